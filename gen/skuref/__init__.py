@@ -1,0 +1,25 @@
+"""skuref: the corrected instance-type reference for Kubernetes on AWS and Azure.
+
+The names below are the public Python API. Every submodule is private and may change.
+
+    >>> import skuref
+    >>> catalog = skuref.load_catalog(["bundled:aws"])
+    >>> str(catalog.find("c6gd.16xlarge").karpenter.allocatable["memory"])
+    '112720Mi'
+"""
+
+from skuref.catalog import Catalog, load_catalog
+from skuref.errors import InputError
+from skuref.model import InstanceType, View
+from skuref.quantity import Quantity
+from skuref.version import VERSION as __version__  # noqa: N811
+
+__all__ = [
+    "Catalog",
+    "InputError",
+    "InstanceType",
+    "Quantity",
+    "View",
+    "__version__",
+    "load_catalog",
+]

@@ -1,0 +1,135 @@
+"""What the rules do to one type.
+
+Every rule is tested against the reported facts, so their order never matters. Facts change before
+the computation, and labels after it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuref.corrections.predicates import Value, all_hold
+from skuref.corrections.rules import Rule
+from skuref.errors import InputError
+from skuref.ledger import LabelSheet, label
+from skuref.model import Correction, Edit, Stock
+
+F = TypeVar("F", bound=Struct)
+
+
+class Ruling(NamedTuple, Generic[F]):
+    reported: F
+    corrected: F
+    labels: Mapping[str, Any]
+    """The new value of each label that changes. None removes it."""
+    fired: tuple[Rule, ...]
+    """The rules that match and find the wrong value, unless a higher one overrules them."""
+    idle: tuple[Rule, ...]
+    """The rules that match but do not find the wrong value."""
+    overruled: bool = False
+
+
+def judge(facts: F, name: str, rules: Iterable[Rule]) -> Ruling[F]:
+    matched = [rule for rule in rules if all_hold(rule.match, facts)]
+    if not matched:
+        return Ruling(facts, facts, {}, (), ())
+    live = [rule for rule in matched if _finds_fault(rule, facts)]
+    values = _settle(live, name, lambda rule: _fact_claims(rule, facts))
+    changed = {fact: value for fact, value in values.items() if getattr(facts, fact) != value}
+    corrected = replace(facts, **changed) if changed else facts
+    labels = _settle(live, name, lambda rule: _label_claims(rule, corrected))
+
+    def stands(rule: Rule) -> bool:
+        if rule.kind == "caution":
+            return not rule.doubts or not values.keys() >= set(rule.doubts)
+        return bool(
+            _fact_claims(rule, facts).items() & values.items()
+            or _label_claims(rule, corrected).items() & labels.items()
+        )
+
+    fired = tuple(filter(stands, live))
+    overruled = any(rule.kind == "fix" and rule not in fired for rule in live)
+    idle = tuple(rule for rule in matched if rule not in live)
+    return Ruling(facts, corrected, labels, fired, idle, overruled)
+
+
+def relabel(sheet: LabelSheet, ruling: Ruling[Any]) -> LabelSheet:
+    return sheet | {key: () if new is None else label(new) for key, new in ruling.labels.items()}
+
+
+def corrections(
+    ruling: Ruling[Any], before: LabelSheet, stock: Callable[[Rule], Stock]
+) -> tuple[Correction, ...]:
+    """The record of each rule that made a difference. `before` is the sheet before `relabel`."""
+    found = []
+    for rule in ruling.fired:
+        edits = tuple(_edits(rule, ruling, before))
+        # A fix that changes nothing is worth showing only where it holds another fix back.
+        if edits or rule.kind == "caution" or (rule.kind == "fix" and ruling.overruled):
+            found.append(
+                Correction(
+                    rule=rule.id,
+                    kind=rule.kind if edits else "caution",
+                    title=rule.title,
+                    reason=rule.reason,
+                    edits=edits,
+                    facts={fact: getattr(ruling.reported, fact) for fact in rule.show},
+                    evidence=rule.evidence,
+                    stock=stock(rule),
+                )
+            )
+    return tuple(found)
+
+
+def _edits(rule: Rule, ruling: Ruling[Any], before: LabelSheet) -> Iterable[Edit]:
+    for fact, new in _fact_claims(rule, ruling.reported).items():
+        old = getattr(ruling.reported, fact)
+        if old != new == getattr(ruling.corrected, fact):
+            yield Edit(fact, old, new)
+    for key, new in _label_claims(rule, ruling.corrected).items():
+        old = ", ".join(before[key] or ()) if before.get(key) else None
+        if old != new == ruling.labels[key]:
+            yield Edit(key, old, new)
+
+
+def _finds_fault(rule: Rule, facts: Struct) -> bool:
+    return all_hold(rule.expect, facts) and all(
+        value.of(facts) is not None for value in rule.sets.values()
+    )
+
+
+def _fact_claims(rule: Rule, facts: Struct) -> dict[str, Any]:
+    return {fact: value.of(facts) for fact, value in rule.sets.items()}
+
+
+def _label_claims(rule: Rule, facts: Struct) -> dict[str, str | None]:
+    """A label taken from a fact that is zero, empty or unknown is not added."""
+
+    def text(value: Value | None) -> str | None:
+        return None if value is None else "".join(label(value.of(facts)) or ())
+
+    return {
+        key: text(value)
+        for key, value in rule.labels.items()
+        if value is None or value.fact is None or value.of(facts) or value.of(facts) is False
+    }
+
+
+def _settle(
+    rules: list[Rule], name: str, claims: Callable[[Rule], Mapping[str, Any]]
+) -> dict[str, Any]:
+    """For each thing claimed, the value of the highest level that claims it."""
+    winners: dict[str, tuple[Rule, Any]] = {}
+    for rule in sorted(rules, key=lambda rule: -rule.level):
+        for target, value in claims(rule).items():
+            winner, won = winners.setdefault(target, (rule, value))
+            if winner.level == rule.level and won != value:
+                raise InputError(
+                    f"rules {winner.id} and {rule.id} disagree about {target} of {name} "
+                    f"({won} and {value}). Narrow or disable one of them.",
+                    rule.file,
+                    rule.line,
+                )
+    return {target: value for target, (_, value) in winners.items()}

@@ -1,0 +1,20 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable
+from functools import cache
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@")
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    field = cache(_field)  # Most cells repeat, and some are long.
+    return "".join(f"{','.join(map(field, row))}\n" for row in rows)
+
+
+def _field(cell: str) -> str:
+    inert = f"'{cell}" if cell.lstrip().startswith(_STARTS_A_FORMULA) else cell
+    line = io.StringIO()
+    csv.writer(line).writerow([inert, ""])
+    return line.getvalue().removesuffix(",\r\n")

@@ -1,0 +1,150 @@
+"""A cursor over parsed YAML or JSON that knows its file, line and path."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from skuref.documents import yaml_tree
+from skuref.documents.files import Document
+from skuref.errors import InputError
+from skuref.quantity import Quantity
+from skuref.wording import hint
+
+_PLACEHOLDER = re.compile(r"\$\{|\$\(|\$[A-Z_]|\{\{|<[^<>]*>")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)")
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class PlaceholderError(InputError):
+    """A value is needed where the file has `${x}`, `{{ x }}` or `<x>`."""
+
+
+class Field:
+    """One value in a document. A missing one is falsy, and so is everything under it."""
+
+    __slots__ = ("file", "line", "path", "value")
+
+    def __init__(self, value: Any, file: str, line: int | None = None, path: str = "") -> None:
+        self.value = value
+        self.file = file
+        self.line = line
+        self.path = path
+
+    def __bool__(self) -> bool:
+        return self.value is not None
+
+    def __getitem__(self, key: str) -> Field:
+        if self.is_placeholder:
+            return self
+        mapping = self._expect(dict, "a mapping") or {}
+        if key not in mapping:
+            for other in mapping:
+                if other.lower() == key.lower():
+                    raise self._child(other).error(f"letter case matters here. Write {key}.")
+        return self._child(key)
+
+    def __iter__(self) -> Iterator[Field]:
+        """The items of a list, without the empty ones."""
+        items = self._expect(list, "a list") or []
+        lines = items.lines if isinstance(items, yaml_tree.Sequence) else [self.line] * len(items)
+        for index, (item, line) in enumerate(zip(items, lines, strict=True)):
+            if item is not None:
+                yield Field(item, self.file, line, f"{self.path}[{index}]")
+
+    def items(self) -> Iterator[tuple[str, Field]]:
+        for key in self._expect(dict, "a mapping") or {}:
+            yield key, self._child(key)
+
+    def only(self, known: Iterable[str]) -> None:
+        """Refuse any key but the known ones."""
+        known = list(known)
+        for key, child in self.items():
+            if key not in known:
+                raise child.error(f"unknown key. {hint(key, known)}")
+
+    def required(self, key: str) -> Field:
+        child = self[key]
+        if not child or child.value in ("", [], {}):
+            raise child.error("is required")
+        return child
+
+    @property
+    def is_placeholder(self) -> bool:
+        return isinstance(self.value, str) and _PLACEHOLDER.search(self.value) is not None
+
+    @property
+    def is_bare_number_or_boolean(self) -> bool:
+        """Whether Kubernetes would read this scalar as something other than a string."""
+        return isinstance(self.value, yaml_tree.Unquoted) and (
+            self.value.lower() in _BOOLEANS or _NUMBER.fullmatch(self.value) is not None
+        )
+
+    def prose(self, default: str = "") -> str:
+        """A scalar as it stands, even if it looks like a placeholder."""
+        if isinstance(self.value, dict | list):
+            raise self.error("must be a single value")
+        return default if self.value is None else str(self.value)
+
+    def text(self, default: str = "") -> str:
+        self._refuse_placeholder()
+        return self.prose(default)
+
+    def choice(self, options: Iterable[str], default: str = "") -> str:
+        """One of the options, in their own letter case."""
+        options = list(options)
+        text = self.text(default)
+        for option in options:
+            if option.lower() == text.lower():
+                return option
+        raise self.error(f"cannot be {text[:60]!r}. {hint(text, options)}")
+
+    def integer(self, default: int = 0, least: int = 0) -> int:
+        if not self:
+            return default
+        text = self.text()
+        if not re.fullmatch(r"[+-]?[0-9]{1,18}", text) or int(text) < least:
+            raise self.error(f"must be a whole number, {least} or more")
+        return int(text)
+
+    def number(self) -> float:
+        text = self.text()
+        if len(text) > 40 or not _NUMBER.fullmatch(text):
+            raise self.error("must be a number")
+        return float(text)
+
+    def boolean(self) -> bool:
+        return _BOOLEANS[self.choice(_BOOLEANS, "false")]
+
+    def quantity(self) -> Quantity:
+        try:
+            return Quantity.parse(self.text().strip())
+        except ValueError as error:
+            raise self.error(str(error)) from None
+
+    def quantities(self) -> dict[str, Quantity]:
+        return {name: amount.quantity() for name, amount in self.items() if amount}
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.path}: {problem}" if self.path else problem, self.file, self.line)
+
+    def _child(self, key: str) -> Field:
+        mapping = self.value or {}
+        line = mapping.lines.get(key) if isinstance(mapping, yaml_tree.Mapping) else None
+        path = f"{self.path}.{key}" if self.path else key
+        return Field(mapping.get(key), self.file, line or self.line, path)
+
+    def _expect(self, kind: type, name: str) -> Any:
+        if self and not isinstance(self.value, kind):
+            self._refuse_placeholder()
+            raise self.error(f"must be {name}")
+        return self.value
+
+    def _refuse_placeholder(self) -> None:
+        if self.is_placeholder:
+            raise PlaceholderError(f"{self.path} holds a placeholder", self.file, self.line)
+
+
+def yaml_documents(document: Document) -> list[Field]:
+    return [Field(value, document.name, line) for value, line in yaml_tree.parse(document)]

@@ -1,0 +1,135 @@
+"""Files, folders and standard input as text; and writes that are all or nothing."""
+
+import gzip
+import io
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from skuref.errors import InputError
+
+STDIN = "-"
+_MIB = 1024**2
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Document(msgspec.Struct, frozen=True):
+    """The text of one file, under the name by which messages call it."""
+
+    name: str
+    text: str
+
+    @property
+    def is_json(self) -> bool:
+        return re.match(r"\s*[\[{]", self.text) is not None
+
+    def json(self) -> Any:
+        try:
+            return msgspec.json.decode(self.text)
+        except RecursionError:
+            raise InputError("the JSON is nested past the limit", self.name) from None
+        except msgspec.MsgspecError as error:
+            problem, _, offset = str(error).removesuffix(")").partition(" (byte ")
+            problem = problem.removeprefix("JSON is malformed: ").lower()
+            line = self.text.encode()[: int(offset) if offset else None].count(b"\n") + 1
+            raise InputError(f"not valid JSON: {problem}", self.name, line) from None
+
+
+def read(path: str, limit_mib: int) -> Document:
+    """Read a file or, for `-`, standard input. It may be gzipped, and in any Unicode encoding."""
+    name = "<stdin>" if path == STDIN else path
+    try:
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))  # noqa: PTH123
+            return read_stream(stream, name, limit_mib)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("the gzip data is damaged or cut short", name) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", name) from None
+
+
+def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
+    data = _bounded(stream, name, limit_mib)
+    if data.startswith(_GZIP_MAGIC):
+        data = _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name, limit_mib)
+    try:
+        return Document(name, data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("not UTF-8 or UTF-16 text. Save it as UTF-8.", name, line) from None
+
+
+def _bounded(stream: IO[bytes] | gzip.GzipFile, name: str, limit_mib: int) -> bytes:
+    too_large = InputError(f"larger than the limit of {limit_mib:,} MiB", name)
+    if isinstance(stream, io.BufferedReader) and stream.seekable():
+        size = os.fstat(stream.fileno()).st_size
+        if size > limit_mib * _MIB:
+            raise too_large
+        if size:  # A device such as /dev/zero reports no size and may never end.
+            return stream.read(size)
+    # The length of a pipe or of gzip data shows only at its end, so it waits on disk until then.
+    with tempfile.SpooledTemporaryFile(32 * _MIB) as spool:
+        while chunk := stream.read(4 * _MIB):
+            spool.write(chunk)
+            if spool.tell() > limit_mib * _MIB:
+                raise too_large
+        spool.seek(0)
+        return spool.read()
+
+
+def expand(paths: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
+    """The paths, with each folder replaced by the visible files of the given kinds under it."""
+    for path in dict.fromkeys(paths):
+        folder = Path(path)
+        if path == STDIN or not folder.is_dir():
+            yield path
+            continue
+        found = [
+            str(file)
+            for file in sorted(folder.rglob("*"))
+            if file.name.lower().removesuffix(".gz").endswith(suffixes)
+            and file.is_file()
+            and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        ]
+        if not found:
+            raise InputError(f"the folder has no {', '.join(suffixes)} file", path)
+        yield from found
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside `path` and then take its place. A name that ends in `.gz` is compressed."""
+    if path.suffix == ".gz":
+        packed = io.BytesIO()
+        with gzip.GzipFile(fileobj=packed, mode="wb", mtime=0) as stream:
+            stream.write(data)
+        data = packed.getvalue()
+    try:
+        if path.is_char_device() or path.is_fifo():  # /dev/stdout is written to, never replaced
+            path.write_bytes(data)
+        else:
+            _replace(path.resolve(), data)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", str(path)) from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".skuref-") as folder:
+        draft = Path(folder, target.name)
+        with draft.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)

@@ -1,0 +1,145 @@
+"""YAML as dicts, lists and text that remember their lines.
+
+Scalars stay text, since typed loaders turn `no`, `08` and `1.30` into other values. The tree is
+built from libyaml's events, which is where nesting and alias expansion can be stopped in time.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from skuref.documents.files import Document
+from skuref.errors import InputError
+
+MAX_DEPTH = 100
+MAX_ALIASED_VALUES = 1_000_000
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+
+
+class Unquoted(str):
+    """Text written without quotes, which Kubernetes would read as a number if it looks like one."""
+
+    __slots__ = ()
+
+
+class Mapping(dict[str, Any]):
+    __slots__ = ("lines",)
+    lines: dict[str, int]
+
+
+class Sequence(list[Any]):
+    __slots__ = ("lines",)
+    lines: list[int]
+
+
+def parse(document: Document) -> Iterator[tuple[Any, int]]:
+    """Each YAML document that is not empty, with the line on which it starts."""
+    try:
+        yield from _Builder(document).documents()
+    except yaml.MarkedYAMLError as error:
+        # The library's own message quotes the file, which may hold secrets.
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        problem = f"not valid YAML: {error.problem}"
+        if error.context and error.context_mark:
+            problem += f" {error.context} from line {error.context_mark.line + 1}"
+        raise InputError(problem, document.name, line) from None
+    except yaml.reader.ReaderError as error:
+        line = document.text.encode().count(b"\n", 0, error.position) + 1
+        raise InputError(f"not valid YAML: {error.reason}", document.name, line) from None
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self._name = document.name
+        self._events: Iterator[Any] = yaml.parse(document.text, yaml.CBaseLoader)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+        self._aliased_values = 0
+
+    def documents(self) -> Iterator[tuple[Any, int]]:
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                self._anchors.clear()
+                root = next(self._events)
+                if (value := self._value(root, depth=0)) is not None:
+                    yield value, root.start_mark.line + 1
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        before = self._values
+        self._values += 1
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = _scalar(event)
+        elif depth >= MAX_DEPTH:
+            raise self._error(f"nested past the limit of {MAX_DEPTH} levels", event)
+        elif isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(depth + 1)
+        else:
+            value = self._sequence(depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._error(
+                "an alias has no finished anchor before it. Quote a leading *.", event
+            )
+        value, size = self._anchors[event.anchor]
+        self._values += size
+        self._aliased_values += size
+        if self._aliased_values > MAX_ALIASED_VALUES:
+            raise self._error(
+                f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values", event
+            )
+        return value
+
+    def _sequence(self, depth: int) -> Sequence:
+        sequence = Sequence()
+        sequence.lines = []
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            sequence.lines.append(event.start_mark.line + 1)
+            sequence.append(self._value(event, depth))
+        return sequence
+
+    def _mapping(self, depth: int) -> Mapping:
+        mapping = Mapping()
+        mapping.lines = {}
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+            key = self._value(event, depth)
+            if isinstance(key, dict | list):
+                raise self._error("a key must be text", event)
+            key = str(key)
+            value = self._value(next(self._events), depth)
+            if mapping.setdefault(key, value) != value:
+                raise self._error(
+                    f"{key[:60]!r} is given twice with different values, first on line "
+                    f"{mapping.lines[key]}. Is a --- missing between two documents?",
+                    event,
+                )
+            mapping.lines[key] = event.start_mark.line + 1
+        if "<<" in mapping:
+            _merge(mapping)
+        return mapping
+
+    def _error(self, problem: str, event: Any) -> InputError:
+        return InputError(problem, self._name, event.start_mark.line + 1)
+
+
+def _scalar(event: yaml.ScalarEvent) -> str | None:
+    text: str = event.value
+    if event.style or event.tag:
+        return text
+    return None if text in _NULLS else Unquoted(text)
+
+
+def _merge(mapping: Mapping) -> None:
+    merged = mapping.pop("<<")
+    for defaults in merged if isinstance(merged, list) else [merged]:
+        if isinstance(defaults, Mapping):
+            for key, value in defaults.items():
+                mapping.setdefault(key, value)
+                mapping.lines.setdefault(key, defaults.lines[key])

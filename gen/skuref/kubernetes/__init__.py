@@ -1,0 +1,1 @@
+"""Kubernetes objects as users have them in files: manifests, node dumps and measurements."""

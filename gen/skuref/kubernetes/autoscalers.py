@@ -1,0 +1,71 @@
+"""HorizontalPodAutoscalers of autoscaling/v1 and v2, as far as they watch CPU."""
+
+from typing import NamedTuple
+
+from skuref import keys
+from skuref.documents import Field
+from skuref.kubernetes.objects import Manifest
+
+KIND = "horizontalpodautoscaler"
+DEFAULT_TOLERANCE = 0.1
+
+
+class CpuMetric(NamedTuple):
+    """A utilization or an average value. With neither, the API's default of 80% applies."""
+
+    percent: Field
+    value: Field
+    container: str = ""
+
+
+class Autoscaler(NamedTuple):
+    name: str
+    namespace: str
+    at: Field
+    target_kind: str
+    target_name: str
+    max_replicas: int | None
+    tolerance: float
+    cpu_metrics: list[CpuMetric]
+    has_other_metrics: bool
+
+
+def read_autoscaler(manifest: Manifest) -> Autoscaler:
+    spec = manifest.root["spec"]
+    metrics = [spec["metrics"]] if spec["metrics"].is_placeholder else list(spec["metrics"])
+    cpu = [metric for each in metrics if (metric := _cpu_metric(each))]
+    most, tolerance = spec["maxReplicas"], spec["behavior"]["scaleUp"]["tolerance"]
+    return Autoscaler(
+        name=manifest.name,
+        namespace=manifest.namespace,
+        at=manifest.root,
+        target_kind=spec["scaleTargetRef"]["kind"].prose(),
+        target_name=spec["scaleTargetRef"]["name"].prose(),
+        max_replicas=most.integer() if most and not most.is_placeholder else None,
+        tolerance=_tolerance(tolerance),
+        cpu_metrics=cpu if metrics else [CpuMetric(spec["targetCPUUtilizationPercentage"], _NONE)],
+        has_other_metrics=len(cpu) < len(metrics),
+    )
+
+
+_NONE = Field(None, "")
+
+
+def _tolerance(field: Field) -> float:
+    if not field or field.is_placeholder:
+        return DEFAULT_TOLERANCE
+    if not 0 <= (tolerance := field.quantity().per()) <= 1000:
+        raise field.error("must be a fraction, such as 0.1")
+    return tolerance
+
+
+def _cpu_metric(field: Field) -> CpuMetric | None:
+    source = field["resource"] or field["containerResource"]
+    if source["name"].prose() != keys.CPU:
+        return None
+    target = source["target"]
+    percent = target["averageUtilization"] or source["targetAverageUtilization"]
+    value = target["averageValue"] or source["targetAverageValue"]
+    if not percent and not value:
+        raise target.error("needs averageUtilization or averageValue")
+    return CpuMetric(percent, value, source["container"].prose())

@@ -1,0 +1,149 @@
+"""Real nodes, from whatever `kubectl` printed or from a CSV of measurements."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from skuref import keys
+from skuref.documents import Document, Field, expand, read
+from skuref.errors import InputError
+from skuref.kubernetes import describe, measurements, objects
+from skuref.kubernetes.pods import read_demand, total
+from skuref.model import Reading, Resources
+from skuref.quantity import ZERO
+
+LIMIT_MIB = 512
+_SUFFIXES = (*objects.SUFFIXES, ".txt", ".csv", ".tsv")
+_TEMPLATE_OWNERS = frozenset({"DaemonSet", "Node"})
+
+
+class Node(NamedTuple):
+    name: str
+    labels: dict[str, str]
+    capacity: Resources
+    allocatable: Resources
+    provider: str = ""
+    """The scheme of its providerID, such as `aws`."""
+    requested: Resources | None = None
+    """By the pods that every node of its group would run. None if the dump has no pods."""
+
+    def label(self, key: str) -> str:
+        """A label's value, under its key or an older alias."""
+        aliases = (alias for alias, target in keys.ALIASES.items() if target == key)
+        return next((self.labels[k] for k in (key, *aliases) if self.labels.get(k)), "")
+
+    @property
+    def type(self) -> str:
+        return self.label(keys.INSTANCE_TYPE)
+
+    @property
+    def windows(self) -> bool:
+        return self.label(keys.OS).lower() == "windows"
+
+    @property
+    def gpus(self) -> int | None:
+        """None where time-slicing or MIG makes the advertised count say nothing of the hardware."""
+        shared = self.labels.get("nvidia.com/gpu.replicas", "1") not in ("0", "1")
+        if shared or "MIG" in self.labels.get("nvidia.com/gpu.product", ""):
+            return None
+        return sum(self.capacity.get(resource, ZERO).value for resource in keys.GPUS) or None
+
+    def reading(self) -> Reading:
+        # Windows reports the machine's memory whole, which says nothing of a Linux guest's.
+        memory = None if self.windows else self.capacity.get(keys.MEMORY) or None
+        return Reading(
+            self.type, self.capacity.get(keys.CPU, ZERO).value or None, self.gpus, memory
+        )
+
+
+class Fleet(NamedTuple):
+    nodes: list[Node]
+    measurements: list[Reading]
+
+    def readings(self) -> list[Reading]:
+        return [node.reading() for node in self.nodes] + self.measurements
+
+
+class _Pod(NamedTuple):
+    node: str
+    owners: frozenset[str]
+    requests: Resources
+
+
+def read_fleet(paths: Iterable[str]) -> Fleet:
+    """A node that stands unchanged in two files counts once."""
+    paths = list(paths)
+    nodes: dict[tuple[object, ...], Node] = {}
+    measured: list[Reading] = []
+    pods: list[_Pod] = []
+    for path in expand(paths, _SUFFIXES):
+        document = read(path, LIMIT_MIB)
+        if measurements.is_table(document):
+            measured += measurements.read(document)
+            continue
+        found, more_pods = _read_dump(document)
+        if not found and not more_pods and path in paths:
+            raise InputError(_NO_NODES, document.name)
+        for node in found:
+            nodes[node.name or len(nodes), node.type, *node.capacity.items()] = node
+        pods += more_pods
+    if paths and not nodes and not measured:
+        raise InputError(_NO_NODES, ", ".join(paths))
+    return Fleet(_with_requests(list(nodes.values()), pods), measured)
+
+
+_NO_NODES = (
+    "holds no nodes. Give `kubectl get nodes -o json`, `kubectl describe nodes`, or a CSV with an "
+    "instance_type column."
+)
+
+
+def _read_dump(document: Document) -> tuple[list[Node], list[_Pod]]:
+    if document.is_json:
+        manifests = list(objects.unpack(Field(document.json(), document.name)))
+    elif describe.is_description(document):
+        manifests = describe.read(document)
+    else:
+        manifests = objects.parse(document)
+    return (
+        [_node(each.root) for each in manifests if each.kind == "node"],
+        [pod for each in manifests if each.kind == "pod" and (pod := _pod(each.root))],
+    )
+
+
+def _node(root: Field) -> Node:
+    return Node(
+        name=root["metadata"]["name"].prose(),
+        labels={key: value.prose() for key, value in root["metadata"]["labels"].items()},
+        capacity=_amounts(root["status"]["capacity"]),
+        allocatable=_amounts(root["status"]["allocatable"]),
+        provider=root["spec"]["providerID"].prose().partition(":")[0],
+    )
+
+
+def _amounts(field: Field) -> Resources:
+    amounts = field.quantities()
+    for resource, amount in amounts.items():
+        if not 0 <= amount.value <= (2**20 if resource in (keys.CPU, *keys.GPUS) else 2**63):
+            raise field[resource].error("is out of range")
+    return amounts
+
+
+def _pod(root: Field) -> _Pod | None:
+    if root["status"]["phase"].prose() in ("Succeeded", "Failed"):
+        return None
+    owners = frozenset(each["kind"].prose() for each in root["metadata"]["ownerReferences"])
+    demand = read_demand(root["spec"], root["status"])
+    return _Pod(root["spec"]["nodeName"].prose(), owners, demand.requests)
+
+
+def _with_requests(nodes: list[Node], pods: list[_Pod]) -> list[Node]:
+    """Count DaemonSet and static pods, as the autoscaler does; or all, if none has an owner."""
+    if not pods:
+        return nodes
+    owners_stripped = not any(pod.owners for pod in pods)
+    by_node = defaultdict(list)
+    for pod in pods:
+        if owners_stripped or pod.owners & _TEMPLATE_OWNERS:
+            by_node[pod.node].append(pod.requests)
+    return [node._replace(requested=total(by_node[node.name])) for node in nodes]

@@ -1,0 +1,3 @@
+"""The release of skuref."""
+
+VERSION = "0.1.0"
