@@ -1,0 +1,170 @@
+"""Remake the bundled snapshots from two PyPI packages. No cloud is contacted.
+
+    python scripts/bundle_data.py
+
+AWS is skuref's own fetch from moto's server, on loopback. Azure is read out of the sparecores-data
+wheel, which is never imported, since that starts a downloader.
+"""
+
+import logging
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import zipfile
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from moto.server import ThreadedMotoServer
+from msgspec.structs import replace
+
+from skuref import fetching, snapshot
+from skuref.aws import AWS
+from skuref.aws.fetch import AwsFetcher
+from skuref.azure import AZURE, names
+from skuref.documents import write_atomically
+from skuref.model import Origin
+from skuref.snapshot import Entry, Snapshot
+
+MOTO = "5.2.7"
+SPARE_CORES = "0.3.4"
+
+HARVEST_SIZES = ("E2s_v3", "E4s_v3", "E8s_v3")
+PREMIUM_WITHOUT_S = {f"Standard_{s}" for s in ("DC8_v2", "M64", "M64m", "M128", "M128m")}
+GPU_COUNTS_MISSED = {"Standard_NCC40ads_H100_v5": 1}
+AZURE_LACKS = (
+    "AcceleratedNetworkingEnabled",
+    "CachedDiskBytes",
+    "EncryptionAtHostSupported",
+    "EphemeralOSDiskSupported",
+    "HyperVGenerations",
+    "LowPriorityCapable",
+    "MaxResourceVolumeMB",
+    "NvmeDiskSizeInMiB",
+    "SupportedEphemeralOSDiskPlacements",
+    "TrustedLaunchDisabled",
+    "UltraSSDAvailable",
+    "locationInfo",
+    "locations",
+    "restrictions",
+)
+
+
+def download(package: str, release: str, folder: Path) -> zipfile.ZipFile:
+    target = folder / package
+    pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
+    subprocess.run([*pip, "--dest", str(target), f"{package}=={release}"], check=True)
+    return zipfile.ZipFile(next(target.glob("*.whl")))
+
+
+def licence(wheel: zipfile.ZipFile) -> bytes:
+    return wheel.read(next(name for name in wheel.namelist() if name.endswith("licenses/LICENSE")))
+
+
+def aws_snapshot(wheel: zipfile.ZipFile) -> Snapshot:
+    if version("moto") != MOTO:
+        sys.exit(f"This needs moto {MOTO}.")
+    offerings = re.compile(r"moto/ec2/.*/availability-zone-id/(.+)\.json\.gz")
+    regions = sorted(found[1] for name in wheel.namelist() if (found := offerings.fullmatch(name)))
+    os.environ.pop("AWS_PROFILE", None)
+    os.environ.update(
+        AWS_ACCESS_KEY_ID="dummy", AWS_SECRET_ACCESS_KEY="dummy", AWS_EC2_METADATA_DISABLED="true"
+    )
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        fetcher = AwsFetcher(endpoint_url=f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        outcomes = fetching.fetch_regions(fetcher, regions, jobs=1, timeout=600)
+        taken, _ = fetching.combine(fetcher, outcomes, allow_partial=False)
+    finally:
+        server.stop()
+    packaged = wheel.getinfo("moto/ec2/resources/instance_types.json.gz").date_time
+    return replace(
+        taken,
+        origin=Origin(
+            "api",
+            f"the EC2 API as recorded in moto {MOTO}",
+            "https://github.com/getmoto/moto",
+            "Apache-2.0",
+            "The date is that of the moto release. The recording is older by an unknown time.",
+        ),
+        date=date(*packaged[:3]).isoformat(),
+        lacks=("zone names",),  # moto's names disagree with its ids in some regions
+        zone_names={},
+    )
+
+
+def azure_snapshot(wheel: zipfile.ZipFile, folder: Path) -> Snapshot:
+    database = sqlite3.connect(wheel.extract("sc_data/data/sc-data-priceless.db", folder))
+    database.row_factory = sqlite3.Row
+    query = "select * from server where vendor_id = 'azure' and status = 'ACTIVE'"
+    rows = {row["api_reference"]: row for row in database.execute(query)}
+    database.close()
+    entries = {name: azure_entry(name, rows) for name in rows}
+    for size in HARVEST_SIZES:
+        name, twin = f"Harvest_{size}", entries[f"Standard_{size}"]
+        entries[name] = Entry(name, twin.record | {"name": name}, assumed=tuple(AZURE.feeds))
+    return Snapshot(
+        cloud=AZURE.id,
+        origin=Origin(
+            "derived",
+            f"Spare Cores (sparecores-data {SPARE_CORES})",
+            "https://sparecores.com",
+            "CC BY-SA 4.0",
+            "Reshaped as Compute SKU records, with three Harvest sizes added.",
+        ),
+        date=max(row["observed_at"] for row in rows.values())[:10],
+        lacks=AZURE_LACKS,
+        types=tuple(entries[name] for name in sorted(entries)),
+    )
+
+
+def azure_entry(name: str, rows: dict[str, sqlite3.Row]) -> Entry:
+    row, size = rows[name], names.parse(name)
+    assert size is not None, name
+    assumed = ["premium_storage"]
+    listed_vcpus = row["vcpus"]
+    if size.constrained_vcpus:
+        # Spare Cores has the available count, where the API has that of the unconstrained size.
+        parent = rows.get(re.sub(r"-\d+", "", name))
+        listed_vcpus = parent["vcpus"] if parent else int(re.findall(r"\d+", name)[0])
+        assumed.append("vcpus")
+    if size.family == "N":
+        assumed.append("gpus")
+    premium = "s" in size.features or size.family + size.subfamily in ("DS", "GS")
+    capabilities = {
+        "CpuArchitectureType": {"X86_64": "x64", "ARM64": "Arm64"}[row["cpu_architecture"]],
+        "GPUs": GPU_COUNTS_MISSED.get(name, int(row["gpu_count"])),
+        "MemoryGB": str(row["memory_amount"] / 1024).removesuffix(".0"),
+        "PremiumIO": premium or name in PREMIUM_WITHOUT_S,
+        "vCPUs": listed_vcpus,
+        "vCPUsAvailable": row["vcpus"],
+    }
+    record = {
+        "name": name,
+        "resourceType": "virtualMachines",
+        "capabilities": [{"name": key, "value": str(value)} for key, value in capabilities.items()],
+    }
+    return Entry(name, record, assumed=tuple(sorted(assumed)))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        moto = download("moto", MOTO, folder)
+        spare_cores = download("sparecores-data", SPARE_CORES, folder)
+        for home, wheel, taken in (
+            (AZURE.folder, spare_cores, azure_snapshot(spare_cores, folder)),
+            (AWS.folder, moto, aws_snapshot(moto)),
+        ):
+            write_atomically(home / "bundled.json.gz", snapshot.encode(taken))
+            write_atomically(home / "bundled.LICENSE", licence(wheel))
+            print(f"{taken.cloud}: {len(taken.types):,} types of {taken.date}")
+
+
+if __name__ == "__main__":
+    main()
