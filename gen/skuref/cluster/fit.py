@@ -1,0 +1,204 @@
+"""How many replicas of a workload fit on each of a pool's types, after DaemonSets."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from operator import or_
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from skuref import keys
+from skuref.cluster.index import NOTHING, Match, positions
+from skuref.cluster.matching import Attempt, attempts
+from skuref.cluster.selection import Selection
+from skuref.kubernetes.pods import Workload
+from skuref.model import InstanceType, Resources
+from skuref.quantity import ZERO, Quantity
+
+REAL_MEMORY = "real memory"
+
+
+class Fit(Struct, frozen=True):
+    """`replicas` is None where a value is unknown, and `sustainable` where there is no HPA."""
+
+    replicas: int | None
+    limited_by: str | None
+    short: Resources
+    sustainable: int | None = None
+
+
+class Space(Struct, frozen=True, cache_hash=True):
+    """What a node has left for workloads, in thousandths. Many types have the same."""
+
+    free: tuple[tuple[str, int], ...]
+    unknown: frozenset[str]
+    cpu_capacity: int
+
+    def fit(self, requests: Resources | None, cpu_at_target: float | None = None) -> Fit:
+        if requests is None:
+            return Fit(None, None, {})
+        free = dict(self.free)
+        room = {
+            resource: free.get(resource, 0) // amount.milli
+            for resource, amount in requests.items()
+            if resource not in self.unknown
+        }
+        # DaemonSets that overfill a node rule it out, whatever the pod itself asks for.
+        room |= {resource: 0 for resource, left in self.free if left < 0 and resource not in room}
+        tightest = min(room, key=lambda resource: max(room[resource], 0), default=None)
+        if tightest is not None and room[tightest] < 1:
+            short = {r: _short(r, requests, free) for r, times in room.items() if times < 1}
+            return Fit(0, tightest, short, None if cpu_at_target is None else 0)
+        if tightest is None or len(room) < len(requests):
+            return Fit(None, None, {})
+        replicas = room[tightest]
+        if cpu_at_target is None or keys.CPU in self.unknown:
+            return Fit(replicas, tightest, {})
+        return Fit(
+            replicas, tightest, {}, min(replicas, int(free.get(keys.CPU, 0) / cpu_at_target))
+        )
+
+
+def _short(resource: str, requests: Resources, free: Mapping[str, int]) -> Quantity:
+    missing = requests.get(resource, ZERO).milli - free.get(resource, 0)
+    in_bytes = resource in (keys.MEMORY, keys.STORAGE) or resource.startswith(keys.HUGEPAGES)
+    return Quantity(missing, binary=in_bytes)
+
+
+class Room:
+    """A pool's types, with what overlays add to each and DaemonSets take from it."""
+
+    def __init__(
+        self,
+        selection: Selection,
+        overlaid: Mapping[int, Resources],
+        daemon_sets: Iterable[Workload],
+    ) -> None:
+        self.selection = selection
+        self.overlaid = overlaid
+        self.daemon_sets = [
+            (each, types) for each in daemon_sets if (types := _runs_on(each, selection))
+        ]
+        self.spaces: dict[int, Space] = {}
+        self.groups: dict[Space, int] = defaultdict(int)
+        for position in positions(selection.match.possible):
+            space = self.spaces[position] = self._space(position)
+            self.groups[space] |= 1 << position
+        self._usable = sum(t for s, t in self.groups.items() if all(n >= 0 for _, n in s.free))
+        self._ladders: dict[str, tuple[list[int], list[int], int]] = {}
+
+    def holding(self, requests: Resources | None, memory: str = keys.MEMORY) -> Match:
+        """The types on which one such pod fits, by Karpenter's memory or by REAL_MEMORY."""
+        match = Match(0 if requests is None else self._usable, self._usable)
+        for resource, amount in (requests or {}).items():
+            amounts, at_least, unknown = self._ladder(
+                memory if resource == keys.MEMORY else resource
+            )
+            sure = at_least[bisect_left(amounts, amount.milli)]
+            match &= Match(sure, sure | unknown)
+        return match
+
+    def _ladder(self, resource: str) -> tuple[list[int], list[int], int]:
+        """The free amounts in rising order, the types that have at least each, and the unknown."""
+        if resource not in self._ladders:
+            by_amount: dict[int | None, int] = defaultdict(int)
+            for position, space in self.spaces.items():
+                by_amount[self._free(resource, position, space)] |= 1 << position
+            amounts = sorted(amount for amount in by_amount if amount is not None)
+            from_top = accumulate(
+                (by_amount[amount] for amount in reversed(amounts)), or_, initial=0
+            )
+            self._ladders[resource] = (amounts, list(from_top)[::-1], by_amount[None])
+        return self._ladders[resource]
+
+    def _free(self, resource: str, position: int, space: Space) -> int | None:
+        if resource != REAL_MEMORY:
+            return None if resource in space.unknown else dict(space.free).get(resource, 0)
+        each = self.selection.index.types[position]
+        free = self._free(keys.MEMORY, position, space)
+        if each.real_memory is None or free is None:
+            return None
+        assumed = each.karpenter.allocatable.get(keys.MEMORY, ZERO)
+        return free + (each.real_memory.allocatable - assumed).milli
+
+    def _space(self, position: int) -> Space:
+        each: InstanceType = self.selection.index.types[position]
+        extra = self.overlaid.get(position, {})
+        free = {name: amount.milli for name, amount in (each.karpenter.allocatable | extra).items()}
+        unknown = {
+            key for key in each.unknown if key not in self.selection.index.declared
+        } - free.keys()
+        taken = [{keys.MEMORY: n} for name, n in extra.items() if name.startswith(keys.HUGEPAGES)]
+        for daemon_set, types in self.daemon_sets:
+            if types >> position & 1:
+                if daemon_set.demand is None:
+                    unknown |= {keys.CPU, keys.MEMORY}
+                taken.append(daemon_set.demand.requests if daemon_set.demand else _ONE_SLOT)
+        for requests in taken:
+            for name, amount in requests.items():
+                free[name] = free.get(name, 0) - amount.milli
+        known = tuple((name, left) for name, left in free.items() if name not in unknown)
+        return Space(known, frozenset(unknown), each.karpenter.capacity.get(keys.CPU, ZERO).milli)
+
+
+_ONE_SLOT = {keys.PODS: Quantity.of(1)}
+
+
+def _runs_on(daemon_set: Workload, selection: Selection) -> int:
+    """Any required term will do. Where that is undecided, the DaemonSet is counted."""
+    types = 0
+    for attempt in attempts(daemon_set, selection, preferences=False):
+        types |= attempt.match.possible
+    return types
+
+
+class Placement(NamedTuple):
+    """A workload in a pool: the types whose labels suit both, and those on which it fits."""
+
+    workload: Workload
+    room: Room
+    attempt: Attempt
+    fits: Match
+    refusal: str | None
+
+    @property
+    def suits(self) -> Match:
+        return self.attempt.match
+
+    @property
+    def requests(self) -> Resources | None:
+        return self.workload.demand.requests if self.workload.demand else None
+
+    def fit(self, position: int, cpu_at_target: float | None = None) -> Fit:
+        return self.room.spaces[position].fit(self.requests, cpu_at_target)
+
+    def closest(self) -> tuple[InstanceType, Fit] | None:
+        """Of the types that suit, the one that comes nearest to holding the pod."""
+        requests = self.requests or {}
+
+        def distance(fit: Fit) -> float:
+            return sum(n.milli / max(requests.get(r, n).milli, 1) for r, n in fit.short.items())
+
+        firsts = sorted(
+            next(positions(shared))
+            for types in self.room.groups.values()
+            if (shared := types & self.suits.possible)
+        )
+        best = min(firsts, key=lambda position: distance(self.fit(position)), default=None)
+        return None if best is None else (self.room.selection.index.types[best], self.fit(best))
+
+
+def place(workload: Workload, room: Room) -> Placement:
+    """The first reading of the pod's affinity that works or, if none does, the most telling."""
+    holding = room.holding(workload.demand.requests if workload.demand else None)
+    failed: list[Placement] = []
+    for attempt in attempts(workload, room.selection):
+        fits = attempt.match & holding
+        shortage = room.selection.short_of_values(fits.possible, attempt.sets)
+        if fits.possible and not shortage:
+            return Placement(workload, room, attempt, fits, None)
+        refusal = str(shortage) if shortage else attempt.refusal
+        failed.append(Placement(workload, room, attempt, NOTHING, refusal))
+    return max(reversed(failed), key=lambda placement: placement.suits.possible.bit_count())
