@@ -1,0 +1,259 @@
+"""The differences between two sides, each found once. Only what both sides can know is compared."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuref import karpenter_page, keys
+from skuref.clouds import CLOUDS
+from skuref.diff.sides import Side
+from skuref.model import VIEWS, InstanceType, Offering, View, ViewName
+from skuref.quantity import ZERO
+from skuref.wording import some
+
+Section = Literal[
+    "labels", "capacity", "overhead", "allocatable", "launchable", "offerings", "corrections"
+]
+
+
+class Change(Struct, frozen=True):
+    """One cell. A missing side is None. Only the karpenter view is seen by a cluster."""
+
+    type: str
+    view: ViewName
+    section: Section
+    key: str
+    old: Any
+    new: Any
+    breaking: bool = False
+
+
+class Diff(NamedTuple):
+    old: dict[str, InstanceType]
+    new: dict[str, InstanceType]
+    """Each side's types, less what the other side cannot know."""
+    added: list[str]
+    removed: list[str]
+    changed: list[Change]
+    notes: list[str]
+
+    @property
+    def any(self) -> bool:
+        return bool(self.added or self.removed or self.changed)
+
+    @property
+    def breaking(self) -> bool:
+        return bool(self.removed) or any(change.breaking for change in self.changed)
+
+
+def compare(old_side: Side, new_side: Side) -> Diff:
+    clouds = old_side.clouds & new_side.clouds
+    old, new = (
+        {t.name: t for t in side.tables.types if t.cloud in clouds} for side in (old_side, new_side)
+    )
+    pages = old_side.is_page or new_side.is_page
+    if pages:  # A page lists only what Karpenter would launch.
+        unlisted = {
+            name for name in old.keys() ^ new.keys() if not (old.get(name) or new[name]).launchable
+        }
+        old, new = ({n: t for n, t in side.items() if n not in unlisted} for side in (old, new))
+    changed: list[Change] = []
+    for name in sorted(old.keys() & new.keys()):
+        if old[name] != new[name]:
+            old[name], new[name] = _common_ground(old[name], new[name], pages)
+            changed += (
+                _page_changes(old[name], new[name])
+                if pages
+                else _changes(old[name], new[name], old_side, new_side)
+            )
+    return Diff(
+        old=old,
+        new=new,
+        added=sorted(new.keys() - old.keys()),
+        removed=sorted(old.keys() - new.keys()),
+        changed=changed,
+        notes=list(_notes(old_side, new_side)),
+    )
+
+
+def _common_ground(
+    old: InstanceType, new: InstanceType, pages: bool
+) -> tuple[InstanceType, InstanceType]:
+    """Both types, with whatever either cannot know made unknown in both."""
+    unknown = {*old.unknown, *new.unknown}
+    if pages:
+        for one, other in ((old, new), (new, old)):
+            labels = one.karpenter.labels
+            unknown |= (
+                labels.keys() - karpenter_page.shown(labels).keys() - other.karpenter.labels.keys()
+            )
+    if unknown == set(old.unknown) == set(new.unknown):
+        return old, new
+
+    def known(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if key not in unknown}
+
+    def masked(view: View) -> View:
+        overhead = replace(
+            view.overhead,
+            **{
+                name: known(getattr(view.overhead, name))
+                for name in view.overhead.__struct_fields__
+            },
+        )
+        return View(known(view.labels), known(view.capacity), overhead, known(view.allocatable))
+
+    one, other = (
+        replace(
+            t,
+            unknown=tuple(sorted(unknown)),
+            karpenter=masked(t.karpenter),
+            corrected=masked(t.corrected),
+        )
+        for t in (old, new)
+    )
+    return one, other
+
+
+def _page_changes(old: InstanceType, new: InstanceType) -> Iterator[Change]:
+    yield from _label_changes(old, new, "karpenter")
+    yield from _resource_changes(old, new, "karpenter", ("allocatable",))
+    yield from _launch_change(old, new)
+
+
+def _changes(
+    old: InstanceType, new: InstanceType, old_side: Side, new_side: Side
+) -> Iterator[Change]:
+    unseen = _regions_of_one_side(old.cloud, old_side, new_side)
+    for view in VIEWS:
+        for change in _label_changes(old, new, view):
+            if not (unseen and _only_in(unseen, change, old, new)):
+                yield change
+        yield from _resource_changes(old, new, view, tuple(old.karpenter.sections()))
+    yield from _launch_change(old, new)
+    yield from _offering_changes(old, new, unseen)
+    before, after = ({c.rule: c.kind for c in each.corrections} for each in (old, new))
+    for rule, was, now in _differing(before, after):
+        yield Change(old.name, "corrected", "corrections", rule, was, now)
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    if old != new:
+        for key in sorted(old.keys() | new.keys()):
+            if old.get(key) != new.get(key):
+                yield key, old.get(key), new.get(key)
+
+
+def _label_changes(old: InstanceType, new: InstanceType, view: ViewName) -> Iterator[Change]:
+    for key, was, now in _differing(old.view(view).labels, new.view(view).labels):
+        if set(was or ()) != set(now or ()):
+            lost = not set(was or ()) <= set(now or ())
+            yield Change(old.name, view, "labels", key, was, now, lost and view == "karpenter")
+
+
+def _resource_changes(
+    old: InstanceType, new: InstanceType, view: ViewName, parts: tuple[str, ...]
+) -> Iterator[Change]:
+    before, after = old.view(view).sections(), new.view(view).sections()
+    for part in parts:
+        for resource, was, now in _differing(before[part], after[part]):
+            if (was or ZERO) == (now or ZERO):
+                continue
+            if part == "capacity":
+                yield Change(old.name, view, "capacity", resource, was, now)
+            elif part == "allocatable":
+                down = view == "karpenter" and (now or ZERO) < (was or ZERO)
+                yield Change(old.name, view, "allocatable", resource, was, now, down)
+            else:
+                yield Change(old.name, view, "overhead", f"{part}.{resource}", was, now)
+
+
+def _launch_change(old: InstanceType, new: InstanceType) -> Iterator[Change]:
+    if {old.launchable, new.launchable} == {True, False}:
+        was, now = old.launchable, new.launchable
+        yield Change(old.name, "karpenter", "launchable", "launchable", was, now, breaking=not now)
+
+
+def _offering_changes(
+    old: InstanceType, new: InstanceType, unseen: frozenset[str]
+) -> Iterator[Change]:
+    if old.offerings is None or new.offerings is None:
+        return
+    before, after = (
+        {o.region: _terms(o) for o in each if o.region not in unseen}
+        for each in (old.offerings, new.offerings)
+    )
+    for region, was, now in _differing(before, after):
+        lost = now is None or not {t for t in was or () if "restricted" not in t} <= set(now)
+        yield Change(old.name, "karpenter", "offerings", region, was, now, lost)
+
+
+def _terms(offering: Offering) -> tuple[str, ...]:
+    """An offering as a list: its zones, then what else holds of it."""
+    flags = {
+        "spot": offering.spot,
+        "ultra-ssd": offering.ultra_ssd,
+        "restricted": offering.restricted,
+    }
+    return (
+        *sorted(offering.zones),
+        *(name for name, holds in flags.items() if holds),
+        *(f"ultra-ssd:{zone}" for zone in offering.ultra_ssd_zones),
+        *(f"restricted:{zone}" for zone in offering.restricted_zones),
+    )
+
+
+def _regions_of_one_side(cloud: str, old: Side, new: Side) -> frozenset[str]:
+    """A region that was not fetched is unknown, not empty."""
+    before, after = (
+        frozenset(
+            region
+            for source in side.tables.sources
+            if source.cloud == cloud
+            for region in source.regions or ()
+        )
+        for side in (old, new)
+    )
+    return before ^ after if before and after else frozenset()
+
+
+def _only_in(unseen: frozenset[str], change: Change, old: InstanceType, new: InstanceType) -> bool:
+    """Whether a placement label differs for no reason but regions that one side did not fetch."""
+    if change.key not in CLOUDS[old.cloud].vocabulary.placement:
+        return False
+    before, after = (
+        [o for o in each.offerings or () if o.region not in unseen] for each in (old, new)
+    )
+    if change.key == keys.REGION:
+        return [o.region for o in before] == [o.region for o in after]
+    return before == after and old.offerings != new.offerings
+
+
+def _notes(old: Side, new: Side) -> Iterator[str]:
+    before, after = old.tables, new.tables
+    if before.skuref and after.skuref and before.skuref != after.skuref:
+        yield f"The sides were made by skuref {before.skuref} and {after.skuref}."
+    if before.settings is not None and after.settings is not None:
+        for key, was, now in _differing(before.settings, after.settings):
+            yield f"The setting {key} differs: {was or 'unset'} and {now or 'unset'}."
+    for cloud, was, now in _differing(before.configuration, after.configuration):
+        if was and now:
+            yield f"The configuration of {cloud} differs: {was}; and {now}."
+    present = {each.cloud for side in (before, after) for each in side.types}
+    for cloud in sorted(present):
+        if cloud not in old.clouds & new.clouds:
+            yield f"Only one side knows of {CLOUDS[cloud].title}, so it is not compared."
+        elif unseen := _regions_of_one_side(cloud, old, new):
+            yield (
+                f"Only one side covers {some(sorted(unseen))}, so offerings there are not compared."
+            )
+    for side in (old, new):
+        if failed := [region for source in side.tables.sources for region in source.failed_regions]:
+            yield (
+                f"One side is partial: {some(failed)} could not be fetched, "
+                "so types may be missing."
+            )
+    if old.is_page != new.is_page:
+        yield "Karpenter's page has only labels and allocatable, so nothing else is compared."

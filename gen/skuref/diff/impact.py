@@ -1,0 +1,124 @@
+"""What a diff does to the user's own NodePools and workloads."""
+
+from msgspec import Struct
+
+from skuref.cluster.explain import Cluster, Explanation, explain
+from skuref.cluster.selection import Selection
+from skuref.cluster.shelves import CatalogShelves, Shelves, TableShelves
+from skuref.diff.changes import Diff
+from skuref.diff.sides import Side
+from skuref.wording import count, some
+
+
+class PoolImpact(Struct, frozen=True):
+    """The counts take in types that an unknown value leaves undecided."""
+
+    name: str | None
+    cloud: str
+    before: int
+    after: int
+    gained: list[str]
+    lost: list[str]
+
+    def __str__(self) -> str:
+        if not self.gained and not self.lost:
+            return f"Pool {self.name} keeps its {count(self.after, 'type')}."
+        verb = (
+            "grows"
+            if self.after > self.before
+            else "shrinks"
+            if self.after < self.before
+            else "goes"
+        )
+        moves = (("loses", self.lost), ("gains", self.gained))
+        detail = "; ".join(
+            f"{word} {len(names):,} ({some(names)})" for word, names in moves if names
+        )
+        return (
+            f"Pool {self.name} {verb} from {self.before:,} to {count(self.after, 'type')}: "
+            f"{detail}."
+        )
+
+
+class WorkloadImpact(Struct, frozen=True):
+    name: str
+    kind: str
+    pool: str | None
+    still_fits: int
+    stops_fitting: list[str]
+
+    def __str__(self) -> str:
+        where = f" of pool {self.pool}" if self.pool else ""
+        rest = f"{self.still_fits:,} remain" if self.still_fits else "none remains"
+        return (
+            f"{self.kind} {self.name} stops fitting on "
+            f"{count(len(self.stops_fitting), 'type')}{where} "
+            f"({some(self.stops_fitting)}); {rest}."
+        )
+
+
+class Impact(Struct, frozen=True):
+    pools: list[PoolImpact]
+    workloads: list[WorkloadImpact]
+    notes: list[str]
+
+    @property
+    def breaking(self) -> bool:
+        return bool(self.workloads) or any(pool.lost for pool in self.pools)
+
+    def lines(self) -> list[str]:
+        """The worst first: workloads with nowhere to go, then pools that lose types."""
+        stranded = [each for each in self.workloads if not each.still_fits]
+        pools = sorted(self.pools, key=lambda pool: (not pool.lost, not pool.gained))
+        narrowed = [each for each in self.workloads if each.still_fits]
+        return [*map(str, stranded), *map(str, pools), *map(str, narrowed), *self.notes]
+
+
+def impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
+    notes = []
+    configured = cluster.node_classes or any(pool.kubelet for pool in cluster.pools)
+    shelves: tuple[Shelves, Shelves]
+    if configured and old.catalog and new.catalog and old.clouds == new.clouds:
+        shelves = CatalogShelves(old.catalog), CatalogShelves(new.catalog)
+    else:
+        every = [*diff.old.values(), *diff.new.values()]
+        declared = {key for each in every for key in (*each.karpenter.labels, *each.unknown)}
+        clouds = sorted({each.cloud for each in every})
+        shelves = (
+            TableShelves(list(diff.old.values()), clouds, declared),
+            TableShelves(list(diff.new.values()), clouds, declared),
+        )
+        if configured:
+            notes.append("NodeClasses are not applied, since only sources can be computed again.")
+    before, after = (explain(cluster, each) for each in shelves)
+    notes += [each.message for each in after.findings if each.code == "no-source"]
+    pools = [_pool(was, now) for was, now in zip(before.pools, after.pools, strict=True)]
+    return Impact(pools, _workloads(before, after), notes)
+
+
+def _pool(before: Selection, after: Selection) -> PoolImpact:
+    was, now = (set(each.index.names(each.match.possible)) for each in (before, after))
+    return PoolImpact(
+        after.name, after.cloud, len(was), len(now), sorted(now - was), sorted(was - now)
+    )
+
+
+def _workloads(before: Explanation, after: Explanation) -> list[WorkloadImpact]:
+    found = []
+    lost_between: dict[tuple[int, int, int], list[str]] = {}
+    for earlier, later in zip(before.outlooks, after.outlooks, strict=True):
+        for was, now in zip(earlier.placements, later.placements, strict=True):
+            key = (id(was.room), was.fits.possible, now.fits.possible)
+            if key not in lost_between:
+                fitted, fitting = (
+                    set(p.room.selection.index.names(p.fits.possible)) for p in (was, now)
+                )
+                lost_between[key] = sorted(fitted - fitting)
+            if lost := lost_between[key]:
+                workload, remaining = later.workload, now.fits.possible.bit_count()
+                found.append(
+                    WorkloadImpact(
+                        workload.name, workload.kind, now.room.selection.name, remaining, lost
+                    )
+                )
+    return found

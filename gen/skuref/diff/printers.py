@@ -1,0 +1,117 @@
+"""A diff as terminal text, a pull-request comment, GitHub annotations or JSON."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skuref.diff.changes import Diff
+from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
+from skuref.diff.impact import Impact
+from skuref.tables.exported import document
+
+_TEXT_LINES = 20
+_MARKDOWN_LINES = 35
+_MARKDOWN_WIDTH = 300
+"""With five sections, this keeps a comment under GitHub's 65,536 characters."""
+_ANNOTATIONS = 10
+"""GitHub shows no more of one level for a step."""
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#$]")
+
+
+class Section(NamedTuple):
+    heading: str
+    lines: list[str]
+    breaking: bool
+
+    def first(self, most: int) -> list[str]:
+        if len(self.lines) <= most:
+            return self.lines
+        rest = len(self.lines) - most + 1
+        return [
+            *self.lines[: most - 1],
+            f"… and {rest:,} more. --verbose or --format json has all.",
+        ]
+
+
+def sections(diff: Diff, impact: Impact | None) -> Iterator[Section]:
+    if impact and impact.lines():
+        yield Section("Your manifests", impact.lines(), impact.breaking)
+    for rank, lines in digest(diff).items():
+        yield Section(HEADINGS[rank], [line.text for line in lines], rank == "breaking")
+
+
+def as_text(diff: Diff, impact: Impact | None, width: int, verbose: bool = False) -> str:
+    def wrapped(line: str, lead: str = "") -> str:
+        indent = "    " if lead else ""
+        return textwrap.fill(
+            line,
+            width,
+            initial_indent=lead,
+            subsequent_indent=indent,
+            break_on_hyphens=False,
+            break_long_words=False,
+        )
+
+    blocks = [[summary(diff), *map(wrapped, diff.notes)]]
+    for section in sections(diff, impact):
+        lines = section.lines if verbose else section.first(_TEXT_LINES)
+        blocks.append([section.heading, *(wrapped(line, "  ") for line in lines)])
+    if verbose and diff.any:
+        every = [f"{name}: removed" for name in diff.removed] + [
+            f"{name}: added" for name in diff.added
+        ]
+        every += [f"{change.type}: {describe(change)}{scope}" for change, scope in distinct(diff)]
+        blocks.append(["Every change", *(f"  {line}" for line in every)])
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def as_markdown(diff: Diff, impact: Impact | None) -> str:
+    def inert(line: str) -> str:
+        line = textwrap.shorten(line, _MARKDOWN_WIDTH, placeholder=" …", break_on_hyphens=False)
+        # An underscore inside a word is no emphasis, and names read better with it bare.
+        escaped = _MARKUP.sub(lambda m: m[0] if _inside_word(m) else f"\\{m[0]}", line)
+        # A zero-width space keeps GitHub from making a mention or a link.
+        return escaped.replace("@", "@\u200b").replace("://", ":\u200b//")[: 2 * _MARKDOWN_WIDTH]
+
+    blocks = [f"**{summary(diff)}**", *(f"> {inert(note)}" for note in diff.notes[:10])]
+    for section in sections(diff, impact):
+        blocks.append(f"### {section.heading}")
+        blocks.append("\n".join(f"- {inert(line)}" for line in section.first(_MARKDOWN_LINES)))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _inside_word(match: re.Match[str]) -> bool:
+    around = match.string[max(match.start() - 1, 0) : match.end() + 1]
+    return match[0] == "_" and len(around) == 3 and around[0].isalnum() and around[2].isalnum()
+
+
+def as_github(diff: Diff, impact: Impact | None) -> str:
+    def command(level: str, title: str, text: str) -> str:
+        escaped = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+        return f"::{level} title={title}::{escaped}\n"
+
+    notices = [command("notice", "skuref diff", "\n".join([summary(diff), *diff.notes]))]
+    warnings = []
+    for section in sections(diff, impact):
+        if section.breaking:
+            warnings += [
+                command("warning", section.heading, line) for line in section.first(_ANNOTATIONS)
+            ]
+        else:
+            notices.append(
+                command("notice", section.heading, "\n".join(section.first(_TEXT_LINES)))
+            )
+    return "".join(warnings + notices)
+
+
+def as_json(diff: Diff, impact: Impact | None) -> bytes:
+    extra = {"pools": impact.pools, "workloads": impact.workloads} if impact else {}
+    return document(
+        added=diff.added,
+        removed=diff.removed,
+        changed=diff.changed,
+        breaking=diff.breaking,
+        notes=diff.notes + (impact.notes if impact else []),
+        **extra,
+    )

@@ -1,0 +1,126 @@
+"""One side of a diff: tables, a built site, a source or a Karpenter page, perhaps in git."""
+
+import io
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from skuref import karpenter_page, keys, sources
+from skuref.catalog import Catalog, Inputs, assemble
+from skuref.clouds import CLOUDS
+from skuref.documents import Document
+from skuref.documents.files import read_stream
+from skuref.errors import InputError
+from skuref.model import InstanceType, View
+from skuref.tables import exported
+from skuref.tables.exported import Tables
+
+TABLES_FILE = "types.json"
+
+
+class Side(NamedTuple):
+    name: str
+    tables: Tables
+    clouds: frozenset[str]
+    """The clouds of which it could know. A source of one cloud says nothing of another."""
+    is_page: bool = False
+    catalog: Catalog | None = None
+
+
+def side_of(catalog: Catalog, name: str) -> Side:
+    return Side(name, exported.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
+
+
+def read_side(spec: str, inputs: Inputs) -> Side:
+    """A source is computed with `inputs`, whose own sources add to it."""
+    document = _open(spec)
+    if not document.is_json:
+        if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
+            raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
+        return _page(spec, sources.from_text(document).views)
+    body, file = document.json(), document.name
+    del document
+    if exported.is_tables(body):
+        return Side(spec, exported.from_json(body, file), frozenset(CLOUDS))
+    listing = sources.from_json(body, file)
+    return side_of(assemble([*map(sources.read_source, inputs.sources), listing], inputs), spec)
+
+
+def _open(spec: str) -> Document:
+    path = Path(spec)
+    if path.is_dir():
+        found = (
+            [path / TABLES_FILE]
+            if (path / TABLES_FILE).is_file()
+            else sorted(path.rglob(TABLES_FILE))
+        )
+        if len(found) != 1:
+            raise InputError(
+                f"a built site has one {TABLES_FILE}, and this folder has {len(found)}", spec
+            )
+        return sources.open_source(str(found[0]))
+    if (
+        ":" in spec
+        and not path.exists()
+        and not path.drive
+        and not spec.startswith(sources.BUNDLED)
+    ):
+        return _from_git(spec)
+    return sources.open_source(spec)
+
+
+def _from_git(spec: str) -> Document:
+    """The path counts from the top of the repository or, failing that, from the current folder."""
+    ref, _, path = spec.partition(":")
+    for name in (spec, f"{ref}:./{path}"):
+        if kind := _git("-t", name, spec):
+            blob = name if kind.strip() == b"blob" else f"{name.rstrip('/')}/{TABLES_FILE}"
+            if size := _git("-s", blob, spec):
+                if int(size) > sources.LIMIT_MIB * 1024**2:
+                    raise InputError(f"larger than the limit of {sources.LIMIT_MIB:,} MiB", spec)
+                return read_stream(
+                    io.BytesIO(_git("blob", blob, spec) or b""), spec, sources.LIMIT_MIB
+                )
+    raise InputError(
+        f"no such file, and git has no {path} at {ref}. In CI, "
+        "fetch the tags and the full history.",
+        spec,
+    )
+
+
+def _git(question: str, name: str, spec: str) -> bytes | None:
+    command = [
+        "git",
+        "cat-file",
+        *([question, "--"] if question[0] == "-" else ["--", question]),
+        name,
+    ]
+    try:
+        done = subprocess.run(command, capture_output=True, check=False)
+    except OSError as error:
+        raise InputError(f"no such file, and git cannot be run: {error.strerror}", spec) from None
+    return done.stdout if done.returncode == 0 else None
+
+
+def _page(name: str, views: dict[str, View]) -> Side:
+    types = tuple(_listed(type_name, view) for type_name, view in views.items())
+    return Side(name, Tables(types=types), frozenset(each.cloud for each in types), is_page=True)
+
+
+def _listed(name: str, view: View) -> InstanceType:
+    domains = {key.partition("/")[0] for key in view.labels}
+    speakers = (
+        cloud for cloud in CLOUDS.values() if not domains.isdisjoint(cloud.vocabulary.domains)
+    )
+    cloud = next(speakers, next(iter(CLOUDS.values())))
+    family = view.labels.get(cloud.vocabulary.grouping[-1], (name.partition(".")[0],))[0]
+    hidden = (karpenter_page.NEVER_SHOWN & cloud.glossary.keys()) | {keys.REGION}
+    return InstanceType(
+        cloud=cloud.id,
+        name=name,
+        family=family,
+        launchable=True,
+        unknown=tuple(sorted(hidden)),
+        karpenter=view,
+        corrected=view,
+    )
