@@ -1,0 +1,3 @@
+from skuref.cli import main
+
+main(prog_name="skuref")

@@ -1,0 +1,70 @@
+"""The `skuref` command. Each subcommand's module is imported only when it is needed."""
+
+import atexit
+import gc
+from importlib import import_module
+from typing import Any
+
+import click
+
+from skuref.cli import terminal
+from skuref.errors import InputError, SkurefError
+from skuref.version import VERSION
+
+_MODULES = {
+    "build": "site",
+    "diff": "diff",
+    "explain": "explain",
+    "export": "export",
+    "fetch": "fetch",
+    "init": "init",
+    "list": "listing",
+    "nodes": "nodes",
+    "rules": "rules",
+    "serve": "site",
+    "show": "show",
+    "similar": "similar",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(
+            import_module(f"skuref.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command"
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SkurefError as error:
+            terminal.complain("Error", str(error))
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        except MemoryError:
+            terminal.complain("Error", "The input does not fit in the memory that is available.")
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="skuref")
+def main() -> None:
+    """The corrected instance-type reference for Kubernetes on AWS and Azure.
+
+    \b
+    Examples:
+      skuref show c6gd.16xlarge
+      skuref explain nodepool.yaml deployment.yaml
+      skuref serve
+
+    \b
+    Shell completion (or zsh_source, fish_source):
+      eval "$(_SKUREF_COMPLETE=bash_source skuref)"
+    """
+    # A catalog is very many small objects with no cycles, which the collector would keep scanning.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)

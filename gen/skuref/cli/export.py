@@ -1,0 +1,67 @@
+"""`skuref export`: all tables."""
+
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+from msgspec.structs import replace
+
+from skuref import karpenter_page
+from skuref.catalog import Inputs
+from skuref.cli import terminal
+from skuref.cli.options import FILE, catalog_options, format_option, load, view_option
+from skuref.clouds import CLOUDS
+from skuref.documents import write_atomically
+from skuref.errors import InputError
+from skuref.model import ViewName
+from skuref.tables import exported
+
+_FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
+
+
+@click.command("export")
+@click.option(
+    "-o", "--output", type=FILE, help="Write to a file. Its ending sets the default format."
+)
+@format_option("json", "csv", "karpenter")
+@click.option(
+    "--cloud", type=click.Choice(list(CLOUDS), case_sensitive=False), help="Only this cloud."
+)
+@view_option("karpenter", "The view that --format karpenter shows.")
+@catalog_options
+def export_command(
+    output: str | None, output_format: str, cloud: str | None, view: ViewName, inputs: Inputs
+) -> None:
+    """Export every type as JSON, as CSV or in the layout of Karpenter's page.
+
+    \b
+    Examples:
+      skuref export -o types.json
+      skuref export --format karpenter --cloud azure --view corrected
+    """
+    if (
+        output
+        and click.get_current_context().get_parameter_source("output_format")
+        is ParameterSource.DEFAULT
+    ):
+        output_format = _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), output_format)
+    tables = exported.tables_of(load(inputs))
+    if cloud:
+        if cloud not in tables.configuration:
+            raise InputError(f"The sources have no {CLOUDS[cloud].title} types.")
+        tables = replace(
+            tables,
+            configuration={cloud: tables.configuration[cloud]},
+            sources=tuple(each for each in tables.sources if each.cloud == cloud),
+            types=tuple(each for each in tables.types if each.cloud == cloud),
+        )
+    if output_format == "json":
+        data = exported.to_json(tables)
+    elif output_format == "csv":
+        data = exported.to_csv(tables.types)
+    else:
+        data = karpenter_page.write(tables.types, view, tables.sources).encode()
+    if output in (None, "-"):
+        terminal.write(data)
+    else:
+        write_atomically(Path(output), data)

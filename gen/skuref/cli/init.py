@@ -1,0 +1,41 @@
+"""`skuref init`: write a starter project."""
+
+from pathlib import Path
+
+import click
+
+from skuref import starter
+from skuref.cli import terminal
+
+
+@click.command("init")
+@click.argument(
+    "folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path)
+)
+@click.option(
+    "--requirement",
+    metavar="SPEC",
+    help=(
+        "How CI installs skuref, such as git+https://HOST/skuref@v1. By default, as this copy was."
+    ),
+)
+def init_command(folder: Path, requirement: str | None) -> None:
+    """Write a project that builds at once and publishes from GitHub Actions.
+
+    A file that already exists is left as it is.
+
+    \b
+    Example:
+      skuref init reference && cd reference && skuref serve
+    """
+    requirement = requirement or starter.own_requirement()
+    written = starter.write(folder, requirement)
+    for path, is_new in written.items():
+        terminal.say(f"{'wrote' if is_new else 'kept '} {path}")
+    if "file:" in requirement and written[folder / starter.REQUIREMENTS]:
+        terminal.warn(
+            [
+                f"{starter.REQUIREMENTS} points at this machine. "
+                "Give it a git address that CI can reach."
+            ]
+        )

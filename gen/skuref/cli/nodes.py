@@ -1,0 +1,158 @@
+"""`skuref nodes`: real nodes beside the prediction."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict, replace
+
+from skuref.catalog import Catalog, Inputs
+from skuref.cli import terminal
+from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
+from skuref.clouds import CLOUDS
+from skuref.cluster import fleet
+from skuref.cluster.fleet import Figure, FleetReport, SafeOverhead, TypeReport
+from skuref.documents import write_atomically
+from skuref.kubernetes import measurements
+from skuref.quantity import GIB, MIB, ZERO, Quantity
+from skuref.tables.exported import document
+from skuref.wording import count, some
+
+_TYPES_SHOWN = 8
+
+
+@click.command("nodes")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the observations as a CSV with no node names, for --nodes.",
+)
+@format_option("text", "json")
+@verbose_option
+@catalog_options
+def nodes_command(
+    paths: tuple[str, ...], output: Path | None, output_format: str, verbose: bool, inputs: Inputs
+) -> None:
+    """Set real nodes beside what Karpenter predicts.
+
+    Reads `kubectl get nodes` as JSON or YAML, `kubectl describe nodes`, or a CSV of measurements.
+
+    \b
+    Examples:
+      kubectl get nodes -o json | skuref nodes -
+      skuref nodes nodes.json -o observed.csv
+    """
+    catalog = inputs._replace(nodes=[*inputs.nodes, *paths]).load()
+    terminal.warn(catalog.warnings)
+    report = fleet.compare(catalog)
+    if output:
+        _write_observations(catalog, output)
+    if output_format == "json":
+        terminal.write(document(**asdict(report)))
+        return
+    _summary(report)
+    for each in report.types if verbose else report.types[:_TYPES_SHOWN]:
+        _type(each, verbose)
+    if not verbose and len(report.types) > _TYPES_SHOWN:
+        terminal.say()
+        terminal.say(
+            f"… and {count(len(report.types) - _TYPES_SHOWN, 'more type')}. Pass --verbose."
+        )
+
+
+def _write_observations(catalog: Catalog, path: Path) -> None:
+    readings = (
+        replace(each, type=catalog.find(each.type).name) if each.type in catalog else each
+        for each in catalog.fleet.readings()
+        if each.type
+    )
+    write_atomically(path, measurements.write(readings).encode())
+
+
+def _summary(report: FleetReport) -> None:
+    over = [each.name for each in report.types if each.overestimated]
+    verdict = (
+        f"Karpenter overestimates {some(over)}, which can cause launch loops."
+        if over
+        else "Karpenter overestimates none."
+    )
+    terminal.say(
+        f"{count(report.nodes, 'node')}, {count(len(report.types), 'known type')}. {verdict}",
+        bold=True,
+    )
+    if report.unknown_types:
+        terminal.say(
+            "Not in the catalog: "
+            f"{some((f'{name} ({n})' for name, n in report.unknown_types.items()), 8)}"
+        )
+    if rules := sum((Counter(each.reservation_rules) for each in report.types), Counter[str]()):
+        terminal.say(
+            "Reservation rule: "
+            + ", ".join(f"{name} ({count(n, 'node')})" for name, n in rules.most_common())
+        )
+    for safe in report.safe_overhead:
+        terminal.say(_overhead(safe))
+
+
+def _overhead(safe: SafeOverhead) -> str:
+    size = abs(safe.memory_won.per(GIB))
+    amount = f"{size:,.1f} GiB" if size >= 1 else f"{size * 1024:.0f} MiB"
+    effect = (
+        f"wins back {amount}"
+        if safe.memory_won >= ZERO
+        else f"gives up {amount} that is promised now"
+    )
+    return (
+        "The smallest safe VM_MEMORY_OVERHEAD_PERCENT for these "
+        f"{CLOUDS[safe.cloud].title} nodes is "
+        f"{safe.smallest_safe:g}, set by {safe.set_by}. Against {safe.current:g} it {effect}."
+    )
+
+
+def _type(report: TypeReport, verbose: bool) -> None:
+    system = ", Windows" if report.os == "windows" else ""
+    terminal.heading(f"{report.name} ({count(report.nodes, 'node')}{system})")
+    figures = [
+        figure
+        for figure in report.figures
+        if verbose
+        or figure.difference
+        or figure.lowest != figure.highest
+        or (figure.section, figure.resource) == ("capacity", "pods")
+    ]
+    if figures:
+        terminal.table(
+            ("", "Karpenter", "Nodes", "Difference", ""), map(_row, figures), right=(1, 2, 3)
+        )
+    if report.reserved_memory is not None:
+        terminal.say(
+            f"Memory held back: {_amount(report.reserved_memory)} "
+            f"({', '.join(report.reservation_rules)})",
+            2,
+        )
+    for label in report.wrong_labels:
+        terminal.say(
+            f"{label.key} is {label.on_node} on {count(label.nodes, 'node')}, "
+            f"but should be {label.expected}.",
+            2,
+            "yellow",
+        )
+
+
+def _row(figure: Figure) -> tuple[str, ...]:
+    seen = " to ".join(dict.fromkeys(map(_amount, (figure.lowest, figure.highest))))
+    difference = f"{'+' if figure.difference > ZERO else ''}{_amount(figure.difference)}"
+    return (
+        f"{figure.section} {figure.resource}",
+        _amount(figure.predicted),
+        seen,
+        difference,
+        "overestimated" if figure.overestimated else "",
+    )
+
+
+def _amount(amount: Quantity) -> str:
+    """Memory in whole MiB, so that a column can be compared by eye."""
+    return f"{amount.per(MIB):.0f}Mi" if abs(amount.per(MIB)) >= 1 else str(amount)

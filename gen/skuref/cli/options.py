@@ -1,0 +1,74 @@
+"""The options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from skuref.catalog import Catalog, Inputs
+from skuref.cli import terminal
+from skuref.model import VIEWS
+
+Command = Callable[..., None]
+FILE = click.Path(readable=False, allow_dash=True)
+"""For completion only. The readers give better messages than click's checks would."""
+
+_INPUTS = {
+    "--source": (
+        "sources",
+        "A snapshot, a cloud CLI's JSON, bundled:aws or bundled:azure. A later one wins.",
+    ),
+    "--rules": ("rules", "A file of your own correction rules."),
+    "--node-class": ("node_classes", "An EC2NodeClass or AKSNodeClass to compute with."),
+    "--nodes": ("nodes", "Real nodes, or a CSV of measurements."),
+}
+
+
+def catalog_options(command: Command) -> Command:
+    """Adds the catalog's options, each repeatable, and hands them over as `inputs`."""
+
+    @functools.wraps(command)
+    def with_inputs(**given: Any) -> None:
+        inputs = Inputs(**{name: given.pop(name) for name in Inputs._fields})
+        command(inputs=inputs, **given)
+
+    decorated: Command = click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_settings,
+        help="A setting, such as region=us-east-1 or azure.reservations=aks-1.29.",
+    )(with_inputs)
+    for flag, (name, text) in reversed(_INPUTS.items()):
+        decorated = click.option(flag, name, multiple=True, type=FILE, help=text)(decorated)
+    return decorated
+
+
+def format_option(*choices: str) -> Callable[[Command], Command]:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(
+        "--format", "output_format", type=kind, default=choices[0], show_default=True
+    )
+
+
+def view_option(default: str, text: str) -> Callable[[Command], Command]:
+    kind = click.Choice(VIEWS, case_sensitive=False)
+    return click.option("--view", type=kind, default=default, show_default=True, help=text)
+
+
+verbose_option = click.option("-v", "--verbose", is_flag=True, help="Show everything.")
+
+
+def load(inputs: Inputs) -> Catalog:
+    catalog = inputs.load()
+    terminal.warn(catalog.warnings)
+    return catalog
+
+
+def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE")
+    return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}

@@ -1,0 +1,57 @@
+"""`skuref rules`: each rule, its evidence and what it matched."""
+
+import click
+
+from skuref.catalog import Inputs, RuleReport
+from skuref.cli import terminal
+from skuref.cli.options import catalog_options, format_option, load, verbose_option
+from skuref.corrections.rules import Level
+from skuref.tables.exported import document
+from skuref.wording import some
+
+
+@click.command("rules")
+@format_option("text", "json")
+@verbose_option
+@catalog_options
+def rules_command(output_format: str, verbose: bool, inputs: Inputs) -> None:
+    """List the correction rules, with their evidence and what they matched.
+
+    \b
+    Examples:
+      skuref rules
+      skuref rules --rules our-rules.yaml --format json
+    """
+    reports = load(inputs).rules.values()
+    if output_format == "json":
+        terminal.write(document(rules=list(map(_as_json, reports))))
+        return
+    for report in reports:
+        rule = report.rule
+        origin = f", from {rule.file}" if rule.level is Level.USER else ""
+        terminal.say(f"{rule.id} ({rule.kind}{origin}): {rule.title}", bold=True)
+        names = ", ".join(report.fired) if verbose else some(report.fired)
+        terminal.say(f"{report.status} {names}", 2)
+        terminal.say(rule.reason, 2)
+        for evidence in rule.evidence:
+            terminal.say(f"Evidence: {evidence.url or evidence.note}", 2)
+        if verbose:
+            terminal.say(f"On stock Karpenter: {report.stock.advice}", 2)
+            terminal.verbatim(report.stock.yaml or "", 4)
+        terminal.say()
+
+
+def _as_json(report: RuleReport) -> dict[str, object]:
+    rule = report.rule
+    return {
+        "id": rule.id,
+        "cloud": rule.cloud,
+        "kind": rule.kind,
+        "level": rule.level.name.lower().replace("_", "-"),
+        "title": rule.title,
+        "reason": rule.reason,
+        "evidence": rule.evidence,
+        "stock": report.stock,
+        "matched": report.fired,
+        "mended": report.mended,
+    }

@@ -1,0 +1,142 @@
+"""`skuref show`: one type."""
+
+import click
+from click.shell_completion import CompletionItem
+
+from skuref import keys
+from skuref.catalog import Catalog, Inputs, Working
+from skuref.cli import terminal
+from skuref.cli.options import catalog_options, format_option, load
+from skuref.clouds import CLOUDS
+from skuref.ledger import Ledger
+from skuref.model import Correction, InstanceType
+from skuref.quantity import readable
+from skuref.sources import BUNDLED
+from skuref.tables.exported import document
+from skuref.wording import some
+
+
+def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+    catalog = Inputs().load()
+    names = (name for cloud in catalog.clouds for name in catalog.names(cloud))
+    return [CompletionItem(name) for name in names if name.lower().startswith(start.lower())]
+
+
+@click.command("show")
+@click.argument("name", metavar="TYPE", shell_complete=complete_type)
+@format_option("text", "json")
+@catalog_options
+def show_command(name: str, output_format: str, inputs: Inputs) -> None:
+    """Show one type: its labels, the subtraction and its corrections.
+
+    \b
+    Examples:
+      skuref show c6gd.16xlarge
+      skuref show d4s_v5 --set azure.reservations=aks-1.29 --format json
+    """
+    catalog = _enough_for(name, inputs)
+    found = catalog.find(name)
+    if output_format == "json":
+        terminal.write(document(type=found))
+        return
+    working = catalog.working(found.name)
+    _introduce(found, catalog)
+    _resources(working)
+    _labels(found)
+    for correction in found.corrections:
+        _correction(correction)
+
+
+def _enough_for(name: str, inputs: Inputs) -> Catalog:
+    """Of the bundled data, read only the cloud whose names look like this one."""
+    if not (inputs.sources or inputs.nodes or inputs.settings):
+        likely = [
+            BUNDLED + c.id for c in CLOUDS.values() if c.vocabulary.type_name.match(name.lower())
+        ]
+        inputs = inputs._replace(sources=likely)
+    return load(inputs)
+
+
+def _introduce(found: InstanceType, catalog: Catalog) -> None:
+    terminal.say(
+        f"{found.name} ({catalog.clouds[found.cloud].title}, family {found.family})", bold=True
+    )
+    terminal.say(f"From {catalog.member(found.name).source.credit}.")
+    terminal.say(f"Computed for {catalog.profiles[found.cloud].description}.")
+    if not found.launchable:
+        verdict = "may not" if found.launchable is None else "does not"
+        terminal.say(
+            f"Karpenter {verdict} launch it. {' '.join(found.not_launchable_because)}",
+            colour="yellow",
+        )
+
+
+def _resources(working: Working) -> None:
+    found = working.type
+    terminal.heading("From nominal to allocatable")
+    for resource in (keys.MEMORY, keys.CPU, keys.STORAGE):
+        stock, corrected = working.karpenter.ledgers[resource], working.corrected.ledgers[resource]
+        _ledger(resource + _mark(resource, found), stock)
+        if corrected != stock:
+            _ledger(f"{resource}, corrected", corrected)
+    others = (working.karpenter.ledgers.keys() | working.corrected.ledgers.keys()) - {
+        keys.MEMORY,
+        keys.CPU,
+        keys.STORAGE,
+    }
+    for resource in sorted(others - set(found.unknown)):
+        was, now = (
+            view.allocatable.get(resource, "0") for view in (found.karpenter, found.corrected)
+        )
+        change = f", corrected {now}" if was != now else ""
+        terminal.say(f"{resource}{_mark(resource, found)}: {was}{change}", 2)
+    if real := found.real_memory:
+        terminal.say(
+            f"real memory ({real.basis}): capacity {readable(real.capacity)}, "
+            f"allocatable {readable(real.allocatable)}",
+            2,
+        )
+
+
+def _ledger(title: str, ledger: Ledger) -> None:
+    terminal.say(f"{title}: {ledger.equation()}", 2)
+    if len(ledger.steps) > 1:
+        for step in ledger.steps:
+            amount = "unknown" if step.amount is None else readable(step.amount)
+            terminal.say(f"{amount} {step.name}" + (f" ({step.how})" if step.how else ""), 6)
+
+
+def _mark(key: str, found: InstanceType) -> str:
+    return " (assumed)" if key in found.assumed else ""
+
+
+def _labels(found: InstanceType) -> None:
+    stock, corrected = found.karpenter.labels, found.corrected.labels
+
+    def text(values: tuple[str, ...] | None) -> str:
+        return "absent" if values is None else some((value or '""' for value in values), 2)
+
+    rows = [
+        (
+            key,
+            text(stock.get(key)) + _mark(key, found),
+            text(corrected.get(key)) if corrected.get(key) != stock.get(key) else "",
+        )
+        for key in sorted(stock.keys() | corrected.keys())
+    ]
+    shown = 3 if stock != corrected else 2
+    terminal.heading("Labels")
+    terminal.table(("Key", "Karpenter", "Corrected")[:shown], (row[:shown] for row in rows))
+    if found.unknown:
+        terminal.say(f"Unknown in this source: {', '.join(found.unknown)}", 2)
+
+
+def _correction(correction: Correction) -> None:
+    terminal.heading(f"{correction.kind.capitalize()}: {correction.title} ({correction.rule})")
+    terminal.say(correction.reason, 2)
+    for fact, value in correction.facts.items():
+        terminal.say(f"{fact}: {value}", 2)
+    for evidence in correction.evidence:
+        terminal.say(f"Evidence: {evidence.url or evidence.note}", 2)
+    terminal.say(f"On stock Karpenter: {correction.stock.advice}", 2)
+    terminal.verbatim(correction.stock.yaml or "", 4)

@@ -1,0 +1,112 @@
+"""Output for people and for pipes. Results go to standard output, all else to standard error."""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import click
+
+# Names come from users' files and from clouds, and must not be able to steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_UNBOUNDED = 100_000
+LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+def width() -> int:
+    """A pipe gets whole lines, unless COLUMNS says otherwise."""
+    if sys.stdout.isatty() or os.environ.get("COLUMNS"):
+        return max(shutil.get_terminal_size().columns, 20)
+    return _UNBOUNDED
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def write(data: str | bytes) -> None:
+    """Once the reader has gone, the rest is dropped, and the command still ends as it would."""
+    if isinstance(data, str):
+        data = data.encode(sys.stdout.encoding or "utf-8", errors="replace")
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def say(text: str = "", indent: int = 0, colour: str | None = None, bold: bool = False) -> None:
+    """A paragraph, wrapped to the terminal."""
+    lead = " " * indent
+    lines = textwrap.wrap(
+        printable(text),
+        width(),
+        initial_indent=lead,
+        subsequent_indent=lead + ("" if bold or not indent else "  "),
+        break_on_hyphens=False,
+    )
+    paragraph = "\n".join(lines)
+    if (colour or bold) and _colourful():
+        paragraph = click.style(paragraph, fg=colour, bold=bold)
+    write(f"{paragraph}\n")
+
+
+def heading(text: str) -> None:
+    say()
+    say(text, bold=True)
+
+
+def verbatim(text: str, indent: int = 0) -> None:
+    """Text whose lines must stay whole, such as YAML."""
+    write(textwrap.indent(printable(text), " " * indent))
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = (), keep: int = 0
+) -> None:
+    """With `keep`, columns after that many are dropped on a narrow terminal rather than folded."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) + 2 for column in zip(header, *cells, strict=True)]
+    while keep and len(widths) > keep and sum(widths) > width():
+        widths.pop()
+    columns = (
+        Column(printable(title), justify="right" if index in right else "left", overflow="fold")
+        for index, title in enumerate(header[: len(widths)])
+    )
+    grid = Table(*columns, box=None, padding=(0, 0, 0, 2), header_style="dim")
+    for row in cells:
+        grid.add_row(*row[: len(widths)])
+    console = Console(
+        width=min(width(), sum(widths) + 2),
+        markup=False,
+        emoji=False,
+        highlight=False,
+        color_system="standard" if _colourful() else None,
+    )
+    with console.capture() as captured:
+        console.print(grid)
+    write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+
+
+def complain(kind: str, text: str) -> None:
+    tell(f"{kind}: {text}")
+
+
+def tell(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in dict.fromkeys(warnings):
+        complain("Warning", warning)
+
+
+def _colourful() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )

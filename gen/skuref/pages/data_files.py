@@ -1,0 +1,101 @@
+"""The JSON that the explorer, the comparison and search load."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import unescape
+from typing import Any, NamedTuple
+
+import msgspec
+
+from skuref.catalog import Catalog
+from skuref.clouds import label_keys
+from skuref.pages.urls import Urls
+from skuref.tables import columns
+from skuref.tables.columns import Cell, Column, Row
+
+
+def explorer(catalog: Catalog, urls: Urls) -> bytes:
+    """Every column for every type. `table.js` unpacks it."""
+    corrected, stock = columns.rows(catalog, "corrected"), columns.rows(catalog, "karpenter")
+    differing = [
+        index for index, row in enumerate(stock) if row.sheet is not corrected[index].sheet
+    ]
+    known = columns.columns([*corrected, *(stock[index] for index in differing)])
+    usual = {each.name: f"{each.cloud}/{each.name}" for each in catalog.types}
+    return msgspec.json.encode(
+        {
+            "clouds": {
+                name: {"title": cloud.title, "grouping": cloud.vocabulary.grouping}
+                for name, cloud in catalog.clouds.items()
+            },
+            "defaults": columns.DEFAULT,
+            "pageEnding": urls.page("_")[1:],
+            "oddPaths": [
+                (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
+            ],
+            "columns": [_column(column, corrected, stock, differing) for column in known.values()],
+        }
+    )
+
+
+def _column(
+    column: Column, corrected: list[Row], stock: list[Row], differing: list[int]
+) -> dict[str, Any]:
+    """Each distinct cell is stored once. A row holds 0 for the next new one, or else its number."""
+    cells = list(map(column.cell, corrected))
+    first_seen: dict[Cell, int] = {}
+    firsts = list(map(first_seen.setdefault, cells, range(len(cells))))
+    numbers = {first: number for number, first in enumerate(first_seen.values(), 1)}
+    rows = [0 if first == row else numbers[first] for row, first in enumerate(firsts)]
+    others = ((index, column.cell(stock[index])) for index in differing)
+    term = label_keys().get(column.id)
+    return {
+        "id": column.id,
+        "title": column.title,
+        "numeric": column.numeric,
+        "unit": column.unit,
+        "isLabel": column.is_label,
+        "role": term.role if term else "",
+        "stock": column.stock,
+        "stockScale": column.stock_scale,
+        "cells": list(first_seen),
+        "rows": rows,
+        "karpenter": [(index, cell) for index, cell in others if cell != cells[index]],
+    }
+
+
+class Hit(NamedTuple):
+    """Something that search can find. `text` is searched as well as the title."""
+
+    kind: str
+    title: str
+    url: str
+    detail: str = ""
+    text: str = ""
+
+
+_HEADING = re.compile(r'<h[1-3] id="([^"]*)">(.*?)</h[1-3]>', re.DOTALL)
+
+
+def prose_hits(title: str, url: str, html: str) -> Iterator[Hit]:
+    """One for each section of a page of prose."""
+    opening, *rest = _HEADING.split(html)
+    if not rest:
+        yield Hit("page", title, url, text=_plain(opening))
+    for start in range(0, len(rest), 3):
+        target, heading, body = rest[start : start + 3]
+        yield Hit(
+            "page",
+            _plain(heading),
+            f"{url}#{target}" if start else url,
+            title if start else "",
+            _plain(body),
+        )
+
+
+def _plain(html: str) -> str:
+    return " ".join(unescape(re.sub(r"<[^<>]*>", "", html)).replace("¶", "").split())
+
+
+def search(hits: Iterable[Hit]) -> bytes:
+    return msgspec.json.encode(list(hits))

@@ -1,0 +1,214 @@
+"""The MkDocs plugin: it adds the reference's pages to a site, in our theme or in any other."""
+
+import gc
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from jinja2 import Environment, TemplateError
+from markupsafe import Markup
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
+
+from skuref.cluster.explain import explain, read_cluster
+from skuref.cluster.shelves import CatalogShelves
+from skuref.diff.changes import compare
+from skuref.diff.sides import read_side, side_of
+from skuref.errors import SkurefError
+from skuref.pages import MARKER, PROSE, TEMPLATES, data_files
+from skuref.pages.links import LinkChecker
+from skuref.pages.rendering import flatten_globals, located
+from skuref.pages.site import GeneratedPage, Site
+from skuref.plugin.options import Options, Project, log
+from skuref.wording import hint
+
+THEME = "skuref"
+ASSETS = "assets/skuref/"
+SEARCH_INDEX = "search.json"
+_OVERVIEW = re.compile(r"<!--\s*skuref:overview\s*-->")
+
+strict_log = logging.getLogger("mkdocs.plugins.skuref")
+
+
+class _FinishedPage(Page):
+    """A page that is HTML from the start, so that Markdown is never run for it."""
+
+    def __init__(self, generated: GeneratedPage, file: File, config: MkDocsConfig) -> None:
+        super().__init__(escape(generated.title), file, config)  # Themes print titles as they are.
+        self.generated = generated
+
+    def read_source(self, config: MkDocsConfig) -> None:
+        self.markdown = ""
+        self.meta = {"hide": ["toc"]}
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = ""
+
+
+class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
+        errors, warnings = super().load_config(options, config_file_path)
+        known = [key for key, _ in Options._schema]
+        strangers = [key for key in options if key not in known]
+        errors += [(key, ValueError(f"unknown key. {hint(str(key), known)}")) for key in strangers]
+        return errors, [each for each in warnings if each[0] not in strangers]
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        """Everything is read here, before MkDocs empties the site folder."""
+        # The collector would rescan the catalog all through the build. Once per build is enough.
+        gc.collect()
+        gc.set_threshold(1_000_000)
+        self._own_theme = config.theme.name == THEME
+        self._prefix: str = self.config.path
+        self._overrides = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
+        self._project = project = Project(
+            self.config, Path(config.config_file_path or "_").absolute().parent
+        )
+        self._prose: list[data_files.Hit] = []
+        if self._own_theme:
+            config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
+        with _as_plugin_errors():
+            catalog = project.inputs.load()
+            explanation = diff = None
+            if project.manifests:
+                explanation = explain(read_cluster(project.manifests), CatalogShelves(catalog))
+            if project.baseline:
+                pages = [each for each in project.inputs.sources if each.lower().endswith(".md")]
+                earlier = read_side(project.baseline, project.inputs._replace(sources=pages))
+                diff = compare(earlier, side_of(catalog, "this site"))
+            self._site = Site(
+                catalog, explanation, diff, self._overrides, config.use_directory_urls
+            )
+        for warning in catalog.warnings:
+            log.warning("Warning: %s", warning)
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        def add(uri: str, **source: Any) -> File:
+            file = File.generated(config, uri, inclusion=InclusionLevel.NOT_IN_NAV, **source)
+            files.append(file)
+            return file
+
+        taken = {file.dest_uri.lower(): file for file in files}
+        for generated in self._site.pages():
+            file = File.generated(
+                config,
+                f"{self._prefix}{generated.path}.md",
+                content="",
+                inclusion=InclusionLevel.NOT_IN_NAV,
+            )
+            if own := taken.get(file.dest_uri.lower()):
+                raise PluginError(
+                    f"{own.src_uri} is where skuref puts a page. Set the plugin's `path`."
+                )
+            files.append(file)
+            _FinishedPage(generated, file, config)
+        # A user's file of the same name stands in for any of these.
+        for folder, prefix in ((PROSE, self._prefix), (TEMPLATES / "assets", ASSETS)):
+            for path in sorted(each for each in folder.rglob("*") if each.is_file()):
+                uri = prefix + path.relative_to(folder).as_posix()
+                if File.generated(config, uri, content="").dest_uri.lower() not in taken:
+                    add(uri, content=path.read_bytes())
+        for name, data in self._site.data_files():
+            add(self._prefix + name, content=data)
+        self._links = LinkChecker(file.dest_uri for file in files)
+
+    def on_page_content(
+        self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
+    ) -> str:
+        if self._own_theme:  # The sitemap's timestamp would make each day's build differ.
+            page.update_date = (
+                max(each.date or "" for each in self._site.catalog.sources) or "2000-01-01"
+            )
+        if isinstance(page, _FinishedPage):
+            return html
+        if self._own_theme or page.file.src_uri.startswith(self._prefix):
+            url = "../" * self._prefix.count("/") + page.url
+            self._prose += data_files.prose_hits(str(page.title), url, html)
+        if not _OVERVIEW.search(html):
+            return html
+        with _as_plugin_errors():
+            overview = self._dressed(self._site.overview(self._top(page) + self._prefix), page)
+        return _OVERVIEW.sub(lambda _: overview, html)
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        pages = (
+            file.page for file in files.documentation_pages(inclusion=InclusionLevel.is_included)
+        )
+        prose = [
+            each for each in pages if each and each.url and not isinstance(each, _FinishedPage)
+        ]
+        guide = [
+            (each.url, escape(Markup(each.title).striptags()))
+            for each in prose
+            if not each.is_homepage
+        ]
+        env.globals["skuref"] = SimpleNamespace(
+            site=self._site,
+            name=escape(config.site_name),
+            home="" if config.use_directory_urls else "index.html",
+            prefix=self._prefix,
+            assets=ASSETS,
+            prose=guide,
+        )
+        if self._own_theme:
+            with _as_plugin_errors():
+                flatten_globals(env.get_template("main.html"))
+
+    @event_priority(-100)
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        """The content comes last, so that a theme's search indexes only the title."""
+        if isinstance(page, _FinishedPage):
+            with _as_plugin_errors():
+                page.content = self._dressed(page.generated.content(), page)
+            for link in self._links.broken(page.file.dest_uri, page.content):
+                strict_log.warning("The page %s links to %s, which does not exist.", page.url, link)
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        if isinstance(page, _FinishedPage):
+            page.content = ""
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        index = data_files.search([*self._site.hits(), *self._prose])
+        Path(config.site_dir, self._prefix, SEARCH_INDEX).write_bytes(index)
+        Path(config.site_dir, MARKER).write_text("skuref built this folder, and may replace it.\n")
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]
+    ) -> None:
+        built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())
+        for path in (*self._project.watched, *self._overrides, TEMPLATES, *built_in):
+            if path.exists():
+                server.watch(str(path))
+
+    def _top(self, page: Page) -> str:
+        return "../" * page.url.count("/")
+
+    def _dressed(self, content: str, page: Page) -> str:
+        if self._own_theme:
+            return str(content)
+        top = self._top(page)
+        return str(self._site.framed(content, top + self._prefix or "./", top + ASSETS))
+
+
+@contextmanager
+def _as_plugin_errors() -> Iterator[None]:
+    try:
+        yield
+    except SkurefError as error:
+        raise PluginError(str(error)) from error
+    except TemplateError as error:
+        raise PluginError(str(located(error))) from located(error)

@@ -1,0 +1,38 @@
+"""The project that `skuref init` writes."""
+
+import json
+from importlib.metadata import distribution
+from pathlib import Path
+
+from skuref.documents import write_atomically
+from skuref.version import VERSION
+
+REQUIREMENTS = "requirements.txt"
+_FILES = Path(__file__).with_name("files")
+# Kept without their dot, which would hide them from packaging or put them into effect here.
+_HIDDEN = ("github", "gitignore")
+
+
+def own_requirement() -> str:
+    """Where this copy was installed from, as pip recorded it (PEP 610)."""
+    recorded = distribution("skuref").read_text("direct_url.json")
+    if recorded is None:
+        return f"skuref=={VERSION}"
+    origin = json.loads(recorded)
+    if vcs := origin.get("vcs_info"):
+        return f"skuref @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    return f"skuref @ {origin['url']}"
+
+
+def write(folder: Path, requirement: str) -> dict[Path, bool]:
+    """Each of the project's files, and whether it was written rather than already there."""
+    contents = {folder / REQUIREMENTS: f"{requirement}\n".encode()}
+    for file in sorted(path for path in _FILES.rglob("*") if path.is_file()):
+        first, *rest = file.relative_to(_FILES).parts
+        contents[folder.joinpath(f".{first}" if first in _HIDDEN else first, *rest)] = (
+            file.read_bytes()
+        )
+    is_new = {path: not (path.exists() or path.is_symlink()) for path in contents}
+    for path in filter(is_new.get, contents):
+        write_atomically(path, contents[path])
+    return is_new

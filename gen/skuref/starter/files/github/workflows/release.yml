@@ -1,0 +1,42 @@
+# Attaches the tables to each release, with what changed since the tag before it.
+name: Release
+
+on:
+  release:
+    types: [published]
+
+permissions: {}
+
+jobs:
+  tables:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install -r requirements.txt
+      - name: Build the tables
+        run: |
+          skuref build --out build/site
+          mkdir -p build/release
+          find build/site \( -name types.json -o -name types.csv \) -exec cp {} build/release \;
+      - name: Compare with the previous tag
+        run: |
+          previous=$(git describe --tags --abbrev=0 HEAD^ 2> /dev/null) || exit 0
+          for snapshot in data/*.json; do
+            if git cat-file -e "$previous:$snapshot" 2> /dev/null; then
+              skuref diff "$previous:$snapshot" "$snapshot" --format markdown \
+                > "build/release/changes-$(basename "$snapshot" .json).md"
+            fi
+          done
+      - name: Attach
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TAG: ${{ github.event.release.tag_name }}
+        run: gh release upload "$TAG" build/release/* --clobber

@@ -1,0 +1,2 @@
+static_templates:
+  - 404.html
