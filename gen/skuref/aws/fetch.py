@@ -86,10 +86,9 @@ class AwsFetcher:
             listed = client.describe_availability_zones()["AvailabilityZones"]
             names = {zone["ZoneId"]: zone["ZoneName"] for zone in listed}
         # Names that do not cover the ids in the offerings would be wrong for some types.
-        agree = names.keys() >= set().union(*zones.values()) and len(set(names.values())) == len(
-            names
-        )
-        return RegionAnswer(entries, names if agree else {})
+        cover = names.keys() >= set().union(*zones.values())
+        distinct = len(set(names.values())) == len(names)
+        return RegionAnswer(entries, names if cover and distinct else {})
 
     def _client(self, region: str) -> Any:
         config = Config(
@@ -135,6 +134,7 @@ def _plain_errors() -> Iterator[None]:
     except (ResponseParserError, KeyError):
         raise FetchError(_NOT_EC2) from None
     except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
-        raise FetchError(f"{error}. Check the region's name and the network.") from None
+        cause = str(error).rstrip(".")
+        raise FetchError(f"{cause}. Check the region's name and the network.") from None
     except (exceptions.BotoCoreError, ValueError) as error:
         raise FetchError(str(error)) from None

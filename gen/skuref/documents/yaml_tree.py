@@ -5,7 +5,7 @@ built from libyaml's events, which is where nesting and alias expansion can be s
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -14,6 +14,7 @@ from skuref.errors import InputError
 
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
+_TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -40,6 +41,8 @@ def parse(document: Document) -> Iterator[tuple[Any, int]]:
     except yaml.MarkedYAMLError as error:
         # The library's own message quotes the file, which may hold secrets.
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may stop first
+            raise InputError(_TOO_DEEP, document.name, line) from None
         problem = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" {error.context} from line {error.context_mark.line + 1}"
@@ -49,11 +52,18 @@ def parse(document: Document) -> Iterator[tuple[Any, int]]:
         raise InputError(f"not valid YAML: {error.reason}", document.name, line) from None
 
 
+class _Anchor(NamedTuple):
+    value: Any
+    size: int
+    height: int
+
+
 class _Builder:
     def __init__(self, document: Document) -> None:
         self._name = document.name
         self._events: Iterator[Any] = yaml.parse(document.text, yaml.CBaseLoader)
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._anchors: dict[str, _Anchor] = {}
+        self._deepest = 0
         self._values = 0
         self._aliased_values = 0
 
@@ -67,28 +77,35 @@ class _Builder:
 
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        before = self._values
+            return self._alias(event, depth)
+        before, deepest_outside = self._values, self._deepest
+        self._deepest = depth
         self._values += 1
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)
         elif depth >= MAX_DEPTH:
-            raise self._error(f"nested past the limit of {MAX_DEPTH} levels", event)
+            raise self._error(_TOO_DEEP, event)
         elif isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(depth + 1)
         else:
             value = self._sequence(depth + 1)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - before)
+            self._anchors[event.anchor] = _Anchor(
+                value, self._values - before, self._deepest - depth
+            )
+        self._deepest = max(self._deepest, deepest_outside)
         return value
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._error(
                 "an alias has no finished anchor before it. Quote a leading *.", event
             )
-        value, size = self._anchors[event.anchor]
+        value, size, height = self._anchors[event.anchor]
+        self._deepest = max(self._deepest, depth + height)
+        if self._deepest > MAX_DEPTH:
+            raise self._error(_TOO_DEEP, event)
         self._values += size
         self._aliased_values += size
         if self._aliased_values > MAX_ALIASED_VALUES:

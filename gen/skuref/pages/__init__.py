@@ -13,4 +13,5 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries these inside the package. An editable install finds them in the checkout.
 _SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent.parent
 TEMPLATES = _SHIPPED / "templates"
+SCHEMAS = _PACKAGE / "schemas"
 PROSE = _SHIPPED / "site" / "docs"

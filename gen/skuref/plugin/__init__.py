@@ -26,7 +26,7 @@ from skuref.cluster.shelves import CatalogShelves
 from skuref.diff.changes import compare
 from skuref.diff.sides import read_side, side_of
 from skuref.errors import SkurefError
-from skuref.pages import MARKER, PROSE, TEMPLATES, data_files
+from skuref.pages import MARKER, PROSE, SCHEMAS, TEMPLATES, data_files
 from skuref.pages.links import LinkChecker
 from skuref.pages.rendering import flatten_globals, located
 from skuref.pages.site import GeneratedPage, Site
@@ -114,8 +114,13 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 )
             files.append(file)
             _FinishedPage(generated, file, config)
+        shipped = {
+            PROSE: self._prefix,
+            SCHEMAS: f"{self._prefix}schemas/",
+            TEMPLATES / "assets": ASSETS,
+        }
         # A user's file of the same name stands in for any of these.
-        for folder, prefix in ((PROSE, self._prefix), (TEMPLATES / "assets", ASSETS)):
+        for folder, prefix in shipped.items():
             for path in sorted(each for each in folder.rglob("*") if each.is_file()):
                 uri = prefix + path.relative_to(folder).as_posix()
                 if File.generated(config, uri, content="").dest_uri.lower() not in taken:

@@ -1,0 +1,34 @@
+"""Write the JSON Schemas of snapshots and exported tables from the structs that read them.
+
+    python scripts/write_schemas.py
+
+The schema of rule files is written by hand, since a rule's facts depend on its cloud.
+"""
+
+import json
+from typing import Any
+
+import msgspec
+
+from skuref.documents import write_atomically
+from skuref.pages import SCHEMAS
+from skuref.snapshot import Snapshot
+from skuref.tables.exported import Tables
+
+_QUANTITY = {"type": "string", "pattern": "^-?[0-9]+([mkMGTPE]|[KMGTPE]i)?$"}
+FORMATS: dict[str, tuple[type, list[str]]] = {
+    "snapshot.schema.json": (Snapshot, ["format", "schema"]),
+    "types.schema.json": (Tables, ["schema"]),
+}
+
+
+def schema(struct: type, markers: list[str]) -> bytes:
+    body: dict[str, Any] = msgspec.json.schema(struct, schema_hook=lambda _: _QUANTITY)
+    body["$defs"][struct.__name__]["required"] += markers
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return f"{json.dumps(draft | body, indent=2)}\n".encode()
+
+
+if __name__ == "__main__":
+    for name, described in FORMATS.items():
+        write_atomically(SCHEMAS / name, schema(*described))
