@@ -1,0 +1,113 @@
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import skuref
+from tests.support import records
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000
+)
+settings.load_profile(os.environ.get("SKUREF_FUZZ", "seeded"))
+
+
+def pytest_configure():
+    """No test may find real credentials, a proxy or a metadata address."""
+    for name in list(os.environ):
+        if name.startswith(("AWS_", "AZURE_")) or name in ("COLUMNS", "SITE_URL"):
+            del os.environ[name]
+    os.environ.update(
+        AWS_ACCESS_KEY_ID="dummy",
+        AWS_SECRET_ACCESS_KEY="dummy",
+        AWS_EC2_METADATA_DISABLED="true",
+        AWS_CONFIG_FILE=os.devnull,
+        AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+        NO_PROXY="127.0.0.1,localhost",
+    )
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program. Without it a test skips, except in CI, which must run everything."""
+
+    def find(*names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        if found is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+        return found
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def reference():
+    if not os.environ.get("SKUREF_REFERENCE"):
+        pytest.skip("SKUREF_REFERENCE does not name a folder of reference recordings")
+    return Path(os.environ["SKUREF_REFERENCE"])
+
+
+@pytest.fixture(scope="session")
+def july_recording(reference):
+    return reference / "aws/describe-instance-types-2026-07.json"
+
+
+@pytest.fixture(scope="session")
+def july(july_recording):
+    return skuref.load_catalog([july_recording, "bundled:azure"])
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return skuref.load_catalog()
+
+
+@pytest.fixture(scope="session")
+def small_sources(tmp_path_factory):
+    """A few dozen types of each cloud."""
+    folder = tmp_path_factory.mktemp("sources")
+    return [
+        records.write_json(folder / "aws.json", records.small_aws()),
+        records.write_json(folder / "azure.json", records.small_azure()),
+    ]
+
+
+@pytest.fixture(scope="session")
+def small(small_sources):
+    return skuref.load_catalog(small_sources)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, bytes or JSON under the test's folder, and gives the path."""
+
+    def to_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str | bytes):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            return str(path)
+        return records.write_json(path, content)
+
+    return to_file

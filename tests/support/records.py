@@ -1,0 +1,78 @@
+"""Cloud records for tests and benchmarks: real ones from the bundled data, and invented ones."""
+
+import copy
+import gzip
+import json
+from functools import cache
+
+from skuref.clouds import CLOUDS
+
+SMALL_FAMILIES = ("m5", "m6i", "c6gd", "t3", "d3en", "g6f")
+SMALL_EXTRAS = (
+    "m6idn.32xlarge",
+    "g6.48xlarge",
+    "g5.xlarge",
+    "mac2.metal",
+    "d2.xlarge",
+    "m7a.4xlarge",
+    "c7g.medium",
+    "c6i.metal",
+    "c7i.metal-24xl",
+)
+
+
+@cache
+def bundled(cloud):
+    return json.loads(gzip.decompress((CLOUDS[cloud].folder / "bundled.json.gz").read_bytes()))
+
+
+def write_json(path, body):
+    path.write_text(json.dumps(body))
+    return str(path)
+
+
+def ec2(name, **changes):
+    """A real EC2 record, with some of its top-level fields replaced."""
+    entry = next(each for each in bundled("aws")["types"] if each["name"] == name)
+    return copy.deepcopy(entry["record"]) | changes
+
+
+def ec2_dump(*records):
+    return {"InstanceTypes": [ec2(each) if isinstance(each, str) else each for each in records]}
+
+
+def small_aws():
+    def wanted(name):
+        return name.partition(".")[0] in SMALL_FAMILIES or name in SMALL_EXTRAS
+
+    return bundled("aws") | {"types": [t for t in bundled("aws")["types"] if wanted(t["name"])]}
+
+
+def sku(name, vcpus=4, gib=16, region="westus", zones=(), restrictions=(), **capabilities):
+    """An invented Compute SKU, in the shape of the REST API."""
+    listed = {"vCPUs": vcpus, "MemoryGB": gib, "CpuArchitectureType": "x64", **capabilities}
+    return {
+        "resourceType": "virtualMachines",
+        "name": name,
+        "locations": [region],
+        "locationInfo": [{"location": region, "zones": list(zones)}],
+        "capabilities": [{"name": k, "value": str(v)} for k, v in listed.items() if v is not None],
+        "restrictions": list(restrictions),
+    }
+
+
+def small_azure():
+    usual = {"zones": ("1", "2"), "LowPriorityCapable": True, "PremiumIO": True}
+    return {
+        "value": [
+            *(sku(f"Standard_D{n}s_v5", n, 4 * n, **usual) for n in (2, 4, 8, 16)),
+            sku("Standard_D4ps_v5", CpuArchitectureType="Arm64", **usual),
+            sku("Standard_B1s", 1, 1),
+            sku("Standard_DS2_v2", 2, 7),
+            sku("Standard_E8-2s_v5", 8, 64, vCPUsAvailable=2),
+            sku("Standard_NC6s_v3", 6, 112, GPUs=1),
+            sku("Standard_ND96isr_H100_v5", 96, 1900, GPUs=12),
+            sku("Harvest_E4s_v3", 4, 32),
+            sku("Harvest_E8s_v3", 8, 64),
+        ]
+    }
