@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import skuref
 from tests.support import records
+from tests.support.isolation import isolate
 
 settings.register_profile(
     "seeded",
@@ -23,18 +24,7 @@ settings.load_profile(os.environ.get("SKUREF_FUZZ", "seeded"))
 
 
 def pytest_configure():
-    """No test may find real credentials, a proxy or a metadata address."""
-    for name in list(os.environ):
-        if name.startswith(("AWS_", "AZURE_")) or name in ("COLUMNS", "SITE_URL"):
-            del os.environ[name]
-    os.environ.update(
-        AWS_ACCESS_KEY_ID="dummy",
-        AWS_SECRET_ACCESS_KEY="dummy",
-        AWS_EC2_METADATA_DISABLED="true",
-        AWS_CONFIG_FILE=os.devnull,
-        AWS_SHARED_CREDENTIALS_FILE=os.devnull,
-        NO_PROXY="127.0.0.1,localhost",
-    )
+    isolate()
 
 
 @pytest.fixture(autouse=True)

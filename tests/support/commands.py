@@ -1,6 +1,7 @@
 """Running skuref as its users do."""
 
 import json
+import subprocess
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -23,3 +24,23 @@ def run(*arguments, status=0, stdin=None, sources=()):
 
 def run_json(*arguments, **options):
     return json.loads(run(*arguments, "--format", "json", **options).stdout)
+
+
+def shell(*command, **options):
+    """Runs a program, which must succeed, and gives its output."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    done = subprocess.run(list(map(str, command)), text=True, **streams | options)
+    assert done.returncode == 0, f"{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def git(*arguments):
+    return shell("git", *arguments)
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }

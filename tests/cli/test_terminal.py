@@ -1,0 +1,108 @@
+import os
+import subprocess
+import sys
+
+import click
+import pytest
+
+from skuref.cli import main
+from tests.support.commands import CASES, run, shell
+from tests.support.manifests import dump, pool
+
+COMMANDS = [
+    [],
+    *([name] for name in main.list_commands(click.Context(main))),
+    ["fetch", "aws"],
+    ["fetch", "azure"],
+]
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_every_help_has_an_example(command):
+    assert " ".join(["skuref", *command]) in run(*command, "--help").stdout.partition("Example")[2]
+
+
+def test_show_gives_the_subtraction_and_the_stock_remedy():
+    assert "131072 - 64 - 9826 - 8362 - 100 = 112720Mi" in run("show", "C6GD.16xlarge").stdout
+    assert "values: [d3, d3en]" in run("show", "d3en.xlarge").stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("m5.lrage", "m5.large"), ("d4s_v55", "Standard_D4s_v5")]
+)
+def test_a_near_miss_is_suggested(small_sources, typed, meant):
+    assert f"Did you mean {meant}" in run("show", typed, sources=small_sources, status=2).stderr
+
+
+def test_rules_lists_evidence_and_matches(small_sources):
+    printed = run("rules", "--verbose", sources=small_sources).stdout
+    assert "Matches 1 type. Harvest_E8s_v3" in printed
+    assert "Evidence: https://github.com/Azure/AgentBaker/issues/8611" in printed
+
+
+def test_show_imports_neither_mkdocs_nor_a_cloud_sdk():
+    code = (
+        "import sys, skuref.cli;"
+        "skuref.cli.main(['show', 'm5.large'], standalone_mode=False);"
+        "print(*sys.modules)"
+    )
+    imported = set(shell(sys.executable, "-c", code).splitlines()[-1].split())
+    assert "skuref.catalog" in imported
+    assert not imported & {"mkdocs", "jinja2", "boto3", "botocore", "azure"}
+
+
+@pytest.mark.parametrize("command", [["export"], ["list", "--format=names"], ["--help"]])
+def test_a_closed_pipe_ends_quietly(command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(["skuref", *command], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert done.stderr == b""
+
+
+@pytest.mark.parametrize(("environment", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_only_on_a_terminal_that_wants_it(environment, coloured):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    command = ["skuref", "similar", CASES / "groups-not-balanced/nodes.yaml"]
+    subprocess.run(
+        command, stdout=terminal, env=os.environ | {"TERM": "xterm"} | environment, check=True
+    )
+    assert (b"\x1b[" in os.read(screen, 4096)) == coloured
+    os.close(screen)
+    os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["show", "m5.large"],
+        ["list", "--where=family=t3"],
+        ["rules"],
+        ["explain", CASES / "hpa-1050-percent/input.yaml"],
+        ["nodes", CASES / "describe-node-eight-pods/describe-node.txt"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_narrow_terminal_is_respected(monkeypatch, small_sources, command):
+    monkeypatch.setenv("COLUMNS", "40")
+    assert 30 < max(map(len, run(*command, sources=small_sources).stdout.splitlines())) <= 40
+
+
+def test_a_name_cannot_steer_the_terminal(write, small_sources):
+    printed = run(
+        "explain", write("pool.yaml", dump(pool(name="\x1b[2Jx"))), sources=small_sources
+    ).stdout
+    assert printed.startswith(r"Pool \x1b[2Jx selects")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("skuref ex", ["explain", "export"]), ("skuref show M5.la", ["m5.large"])],
+)
+def test_shell_completion(typed, offered):
+    asking = {
+        "_SKUREF_COMPLETE": "bash_complete",
+        "COMP_WORDS": typed,
+        "COMP_CWORD": str(typed.count(" ")),
+    }
+    assert shell("skuref", env=os.environ | asking).split() == [f"plain,{each}" for each in offered]

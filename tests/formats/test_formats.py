@@ -1,0 +1,100 @@
+"""What users stored must open in every later release. The files under v1/ are never edited."""
+
+import doctest
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+import skuref
+from scripts import write_schemas
+from skuref import snapshot
+from skuref.clouds import CLOUDS
+from skuref.pages import SCHEMAS
+from skuref.tables import exported
+from tests.support.records import bundled
+
+V1 = Path(__file__).with_name("v1")
+
+
+def load(name):
+    return yaml.safe_load((V1 / name).read_text())
+
+
+def validate(body, kind):
+    jsonschema.validate(body, json.loads((SCHEMAS / f"{kind}.schema.json").read_text()))
+
+
+def keeps(new, old):
+    """Whether `new` has everything that `old` has. It may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and keeps(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(keeps, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("name", ["aws.json", "azure.json"])
+def test_a_snapshot_opens_whole(name):
+    assert keeps(json.loads(snapshot.encode(snapshot.decode(load(name), name))), load(name))
+
+
+def test_tables_open_whole():
+    stored = load("types.json")
+    assert keeps(json.loads(exported.to_json(exported.from_json(stored, "types.json"))), stored)
+
+
+def test_stored_inputs_still_mean_what_they_did():
+    catalog = skuref.load_catalog(
+        [V1 / "aws.json", V1 / "azure.json"], rules=[V1 / "rules.yaml"], nodes=[V1 / "observed.csv"]
+    )
+    assert str(catalog.find("Harvest_E4s_v3").corrected.capacity["cpu"]) == "12"
+    assert catalog.find("d3en.xlarge").corrected.labels["example.com/disk"] == ("27960",)
+    assert str(catalog.find("m5.large").real_memory.capacity) == "7700Mi"
+    assert catalog.rules["our-doubt"].fired == ("m5.large",)
+    assert "aws-local-disk-labels" not in catalog.rules
+    assert catalog.sources[0].failed_regions == ("eu-south-2",)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("aws.json", "snapshot"),
+        ("azure.json", "snapshot"),
+        ("rules.yaml", "rules"),
+        ("types.json", "types"),
+    ],
+)
+def test_a_sample_meets_its_schema_and_a_later_format_does_not(name, kind):
+    validate(load(name), kind)
+    with pytest.raises(jsonschema.ValidationError):
+        validate(load(name) | {"schema": 2}, kind)
+
+
+def test_what_is_written_today_meets_the_schemas(small):
+    validate(json.loads(exported.to_json(exported.tables_of(small))), "types")
+    for name, cloud in CLOUDS.items():
+        validate(bundled(name) | {"types": bundled(name)["types"][::50]}, "snapshot")
+        validate(yaml.safe_load((cloud.folder / "rules.yaml").read_text()), "rules")
+
+
+@pytest.mark.parametrize("name", write_schemas.FORMATS)
+def test_a_schema_is_what_its_script_writes(name):
+    written = write_schemas.schema(*write_schemas.FORMATS[name])
+    assert json.loads((SCHEMAS / name).read_bytes()) == json.loads(written)
+
+
+def test_the_public_api():
+    promised = {
+        "load_catalog",
+        "Catalog",
+        "InstanceType",
+        "View",
+        "Quantity",
+        "InputError",
+        "__version__",
+    }
+    assert set(skuref.__all__) == promised
+    assert doctest.testmod(skuref) == (0, 3)

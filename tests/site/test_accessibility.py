@@ -1,0 +1,26 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.browser import search, visit
+
+KINDS_OF_PAGE = [
+    *("", "guide/azure/", "aws/", "aws/family/d3en/", "aws/d3en.xlarge/", "azure/Harvest_E4s_v3/"),
+    *("labels/", "corrections/", "pools/", "pools/disks/", "changes/", "404.html"),
+    "explore/?where=family%3Dd3en&sort=cpu",
+    "compare/?type=m5.large&type=Standard_D4s_v5",
+]
+
+
+@pytest.mark.parametrize("path", KINDS_OF_PAGE)
+def test_accessible_in_both_schemes_and_no_wider_than_a_phone(page, site_url, path):
+    visit(page, site_url + path)
+    if not path:
+        expect(search(page, "m5").first).to_be_visible()
+    for scheme, width in (("light", 1280), ("dark", 360)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        found = Axe().run(page)
+        assert found.violations_count == 0, found.generate_report()
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.keyboard.press("Escape")
