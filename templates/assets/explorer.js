@@ -5,7 +5,8 @@ import { copy, count, el } from "./dom.js";
 import { requirements } from "./requirements.js";
 import { cellContent, heading, loadTable, sameCell, toCsv } from "./table.js";
 
-const PAGE_SIZE = 100;
+const FIRST_ROWS = 50; // Two screens. Drawing is most of the time that a keystroke takes.
+const MORE_ROWS = 500;
 const MOST_COMPARED = 6;
 
 export async function start(element) {
@@ -188,7 +189,7 @@ class Explorer {
   drawRows() {
     const body = this.find("tbody");
     const drawn = body.rows.length;
-    body.append(...this.rows.slice(drawn, drawn + PAGE_SIZE).map((row) => this.row(row)));
+    body.append(...this.rows.slice(drawn, drawn + (drawn ? MORE_ROWS : FIRST_ROWS)).map((row) => this.row(row)));
     this.find("[data-more]").hidden = body.rows.length === this.rows.length;
   }
 

@@ -89,6 +89,7 @@ def test_browser_and_terminal_agree(page, tmp_path, small_sources):
                 ).stdout
                 for form in ("names", "requirements")
             )
+            page.locator("[data-more]").dispatch_event("click")
             assert names(page).all_text_contents() == listed.split(), state
             if requirements:
                 page.locator("[data-requirements]").dispatch_event("click")

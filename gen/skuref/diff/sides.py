@@ -9,7 +9,7 @@ from skuref import karpenter_page, keys, sources
 from skuref.catalog import Catalog, Inputs, assemble
 from skuref.clouds import CLOUDS
 from skuref.documents import Document
-from skuref.documents.files import read_stream
+from skuref.documents.files import check_size, read_stream
 from skuref.errors import InputError
 from skuref.model import InstanceType, View
 from skuref.tables import exported
@@ -76,11 +76,9 @@ def _from_git(spec: str) -> Document:
         if kind := _git("-t", name, spec):
             blob = name if kind.strip() == b"blob" else f"{name.rstrip('/')}/{TABLES_FILE}"
             if size := _git("-s", blob, spec):
-                if int(size) > sources.LIMIT_MIB * 1024**2:
-                    raise InputError(f"larger than the limit of {sources.LIMIT_MIB:,} MiB", spec)
-                return read_stream(
-                    io.BytesIO(_git("blob", blob, spec) or b""), spec, sources.LIMIT_MIB
-                )
+                check_size(int(size), spec, sources.LIMIT_MIB)
+                content = io.BytesIO(_git("blob", blob, spec) or b"")
+                return read_stream(content, spec, sources.LIMIT_MIB)
     raise InputError(
         f"no such file, and git has no {path} at {ref}. In CI, "
         "fetch the tags and the full history.",

@@ -20,6 +20,7 @@ from skuref.errors import InputError
 
 STDIN = "-"
 _MIB = 1024**2
+_CHUNK = 64 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -61,7 +62,7 @@ def read(path: str, limit_mib: int) -> Document:
 def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
     data = _bounded(stream, name, limit_mib)
     if data.startswith(_GZIP_MAGIC):
-        data = _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name, limit_mib)
+        data = _unzipped(data, name, limit_mib)
     try:
         return Document(name, data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
@@ -69,22 +70,33 @@ def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
         raise InputError("not UTF-8 or UTF-16 text. Save it as UTF-8.", name, line) from None
 
 
-def _bounded(stream: IO[bytes] | gzip.GzipFile, name: str, limit_mib: int) -> bytes:
-    too_large = InputError(f"larger than the limit of {limit_mib:,} MiB", name)
-    if isinstance(stream, io.BufferedReader) and stream.seekable():
-        size = os.fstat(stream.fileno()).st_size
-        if size > limit_mib * _MIB:
-            raise too_large
-        if size:  # A device such as /dev/zero reports no size and may never end.
+def _bounded(stream: IO[bytes], name: str, limit_mib: int) -> bytes:
+    # A pipe or a device such as /dev/zero reports no size, and may never end.
+    if isinstance(stream, io.BufferedReader) and (size := os.fstat(stream.fileno()).st_size):
+        check_size(size, name, limit_mib)
+        if stream.seekable():
             return stream.read(size)
-    # The length of a pipe or of gzip data shows only at its end, so it waits on disk until then.
+    # The length shows only at the end, so the data waits on disk until then.
     with tempfile.SpooledTemporaryFile(32 * _MIB) as spool:
-        while chunk := stream.read(4 * _MIB):
+        while chunk := stream.read(_CHUNK):
             spool.write(chunk)
-            if spool.tell() > limit_mib * _MIB:
-                raise too_large
+            check_size(spool.tell(), name, limit_mib)
         spool.seek(0)
         return spool.read()
+
+
+def _unzipped(data: bytes, name: str, limit_mib: int) -> bytes:
+    """What is not small is measured in a first pass that keeps nothing."""
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        start = stream.read(min(limit_mib, 8) * _MIB)
+        while stream.read(_CHUNK):
+            check_size(stream.tell(), name, limit_mib)
+        return start if stream.tell() == len(start) else gzip.decompress(data)
+
+
+def check_size(size: int, name: str, limit_mib: int) -> None:
+    if size > limit_mib * _MIB:
+        raise InputError(f"larger than the limit of {limit_mib:,} MiB", name)
 
 
 def expand(paths: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:

@@ -21,6 +21,8 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
         index for index, row in enumerate(stock) if row.sheet is not corrected[index].sheet
     ]
     known = columns.columns([*corrected, *(stock[index] for index in differing)])
+    readers = [column.cell for column in known.values()]
+    by_row = ([read(row) for read in readers] for row in corrected)
     usual = {each.name: f"{each.cloud}/{each.name}" for each in catalog.types}
     return msgspec.json.encode(
         {
@@ -33,16 +35,18 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
             "oddPaths": [
                 (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
             ],
-            "columns": [_column(column, corrected, stock, differing) for column in known.values()],
+            "columns": [
+                _column(column, own, stock, differing)
+                for column, own in zip(known.values(), zip(*by_row, strict=True), strict=True)
+            ],
         }
     )
 
 
 def _column(
-    column: Column, corrected: list[Row], stock: list[Row], differing: list[int]
+    column: Column, cells: tuple[Cell, ...], stock: list[Row], differing: list[int]
 ) -> dict[str, Any]:
     """Each distinct cell is stored once. A row holds 0 for the next new one, or else its number."""
-    cells = list(map(column.cell, corrected))
     first_seen: dict[Cell, int] = {}
     firsts = list(map(first_seen.setdefault, cells, range(len(cells))))
     numbers = {first: number for number, first in enumerate(first_seen.values(), 1)}

@@ -53,7 +53,13 @@ class Renderer:
 
     def part(self, template: str, gather: Callable[..., dict[str, Any]]) -> Callable[..., Markup]:
         """A piece that many pages share. It is rendered once for each set of arguments."""
-        return cache(lambda *arguments: self.render(f"parts/{template}", **gather(*arguments)))
+
+        def rendered(*arguments: object) -> Markup:
+            html = self.render(f"parts/{template}", **gather(*arguments))
+            # One wide character doubles the memory of every page that it is copied into.
+            return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
+
+        return cache(rendered)
 
 
 def _mebibytes(amount: Quantity) -> str:

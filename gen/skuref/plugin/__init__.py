@@ -57,6 +57,8 @@ class _FinishedPage(Page):
 
 
 class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    _serving = False
+
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
         errors, warnings = super().load_config(options, config_file_path)
@@ -65,10 +67,14 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         errors += [(key, ValueError(f"unknown key. {hint(str(key), known)}")) for key in strangers]
         return errors, [each for each in warnings if each[0] not in strangers]
 
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving = command == "serve"
+
     def on_config(self, config: MkDocsConfig) -> None:
         """Everything is read here, before MkDocs empties the site folder."""
-        # The collector would rescan the catalog all through the build. Once per build is enough.
-        gc.collect()
+        # The collector would rescan the catalog all through the build. Once per rebuild is enough.
+        if self._serving:
+            gc.collect()
         gc.set_threshold(1_000_000)
         self._own_theme = config.theme.name == THEME
         self._prefix: str = self.config.path
