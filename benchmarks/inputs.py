@@ -1,0 +1,142 @@
+"""Inputs of any size, written to the current folder. All are seeded."""
+
+import json
+import random
+from pathlib import Path
+
+from tests.support import manifests, records
+from tests.support.manifests import AWS, line
+
+NODE_TYPES = ("m5.large", "m5.xlarge", "m6i.2xlarge", "c6gd.4xlarge", "r5.large")
+
+
+def written(name, content):
+    Path(name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+    return name
+
+
+def snapshot(cloud, times):
+    """The bundled data with each family copied under new names."""
+    original = records.bundled(cloud)
+    types = list(original["types"])
+    for copy in range(1, times):
+        for entry in original["types"]:
+            if cloud == "aws":
+                name = entry["name"].replace(".", f"{'z' * copy}q.", 1)
+                renamed = {"InstanceType": name}
+            else:
+                name = entry["name"].replace("_", f"_{'Q' * copy}", 1)
+                renamed = {"name": name}
+            types.append(entry | {"name": name, "record": entry["record"] | renamed})
+    return written(f"{cloud}-{times}.json", original | {"types": types})
+
+
+def sources(times):
+    return [f"--source={snapshot(cloud, times)}" for cloud in ("aws", "azure")]
+
+
+def skus(region, number=1200):
+    """Records about as large as real ones."""
+    padding = {f"Capability{n}": n for n in range(20)}
+    return [
+        records.sku(
+            f"Standard_D{2 + n % 60}s_v{1 + n // 60}", region=region, zones="123", **padding
+        )
+        for n in range(number)
+    ]
+
+
+def azure_dump(regions):
+    return written("skus.json", [each for n in range(regions) for each in skus(f"region{n}")])
+
+
+def rules(number):
+    def rule(index):
+        return {
+            "id": f"rule-{index}",
+            "cloud": "aws",
+            "kind": "caution",
+            "reason": "It is one of many.",
+            "match": {"name": records.bundled("aws")["types"][index]["name"]},
+            "evidence": [{"url": "https://example.com"}],
+            "stock": {"advice": "None.", "select": "exclude"},
+        }
+
+    return written("rules.yaml", manifests.dump({"rules": list(map(rule, range(number)))}))
+
+
+def cluster(pools, workloads, daemon_sets):
+    chance = random.Random(1)
+
+    def pool(index):
+        kinds = line(AWS + "category", "In", *chance.sample("cmrti", 3))
+        age = line(AWS + "generation", "Gt", chance.randint(2, 5))
+        found = manifests.pool(kinds, age, name=f"pool-{index}", labels={"team": f"t{index % 5}"})
+        found["spec"]["template"]["spec"]["nodeClassRef"]["name"] = f"class-{index % 3}"
+        return found
+
+    def node_class(index):
+        found = manifests.node_class(kubelet={"maxPods": 58 + 26 * index})
+        return found | {"metadata": {"name": f"class-{index}"}}
+
+    def workload(index):
+        selector = chance.choice([{}, {"team": "t0"}, {"kubernetes.io/arch": "arm64"}])
+        cpu, memory = f"{chance.randint(10, 4000)}m", f"{chance.randint(64, 16000)}Mi"
+        return manifests.workload(cpu, memory, f"app-{index}", nodeSelector=selector)
+
+    objects = [
+        *map(pool, range(pools)),
+        *map(node_class, range(min(pools, 3))),
+        *map(workload, range(workloads)),
+        *(manifests.hpa(chance.choice([70, 150]), f"app-{n}") for n in range(0, workloads, 5)),
+        *(manifests.workload("20m", "32Mi", f"agent-{n}", "DaemonSet") for n in range(daemon_sets)),
+    ]
+    return written("cluster.yaml", manifests.dump(*objects))
+
+
+def fleet(number, groups=20):
+    """Each node lists 50 images, the most that a kubelet reports by default."""
+    images = [
+        {
+            "names": [
+                f"registry.example/team/app-{n}@sha256:{n:064}",
+                f"registry.example/team/app-{n}:1",
+            ],
+            "sizeBytes": 10**8 + n,
+        }
+        for n in range(50)
+    ]
+    for index in range(number):
+        group = index % groups
+        labels = {f"example.com/label-{n}": "value" for n in range(25)}
+        labels["eks.amazonaws.com/nodegroup"] = f"group-{group}"
+        memory = f"{7_800_000 + index % 97}Ki"
+        node = manifests.node(NODE_TYPES[group % 5], 2, memory, f"node-{index}", labels)
+        node["status"]["images"] = images
+        yield node
+
+
+def nodes_json(number):
+    return written("nodes.json", json.dumps(manifests.listing(*fleet(number)), indent=4))
+
+
+def nodes_yaml(number):
+    documents = (json.dumps(node) for node in fleet(number))
+    return written("nodes.yaml", "".join(f"---\n{each}\n" for each in documents))
+
+
+def nodes_described(number):
+    def described(node):
+        labels = "".join(f"    {key}={text}\n" for key, text in node["metadata"]["labels"].items())
+        amounts = "".join(
+            f"  {name}: {text}\n" for name, text in node["status"]["capacity"].items()
+        )
+        name = node["metadata"]["name"]
+        return f"Name: {name}\nLabels:{labels}Capacity:\n{amounts}Allocatable:\n{amounts}"
+
+    return written("nodes.txt", "\n".join(map(described, fleet(number))))
+
+
+def measurements(number):
+    rows = "".join(f"{NODE_TYPES[n % 5]},2,{7600 + n % 97}\n" for n in range(number))
+    return written("measured.csv", f"instance_type,cpu,memory_mib\n{rows}")

@@ -1,0 +1,95 @@
+"""The build beside mkdocs-material's, and the built site in a browser."""
+
+import gzip
+import os
+import re
+import shutil
+from functools import partial
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from benchmarks import inputs
+from benchmarks.measuring import Figure, against, figures, once
+from tests.support import browser as browsers
+from tests.support.commands import shell
+from tests.support.servers import StaticSite
+
+_ROUNDS = 5
+_PAUSE_MS = 300
+"""As between a person's actions, so that the browser has finished the last one."""
+_MATERIAL = "site_name: Karpenter\ntheme: {name: material, font: false}\n"
+# Both run in the page, so that they leave out the time that it takes to steer the browser.
+_SEARCH_AT_ONCE = """
+addEventListener("DOMContentLoaded", () => {
+  window.firstHit = new Promise((resolve) => {
+    dispatchEvent(new KeyboardEvent("keydown", { key: "/" }));
+    const input = document.querySelector("dialog input");
+    new MutationObserver(() => requestAnimationFrame(() => resolve(performance.now())))
+      .observe(document.querySelector("#sk-hits"), { childList: true });
+    input.value = "m7g.large";
+    input.dispatchEvent(new Event("input"));
+  });
+});
+"""
+_FILTER = """(text) => {
+  const input = document.querySelector("[data-quick]");
+  const start = performance.now();
+  input.value = text;
+  input.dispatchEvent(new Event("input"));
+  document.querySelector("tbody").getBoundingClientRect();
+  return performance.now() - start;
+}"""
+
+
+def karpenters_page():
+    """The real page if it is at hand, and otherwise our export in its layout."""
+    if reference := os.environ.get("SKUREF_REFERENCE"):
+        return Path(reference, "aws/karpenter-v1.14.md").read_text()
+    return shell("skuref", "export", "--format=karpenter", "--cloud=aws")
+
+
+def build():
+    Path("material/docs").mkdir(parents=True)
+    Path("material/mkdocs.yml").write_text(_MATERIAL)
+    Path("material/docs/index.md").write_text(re.sub(r"(?m)^(#.*)$", r"\n\1\n", karpenters_page()))
+    folders = (f"--out=site-{n}" for n in count())
+
+    def ours(*options):
+        return once("skuref", "build", next(folders), *options)
+
+    usual, theirs, ratio = against(ours, partial(once, "mkdocs", "build", cwd="material"), _ROUNDS)
+    yield from figures("Build of the bundled data", usual, 10, 300)
+    yield from figures("Karpenter's one page in Material", theirs)
+    yield Figure("Our build over Material's", ratio.seconds, "×", 0.6)
+
+    tenfold, _, ratio = against(partial(ours, *inputs.sources(10)), ours)
+    yield Figure("Build of ten times the types", ratio.seconds, "×", 12)
+    yield Figure("Build of ten times the types: memory", tenfold.megabytes, "MB", 1000)
+
+
+def browser():
+    shell("skuref", "build", "--out=site")
+    pages = Path("site").glob("a*/*/index.html")
+    yield Figure("Largest type page", max(each.stat().st_size for each in pages) / 1000, "KB", 30)
+    packed = gzip.compress(Path("site/explore.json").read_bytes(), 6)
+    yield Figure("Explorer's data, gzipped", len(packed) / 1000, "KB", 150)
+
+    executable = next(filter(None, map(shutil.which, browsers.NAMES)))
+    with StaticSite("site") as server, browsers.chromium(executable) as chromium:
+        hits = []
+        for _ in range(_ROUNDS):
+            with chromium.new_page() as page:
+                page.add_init_script(_SEARCH_AT_ONCE)
+                page.wait_for_timeout(_PAUSE_MS)
+                page.goto(server.url)
+                hits.append(page.evaluate("window.firstHit"))
+        yield Figure("First search hit, from navigating", median(hits), "ms", 500)
+
+        page = chromium.new_page()
+        browsers.visit(page, f"{server.url}/explore/?where=cpu>=4&sort=-memory")
+        times = []
+        for text in ("m", "large", "s_v", "c", "x") * 3:
+            page.wait_for_timeout(_PAUSE_MS)
+            times.append(page.evaluate(_FILTER, text))
+        yield Figure("Explorer filter, with layout", median(times), "ms", 50)
