@@ -129,9 +129,8 @@ class Catalog:
         plausible = [amount for amount in measured if low <= amount.milli <= high]
         if odd := set(measured) - set(plausible):
             self.warnings.append(
-                f"{facts.name} has {nominal} of memory, "
-                f"so a measurement of {min(odd)} is left out. "
-                "Is it in the right unit?"
+                f"{facts.name} has {nominal} of memory, so a measurement of {min(odd)} is left "
+                "out. Is it in the right unit?"
             )
         return Member(cloud, source, ruling, min(plausible, default=None))
 

@@ -128,12 +128,8 @@ def _one_type(explanation: Explanation, name: str) -> None:
         for reason in reasons:
             terminal.say(reason, 2)
         for outlook in explanation.outlooks if selected is not False else ():
-            placement = next(each for each in outlook.placements if each.room is room)
-            terminal.say(
-                f"{outlook.workload.title}: "
-                f"{summaries.on_type(placement, name, outlook.cpu_at_target)}",
-                2,
-            )
+            fit = summaries.on_type(outlook.placement_in(room), name, outlook.cpu_at_target)
+            terminal.say(f"{outlook.workload.title}: {fit}", 2)
 
 
 def _findings(explanation: Explanation, verbose: bool) -> None:

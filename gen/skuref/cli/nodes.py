@@ -105,9 +105,8 @@ def _overhead(safe: SafeOverhead) -> str:
         else f"gives up {amount} that is promised now"
     )
     return (
-        "The smallest safe VM_MEMORY_OVERHEAD_PERCENT for these "
-        f"{CLOUDS[safe.cloud].title} nodes is "
-        f"{safe.smallest_safe:g}, set by {safe.set_by}. Against {safe.current:g} it {effect}."
+        f"The smallest safe VM_MEMORY_OVERHEAD_PERCENT for these {CLOUDS[safe.cloud].title} nodes "
+        f"is {safe.smallest_safe:g}, set by {safe.set_by}. Against {safe.current:g} it {effect}."
     )
 
 

@@ -114,10 +114,9 @@ def real_memory(workload: Workload, placements: list[Placement]) -> Iterator[Fin
         yield finding("note", "really-fits", workload.at, message)
     if listed := _listed(overrated):
         message = (
-            f"Karpenter would launch {listed} for {workload.title}, "
-            "but the node will have too little "
-            "memory, which can cause a launch loop. Exclude them, "
-            "or raise VM_MEMORY_OVERHEAD_PERCENT."
+            f"Karpenter would launch {listed} for {workload.title}, but the node will have too "
+            "little memory, which can cause a launch loop. Exclude them, or raise "
+            "VM_MEMORY_OVERHEAD_PERCENT."
         )
         yield finding("warning", "really-does-not-fit", workload.at, message)
 

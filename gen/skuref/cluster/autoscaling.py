@@ -139,9 +139,8 @@ def _held_by_limits(target: Target) -> Iterator[Finding]:
     if target.limit_percent is not None and target.limit_percent < (target.trigger_percent or 0):
         message = (
             f"HPA {target.autoscaler.name} can never scale up: CPU limits stop the pods at "
-            f"{target.limit_percent}%, and it acts from {target.trigger_percent}%. "
-            "Raise the limits "
-            "or lower the target."
+            f"{target.limit_percent}%, and it acts from {target.trigger_percent}%. Raise the "
+            "limits or lower the target."
         )
         yield finding("warning", "hpa-limit-below-target", target.at, message)
 
@@ -171,9 +170,8 @@ def _overcommitted(target: Target, fits: list[tuple[str, Fit]]) -> Iterator[Find
                     f"where {math.ceil(most / fit.sustainable)} are needed."
                 )
             message = (
-                f"One {name} takes {fit.replicas} replicas but has CPU for "
-                f"{fit.sustainable} at the "
-                f"target.{nodes} Request about {target.cpu} and lower the target."
+                f"One {name} takes {fit.replicas} replicas but has CPU for {fit.sustainable} at "
+                f"the target.{nodes} Request about {target.cpu} and lower the target."
             )
             yield finding("warning", "hpa-overcommitted", target.at, message)
             return
@@ -192,9 +190,8 @@ def _stuck(target: Target, fits: dict[Space, tuple[str, Fit]]) -> Iterator[Findi
             usual = 100 * dict(space.free)[keys.CPU] // requested
             message = (
                 f"On a full {name}, evenly loaded, use tops out at {usual} to {ceiling}%, and HPA "
-                f"{target.autoscaler.name} acts from {target.trigger_percent}%, "
-                "so it will not scale "
-                "up. Raise the request."
+                f"{target.autoscaler.name} acts from {target.trigger_percent}%, so it will not "
+                "scale up. Raise the request."
             )
             yield finding("warning", "hpa-full-node", target.at, message)
             return

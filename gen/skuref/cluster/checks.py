@@ -39,9 +39,8 @@ def check_pool(
             yield problem
         elif position < len(pool.requirements) and _is_custom(line, selection):
             message = (
-                f"{line.key} is not a key of {index.cloud.title} types, "
-                "so it filters nothing and is "
-                "stamped on every node. That is right only if it is a label of your own."
+                f"{line.key} is not a key of {index.cloud.title} types, so it filters nothing and "
+                "is stamped on every node. That is right only if it is a label of your own."
             )
             level: Level = "note" if line.key in asked_by_pods else "warning"
             yield finding(level, "unknown-key", line.at, message)
@@ -104,10 +103,9 @@ def _notes(pool: NodePool, selection: Selection) -> Iterator[Finding]:
         key for key in selection.sets if index.label(key, selection.sets[key]).undecided & undecided
     ]:
         message = (
-            f"{count(undecided.bit_count(), 'type')} of pool {pool.name} cannot be decided, "
-            "since the "
-            f"sources do not settle {some(map(keys.short, unknown))}. "
-            "Use a snapshot from `skuref fetch`."
+            f"{count(undecided.bit_count(), 'type')} of pool {pool.name} cannot be decided, since "
+            f"the sources do not settle {some(map(keys.short, unknown))}. Use a snapshot from "
+            "`skuref fetch`."
         )
         yield finding("note", "undecided", pool.at, message)
 

@@ -49,6 +49,9 @@ class Outlook(NamedTuple):
     cpu_at_target: float | None
     """In millicores, if an HPA steers the workload."""
 
+    def placement_in(self, room: Room) -> Placement:
+        return next(each for each in self.placements if each.room is room)
+
     @property
     def first_fit(self) -> Placement | None:
         sure = (placement for placement in self.placements if placement.fits.sure)
@@ -219,12 +222,10 @@ def _node_class(pool: NodePool, classes: list[Manifest]) -> Manifest | None:
 
 
 def _clouds(pool: NodePool, node_class: Manifest | None) -> list[str]:
-    if (
-        stated := NODE_CLASS_CLOUDS[node_class.kind]
-        if node_class
-        else vocabulary.cloud_of_reference(pool)
-    ):
-        return [stated]
+    if node_class:
+        return [NODE_CLASS_CLOUDS[node_class.kind]]
+    if referenced := vocabulary.cloud_of_reference(pool):
+        return [referenced]
     lines = [*pool.requirements, *pool.labels]
     return vocabulary.clouds_of_keys(lines) or vocabulary.clouds_of_type_names(lines)
 

@@ -23,13 +23,9 @@ class PoolImpact(Struct, frozen=True):
     def __str__(self) -> str:
         if not self.gained and not self.lost:
             return f"Pool {self.name} keeps its {count(self.after, 'type')}."
-        verb = (
-            "grows"
-            if self.after > self.before
-            else "shrinks"
-            if self.after < self.before
-            else "goes"
-        )
+        verb = "grows" if self.after > self.before else "shrinks"
+        if self.after == self.before:
+            verb = "goes"
         moves = (("loses", self.lost), ("gains", self.gained))
         detail = "; ".join(
             f"{word} {len(names):,} ({some(names)})" for word, names in moves if names

@@ -72,32 +72,24 @@ def _open(spec: str) -> Document:
 def _from_git(spec: str) -> Document:
     """The path counts from the top of the repository or, failing that, from the current folder."""
     ref, _, path = spec.partition(":")
+
+    def cat_file(*arguments: str) -> bytes:
+        try:
+            return subprocess.run(["git", "cat-file", *arguments], capture_output=True).stdout
+        except OSError as error:
+            problem = f"no such file, and git cannot be run: {error.strerror}"
+            raise InputError(problem, spec) from None
+
     for name in (spec, f"{ref}:./{path}"):
-        if kind := _git("-t", name, spec):
-            blob = name if kind.strip() == b"blob" else f"{name.rstrip('/')}/{TABLES_FILE}"
-            if size := _git("-s", blob, spec):
-                check_size(int(size), spec, sources.LIMIT_MIB)
-                content = io.BytesIO(_git("blob", blob, spec) or b"")
-                return read_stream(content, spec, sources.LIMIT_MIB)
+        is_folder = cat_file("-t", "--", name) == b"tree\n"
+        blob = f"{name.rstrip('/')}/{TABLES_FILE}" if is_folder else name
+        if size := cat_file("-s", "--", blob):
+            check_size(int(size), spec, sources.LIMIT_MIB)
+            return read_stream(io.BytesIO(cat_file("--", "blob", blob)), spec, sources.LIMIT_MIB)
     raise InputError(
-        f"no such file, and git has no {path} at {ref}. In CI, "
-        "fetch the tags and the full history.",
+        f"no such file, and git has no {path} at {ref}. In CI, fetch the tags and the history.",
         spec,
     )
-
-
-def _git(question: str, name: str, spec: str) -> bytes | None:
-    command = [
-        "git",
-        "cat-file",
-        *([question, "--"] if question[0] == "-" else ["--", question]),
-        name,
-    ]
-    try:
-        done = subprocess.run(command, capture_output=True, check=False)
-    except OSError as error:
-        raise InputError(f"no such file, and git cannot be run: {error.strerror}", spec) from None
-    return done.stdout if done.returncode == 0 else None
 
 
 def _page(name: str, views: dict[str, View]) -> Side:

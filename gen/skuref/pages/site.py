@@ -11,7 +11,7 @@ from skuref.catalog import Catalog
 from skuref.cluster.explain import Explanation
 from skuref.cluster.similarity import flavours
 from skuref.diff.changes import Diff
-from skuref.pages import data_files, overviews
+from skuref.pages import changes_page, data_files, labels_page, overviews, pool_pages
 from skuref.pages.data_files import Hit
 from skuref.pages.relatives import Relatives
 from skuref.pages.rendering import Renderer
@@ -46,7 +46,7 @@ class Site:
         pools = [each.name or "" for each in explanation.pools] if explanation else []
         self.urls = Urls(catalog.types, pools, directory_urls)
         self._relatives = Relatives(catalog)
-        self._labels = overviews.labels(catalog)
+        self._labels = labels_page.labels(catalog)
         self._sections = {
             **{f"{name}/index": cloud.title for name, cloud in catalog.clouds.items()},
             "explore": "Explore",
@@ -92,8 +92,8 @@ class Site:
             catalog,
             self._renderer,
             self._relatives,
-            overviews.changes_by_type(diff) if diff else {},
-            overviews.pools_by_type(explanation) if explanation and explanation.pools else None,
+            changes_page.changes_by_type(diff) if diff else {},
+            pool_pages.pools_by_type(explanation) if explanation and explanation.pools else None,
         )
         for each in catalog.types:
             yield GeneratedPage(
@@ -108,13 +108,17 @@ class Site:
             "corrections", "Corrections", "corrections", lambda: {"reports": catalog.rules.values()}
         )
         if explanation:
-            yield self._page("pools/index", "Pools", "pools", partial(overviews.pools, explanation))
+            yield self._page(
+                "pools/index", "Pools", "pools", partial(pool_pages.pools, explanation)
+            )
             for name, path in self.urls.pools.items():
                 yield self._page(
-                    path, f"Pool {name}", "pool", partial(overviews.pool, explanation, name)
+                    path, f"Pool {name}", "pool", partial(pool_pages.pool, explanation, name)
                 )
         if diff:
-            yield self._page("changes", "What changed", "changes", partial(overviews.changes, diff))
+            yield self._page(
+                "changes", "What changed", "changes", partial(changes_page.changes, diff)
+            )
 
     def data_files(self) -> Iterator[tuple[str, bytes]]:
         yield "types.json", exported.to_json(exported.tables_of(self.catalog))
