@@ -13,6 +13,7 @@ SAVED_AS = {
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: text.encode("utf-16-be"),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "numbers retyped": lambda text: text.replace(": 8192", ': "8192"').replace(": 2,", ": 2.0,"),
     "padded": lambda text: f"\n\n{text}\n\n".encode(),
 }
 

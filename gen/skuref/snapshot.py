@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from skuref.errors import InputError
+from skuref.documents.stored import open_stored
 from skuref.model import Origin
 from skuref.wording import count, some
 
@@ -51,16 +51,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 
 
 def decode(body: dict[str, Any], file: str) -> Snapshot:
-    if body.get("schema") != SCHEMA:
-        raise InputError(
-            f"snapshot format {body.get('schema')!r} is not one that this release reads "
-            f"({SCHEMA}). Upgrade skuref.",
-            file,
-        )
-    try:
-        return msgspec.convert(body, Snapshot)
-    except msgspec.ValidationError as error:
-        raise InputError(f"the snapshot is damaged: {error}", file) from None
+    return open_stored(body, Snapshot, SCHEMA, file)
 
 
 def encode(snapshot: Snapshot) -> bytes:

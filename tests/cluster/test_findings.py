@@ -135,6 +135,11 @@ def test_requirements_in_the_wrong_place(ask):
     assert "Move it to spec.template.spec.requirements" in found["message"]
 
 
+def test_a_misspelt_field_does_not_pass_for_a_pool_of_everything(ask):
+    found = ask(pool(requirments=[line(TYPE, "In", "m5.large")])).finding("unknown-field")
+    assert "Write requirements" in found["message"]
+
+
 def test_pod_affinity_has_no_gte(ask):
     answer = ask(pool(), workload(affinity=affinity([line(AWS + "cpu", "Gte", 4)])))
     assert answer.finding("invalid-operator")["level"] == "error"

@@ -109,6 +109,14 @@ def test_a_placeholder_that_matters_makes_the_fit_unknown(ask, placeholder):
     assert answer.finding("placeholder")["level"] == "warning"
 
 
+@pytest.mark.parametrize(
+    ("kind", "slip"), [("NodePool", "NodePools"), ("Deployment", "Deploymnet")]
+)
+def test_a_misspelt_kind_is_not_passed_over(ask, kind, slip):
+    with pytest.raises(InputError, match=rf"cluster\.yaml:\d+: .* Did you mean {kind}"):
+        ask(text=CLEAN.replace(f"kind: {kind}", f"kind: {slip}"))
+
+
 def test_an_unrendered_chart_says_to_run_helm(ask):
     with pytest.raises(InputError, match=r"cluster\.yaml:1: .* Run `helm template`"):
         ask(text="{{- if .Values.enabled }}\n" + CLEAN + "{{- end }}\n")

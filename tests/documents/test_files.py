@@ -21,6 +21,11 @@ def test_a_file_or_a_pipe_past_the_limit_is_refused(write, content):
         read_stream(io.BytesIO(content), "pipe", limit_mib=1)
 
 
+def test_large_gzip_data_is_read_whole():
+    text = "0123456789" * 1_000_000
+    assert read_stream(io.BytesIO(gzip.compress(text.encode(), 1)), "big", 10).text == text
+
+
 def test_deep_json_is_refused():
     with pytest.raises(InputError, match="nested past the limit"):
         Document("deep.json", "[" * 500_000).json()

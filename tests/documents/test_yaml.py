@@ -31,14 +31,17 @@ def test_anchors_and_merges():
     ("text", "message"),
     [
         ("a: 1\nb: [secret\nc: 2", r"file.yaml:3: not valid YAML"),
-        ("a: 1\n\tb: secret", r"file.yaml:2: not valid YAML"),
+        ("a: 1\n\tb: secret", r"file.yaml:2: not valid YAML.* not tabs"),
+        ("a:\n\u00a0\u00a0b: secret", r"file.yaml:2: Replace the no-break spaces"),
+        ("a:\u00a0secret\nb: 1", r"file.yaml:2: .* no-break spaces"),
+        ("```yaml\na: secret\n```", r"file.yaml:1: .* Markdown fence"),
         ("kind: A\nkind: secret", "file.yaml:2: 'kind' is given twice"),
         ("a: secret\x00", "file.yaml:1: not valid YAML"),
         ("a: &a [*a]", "no finished anchor"),
         ("[" * 100_000, "limit of 100 levels"),
         (LAUGHS, "aliases expand past the limit"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_refusal_names_the_line_and_quotes_no_value(text, message):
     with pytest.raises(InputError, match=message) as raised:

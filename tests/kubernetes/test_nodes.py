@@ -48,15 +48,17 @@ FORMS = {
     "csv": "instance_type,cpu,memory_mib,gpu_count,gpu_memory_mib,kernel,date\n"
     "m5.large,2,7700,,,6.8,2024-11-07\n",
     "spreadsheet": 'sep=;\nOur fleet;;\n;;\n"Instance Type";CPU;Memory (MiB)\n'
-    " m5.large ;2,0;7700,5\n;;\n",
+    " m5.large ;2,0;7700,5\n;;\nTaken in May\n",
     "tabs": "cpu\tmemory_mib\tinstance_type\n\n2\t7700\tm5.large",
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n")]
+)
 @pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
-def test_every_form_gives_the_same_reading(write, text, encoding):
-    saved = text if encoding == "utf-8" else text.replace("\n", "\r\n")
+def test_every_form_gives_the_same_reading(write, text, encoding, ending):
+    saved = text.replace("\n", ending)
     assert read_fleet([write("nodes", saved.encode(encoding))]).readings() == SEEN
 
 

@@ -73,7 +73,7 @@ class _Region(Struct):
 
 def read_facts(entry: Entry, snapshot: Snapshot) -> AwsFacts:
     """Raises ValueError if the record cannot be understood."""
-    record = msgspec.convert(entry.record, Record)
+    record = msgspec.convert(entry.record, Record, strict=False)
     processor, network, ebs = record.processor_info, record.network_info, record.ebs_info
     cards = tuple(card.maximum_network_interfaces for card in network.network_cards)
     if network.default_network_card_index >= len(cards):

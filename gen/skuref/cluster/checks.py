@@ -13,9 +13,10 @@ from skuref.kubernetes.karpenter import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.requirements import Requirement
 from skuref.quantity import readable
-from skuref.wording import count, some
+from skuref.wording import count, near, some
 
 _MOST_REQUIREMENTS = 100
+_FIELDS_THAT_SELECT = ("requirements", "taints", "nodeClassRef", "kubelet")
 _LABELS_HOME = "spec.template.metadata.labels"
 _WRONG_PLACES = {
     "spec.labels": _LABELS_HOME,
@@ -47,6 +48,7 @@ def check_pool(
         yield from lint.line_findings(line, index)
     yield from lint.merge_findings(selection.lines, index)
     yield from _misplaced(pool, selection, asked_by_pods)
+    yield from _misspelt(pool)
     yield from _notes(pool, selection)
     if max(len(pool.requirements), len(pool.labels)) > _MOST_REQUIREMENTS:
         message = (
@@ -81,6 +83,15 @@ def _misplaced(pool: NodePool, selection: Selection, asked_by_pods: set[str]) ->
             home = "spec.labels" if pool.is_provisioner else _LABELS_HOME
             message = f"{key} labels the pool itself, and nodes never get it. Move it to {home}."
             yield finding("warning", "misplaced-labels", value, message)
+
+
+def _misspelt(pool: NodePool) -> Iterator[Finding]:
+    spec = pool.at["spec"] if pool.is_provisioner else pool.at["spec"]["template"]["spec"]
+    for key, field in () if spec.is_placeholder else spec.items():
+        for meant in near(key, _FIELDS_THAT_SELECT, 1, cutoff=0.85):
+            if meant != key:
+                message = f"A pool has no field {key}. Write {meant}."
+                yield finding("error", "unknown-field", field, message)
 
 
 def _notes(pool: NodePool, selection: Selection) -> Iterator[Finding]:

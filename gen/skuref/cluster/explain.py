@@ -20,6 +20,7 @@ from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.karpenter import NodePool, Overlay
 from skuref.kubernetes.objects import Manifest, read_manifests
 from skuref.kubernetes.pods import Workload
+from skuref.wording import near
 
 _NEVER_EVALUATED = (
     "live capacity, quotas and reservations",
@@ -27,6 +28,13 @@ _NEVER_EVALUATED = (
     "price",
 )
 _REJECTIONS = ("removed-key", "restricted-key", "too-many-requirements")
+_KINDS_BY_GROUP = {
+    "apps": ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
+    "autoscaling": ("HorizontalPodAutoscaler",),
+    "batch": ("CronJob", "Job"),
+    "karpenter.sh": ("NodeOverlay", "NodePool", "Provisioner"),
+    **{c.vocabulary.api_groups[0]: c.vocabulary.node_class_kinds for c in CLOUDS.values()},
+}
 _ADMISSION = "LimitRange defaults and injected sidecars"
 
 
@@ -80,6 +88,7 @@ class Explanation(NamedTuple):
 def read_cluster(paths: Iterable[str]) -> Cluster:
     paths = list(paths)
     manifests = read_manifests(paths)
+    _refuse_misspelt_kinds(manifests)
     runners = [
         pods.read_workload(each)
         for each in _without_offspring(manifests)
@@ -99,6 +108,15 @@ def read_cluster(paths: Iterable[str]) -> Cluster:
         names = ", ".join("<stdin>" if path == "-" else path for path in paths)
         raise InputError("holds no NodePool, workload or HorizontalPodAutoscaler", names)
     return cluster
+
+
+def _refuse_misspelt_kinds(manifests: list[Manifest]) -> None:
+    """Other kinds are passed over in silence, which must not be the fate of a typing slip."""
+    for each in {each.kind: each for each in manifests}.values():
+        group = each.root["apiVersion"].prose().partition("/")[0]
+        meant = near(each.kind, _KINDS_BY_GROUP.get(group, ()), 1, cutoff=0.85)
+        if meant and meant[0].lower() != each.kind:
+            raise each.root["kind"].error(f"{group} has no such kind. Did you mean {meant[0]}?")
 
 
 def _without_offspring(manifests: list[Manifest]) -> Iterator[Manifest]:

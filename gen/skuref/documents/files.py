@@ -25,7 +25,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Document(msgspec.Struct, frozen=True):
-    """The text of one file, under the name by which messages call it."""
+    """The text of one file, with Unix line ends, under the name by which messages call it."""
 
     name: str
     text: str
@@ -64,7 +64,7 @@ def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
     if data.startswith(_GZIP_MAGIC):
         data = _unzipped(data, name, limit_mib)
     try:
-        return Document(name, data.decode(json.detect_encoding(data)))
+        return Document(name, io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read())
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError("not UTF-8 or UTF-16 text. Save it as UTF-8.", name, line) from None

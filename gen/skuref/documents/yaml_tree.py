@@ -15,6 +15,12 @@ from skuref.errors import InputError
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
 _TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
+_NO_BREAK_SPACE = "\u00a0"
+_LEFT_BY_PASTING = {
+    "\t": "Indent with spaces, not tabs.",
+    _NO_BREAK_SPACE: "Replace the no-break spaces here with plain ones.",
+    "```": "Remove the Markdown fence.",
+}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -46,10 +52,17 @@ def parse(document: Document) -> Iterator[tuple[Any, int]]:
         problem = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" {error.context} from line {error.context_mark.line + 1}"
-        raise InputError(problem, document.name, line) from None
+        raise InputError(problem + _likely_cause(document, line), document.name, line) from None
     except yaml.reader.ReaderError as error:
         line = document.text.encode().count(b"\n", 0, error.position) + 1
         raise InputError(f"not valid YAML: {error.reason}", document.name, line) from None
+
+
+def _likely_cause(document: Document, line: int | None) -> str:
+    """What pasting leaves behind, on the line that libyaml blames or on the one before."""
+    nearby = document.text.split("\n", line)[max(line - 2, 0) : line] if line else []
+    causes = (text for mark, text in _LEFT_BY_PASTING.items() if mark in "".join(nearby))
+    return next((f". {text}" for text in causes), "")
 
 
 class _Anchor(NamedTuple):
@@ -130,6 +143,8 @@ class _Builder:
             if isinstance(key, dict | list):
                 raise self._error("a key must be text", event)
             key = str(key)
+            if _NO_BREAK_SPACE in (key[:1], key[-1:]):  # It looks like indentation, and is not.
+                raise self._error(_LEFT_BY_PASTING[_NO_BREAK_SPACE], event)
             value = self._value(next(self._events), depth)
             if mapping.setdefault(key, value) != value:
                 raise self._error(

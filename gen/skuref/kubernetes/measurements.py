@@ -30,7 +30,7 @@ def read(document: Document) -> list[Reading]:
     header = _find_header(document)
     assert header is not None
     skipped, separator = header
-    lines = io.StringIO(document.text, newline=None).readlines()[skipped:]
+    lines = io.StringIO(document.text).readlines()[skipped:]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return list(_readings(reader))
@@ -58,7 +58,7 @@ def _column(heading: str) -> str:
 
 def _find_header(document: Document) -> tuple[int, str] | None:
     """How many lines stand above the header, and its separator."""
-    for index, line in enumerate(re.split(r"\r\n|\r|\n", document.text[:20_000])[:_TITLE_ROWS]):
+    for index, line in enumerate(document.text[:20_000].split("\n")[:_TITLE_ROWS]):
         for separator in _SEPARATORS:
             cells = line.split(separator)
             if len(cells) > 1 and ":" not in line and COLUMNS[0] in map(_column, cells):
@@ -80,7 +80,8 @@ def _readings(rows: Iterator[list[str]]) -> Iterator[Reading]:
             raise ValueError("the row has no instance_type")
         cpus, memory, gpus, nodes = (_number(name, given.get(name)) for name in COLUMNS[1:])
         in_bytes = Quantity.of_mib(memory) if memory else None
-        yield Reading(given["instance_type"], cpus or None, gpus or None, in_bytes, nodes or 1)
+        if given.keys() != {"instance_type"}:  # a note below the table
+            yield Reading(given["instance_type"], cpus or None, gpus or None, in_bytes, nodes or 1)
 
 
 def _check(header: list[str]) -> None:

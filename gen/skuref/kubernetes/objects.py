@@ -51,7 +51,7 @@ def parse(document: Document) -> list[Manifest]:
 def unpack(root: Field, kind: str = "") -> Iterator[Manifest]:
     """An object, or those in a List. Anything else, such as a chart's values, is passed over."""
     if isinstance(root.value, dict):
-        kind = root["kind"].prose(kind).lower()
+        kind = root["kind"].prose(kind).strip().lower()
         if not kind.endswith("list"):
             if kind:
                 yield Manifest(kind, Field(root.value, root.file, root.line))

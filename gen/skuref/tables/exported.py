@@ -10,6 +10,7 @@ from msgspec import Struct
 from skuref.catalog import Catalog
 from skuref.clouds import CLOUDS, label_keys
 from skuref.documents.csv_text import csv_text
+from skuref.documents.stored import open_stored
 from skuref.errors import InputError
 from skuref.model import VIEWS, InstanceType, Source, View
 from skuref.quantity import Quantity
@@ -45,10 +46,6 @@ def _quantity_as_text(value: object) -> str:
     return str(value)
 
 
-def _quantity_from_text(_: type, value: object) -> Quantity:
-    return Quantity.parse(str(value))
-
-
 encode = msgspec.json.Encoder(enc_hook=_quantity_as_text).encode
 
 
@@ -68,20 +65,11 @@ def is_tables(body: Any) -> bool:
 
 
 def from_json(body: Any, file: str) -> Tables:
-    if body["schema"] != SCHEMA:
-        raise InputError(
-            f"table format {body['schema']!r} is not one that this release reads ({SCHEMA}). "
-            "Upgrade skuref.",
-            file,
-        )
-    try:
-        tables = msgspec.convert(body, Tables, dec_hook=_quantity_from_text)
-    except msgspec.ValidationError as error:
-        raise InputError(f"the tables are damaged: {error}", file) from None
+    tables = open_stored(body, Tables, SCHEMA, file)
     if strangers := {each.cloud for each in tables.types} - CLOUDS.keys():
         raise InputError(f"unknown cloud {min(strangers)!r}. Upgrade skuref.", file)
     if len({each.name for each in tables.types}) < len(tables.types):
-        raise InputError("the tables are damaged: a type is listed twice", file)
+        raise InputError("the file is damaged: a type is listed twice", file)
     return tables
 
 
