@@ -12,6 +12,7 @@ from skuref.cli.show import complete_type
 from skuref.cluster import explain_json, summaries
 from skuref.cluster.explain import Explanation, Outlook, explain, read_cluster
 from skuref.cluster.findings import LEVELS, Finding
+from skuref.cluster.fit import Placement
 from skuref.cluster.shelves import CatalogShelves
 from skuref.wording import count
 
@@ -86,7 +87,7 @@ def _overview(explanation: Explanation, verbose: bool) -> None:
     if explanation.pools and homeless_first:
         terminal.say()
     for outlook in _first(homeless_first, _WORKLOADS, verbose):
-        _workload(outlook, verbose)
+        _workload(outlook, verbose, roomy=len(homeless_first) <= _WORKLOADS // 2)
     _rest(homeless_first, _WORKLOADS, verbose, "workload")
 
     for target in _first(explanation.targets, _TARGETS, verbose):
@@ -94,20 +95,19 @@ def _overview(explanation: Explanation, verbose: bool) -> None:
     _rest(explanation.targets, _TARGETS, verbose, "HPA target")
 
 
-def _workload(outlook: Outlook, verbose: bool) -> None:
+def _workload(outlook: Outlook, verbose: bool, roomy: bool) -> None:
+    def smallest(placement: Placement, most: int) -> list[str]:
+        fits = summaries.smallest(placement, outlook.cpu_at_target, most)
+        return [f"{name}: {summaries.fit(fit)}" for name, fit in fits]
+
     terminal.say(summaries.workload(outlook), bold=True)
-    shown = outlook.placements if verbose else [outlook.first_fit] if outlook.first_fit else []
-    for placement in shown:
-        where = summaries.where(placement)
-        if not placement.fits.sure:
-            if verbose:
-                terminal.say(f"{where}: {summaries.without_fit(placement)}", 2)
-            continue
-        fits = summaries.smallest(
-            placement, outlook.cpu_at_target, 10 if verbose else _SMALLEST_TYPES
-        )
-        listed = "; ".join(f"{name}: {summaries.fit(fit)}" for name, fit in fits)
-        terminal.say(f"{where}: {listed}" if verbose else listed, 2)
+    if verbose:
+        for placement in outlook.placements:
+            listed = "; ".join(smallest(placement, 10)) or summaries.without_fit(placement)
+            terminal.say(f"{summaries.where(placement)}: {listed}", 2)
+    elif outlook.first_fit:
+        for line in smallest(outlook.first_fit, _SMALLEST_TYPES if roomy else 1):
+            terminal.say(line, 2)
 
 
 def _one_type(explanation: Explanation, name: str) -> None:

@@ -64,11 +64,9 @@ def _introduce(found: InstanceType, catalog: Catalog) -> None:
     terminal.say(f"From {catalog.member(found.name).source.credit}.")
     terminal.say(f"Computed for {catalog.profiles[found.cloud].description}.")
     if not found.launchable:
-        verdict = "may not" if found.launchable is None else "does not"
-        terminal.say(
-            f"Karpenter {verdict} launch it. {' '.join(found.not_launchable_because)}",
-            colour="yellow",
-        )
+        verdict = "may or may not" if found.launchable is None else "does not"
+        reasons = " ".join(found.not_launchable_because)
+        terminal.say(f"Karpenter {verdict} launch it. {reasons}", colour="yellow")
 
 
 def _resources(working: Working) -> None:
@@ -116,17 +114,12 @@ def _labels(found: InstanceType) -> None:
     def text(values: tuple[str, ...] | None) -> str:
         return "absent" if values is None else some((value or '""' for value in values), 2)
 
-    rows = [
-        (
-            key,
-            text(stock.get(key)) + _mark(key, found),
-            text(corrected.get(key)) if corrected.get(key) != stock.get(key) else "",
-        )
-        for key in sorted(stock.keys() | corrected.keys())
-    ]
-    shown = 3 if stock != corrected else 2
+    def value(key: str) -> str:
+        was, now = stock.get(key), corrected.get(key)
+        return text(was) + _mark(key, found) + (f", corrected {text(now)}" if now != was else "")
+
     terminal.heading("Labels")
-    terminal.table(("Key", "Karpenter", "Corrected")[:shown], (row[:shown] for row in rows))
+    terminal.table(("Key", "Value"), ((key, value(key)) for key in sorted({*stock, *corrected})))
     if found.unknown:
         terminal.say(f"Unknown in this source: {', '.join(found.unknown)}", 2)
 

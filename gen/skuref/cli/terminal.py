@@ -12,6 +12,7 @@ import click
 # Names come from users' files and from clouds, and must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _UNBOUNDED = 100_000
+_LEAST_COLUMN = 12
 LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 
@@ -74,10 +75,12 @@ def table(
     widths = [max(map(len, column)) + 2 for column in zip(header, *cells, strict=True)]
     while keep and len(widths) > keep and sum(widths) > width():
         widths.pop()
-    columns = (
+    columns = [
         Column(printable(title), justify="right" if index in right else "left", overflow="fold")
         for index, title in enumerate(header[: len(widths)])
-    )
+    ]
+    # The first column holds names and keys, which people copy.
+    columns[0].no_wrap = widths[0] + _LEAST_COLUMN * (len(widths) - 1) <= width()
     grid = Table(*columns, box=None, padding=(0, 0, 0, 2), header_style="dim")
     for row in cells:
         grid.add_row(*row[: len(widths)])

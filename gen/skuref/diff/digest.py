@@ -150,8 +150,9 @@ def _spread(changes: list[Change]) -> str:
     steps = [(change.new or ZERO) - (change.old or ZERO) for change in changes]
     direction = "down" if max(steps) < ZERO else "up" if min(steps) > ZERO else "changed"
     sizes = sorted(Quantity(abs(step.milli), step.binary) for step in steps)
-    amounts = " to ".join(dict.fromkeys(map(readable, (sizes[0], sizes[-1]))))
-    return f"{_subject(changes[0])} {direction} by {amounts}"
+    least, most = readable(sizes[0]), readable(sizes[-1])
+    amount = least if least == most else f"between {least} and {most}"
+    return f"{_subject(changes[0])} {direction} by {amount}"
 
 
 def _which(types: list[InstanceType], sizes: Counter[tuple[str, str]]) -> str:
