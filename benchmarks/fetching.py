@@ -2,10 +2,10 @@
 
 import os
 import sys
-from functools import cache
+from functools import cache, partial
 
 from benchmarks import inputs
-from benchmarks.measuring import Figure, once
+from benchmarks.measuring import Figure, against, once
 from tests.support import records
 from tests.support.servers import FakeArm, FakeEc2
 
@@ -42,9 +42,9 @@ def run():
         )
         once(*command)
         server.delay = 0.2
-        together, serial = once(*command), once(*command, "--jobs=1")
+        _, together, speedup = against(partial(once, *command, "--jobs=1"), partial(once, *command))
     yield Figure(f"20 AWS regions of {len(types)} types, 200 ms a reply", together.seconds, "s")
-    yield Figure("The same over one region at a time", together.seconds / serial.seconds, "×", 0.33)
+    yield Figure("The same over one region at a time", 1 / speedup.seconds, "×", 0.33)
 
     regions = {f"region{n}": inputs.skus(f"region{n}") for n in range(60)}
     with FakeArm(regions, "authority.pem", page_size=2000) as server:

@@ -16,7 +16,7 @@ from tests.support.commands import shell
 from tests.support.servers import StaticSite
 
 _ROUNDS = 5
-_PAUSE_MS = 300
+_PAUSE_MS = 500
 """As between a person's actions, so that the browser has finished the last one."""
 _MATERIAL = "site_name: Karpenter\ntheme: {name: material, font: false}\n"
 # Both run in the page, so that they leave out the time that it takes to steer the browser.
@@ -92,4 +92,4 @@ def browser():
         for text in ("m", "large", "s_v", "c", "x") * 3:
             page.wait_for_timeout(_PAUSE_MS)
             times.append(page.evaluate(_FILTER, text))
-        yield Figure("Explorer filter, with layout", median(times), "ms", 50)
+        yield Figure("Explorer filter, to a screen of rows laid out", median(times), "ms", 50)

@@ -11,6 +11,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import median
 from typing import NamedTuple
 
@@ -56,10 +57,11 @@ def fit(training: Sequence[Sample]) -> dict[str, Loss]:
     points = defaultdict(set)
     for sample in training:
         points[sample.machine_class].add((sample.nominal, sample.measured))
-    return {name: closest_line_under(sorted(points[name])) for name in sorted(points)}
+    return {name: closest_line_under(tuple(sorted(points[name]))) for name in sorted(points)}
 
 
-def closest_line_under(points: list[tuple[float, float]]) -> Loss:
+@cache  # Leaving a family out changes few classes.
+def closest_line_under(points: tuple[tuple[float, float], ...]) -> Loss:
     def line(share: float) -> Loss:
         fixed = max(nominal * (1 - share) - measured for nominal, measured in points)
         return Loss(max(0, math.ceil(fixed)), round(share + MARGIN, 4))

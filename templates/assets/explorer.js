@@ -5,7 +5,10 @@ import { copy, count, el } from "./dom.js";
 import { requirements } from "./requirements.js";
 import { cellContent, heading, loadTable, sameCell, toCsv } from "./table.js";
 
-const FIRST_ROWS = 50; // Two screens. Drawing is most of the time that a keystroke takes.
+// Drawing is most of the time that a keystroke takes, so rows below the screen wait for a pause.
+const SCREEN_ROWS = 25;
+const PAUSE_MS = 150;
+const FIRST_ROWS = 100;
 const MORE_ROWS = 500;
 const MOST_COMPARED = 6;
 
@@ -25,7 +28,7 @@ class Explorer {
     this.setUpBuilder();
     this.setUpColumnMenu();
     for (const radio of this.views) radio.addEventListener("change", () => this.change({ view: radio.value === "karpenter" ? [radio.value] : [] }));
-    this.find("[data-more]").addEventListener("click", () => this.drawRows());
+    this.find("[data-more]").addEventListener("click", () => this.drawRows(this.find("tbody").rows.length + MORE_ROWS));
     this.find("[data-download]").addEventListener("click", () => this.download());
     this.find("[data-requirements]").addEventListener("click", (event) => this.copyRequirements(event.target));
     addEventListener("popstate", () => this.draw());
@@ -155,7 +158,9 @@ class Explorer {
     this.drawControls();
     this.drawHead();
     this.find("tbody").replaceChildren();
-    this.drawRows();
+    this.drawRows(SCREEN_ROWS);
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.drawRows(FIRST_ROWS), PAUSE_MS);
   }
 
   drawControls() {
@@ -186,10 +191,9 @@ class Explorer {
     this.find("thead").replaceChildren(el("tr", {}, ...this.columns.map(cell)));
   }
 
-  drawRows() {
+  drawRows(upTo) {
     const body = this.find("tbody");
-    const drawn = body.rows.length;
-    body.append(...this.rows.slice(drawn, drawn + (drawn ? MORE_ROWS : FIRST_ROWS)).map((row) => this.row(row)));
+    body.append(...this.rows.slice(body.rows.length, upTo).map((row) => this.row(row)));
     this.find("[data-more]").hidden = body.rows.length === this.rows.length;
   }
 

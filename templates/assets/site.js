@@ -32,7 +32,7 @@ function addCopyButtons() {
 function addAges() {
   for (const time of host.querySelectorAll("time")) {
     const days = Math.floor((Date.now() - Date.parse(time.dateTime)) / DAY);
-    if (days >= 0) time.append(` (${days ? `${count(days, "day")} old` : "today"})`);
+    if (days >= 0) time.append(` (${days ? `${count(days, "day")} ago` : "today"})`);
   }
 }
 

@@ -65,9 +65,10 @@ def _workloads(outlook: Outlook) -> Iterator[dict[str, object]]:
     for placement in outlook.placements:
         types = {}
         for space, names in _by_space(placement.room, placement.suits.possible):
-            if space not in fits:
-                fits[space] = Raw(encode(space.fit(requests, outlook.cpu_at_target)))
-            types.update(dict.fromkeys(names, fits[space]))
+            if (fit := fits.get(space)) is None:
+                fit = fits[space] = Raw(encode(space.fit(requests, outlook.cpu_at_target)))
+            for name in names:
+                types[name] = fit
         yield {
             "name": workload.name,
             "kind": workload.kind,

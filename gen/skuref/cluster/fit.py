@@ -46,8 +46,10 @@ class Space(Struct, frozen=True, cache_hash=True):
             if resource not in self.unknown
         }
         # DaemonSets that overfill a node rule it out, whatever the pod itself asks for.
-        room |= {resource: 0 for resource, left in self.free if left < 0 and resource not in room}
-        tightest = min(room, key=lambda resource: max(room[resource], 0), default=None)
+        for resource, left in self.free:
+            if left < 0:
+                room[resource] = 0
+        tightest = min(room, key=room.__getitem__) if room else None
         if tightest is not None and room[tightest] < 1:
             short = {r: _short(r, requests, free) for r, times in room.items() if times < 1}
             return Fit(0, tightest, short, None if cpu_at_target is None else 0)
