@@ -1,0 +1,120 @@
+"""The manual's examples, run as they are written.
+
+In a `console` block, each line under a command must start a line of its output, in order. A block
+whose first line is a comment that names a file is saved under that name first.
+"""
+
+import doctest
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from skuref.azure import fetch as azure_fetch
+from skuref.clouds import CLOUDS
+from skuref.corrections.predicates import fact_types
+from tests.support import records
+from tests.support.commands import ROOT, run, shell
+from tests.support.servers import FakeArm, FakeEc2, StaticCredential
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+
+
+@pytest.fixture
+def endpoints(tmp_path_factory, monkeypatch):
+    authority = tmp_path_factory.mktemp("tls") / "authority.pem"
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(authority))
+    monkeypatch.setattr(azure_fetch, "default_credential", lambda _: StaticCredential())
+    types = [records.ec2("m5.large")]
+    with (
+        FakeEc2({"us-east-1": types, "eu-west-1": types}) as aws,
+        FakeArm({"westus": [records.sku("Standard_D4s_v5")]}, authority) as azure,
+    ):
+        yield {"aws": aws.url, "azure": azure.url}
+
+
+@pytest.fixture
+def type_in(endpoints, monkeypatch):
+    """Runs one command line, with stand-ins for kubectl and the clouds."""
+
+    def command(line):
+        piped, _, line = line.rpartition(" | ")
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "cd":
+            return monkeypatch.chdir(*arguments)
+        if program != "skuref":
+            return shell(program, *arguments)
+        if arguments[0] == "fetch":
+            arguments += ["--endpoint-url", endpoints[arguments[1]]]
+        status = int(line.endswith("# exits 1"))
+        return run(*arguments, status=status, stdin=piped and kubectl(piped)).stdout
+
+    return command
+
+
+def kubectl(line):
+    if line == "kubectl get nodes -o json":
+        return json.dumps(yaml.safe_load(Path("nodes.yaml").read_text()))
+    assert line.startswith("kubectl get nodepools")
+    return Path("cluster.yaml").read_text()
+
+
+@every_page
+def test_the_examples_give_what_they_show(page, type_in, tmp_path, monkeypatch):
+    shutil.copytree(DOCS / "examples", tmp_path, dirs_exist_ok=True)
+    if page.parent == ROOT:
+        shutil.copytree(DOCS / "examples", tmp_path / "docs/examples")
+    monkeypatch.chdir(tmp_path)
+    for language, text in blocks(page):
+        if named := re.match(r"(?:#|<!--) ([\w./-]+\.\w+)(?: -->)?\n", text):
+            Path(named[1]).parent.mkdir(exist_ok=True)
+            Path(named[1]).write_text(text)
+        if language in ("json", "yaml"):
+            assert yaml.safe_load(text)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(example).failed
+        elif language == "console":
+            for step in re.split(r"(?m)^\$ ", text)[1:]:
+                line, *shown = step.splitlines()
+                output = type_in(line) or ""
+                printed = iter(output.splitlines())
+                for start in shown:
+                    assert any(each.startswith(start) for each in printed), (line, start, output)
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text())
+            assert anchor in (each.lower().replace(" ", "-") for each in headings)
+
+
+def named_in(page):
+    return set(re.findall(r"`([\w.-]+)`", (DOCS / page).read_text()))
+
+
+def test_every_rule_fact_and_setting_is_listed(small):
+    facts = {fact for cloud in CLOUDS.values() for fact in fact_types(cloud.facts_type)}
+    assert {*small.rules, *facts} <= named_in("rules.md")
+    assert small.settings.as_text().keys() <= named_in("sources.md")
+
+
+def test_every_finding_is_listed():
+    source = "".join(path.read_text() for path in (ROOT / "gen/skuref/cluster").glob("*.py"))
+    codes = set(re.findall(r'[Ff]inding\(\s*(?:"\w+"|level),\s*"([\w-]+)"', source))
+    assert len(codes) > 30
+    assert codes <= named_in("cluster.md")
