@@ -6,6 +6,7 @@ import click
 import pytest
 
 from skuref.cli import main
+from skuref.tables.exported import document
 from tests.support.commands import CASES, run, shell
 from tests.support.manifests import dump, pool
 
@@ -106,3 +107,11 @@ def test_shell_completion(typed, offered):
         "COMP_CWORD": str(typed.count(" ")),
     }
     assert shell("skuref", env=os.environ | asking).split() == [f"plain,{each}" for each in offered]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["m5.large", "c6gd.16xlarge", "d3.xlarge", "g6f.large", "d4s_v5", "E8-2s_v5", "Harvest_E2s_v3"],
+)
+def test_showing_one_type_gives_what_the_whole_catalog_has(name, bundled):
+    assert run("show", name, "--format=json").stdout_bytes == document(type=bundled.find(name))

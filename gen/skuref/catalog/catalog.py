@@ -75,7 +75,7 @@ class Catalog:
     def find(self, name: str) -> InstanceType:
         """One type, in any letter case and with or without `Standard_`."""
         name = name.strip()
-        for spelling in (name, f"Standard_{name}"):
+        for spelling in spellings(name):
             if spelling in self:
                 return self.working(spelling).type
         names = [member.name for member in self._members.values()]
@@ -167,6 +167,12 @@ class Catalog:
         if rule.id == OBSERVED or (rule.select == "names" and not rule.overlay):
             return stock_for(rule, [facts.name], {facts.name: facts.family}, keys.INSTANCE_TYPE)
         return self.rules[rule.id].stock
+
+
+def spellings(name: str) -> tuple[str, ...]:
+    """What a typed name may stand for, in lower case."""
+    typed = name.strip().lower()
+    return typed, f"standard_{typed}"
 
 
 def _real_memory(member: Member, sheet: Worksheet) -> RealMemory | None:

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from skuref import settings as settings_format
-from skuref.catalog.catalog import Catalog
+from skuref.catalog.catalog import Catalog, spellings
 from skuref.catalog.inventory import Inventory
 from skuref.clouds import CLOUDS
 from skuref.corrections import rules as rule_format
@@ -15,7 +17,7 @@ from skuref.documents import Field
 from skuref.errors import InputError
 from skuref.kubernetes.nodes import read_fleet
 from skuref.kubernetes.objects import read_manifests
-from skuref.sources import DEFAULT, Listing, PublishedPage, read_source
+from skuref.sources import BUNDLED, DEFAULT, Listing, PublishedPage, read_source
 from skuref.wording import count, some
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -36,6 +38,24 @@ class Inputs(NamedTuple):
 
     def load(self) -> Catalog:
         return assemble(map(read_source, self.sources or DEFAULT), self)
+
+    def load_for(self, name: str) -> Catalog:
+        """As little of the bundled data as gives the whole catalog's answer for one type."""
+        if self.sources or self.rules or self.nodes or self.settings:
+            return self.load()
+        wanted = spellings(name)
+        for cloud in CLOUDS.values():
+            if not any(map(cloud.vocabulary.type_name.match, wanted)):
+                continue
+            listing = read_source(BUNDLED + cloud.id)
+            assert isinstance(listing, Listing)
+            if own := tuple(each for each in listing.snapshot.types if each.name.lower() in wanted):
+                cut = listing._replace(snapshot=replace(listing.snapshot, types=own))
+                alone = assemble([cut], self)
+                # The YAML of a correction names the other types that its rule matches.
+                needs_others = any(each.stock.yaml for each in alone.find(name).corrections)
+                return assemble([listing], self) if needs_others else alone
+        return self.load()
 
 
 def load_catalog(

@@ -6,12 +6,10 @@ from click.shell_completion import CompletionItem
 from skuref import keys
 from skuref.catalog import Catalog, Inputs, Working
 from skuref.cli import terminal
-from skuref.cli.options import catalog_options, format_option, load
-from skuref.clouds import CLOUDS
+from skuref.cli.options import catalog_options, format_option
 from skuref.ledger import Ledger
 from skuref.model import Correction, InstanceType
 from skuref.quantity import readable
-from skuref.sources import BUNDLED
 from skuref.tables.exported import document
 from skuref.wording import some
 
@@ -34,7 +32,8 @@ def show_command(name: str, output_format: str, inputs: Inputs) -> None:
       skuref show c6gd.16xlarge
       skuref show d4s_v5 --set azure.reservations=aks-1.29 --format json
     """
-    catalog = _enough_for(name, inputs)
+    catalog = inputs.load_for(name)
+    terminal.warn(catalog.warnings)
     found = catalog.find(name)
     if output_format == "json":
         terminal.write(document(type=found))
@@ -45,16 +44,6 @@ def show_command(name: str, output_format: str, inputs: Inputs) -> None:
     _labels(found)
     for correction in found.corrections:
         _correction(correction)
-
-
-def _enough_for(name: str, inputs: Inputs) -> Catalog:
-    """Of the bundled data, read only the cloud whose names look like this one."""
-    if not (inputs.sources or inputs.nodes or inputs.settings):
-        likely = [
-            BUNDLED + c.id for c in CLOUDS.values() if c.vocabulary.type_name.match(name.lower())
-        ]
-        inputs = inputs._replace(sources=likely)
-    return load(inputs)
 
 
 def _introduce(found: InstanceType, catalog: Catalog) -> None:
