@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import time
@@ -27,9 +28,10 @@ def test_the_checkout_builds_strictly_with_a_small_page_per_type(tmp_path, bundl
 
 def test_an_empty_folder_builds_the_same_bytes_as_export_and_as_itself(tmp_path, small_sources):
     sources = [f"--source={each}" for each in small_sources]
-    for folder in ("one", "two"):
+    for folder, now in (("one", "1700000000"), ("two", "1800000000")):
         (tmp_path / folder).mkdir()
-        shell("skuref", "build", *sources, cwd=tmp_path / folder)
+        on_another_day = os.environ | {"SOURCE_DATE_EPOCH": now}
+        shell("skuref", "build", *sources, cwd=tmp_path / folder, env=on_another_day)
     site = files_in(tmp_path / "one/build/site")
     assert site == files_in(tmp_path / "two/build/site")
     assert site["types.json"] == run("export", *sources).stdout_bytes

@@ -122,7 +122,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Write beside `path` and then take its place. A name that ends in `.gz` is compressed."""
     if path.suffix == ".gz":
         packed = io.BytesIO()
-        with gzip.GzipFile(fileobj=packed, mode="wb", mtime=0) as stream:
+        with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=9, mtime=0) as stream:
             stream.write(data)
         data = packed.getvalue()
     try:

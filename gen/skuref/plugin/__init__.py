@@ -25,6 +25,7 @@ from skuref.cluster.explain import explain, read_cluster
 from skuref.cluster.shelves import CatalogShelves
 from skuref.diff.changes import compare
 from skuref.diff.sides import read_side, side_of
+from skuref.documents import write_atomically
 from skuref.errors import SkurefError
 from skuref.pages import MARKER, PROSE, SCHEMAS, TEMPLATES, data_files
 from skuref.pages.links import LinkChecker
@@ -138,10 +139,6 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> str:
-        if self._own_theme:  # The sitemap's timestamp would make each day's build differ.
-            page.update_date = (
-                max(each.date or "" for each in self._site.catalog.sources) or "2000-01-01"
-            )
         if isinstance(page, _FinishedPage):
             return html
         if self._own_theme or page.file.src_uri.startswith(self._prefix):
@@ -195,6 +192,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         index = data_files.search([*self._site.hits(), *self._prose])
         Path(config.site_dir, self._prefix, SEARCH_INDEX).write_bytes(index)
+        sitemap = Path(config.site_dir, "sitemap.xml")
+        if self._own_theme and sitemap.exists():  # MkDocs' copy differs by day and by Python.
+            write_atomically(sitemap.with_suffix(".xml.gz"), sitemap.read_bytes())
         Path(config.site_dir, MARKER).write_text("skuref built this folder, and may replace it.\n")
 
     def on_serve(
