@@ -108,6 +108,13 @@ def test_pages_say_their_configuration_and_whether_data_is_partial(project, writ
     )
 
 
+def test_pages_say_that_they_are_limited_to_a_region(project, write):
+    out = project({"settings": {"region": "il-central-1"}})
+    write("aws.json", small_aws())
+    run("build")
+    assert "Only the types offered in il-central-1" in (out / "aws/index.html").read_text()
+
+
 def test_a_template_can_be_overridden(project, write):
     write("theme/skuref/parts/stats.html", "<p>Our own {{ stats[0].value }}</p>")
     write("theme/main.html", "<body>Our frame {{ page.content if page }}")

@@ -60,6 +60,7 @@ class Site:
             template_folders,
             self.urls,
             sources=catalog.sources,
+            only_region=catalog.settings.common.region,
             clouds=catalog.clouds,
             label_keys={each.key for section in self._labels.values() for each in section},
             file_name=label,
