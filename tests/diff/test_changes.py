@@ -137,7 +137,6 @@ def edited(draw, types):
 
 def side(types):
     return Side(
-        "side",
         exported.from_json({"schema": 1, "types": types}, "side"),
         frozenset({"aws", "azure"}),
     )

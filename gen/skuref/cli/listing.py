@@ -1,11 +1,13 @@
 """`skuref list`: filter the catalog."""
 
+from itertools import chain
+
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import catalog_options, format_option, load, view_option
-from skuref.model import ViewName
+from skuref.model import VIEWS, ViewName
 from skuref.tables import columns, conditions, selector
 from skuref.wording import count
 
@@ -41,14 +43,15 @@ def list_command(
       skuref list --where disk=ssd --where 'pods>16' --format requirements
     """
     catalog = load(inputs)
-    every = columns.rows(catalog, view)
-    known = columns.columns(columns.rows(catalog, "corrected") + columns.rows(catalog, "karpenter"))
+    by_view = {name: columns.rows(catalog, name) for name in VIEWS}
+    every, known = by_view[view], columns.columns(chain(*by_view.values()))
     asked = [conditions.parse(text, known) for text in where]
     rows = conditions.matching(every, asked)
+    mentioned = [each.column for each in asked]
     if sort:
-        rows = conditions.ordered(
-            rows, columns.find(sort.removeprefix("-"), known), sort.startswith("-")
-        )
+        sort_column = columns.find(sort.removeprefix("-"), known)
+        rows = conditions.ordered(rows, sort_column, sort.startswith("-"))
+        mentioned.append(sort_column)
     if left_out := conditions.undecided(every, asked):
         terminal.complain(
             "Note", f"{count(len(left_out), 'type')} left out, since a value is unknown."
@@ -61,10 +64,8 @@ def list_command(
             columns.find(name, known) for name in (wanted.split(",") if wanted else columns.DEFAULT)
         ]
         if not wanted:
-            extra = [each.column for each in asked] + (
-                [columns.find(sort.removeprefix("-"), known)] if sort else []
-            )
-            chosen += {each.id: each for each in extra if each.id not in columns.DEFAULT}.values()
+            extra = {each.id: each for each in mentioned if each.id not in columns.DEFAULT}
+            chosen += extra.values()
         _table(chosen, rows)
     else:
         found = selector.selectors(catalog.types, {row.type.name for row in rows}, asked)

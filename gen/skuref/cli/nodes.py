@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from skuref.catalog import Catalog, Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
+from skuref.cli.options import FILE, catalog_options, format_option, load, verbose_option
 from skuref.clouds import CLOUDS
 from skuref.cluster import fleet
 from skuref.cluster.fleet import Figure, FleetReport, SafeOverhead, TypeReport
@@ -44,8 +44,7 @@ def nodes_command(
       kubectl get nodes -o json | skuref nodes -
       skuref nodes nodes.json -o observed.csv
     """
-    catalog = inputs._replace(nodes=[*inputs.nodes, *paths]).load()
-    terminal.warn(catalog.warnings)
+    catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]))
     report = fleet.compare(catalog)
     if output:
         _write_observations(catalog, output)

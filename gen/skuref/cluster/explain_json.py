@@ -60,7 +60,7 @@ def _autoscaler(target: Target) -> dict[str, object]:
 
 def _workloads(outlook: Outlook) -> Iterator[dict[str, object]]:
     workload = outlook.workload
-    requests = workload.demand.requests if workload.demand else None
+    requests = workload.requests
     fits: dict[Space, Raw] = {}
     for placement in outlook.placements:
         types = {}

@@ -171,7 +171,7 @@ class Placement(NamedTuple):
 
     @property
     def requests(self) -> Resources | None:
-        return self.workload.demand.requests if self.workload.demand else None
+        return self.workload.requests
 
     def fit(self, position: int, cpu_at_target: float | None = None) -> Fit:
         return self.room.spaces[position].fit(self.requests, cpu_at_target)
@@ -194,7 +194,7 @@ class Placement(NamedTuple):
 
 def place(workload: Workload, room: Room) -> Placement:
     """The first reading of the pod's affinity that works or, if none does, the most telling."""
-    holding = room.holding(workload.demand.requests if workload.demand else None)
+    holding = room.holding(workload.requests)
     failed: list[Placement] = []
     for attempt in attempts(workload, room.selection):
         fits = attempt.match & holding

@@ -42,9 +42,9 @@ class Selection:
         self.within_limits = index.where(self._within_limits) if pool and pool.limits else index.all
 
         match = index.launchable & Match(self.within_limits, self.within_limits)
-        self.before_min_values = match & index.select(self.sets) & doubt(self.lines, index)
-        self.shortage = self.short_of_values(self.before_min_values.possible, self.sets)
-        self.match = NOTHING if self.shortage else self.before_min_values
+        match &= index.select(self.sets) & doubt(self.lines, index)
+        self.shortage = self.short_of_values(match.possible, self.sets)
+        self.match = NOTHING if self.shortage else match
 
     def short_of_values(self, survivors: int, sets: Mapping[str, ValueSet]) -> Shortage | None:
         for line in self.lines:

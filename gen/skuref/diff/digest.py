@@ -24,7 +24,6 @@ _MOST_LINES_PER_KEY = 3
 class Line(NamedTuple):
     rank: Rank
     text: str
-    types: int
 
 
 def digest(diff: Diff) -> dict[Rank, list[Line]]:
@@ -124,7 +123,7 @@ def _fold(
 ) -> Iterator[Line]:
     def line(text: str, members: list[Change]) -> Line:
         types = [diff.new[name] for name in dict.fromkeys(change.type for change in members)]
-        return Line(rank, f"{text}{scope}: {_which(types, sizes)}", len(types))
+        return Line(rank, f"{text}{scope}: {_which(types, sizes)}")
 
     alike: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
@@ -179,4 +178,4 @@ def _whole_types(
     if names:
         sizes = Counter((each.cloud, each.family) for each in side.values())
         listed = some(_by_family((side[name] for name in names), sizes), 20)
-        yield Line(rank, f"{verb} {count(len(names), 'type')}: {listed}", len(names))
+        yield Line(rank, f"{verb} {count(len(names), 'type')}: {listed}")

@@ -35,8 +35,8 @@ class Section(NamedTuple):
 
 
 def sections(diff: Diff, impact: Impact | None) -> Iterator[Section]:
-    if impact and impact.lines():
-        yield Section("Your manifests", impact.lines(), impact.breaking)
+    if impact and (effects := impact.lines()):
+        yield Section("Your manifests", effects, impact.breaking)
     for rank, lines in digest(diff).items():
         yield Section(HEADINGS[rank], [line.text for line in lines], rank == "breaking")
 

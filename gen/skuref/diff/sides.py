@@ -19,7 +19,6 @@ TABLES_FILE = "types.json"
 
 
 class Side(NamedTuple):
-    name: str
     tables: Tables
     clouds: frozenset[str]
     """The clouds of which it could know. A source of one cloud says nothing of another."""
@@ -27,8 +26,8 @@ class Side(NamedTuple):
     catalog: Catalog | None = None
 
 
-def side_of(catalog: Catalog, name: str) -> Side:
-    return Side(name, exported.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
+def side_of(catalog: Catalog) -> Side:
+    return Side(exported.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
 def read_side(spec: str, inputs: Inputs) -> Side:
@@ -37,13 +36,13 @@ def read_side(spec: str, inputs: Inputs) -> Side:
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
-        return _page(spec, sources.from_text(document).views)
+        return _page(sources.from_text(document).views)
     body, file = document.json(), document.name
     del document
     if exported.is_tables(body):
-        return Side(spec, exported.from_json(body, file), frozenset(CLOUDS))
+        return Side(exported.from_json(body, file), frozenset(CLOUDS))
     listing = sources.from_json(body, file)
-    return side_of(assemble([*map(sources.read_source, inputs.sources), listing], inputs), spec)
+    return side_of(assemble([*map(sources.read_source, inputs.sources), listing], inputs))
 
 
 def _open(spec: str) -> Document:
@@ -92,9 +91,9 @@ def _from_git(spec: str) -> Document:
     )
 
 
-def _page(name: str, views: dict[str, View]) -> Side:
-    types = tuple(_listed(type_name, view) for type_name, view in views.items())
-    return Side(name, Tables(types=types), frozenset(each.cloud for each in types), is_page=True)
+def _page(views: dict[str, View]) -> Side:
+    types = tuple(_listed(name, view) for name, view in views.items())
+    return Side(Tables(types=types), frozenset(each.cloud for each in types), is_page=True)
 
 
 def _listed(name: str, view: View) -> InstanceType:

@@ -84,6 +84,10 @@ class Workload(NamedTuple):
         return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
 
     @property
+    def requests(self) -> Resources | None:
+        return self.demand.requests if self.demand else None
+
+    @property
     def lines(self) -> list[Requirement]:
         terms = (*self.required_terms, *self.preferred_terms)
         return [*self.selector, *(line for term in terms for line in term)]

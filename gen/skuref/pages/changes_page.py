@@ -16,7 +16,7 @@ def changes_by_type(diff: Diff) -> dict[str, list[str]]:
     return dict(sorted(found.items()))
 
 
-def changes(diff: Diff) -> dict[str, Any]:
+def changes(diff: Diff, by_type: dict[str, list[str]]) -> dict[str, Any]:
     return {
         "summary": summary(diff),
         "notes": diff.notes,
@@ -24,5 +24,5 @@ def changes(diff: Diff) -> dict[str, Any]:
             (HEADINGS[rank], rank == "breaking", lines) for rank, lines in digest(diff).items()
         ],
         "removed": diff.removed,
-        "by_type": changes_by_type(diff),
+        "by_type": by_type,
     }

@@ -89,11 +89,12 @@ class Site:
                 "family",
                 partial(overviews.family, catalog, members),
             )
+        by_type = changes_page.changes_by_type(diff) if diff else {}
         type_pages = TypePages(
             catalog,
             self._renderer,
             self._relatives,
-            changes_page.changes_by_type(diff) if diff else {},
+            by_type,
             pool_pages.pools_by_type(explanation) if explanation and explanation.pools else None,
         )
         for each in catalog.types:
@@ -118,7 +119,7 @@ class Site:
                 )
         if diff:
             yield self._page(
-                "changes", "What changed", "changes", partial(changes_page.changes, diff)
+                "changes", "What changed", "changes", partial(changes_page.changes, diff, by_type)
             )
 
     def data_files(self) -> Iterator[tuple[str, bytes]]:

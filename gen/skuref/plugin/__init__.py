@@ -94,7 +94,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             if project.baseline:
                 pages = [each for each in project.inputs.sources if each.lower().endswith(".md")]
                 earlier = read_side(project.baseline, project.inputs._replace(sources=pages))
-                diff = compare(earlier, side_of(catalog, "this site"))
+                diff = compare(earlier, side_of(catalog))
             self._site = Site(
                 catalog, explanation, diff, self._overrides, config.use_directory_urls
             )
@@ -222,4 +222,5 @@ def _as_plugin_errors() -> Iterator[None]:
     except SkurefError as error:
         raise PluginError(str(error)) from error
     except TemplateError as error:
-        raise PluginError(str(located(error))) from located(error)
+        cause = located(error)
+        raise PluginError(str(cause)) from cause
