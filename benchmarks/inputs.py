@@ -47,7 +47,7 @@ def skus(region, number=1200):
 
 
 def azure_dump(regions):
-    return written("skus.json", [each for n in range(regions) for each in skus(f"region{n}")])
+    return written("skus.json", [item for n in range(regions) for item in skus(f"region{n}")])
 
 
 def rules(number):
@@ -94,7 +94,7 @@ def cluster(pools, workloads, daemon_sets):
     return written("cluster.yaml", manifests.dump(*objects))
 
 
-def fleet(number, groups=20):
+def observations(number, groups=20):
     """Each node lists 50 images, the most that a kubelet reports by default."""
     images = [
         {
@@ -117,12 +117,12 @@ def fleet(number, groups=20):
 
 
 def nodes_json(number):
-    return written("nodes.json", json.dumps(manifests.listing(*fleet(number)), indent=4))
+    return written("nodes.json", json.dumps(manifests.listing(*observations(number)), indent=4))
 
 
 def nodes_yaml(number):
-    documents = (json.dumps(node) for node in fleet(number))
-    return written("nodes.yaml", "".join(f"---\n{each}\n" for each in documents))
+    documents = (json.dumps(node) for node in observations(number))
+    return written("nodes.yaml", "".join(f"---\n{item}\n" for item in documents))
 
 
 def nodes_described(number):
@@ -134,7 +134,7 @@ def nodes_described(number):
         name = node["metadata"]["name"]
         return f"Name: {name}\nLabels:{labels}Capacity:\n{amounts}Allocatable:\n{amounts}"
 
-    return written("nodes.txt", "\n".join(map(described, fleet(number))))
+    return written("nodes.txt", "\n".join(map(described, observations(number))))
 
 
 def measurements(number):

@@ -71,7 +71,7 @@ def build():
 def browser():
     shell("skuref", "build", "--out=site")
     pages = Path("site").glob("a*/*/index.html")
-    yield Figure("Largest type page", max(each.stat().st_size for each in pages) / 1000, "KB", 30)
+    yield Figure("Largest type page", max(item.stat().st_size for item in pages) / 1000, "KB", 30)
     packed = gzip.compress(Path("site/explore.json").read_bytes(), 6)
     yield Figure("Explorer's data, gzipped", len(packed) / 1000, "KB", 150)
 

@@ -21,13 +21,15 @@ from pathlib import Path
 from moto.server import ThreadedMotoServer
 from msgspec.structs import replace
 
-from skuref import fetching, snapshot
-from skuref.aws import AWS
-from skuref.aws.fetch import AwsFetcher
-from skuref.azure import AZURE, names
+from skuref.clouds import snapshot
+from skuref.clouds.aws import AWS
+from skuref.clouds.aws.fetch import AwsFetcher
+from skuref.clouds.azure import AZURE, names
+from skuref.clouds.snapshot import Entry, Snapshot
+from skuref.core.instance_type import Origin
 from skuref.documents import write_atomically
-from skuref.model import Origin
-from skuref.snapshot import Entry, Snapshot
+from skuref.node_models.registry import default_model
+from skuref.sources import fetching
 
 MOTO = "5.2.7"
 SPARE_CORES = "0.3.4"
@@ -107,7 +109,9 @@ def azure_snapshot(wheel: zipfile.ZipFile, folder: Path) -> Snapshot:
     entries = {name: azure_entry(name, rows) for name in rows}
     for size in HARVEST_SIZES:
         name, twin = f"Harvest_{size}", entries[f"Standard_{size}"]
-        entries[name] = Entry(name, twin.record | {"name": name}, assumed=tuple(AZURE.feeds))
+        entries[name] = Entry(
+            name, twin.record | {"name": name}, assumed=tuple(default_model("azure").keys_by_fact)
+        )
     return Snapshot(
         cloud=AZURE.id,
         origin=Origin(

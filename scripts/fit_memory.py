@@ -18,10 +18,10 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from skuref import load_catalog
-from skuref.clouds import CLOUDS
+from skuref.clouds.real_memory import Loss
+from skuref.clouds.registry import CLOUDS
+from skuref.core.quantity import MIB
 from skuref.documents import write_atomically
-from skuref.memory import Loss
-from skuref.quantity import MIB
 
 SHARES = [step / 10_000 for step in range(0, 1000, 5)]
 MARGIN = 0.0005
@@ -41,15 +41,18 @@ class Sample(NamedTuple):
 def samples(cloud: str, measurements: str) -> list[Sample]:
     catalog = load_catalog([f"bundled:{cloud}"], nodes=[measurements])
     found = []
-    for each in catalog.types:
+    for instance_type in catalog.types:
         member, memory = (
-            catalog.member(each.name),
-            catalog.working(each.name).karpenter.ledgers["memory"],
+            catalog.facts(instance_type.name),
+            catalog.computed(instance_type.name).karpenter.breakdowns["memory"],
         )
         if member.measured_memory and memory.nominal and memory.capacity is not None:
             amounts = (memory.nominal, member.measured_memory, memory.capacity)
-            kind = member.cloud.memory_class(member.ruling.reported)
-            found.append(Sample(each.family, kind, *(amount.per(MIB) for amount in amounts)))
+            assert member.cloud.memory_class
+            kind = member.cloud.memory_class(member.outcome.reported)
+            found.append(
+                Sample(instance_type.family, kind, *(amount.per(MIB) for amount in amounts))
+            )
     return found
 
 

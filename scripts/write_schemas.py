@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
+from skuref.clouds.snapshot import Snapshot
 from skuref.documents import write_atomically
-from skuref.pages import SCHEMAS
-from skuref.snapshot import Snapshot
-from skuref.tables.exported import Tables
+from skuref.export.tables import Tables
+from skuref.site import SCHEMAS
 
 _QUANTITY = {"type": "string", "pattern": "^-?[0-9]+([mkMGTPE]|[KMGTPE]i)?$"}
 FORMATS: dict[str, tuple[type, list[str]]] = {

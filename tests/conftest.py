@@ -10,6 +10,8 @@ import skuref
 from tests.support import records
 from tests.support.isolation import isolate
 
+pytest_plugins = ["tests.support.explaining"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -55,7 +57,9 @@ def program():
 def reference():
     if not os.environ.get("SKUREF_REFERENCE"):
         pytest.skip("SKUREF_REFERENCE does not name a folder of reference recordings")
-    return Path(os.environ["SKUREF_REFERENCE"])
+    folder = Path(os.environ["SKUREF_REFERENCE"])
+    assert folder.is_dir(), "SKUREF_REFERENCE is set, and is no folder"
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -14,9 +14,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from skuref.azure import fetch as azure_fetch
-from skuref.clouds import CLOUDS
+from skuref.clouds.azure import fetch as azure_fetch
+from skuref.clouds.registry import CLOUDS
 from skuref.corrections.predicates import fact_types
+from skuref.findings import codes
+from skuref.findings.finding import Code
 from tests.support import records
 from tests.support.commands import ROOT, run, shell
 from tests.support.servers import FakeArm, FakeEc2, StaticCredential
@@ -90,7 +92,7 @@ def test_the_examples_give_what_they_show(page, type_in, tmp_path, monkeypatch):
                 output = type_in(line) or ""
                 printed = iter(output.splitlines())
                 for start in shown:
-                    assert any(each.startswith(start) for each in printed), (line, start, output)
+                    assert any(item.startswith(start) for item in printed), (line, start, output)
 
 
 @every_page
@@ -100,7 +102,7 @@ def test_links_lead_somewhere(page):
         assert linked.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text())
-            assert anchor in (each.lower().replace(" ", "-") for each in headings)
+            assert anchor in (item.lower().replace(" ", "-") for item in headings)
 
 
 def named_in(page):
@@ -114,7 +116,6 @@ def test_every_rule_fact_and_setting_is_listed(small):
 
 
 def test_every_finding_is_listed():
-    source = "".join(path.read_text() for path in (ROOT / "gen/skuref/cluster").glob("*.py"))
-    codes = set(re.findall(r'[Ff]inding\(\s*(?:"\w+"|level),\s*"([\w-]+)"', source))
-    assert len(codes) > 30
-    assert codes <= named_in("cluster.md")
+    declared = {code.name for code in vars(codes).values() if isinstance(code, Code)}
+    assert len(declared) > 30
+    assert declared <= named_in("cluster.md")

@@ -16,12 +16,12 @@ def test_a_wheel_made_from_the_sdist_builds_the_same_site(tmp_path, small_source
     def from_the_wheel(*arguments):
         return shell(sys.executable, *arguments, env=os.environ | {"PYTHONPATH": "installed"})
 
-    assert "installed" in from_the_wheel("-c", "import skuref.pages as p; print(p.TEMPLATES)")
+    assert "installed" in from_the_wheel("-c", "import skuref.site as p; print(p.TEMPLATES)")
     from_the_wheel("-m", "skuref", "show", "m5.large")
     from_the_wheel("-m", "skuref", "init", "project")
     assert "name: Publish" in (tmp_path / "project/.github/workflows/publish.yml").read_text()
 
-    sources = [f"--source={each}" for each in small_sources]
+    sources = [f"--source={item}" for item in small_sources]
     from_the_wheel("-m", "skuref", "build", "--out=theirs", *sources)
     run("build", "--out=ours", *sources)
     assert files_in(tmp_path / "theirs") == files_in(tmp_path / "ours")

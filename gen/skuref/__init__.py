@@ -9,10 +9,10 @@ The names below are the public Python API. Every submodule is private and may ch
 """
 
 from skuref.catalog import Catalog, load_catalog
-from skuref.errors import InputError
-from skuref.model import InstanceType, View
-from skuref.quantity import Quantity
-from skuref.version import VERSION as __version__  # noqa: N811
+from skuref.core.errors import InputError
+from skuref.core.instance_type import InstanceType, View
+from skuref.core.quantity import Quantity
+from skuref.core.version import VERSION as __version__  # noqa: N811
 
 __all__ = [
     "Catalog",

@@ -1,3 +1,5 @@
+"""`python -m skuref`."""
+
 from skuref.cli import main
 
 main(prog_name="skuref")

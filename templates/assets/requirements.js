@@ -1,4 +1,4 @@
-// A filtered set as NodePool requirements that select just those types on stock Karpenter.
+// A filtered set as NodePool requirements that select just those types on unmodified Karpenter.
 // It mirrors skuref/tables/selector.py, which explains it, and a test holds the two to the same bytes.
 
 import { COMPARISONS } from "./conditions.js";

@@ -6,7 +6,7 @@ import click
 import pytest
 
 from skuref.cli import main
-from skuref.tables.exported import document
+from skuref.export.tables import document
 from tests.support.commands import CASES, run, shell
 from tests.support.manifests import dump, pool
 
@@ -106,7 +106,7 @@ def test_shell_completion(typed, offered):
         "COMP_WORDS": typed,
         "COMP_CWORD": str(typed.count(" ")),
     }
-    assert shell("skuref", env=os.environ | asking).split() == [f"plain,{each}" for each in offered]
+    assert shell("skuref", env=os.environ | asking).split() == [f"plain,{item}" for item in offered]
 
 
 @pytest.mark.parametrize(

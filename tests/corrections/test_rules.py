@@ -59,7 +59,7 @@ def test_a_changed_fact_reaches_labels_capacity_and_overhead(bundled):
         "7820m",
         "15740m",
     ]
-    assert [each.rule for each in harvest.corrections] == ["azure-harvest-cpu"]
+    assert [correction.rule for correction in harvest.corrections] == ["azure-harvest-cpu"]
     other = bundled.find("Harvest_E4s_v3")
     assert (both(other, AKS_CPU), other.fixes, other.corrections[0].kind) == (
         ("4", "4"),
@@ -93,7 +93,7 @@ def test_a_new_hdd_family_is_covered_the_day_it_appears(write):
 def test_mended_is_said_only_of_the_clouds_own_data(write):
     def mended(source):
         return [
-            each["id"] for each in run_json("rules", sources=[source])["rules"] if each["mended"]
+            rule["id"] for rule in run_json("rules", sources=[source])["rules"] if rule["mended"]
         ]
 
     assert mended(write("skus.json", [sku("Standard_ND96isr_H100_v5", GPUs=8)])) == [
@@ -128,12 +128,12 @@ def test_users_outrank_built_in_rules_and_nodes_outrank_users(with_rules):
         cloud="azure", match={"name": "Harvest_E8s_v3"}, expect={"vcpus": 8}, set={"vcpus": 12}
     )
     by_user = with_rules(ours).find("Harvest_E8s_v3")
-    assert (both(by_user, AKS_CPU), [each.rule for each in by_user.corrections]) == (
+    assert (both(by_user, AKS_CPU), [correction.rule for correction in by_user.corrections]) == (
         ("8", "12"),
         ["ours"],
     )
     by_node = with_rules(ours, nodes=[node("harvest_e8s_v3", 20, "62Gi")]).find("Harvest_E8s_v3")
-    assert (both(by_node, AKS_CPU), [each.rule for each in by_node.corrections]) == (
+    assert (both(by_node, AKS_CPU), [correction.rule for correction in by_node.corrections]) == (
         ("8", "20"),
         ["observed"],
     )
@@ -149,7 +149,7 @@ def test_nodes_that_disagree_give_the_lowest_and_the_range(with_rules):
     catalog = with_rules(nodes=[node("Harvest_E4s_v3", n, "31Gi", name=f"n{n}") for n in (14, 12)])
     found = catalog.find("Harvest_E4s_v3")
     assert both(found, AKS_CPU) == ("4", "12")
-    assert [each.evidence[0].note for each in found.corrections] == [
+    assert [correction.evidence[0].note for correction in found.corrections] == [
         "2 nodes showed 12 to 14 CPUs."
     ]
     assert catalog.rules["observed"].fired == ("Harvest_E4s_v3",)

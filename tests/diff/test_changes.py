@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skuref.diff.changes import compare
 from skuref.diff.sides import Side
-from skuref.tables import exported
+from skuref.export import tables as exported_tables
 from tests.support.commands import run, run_json
 from tests.support.manifests import AWS, TYPE, dump, line, pool, workload
 from tests.support.records import ec2, ec2_dump, sku
@@ -55,7 +55,7 @@ def test_what_a_release_does_to_a_pool(page, write):
 def test_a_source_against_a_page_compares_only_what_both_know(page, july_recording):
     found = run_json("diff", page("1.14"), july_recording)
     assert (found["added"], found["removed"]) == ([], [])
-    assert [each["key"] for each in found["changed"]] == [AWS + "network-bandwidth"] * 5
+    assert [change["key"] for change in found["changed"]] == [AWS + "network-bandwidth"] * 5
 
 
 def test_a_changed_fact_is_found_in_each_section(diff):
@@ -111,9 +111,9 @@ def test_a_workload_that_stops_fitting(diff, write):
         "--manifests",
         cluster,
     )
-    assert [(each["stops_fitting"], each["still_fits"]) for each in found["workloads"]] == [
-        (["m5.large"], 0)
-    ]
+    assert [
+        (workload["stops_fitting"], workload["still_fits"]) for workload in found["workloads"]
+    ] == [(["m5.large"], 0)]
 
 
 @st.composite
@@ -122,8 +122,8 @@ def edited(draw, types):
     chosen = json.loads(
         json.dumps(draw(st.lists(st.sampled_from(types), unique_by=id, max_size=6)))
     )
-    for each in chosen * 2:
-        view = each[draw(st.sampled_from(["karpenter", "corrected"]))]
+    for item in chosen * 2:
+        view = item[draw(st.sampled_from(["karpenter", "corrected"]))]
         section = draw(st.sampled_from(["labels", "capacity", "allocatable"]))
         key = draw(st.sampled_from(sorted(view[section])))
         edit = draw(st.sampled_from(["keep", "change", "drop", "forget"]))
@@ -131,20 +131,20 @@ def edited(draw, types):
             view[section][key] = ["1"] if section == "labels" else "1"
         elif edit != "keep":
             del view[section][key]
-            each["unknown"] += [key] * (edit == "forget")
+            item["unknown"] += [key] * (edit == "forget")
     return side(chosen)
 
 
 def side(types):
     return Side(
-        exported.from_json({"schema": 1, "types": types}, "side"),
+        exported_tables.from_json({"schema": 1, "types": types}, "side"),
         frozenset({"aws", "azure"}),
     )
 
 
 @pytest.fixture(scope="module")
 def types(small):
-    return json.loads(exported.encode(small.types[::9]))
+    return json.loads(exported_tables.encode(small.types[::9]))
 
 
 @given(data=st.data())

@@ -24,7 +24,7 @@ def diff(write):
 )
 def test_exit_status(diff, old, new, statuses):
     flags = ([], ["--exit-code"], ["--fail-on=breaking"])
-    assert tuple(diff(old, new, *each, status=None).exit_code for each in flags) == statuses
+    assert tuple(diff(old, new, *item, status=None).exit_code for item in flags) == statuses
 
 
 def test_what_breaks_comes_first_and_a_family_is_one_line(diff):

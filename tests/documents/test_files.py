@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from skuref.core.errors import InputError
 from skuref.documents import Document, expand, read, write_atomically
 from skuref.documents.csv_text import csv_text
 from skuref.documents.files import read_stream
-from skuref.errors import InputError
 
 TOO_MUCH = b" " * (2**20 + 1)
 
@@ -51,7 +51,7 @@ def test_a_failed_write_leaves_the_old_file(write, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
         write_atomically(path, b"new")
-    assert [(each.name, each.read_text()) for each in path.parent.iterdir()] == [
+    assert [(item.name, item.read_text()) for item in path.parent.iterdir()] == [
         ("tables.json", "old")
     ]
 

@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skuref.core.errors import InputError
 from skuref.documents import Document, yaml_documents
 from skuref.documents.yaml_text import scalar
-from skuref.errors import InputError
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 8)}]\n" for n in range(1, 12)
@@ -19,7 +19,7 @@ def parse(text):
 def test_scalars_stay_text_and_know_their_line():
     (root,) = parse("---\n# nothing\n---\na: no\nb:\n  - 08\n  - 1.30\nc: ~\n---\n")
     assert root.value == {"a": "no", "b": ["08", "1.30"], "c": None}
-    assert [(each.line, each.path) for each in root["b"]] == [(6, "b[0]"), (7, "b[1]")]
+    assert [(item.line, item.path) for item in root["b"]] == [(6, "b[0]"), (7, "b[1]")]
 
 
 def test_anchors_and_merges():
@@ -63,7 +63,7 @@ def test_a_key_in_the_wrong_case_is_not_passed_over():
 @given(st.text("ab:-[]{},&*!|>'\"#\n ?%", max_size=30))
 def test_any_text_gives_documents_or_a_located_error(text):
     try:
-        assert all(each.line for each in parse(text))
+        assert all(item.line for item in parse(text))
     except InputError as error:
         assert error.line
 

@@ -10,10 +10,10 @@ import yaml
 
 import skuref
 from scripts import write_schemas
-from skuref import snapshot
-from skuref.clouds import CLOUDS
-from skuref.pages import SCHEMAS
-from skuref.tables import exported
+from skuref.clouds import snapshot
+from skuref.clouds.registry import CLOUDS
+from skuref.export import tables as exported_tables
+from skuref.site import SCHEMAS
 from tests.support.records import bundled
 
 V1 = Path(__file__).with_name("v1")
@@ -43,7 +43,9 @@ def test_a_snapshot_opens_whole(name):
 
 def test_tables_open_whole():
     stored = load("types.json")
-    assert keeps(json.loads(exported.to_json(exported.from_json(stored, "types.json"))), stored)
+    assert keeps(
+        json.loads(exported_tables.to_json(exported_tables.from_json(stored, "types.json"))), stored
+    )
 
 
 def test_stored_inputs_still_mean_what_they_did():
@@ -74,7 +76,7 @@ def test_a_sample_meets_its_schema_and_a_later_format_does_not(name, kind):
 
 
 def test_what_is_written_today_meets_the_schemas(small):
-    validate(json.loads(exported.to_json(exported.tables_of(small))), "types")
+    validate(json.loads(exported_tables.to_json(exported_tables.tables_of(small))), "types")
     for name, cloud in CLOUDS.items():
         validate(bundled(name) | {"types": bundled(name)["types"][::50]}, "snapshot")
         validate(yaml.safe_load((cloud.folder / "rules.yaml").read_text()), "rules")

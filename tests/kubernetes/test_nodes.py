@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skuref import InputError, Quantity
+from skuref.core.instance_type import Measurement
 from skuref.documents import Document
 from skuref.kubernetes import describe
-from skuref.kubernetes.nodes import read_fleet
-from skuref.model import Reading
+from skuref.kubernetes.nodes import read_observations
 from tests.support.manifests import dump, listing, node
 
-SEEN = [Reading("m5.large", 2, None, Quantity.parse("7700Mi"))]
+SEEN = [Measurement("m5.large", 2, None, Quantity.parse("7700Mi"))]
 NODE = node("m5.large", 2, "7700Mi")
 DESCRIBED = """\
 Name:               node-a
@@ -59,18 +59,20 @@ FORMS = {
 @pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
 def test_every_form_gives_the_same_reading(write, text, encoding, ending):
     saved = text.replace("\n", ending)
-    assert read_fleet([write("nodes", saved.encode(encoding))]).readings() == SEEN
+    assert read_observations([write("nodes", saved.encode(encoding))]).measurements() == SEEN
 
 
 def test_a_node_in_two_files_counts_once(write, tmp_path):
     write("a.json", listing(NODE))
     write("b.yaml", dump(NODE, node("m5.large", 2, "7700Mi", name="node-b")))
-    assert len(read_fleet([str(tmp_path)]).nodes) == 2
+    assert len(read_observations([str(tmp_path)]).nodes) == 2
 
 
 def test_windows_memory_is_not_taken_for_a_measurement(write):
     windows = node("m5.large", 2, "8Gi", labels={"kubernetes.io/os": "windows"})
-    assert read_fleet([write("nodes.json", windows)]).readings() == [Reading("m5.large", 2)]
+    assert read_observations([write("nodes.json", windows)]).measurements() == [
+        Measurement("m5.large", 2)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +93,7 @@ def test_windows_memory_is_not_taken_for_a_measurement(write):
 )
 def test_what_is_ambiguous_is_refused_with_its_line(write, text, message):
     with pytest.raises(InputError, match=message):
-        read_fleet([write("nodes", text)])
+        read_observations([write("nodes", text)])
 
 
 @given(
@@ -105,4 +107,4 @@ def test_no_edit_of_describe_text_crashes_the_reader(start, length, inserted):
     except InputError as error:
         assert error.line
     else:
-        assert all(each.root["status"]["capacity"].quantities() for each in nodes)
+        assert all(node.root["status"]["capacity"].quantities() for node in nodes)

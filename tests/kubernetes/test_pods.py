@@ -1,7 +1,7 @@
 import pytest
 
 from skuref.documents import Document
-from skuref.kubernetes.objects import parse
+from skuref.kubernetes.manifests import parse
 from skuref.kubernetes.pods import read_workload
 from tests.support.manifests import container, dump, resource
 

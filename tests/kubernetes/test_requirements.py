@@ -35,27 +35,27 @@ def passes(value, line):
     }[name]
 
 
-def survivors(each):
-    return {value for value in EVERY_VALUE if all(passes(value, line) for line in each)}
+def survivors(item):
+    return {value for value in EVERY_VALUE if all(passes(value, line) for line in item)}
 
 
-def admits_absence(each):
+def admits_absence(item):
     """Nothing is left, or an exclusion still bites on an open-ended set."""
-    others = [line for line in each if line[0] != "NotIn"]
-    is_finite = any(name == "In" for name, _ in each)
-    return not survivors(each) or (not is_finite and survivors(each) != survivors(others))
+    others = [line for line in item if line[0] != "NotIn"]
+    is_finite = any(name == "In" for name, _ in item)
+    return not survivors(item) or (not is_finite and survivors(item) != survivors(others))
 
 
-def merged(each):
-    return reduce(operator.and_, (ValueSet.of(*line) for line in each))
+def merged(item):
+    return reduce(operator.and_, (ValueSet.of(*line) for line in item))
 
 
 @settings(max_examples=500)
 @given(requirements)
-def test_merged_lines_admit_what_brute_force_does(each):
-    allowed = merged(each)
-    assert {value for value in EVERY_VALUE if value in allowed} == survivors(each)
-    assert allowed.admits(()) == admits_absence(each)
+def test_merged_lines_admit_what_brute_force_does(item):
+    allowed = merged(item)
+    assert {value for value in EVERY_VALUE if value in allowed} == survivors(item)
+    assert allowed.admits(()) == admits_absence(item)
 
 
 @settings(max_examples=300)
@@ -65,6 +65,6 @@ def test_compatible_means_overlapping_or_both_negative(one, other):
     assert merged(one).compatible(merged(other)) == expected
 
 
-@given(requirements.flatmap(lambda each: st.tuples(st.just(each), st.permutations(each))))
+@given(requirements.flatmap(lambda item: st.tuples(st.just(item), st.permutations(item))))
 def test_order_does_not_matter(pair):
     assert merged(pair[0]) == merged(pair[1])

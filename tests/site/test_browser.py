@@ -65,14 +65,14 @@ def test_browser_and_terminal_agree(page, tmp_path, small_sources):
     run("build", "--out", tmp_path / "site", sources=small_sources)
     chance = random.Random(1)
     filters = [
-        [each, chance.choice(CONDITIONS[:8])][: 1 + index % 2]
-        for index, each in enumerate(CONDITIONS)
+        [condition, chance.choice(CONDITIONS[:8])][: 1 + index % 2]
+        for index, condition in enumerate(CONDITIONS)
     ]
     with StaticSite(tmp_path / "site") as server:
         visit(page, f"{server.url}/explore/")
         for where in filters:
             state = [
-                *(("where", each) for each in where),
+                *(("where", item) for item in where),
                 ("sort", chance.choice(["name", "-memory", "-local-nvme", "size", "disk"])),
                 ("view", chance.choice(["corrected", "karpenter"])),
             ]
@@ -126,7 +126,7 @@ def test_comparing(page, site_url):
 
 def test_at_most_six_types_are_compared(page, site_url):
     sizes = ("nano", "micro", "small", "medium", "large", "xlarge", "2xlarge")
-    visit(page, f"{site_url}compare/?{urlencode([('type', f't3.{each}') for each in sizes])}")
+    visit(page, f"{site_url}compare/?{urlencode([('type', f't3.{item}') for item in sizes])}")
     expect(page.locator("thead a")).to_have_count(6)
     expect(page.get_by_role("alert")).to_contain_text("first 6")
 

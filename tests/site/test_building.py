@@ -21,13 +21,14 @@ RULE = """rules:
 def test_the_checkout_builds_strictly_with_a_small_page_per_type(tmp_path, bundled):
     shell("mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
     sizes = [
-        (tmp_path / each.cloud / each.name / "index.html").stat().st_size for each in bundled.types
+        (tmp_path / member.cloud / member.name / "index.html").stat().st_size
+        for member in bundled.types
     ]
     assert max(sizes) < 30_000
 
 
 def test_an_empty_folder_builds_the_same_bytes_as_export_and_as_itself(tmp_path, small_sources):
-    sources = [f"--source={each}" for each in small_sources]
+    sources = [f"--source={item}" for item in small_sources]
     for folder, now in (("one", "1700000000"), ("two", "1800000000")):
         (tmp_path / folder).mkdir()
         on_another_day = os.environ | {"SOURCE_DATE_EPOCH": now}
@@ -103,8 +104,8 @@ def test_pages_say_their_configuration_and_whether_data_is_partial(project, writ
     run("build")
     text = (out / "aws/m5.large/index.html").read_text()
     assert all(
-        each in text
-        for each in ("EC2NodeClass default", "<dd>77</dd>", "eu-south-2 could not be fetched")
+        item in text
+        for item in ("EC2NodeClass default", "<dd>77</dd>", "eu-south-2 could not be fetched")
     )
 
 

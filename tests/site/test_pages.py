@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skuref.pages.urls import slugs
+from skuref.site.urls import slugs
 from tests.support.browser import MARKUP
 from tests.support.commands import files_in
 
@@ -57,7 +57,7 @@ def test_no_node_name_address_secret_or_local_path_is_published(full_site, small
     assert not [
         name
         for name, data in files_in(full_site).items()
-        if any(each.encode() in data for each in private)
+        if any(item.encode() in data for item in private)
     ]
 
 
@@ -79,6 +79,6 @@ def test_no_name_escapes_the_output_folder(full_site):
 )
 def test_slugs_are_safe_and_distinct_in_any_letter_case(names):
     found = slugs(names).values()
-    assert len({each.lower() for each in found}) == len(set(names))
-    assert all(re.fullmatch(r"[\w~]([\w.~-]*\w)?", each, re.ASCII) for each in found)
+    assert len({item.lower() for item in found}) == len(set(names))
+    assert all(re.fullmatch(r"[\w~]([\w.~-]*\w)?", item, re.ASCII) for item in found)
     assert not {"index", "CON", "a.md"} & set(found)

@@ -15,7 +15,7 @@ CASES = ROOT / "tests/cases"
 def run(*arguments, status=0, stdin=None, sources=()):
     arguments = [
         *map(str, arguments),
-        *(part for each in sources for part in ("--source", str(each))),
+        *(part for item in sources for part in ("--source", str(item))),
     ]
     result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
     assert status is None or result.exit_code == status, result.output

@@ -5,7 +5,7 @@ import gzip
 import json
 from functools import cache
 
-from skuref.clouds import CLOUDS
+from skuref.clouds.registry import CLOUDS
 
 SMALL_FAMILIES = ("m5", "m6i", "c6gd", "t3", "d3en", "g6f")
 SMALL_EXTRAS = (
@@ -33,12 +33,12 @@ def write_json(path, body):
 
 def ec2(name, **changes):
     """A real EC2 record, with some of its top-level fields replaced."""
-    entry = next(each for each in bundled("aws")["types"] if each["name"] == name)
+    entry = next(member for member in bundled("aws")["types"] if member["name"] == name)
     return copy.deepcopy(entry["record"]) | changes
 
 
 def ec2_dump(*records):
-    return {"InstanceTypes": [ec2(each) if isinstance(each, str) else each for each in records]}
+    return {"InstanceTypes": [ec2(item) if isinstance(item, str) else item for item in records]}
 
 
 def small_aws():

@@ -1,11 +1,11 @@
-"""Sources, rules and real nodes in; instance types out, for any profile.
+"""Sources, rules and real nodes in; instance types out, for any node model.
 
-facts ------------------> compute(profile) -------------------> karpenter view
-facts --> fact rules ---> compute(profile) --> label rules ---> corrected view
+facts ------------------> node model -------------------> karpenter view
+facts --> fact rules ---> node model --> label rules ---> corrected view
 """
 
-from skuref.catalog.catalog import Catalog, Working
+from skuref.catalog.catalog import Catalog, ComputedType
 from skuref.catalog.loading import Inputs, assemble, load_catalog
-from skuref.catalog.members import RuleReport
+from skuref.catalog.rule_reports import RuleReport
 
-__all__ = ["Catalog", "Inputs", "RuleReport", "Working", "assemble", "load_catalog"]
+__all__ = ["Catalog", "ComputedType", "Inputs", "RuleReport", "assemble", "load_catalog"]

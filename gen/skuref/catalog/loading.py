@@ -5,31 +5,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from skuref import settings as settings_format
-from skuref.catalog.catalog import Catalog, spellings
-from skuref.catalog.inventory import Inventory
-from skuref.clouds import CLOUDS
+from skuref.catalog.catalog import Catalog
+from skuref.catalog.reported import ReportedTypes
+from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import InputError
+from skuref.core.wording import count, some
 from skuref.corrections import rules as rule_format
 from skuref.corrections.predicates import fact_types
 from skuref.documents import Field
-from skuref.errors import InputError
-from skuref.kubernetes.nodes import read_fleet
-from skuref.kubernetes.objects import read_manifests
-from skuref.sources import BUNDLED, DEFAULT, Listing, PublishedPage, read_source
-from skuref.wording import count, some
+from skuref.kubernetes.manifests import read_manifests
+from skuref.kubernetes.nodes import read_observations
+from skuref.node_models import settings as settings_format
+from skuref.node_models.registry import MODELS, node_class_clouds
+from skuref.sources.reading import CloudSource, PublishedPage, bundled_sources, read_source
 
 Paths = Iterable[str | os.PathLike[str]]
 
-NODE_CLASS_CLOUDS = {
-    kind.lower(): cloud.id
-    for cloud in CLOUDS.values()
-    for kind in cloud.vocabulary.node_class_kinds
-}
-
 
 class Inputs(NamedTuple):
+    """The options that every command and the plugin give to the catalog."""
+
     sources: Sequence[str] = ()
     rules: Sequence[str] = ()
     node_classes: Sequence[str] = ()
@@ -37,25 +32,8 @@ class Inputs(NamedTuple):
     settings: Mapping[str, Any] = {}
 
     def load(self) -> Catalog:
-        return assemble(map(read_source, self.sources or DEFAULT), self)
-
-    def load_for(self, name: str) -> Catalog:
-        """As little of the bundled data as gives the whole catalog's answer for one type."""
-        if self.sources or self.rules or self.nodes or self.settings:
-            return self.load()
-        wanted = spellings(name)
-        for cloud in CLOUDS.values():
-            if not any(map(cloud.vocabulary.type_name.match, wanted)):
-                continue
-            listing = read_source(BUNDLED + cloud.id)
-            assert isinstance(listing, Listing)
-            if own := tuple(each for each in listing.snapshot.types if each.name.lower() in wanted):
-                cut = listing._replace(snapshot=replace(listing.snapshot, types=own))
-                alone = assemble([cut], self)
-                # The YAML of a correction names the other types that its rule matches.
-                needs_others = any(each.stock.yaml for each in alone.find(name).corrections)
-                return assemble([listing], self) if needs_others else alone
-        return self.load()
+        """Read the sources, or the bundled ones if there are none."""
+        return assemble(map(read_source, self.sources or bundled_sources()), self)
 
 
 def load_catalog(
@@ -76,26 +54,30 @@ def load_catalog(
     ).load()
 
 
-def assemble(sources: Iterable[Listing | PublishedPage], inputs: Inputs) -> Catalog:
+def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> Catalog:
     """A catalog of the given sources, with the rest of the inputs."""
     settings = settings_format.parse(
-        inputs.settings, {name: cloud.settings_type for name, cloud in CLOUDS.items()}
+        inputs.settings, {m.cloud.id: m.settings_type for m in MODELS if m.settings_type}
     )
     rules = rule_format.load(
-        [str(cloud.folder / "rules.yaml") for cloud in CLOUDS.values()],
+        [str(path) for cloud in CLOUDS.values() for path in cloud.folder.glob("rules.yaml")],
         inputs.rules,
         {name: fact_types(cloud.facts_type) for name, cloud in CLOUDS.items()},
     )
-    inventory = Inventory(sources)
+    reported = ReportedTypes(sources)
     if settings.common.region:
-        inventory.limit_to(settings.common.region)
+        reported.limit_to(settings.common.region)
     catalog = Catalog(
-        inventory, rules, settings, _node_classes(inputs.node_classes), read_fleet(inputs.nodes)
+        reported,
+        rules,
+        settings,
+        _node_classes(inputs.node_classes),
+        read_observations(inputs.nodes),
     )
     catalog.warnings += [
-        f"{doubt.file}:{doubt.line}: {doubt.problem}, so what depends on it is unknown."
-        for profile in catalog.profiles.values()
-        for doubt in profile.doubts
+        f"{part.file}:{part.line}: {part.problem}, so what depends on it is unknown."
+        for config in catalog.configurations.values()
+        for part in config.unevaluated
     ]
     if strangers := unknown_types(catalog):
         listed = some((f"{name} ({nodes})" for name, nodes in strangers.items()), 8)
@@ -107,7 +89,7 @@ def assemble(sources: Iterable[Listing | PublishedPage], inputs: Inputs) -> Cata
 def unknown_types(catalog: Catalog) -> Counter[str]:
     """How many of the supplied nodes there are of each type that the catalog lacks."""
     strangers: Counter[str] = Counter()
-    for reading in catalog.fleet.readings():
+    for reading in catalog.observations.measurements():
         if reading.type not in catalog:
             strangers[reading.type or "no instance-type label"] += reading.nodes
     return Counter(dict(sorted(strangers.items())))
@@ -116,12 +98,14 @@ def unknown_types(catalog: Catalog) -> Counter[str]:
 def _node_classes(paths: Sequence[str]) -> dict[str, Field]:
     found: dict[str, Field] = {}
     for path in dict.fromkeys(paths):
-        classes = [each for each in read_manifests([path]) if each.kind in NODE_CLASS_CLOUDS]
+        classes = [
+            manifest for manifest in read_manifests([path]) if manifest.kind in node_class_clouds()
+        ]
         if not classes:
-            kinds = " or ".join(cloud.vocabulary.node_class_kinds[0] for cloud in CLOUDS.values())
+            kinds = " or ".join(kind for model in MODELS for kind in model.node_class_kinds[:1])
             raise InputError(f"holds no {kinds}", path)
         for manifest in classes:
-            first = found.setdefault(NODE_CLASS_CLOUDS[manifest.kind], manifest.root)
+            first = found.setdefault(node_class_clouds()[manifest.kind], manifest.root)
             if first is not manifest.root:
                 raise manifest.root.error(
                     "the reference is computed for one NodeClass per cloud, and another is at "

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from skuref.cli import terminal
-from skuref.errors import InputError, SkurefError
-from skuref.version import VERSION
+from skuref.core.errors import InputError, SkurefError
+from skuref.core.garbage import collector_paused
+from skuref.core.version import VERSION
 
 _MODULES = {
     "build": "site",
@@ -65,6 +66,7 @@ def main() -> None:
     Shell completion (or zsh_source, fish_source):
       eval "$(_SKUREF_COMPLETE=bash_source skuref)"
     """
-    # A catalog is very many small objects with no cycles, which the collector would keep scanning.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
+    context = click.get_current_context()
+    if context.invoked_subcommand not in ("serve", "fetch"):  # These run long, and make cycles.
+        context.with_resource(collector_paused())
+    atexit.register(gc.freeze)  # The collection at exit would only delay it.

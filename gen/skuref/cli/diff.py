@@ -5,11 +5,11 @@ import click
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
-from skuref.cluster.explain import read_cluster
 from skuref.diff import printers
 from skuref.diff.changes import compare
 from skuref.diff.impact import impact
 from skuref.diff.sides import read_side
+from skuref.scheduling.cluster import read_cluster
 
 
 @click.command("diff")

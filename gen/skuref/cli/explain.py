@@ -9,12 +9,13 @@ from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, load, verbose_option
 from skuref.cli.show import complete_type
-from skuref.cluster import explain_json, summaries
-from skuref.cluster.explain import Explanation, Outlook, explain, read_cluster
-from skuref.cluster.findings import LEVELS, Finding
-from skuref.cluster.fit import Placement
-from skuref.cluster.shelves import CatalogShelves
-from skuref.wording import count
+from skuref.core.wording import count
+from skuref.explain import as_json, sentences
+from skuref.explain.explanation import Explanation, ScheduledWorkload, explain
+from skuref.findings.finding import LEVELS, Finding
+from skuref.scheduling.cluster import read_cluster
+from skuref.scheduling.fit import Placement
+from skuref.scheduling.type_providers import CatalogTypes
 
 T = TypeVar("T")
 
@@ -52,9 +53,9 @@ def explain_command(
     cluster = read_cluster(paths)
     catalog = load(inputs)
     only = catalog.find(name).name if name else None
-    explanation = explain(cluster, CatalogShelves(catalog))
+    explanation = explain(cluster, CatalogTypes(catalog))
     if output_format == "json":
-        for chunk in explain_json.stream(explanation, only):
+        for chunk in as_json.stream(explanation, only):
             terminal.write(chunk)
     else:
         if only:
@@ -63,14 +64,14 @@ def explain_command(
             _overview(explanation, verbose)
         _findings(explanation, verbose)
     click.get_current_context().exit(
-        int(any(each.level == "error" for each in explanation.findings))
+        int(any(finding.level == "error" for finding in explanation.findings))
     )
 
 
 def _overview(explanation: Explanation, verbose: bool) -> None:
     for selection in _first(explanation.pools, _POOLS, verbose):
         rejected = " But the API server rejects it." if explanation.is_rejected(selection) else ""
-        terminal.say(summaries.pool(selection) + rejected, bold=True)
+        terminal.say(sentences.pool(selection) + rejected, bold=True)
         if verbose:
             terminal.say(f"Computed for {selection.configuration}.", 2)
             for title, types in (
@@ -79,40 +80,42 @@ def _overview(explanation: Explanation, verbose: bool) -> None:
             ):
                 if types:
                     terminal.say(f"{title}: {', '.join(selection.index.names(types))}", 2)
-        elif families := summaries.families(selection):
+        elif families := sentences.families(selection):
             terminal.say(families, 2)
     _rest(explanation.pools, _POOLS, verbose, "pool")
 
-    homeless_first = sorted(explanation.outlooks, key=lambda outlook: outlook.first_fit is not None)
+    homeless_first = sorted(
+        explanation.workloads, key=lambda scheduled: scheduled.first_fit is not None
+    )
     if explanation.pools and homeless_first:
         terminal.say()
-    for outlook in _first(homeless_first, _WORKLOADS, verbose):
-        _workload(outlook, verbose, roomy=len(homeless_first) <= _WORKLOADS // 2)
+    for scheduled in _first(homeless_first, _WORKLOADS, verbose):
+        _workload(scheduled, verbose, roomy=len(homeless_first) <= _WORKLOADS // 2)
     _rest(homeless_first, _WORKLOADS, verbose, "workload")
 
     for target in _first(explanation.targets, _TARGETS, verbose):
-        terminal.say(summaries.target(target), bold=True)
+        terminal.say(sentences.target(target), bold=True)
     _rest(explanation.targets, _TARGETS, verbose, "HPA target")
 
 
-def _workload(outlook: Outlook, verbose: bool, roomy: bool) -> None:
+def _workload(scheduled: ScheduledWorkload, verbose: bool, roomy: bool) -> None:
     def smallest(placement: Placement, most: int) -> list[str]:
-        fits = summaries.smallest(placement, outlook.cpu_at_target, most)
-        return [f"{name}: {summaries.fit(fit)}" for name, fit in fits]
+        fits = sentences.smallest(placement, scheduled.cpu_at_target, most)
+        return [f"{name}: {sentences.fit(fit)}" for name, fit in fits]
 
-    terminal.say(summaries.workload(outlook), bold=True)
+    terminal.say(sentences.workload(scheduled), bold=True)
     if verbose:
-        for placement in outlook.placements:
-            listed = "; ".join(smallest(placement, 10)) or summaries.without_fit(placement)
-            terminal.say(f"{summaries.where(placement)}: {listed}", 2)
-    elif outlook.first_fit:
-        for line in smallest(outlook.first_fit, _SMALLEST_TYPES if roomy else 1):
+        for placement in scheduled.placements:
+            listed = "; ".join(smallest(placement, 10)) or sentences.without_fit(placement)
+            terminal.say(f"{sentences.where(placement)}: {listed}", 2)
+    elif scheduled.first_fit:
+        for line in smallest(scheduled.first_fit, _SMALLEST_TYPES if roomy else 1):
             terminal.say(line, 2)
 
 
 def _one_type(explanation: Explanation, name: str) -> None:
-    for room in explanation.rooms:
-        selection = room.selection
+    for template in explanation.templates:
+        selection = template.selection
         if name not in selection.index.position:
             if selection.pool:
                 terminal.say(
@@ -127,18 +130,18 @@ def _one_type(explanation: Explanation, name: str) -> None:
         )
         for reason in reasons:
             terminal.say(reason, 2)
-        for outlook in explanation.outlooks if selected is not False else ():
-            fit = summaries.on_type(outlook.placement_in(room), name, outlook.cpu_at_target)
-            terminal.say(f"{outlook.workload.title}: {fit}", 2)
+        for scheduled in explanation.workloads if selected is not False else ():
+            fit = sentences.on_type(scheduled.placement_in(template), name, scheduled.cpu_at_target)
+            terminal.say(f"{scheduled.workload.title}: {fit}", 2)
 
 
 def _findings(explanation: Explanation, verbose: bool) -> None:
     shown = _first(explanation.findings, _FINDINGS, verbose)
-    for each in shown:
-        _finding(each)
+    for finding in shown:
+        _finding(finding)
     terminal.say()
     if hidden := explanation.findings[len(shown) :]:
-        tally = ((level, sum(each.level == level for each in hidden)) for level in LEVELS)
+        tally = ((level, sum(finding.level == level for finding in hidden)) for level in LEVELS)
         terminal.say(
             f"… and {', '.join(count(n, f'more {level}') for level, n in tally if n)}. "
             "Pass --verbose."
@@ -146,13 +149,14 @@ def _findings(explanation: Explanation, verbose: bool) -> None:
     terminal.say(f"Not evaluated: {'; '.join(explanation.not_evaluated)}.")
 
 
-def _finding(each: Finding) -> None:
+def _finding(finding: Finding) -> None:
     terminal.say()
     terminal.say(
-        f"{each.level}: {each.place} [{each.code}]", colour=terminal.LEVEL_COLOURS[each.level]
+        f"{finding.level}: {finding.place} [{finding.code}]",
+        colour=terminal.LEVEL_COLOURS[finding.level],
     )
-    terminal.say(each.message, 2)
-    terminal.verbatim(each.yaml or "", 4)
+    terminal.say(finding.message, 2)
+    terminal.verbatim(finding.yaml or "", 4)
 
 
 def _first(items: Sequence[T], most: int, verbose: bool) -> Sequence[T]:

@@ -6,15 +6,15 @@ import click
 from click.core import ParameterSource
 from msgspec.structs import replace
 
-from skuref import karpenter_page
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, load, view_option
-from skuref.clouds import CLOUDS
+from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import InputError
+from skuref.core.instance_type import ViewName
 from skuref.documents import write_atomically
-from skuref.errors import InputError
-from skuref.model import ViewName
-from skuref.tables import exported
+from skuref.export import tables as exported_tables
+from skuref.sources import karpenter_page
 
 _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
 
@@ -45,20 +45,20 @@ def export_command(
         is ParameterSource.DEFAULT
     ):
         output_format = _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), output_format)
-    tables = exported.tables_of(load(inputs))
+    tables = exported_tables.tables_of(load(inputs))
     if cloud:
         if cloud not in tables.configuration:
             raise InputError(f"The sources have no {CLOUDS[cloud].title} types.")
         tables = replace(
             tables,
             configuration={cloud: tables.configuration[cloud]},
-            sources=tuple(each for each in tables.sources if each.cloud == cloud),
-            types=tuple(each for each in tables.types if each.cloud == cloud),
+            sources=tuple(source for source in tables.sources if source.cloud == cloud),
+            types=tuple(member for member in tables.types if member.cloud == cloud),
         )
     if output_format == "json":
-        data = exported.to_json(tables)
+        data = exported_tables.to_json(tables)
     elif output_format == "csv":
-        data = exported.to_csv(tables.types)
+        data = exported_tables.to_csv(tables.types)
     else:
         data = karpenter_page.write(tables.types, view, tables.sources).encode()
     if output in (None, "-"):

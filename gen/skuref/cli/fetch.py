@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import click
 
-from skuref import fetching
 from skuref.cli import terminal
 from skuref.cli.options import Command
-from skuref.cloud import Fetcher
-from skuref.errors import FetchError
-from skuref.wording import count
+from skuref.clouds.cloud import Fetcher
+from skuref.core.errors import FetchError
+from skuref.core.wording import count
+from skuref.sources import fetching
 
 
 class _Job(NamedTuple):
@@ -27,7 +27,7 @@ class _Job(NamedTuple):
 
 
 def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    names = [name.lower().replace(" ", "") for each in given for name in each.split(",")]
+    names = [name.lower().replace(" ", "") for listed in given for name in listed.split(",")]
     for name in names:
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,60}", name):
             raise click.BadParameter(f"{name!r} is not the name of a region")
@@ -105,7 +105,7 @@ def aws(profile: str | None, endpoint_url: str | None, **given: Any) -> None:
       skuref fetch aws --profile prod --all-regions -o data/aws.json
     """
     job = _checked(_Job(**given))
-    from skuref.aws.fetch import AwsFetcher
+    from skuref.clouds.aws.fetch import AwsFetcher
 
     _run(AwsFetcher(profile, endpoint_url), job)
 
@@ -136,7 +136,7 @@ def azure(
         )
     if endpoint_url and not endpoint_url.startswith("https://"):
         raise click.UsageError("--endpoint-url must be https, since it is sent a token.")
-    from skuref.azure import fetch
+    from skuref.clouds.azure import fetch
 
     _run(
         fetch.AzureFetcher(

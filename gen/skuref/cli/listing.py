@@ -7,9 +7,9 @@ import click
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import catalog_options, format_option, load, view_option
-from skuref.model import VIEWS, ViewName
-from skuref.tables import columns, conditions, selector
-from skuref.wording import count
+from skuref.core.instance_type import VIEWS, ViewName
+from skuref.core.wording import count
+from skuref.query import columns, conditions, requirements
 
 
 @click.command("list")
@@ -32,7 +32,7 @@ def list_command(
     A condition is COLUMN with =, !=, <, <=, >, >= or ~ (contains) and a value; = and != take lists.
     A bare COLUMN means that it has a value, and !COLUMN that it has none.
 
-    Columns are any label (generation, gpu-name, sku-series) and: name, cloud, family, arch, region,
+    Columns are any label (generation, gpu-name, series) and: name, cloud, family, arch, region,
     cpu, memory, allocatable-cpu, allocatable-memory, allocatable-storage, real-memory,
     real-allocatable-memory, pods, overhead, disk, disk-size, gpus, corrected, launchable. Memory is
     in GiB unless you give a unit.
@@ -47,7 +47,7 @@ def list_command(
     every, known = by_view[view], columns.columns(chain(*by_view.values()))
     asked = [conditions.parse(text, known) for text in where]
     rows = conditions.matching(every, asked)
-    mentioned = [each.column for each in asked]
+    mentioned = [condition.column for condition in asked]
     if sort:
         sort_column = columns.find(sort.removeprefix("-"), known)
         rows = conditions.ordered(rows, sort_column, sort.startswith("-"))
@@ -64,11 +64,11 @@ def list_command(
             columns.find(name, known) for name in (wanted.split(",") if wanted else columns.DEFAULT)
         ]
         if not wanted:
-            extra = {each.id: each for each in mentioned if each.id not in columns.DEFAULT}
+            extra = {column.id: column for column in mentioned if column.id not in columns.DEFAULT}
             chosen += extra.values()
         _table(chosen, rows)
     else:
-        found = selector.selectors(catalog.types, {row.type.name for row in rows}, asked)
+        found = requirements.selectors(catalog.types, {row.type.name for row in rows}, asked)
         if not found:
             terminal.complain("Warning", "No type that Karpenter would launch matches.")
         as_pool = output_format == "nodepool"

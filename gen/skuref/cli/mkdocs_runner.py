@@ -16,9 +16,9 @@ from mkdocs.exceptions import Abort, BuildError, ConfigurationError
 from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
-from skuref.errors import InputError, SkurefError
-from skuref.pages.staging import staged
-from skuref.sources import BUNDLED
+from skuref.core.errors import InputError, SkurefError
+from skuref.site.staging import staged
+from skuref.sources.reading import BUNDLED
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _DEFAULT_OUT = Path("build", "site")
@@ -26,6 +26,8 @@ _DEFAULT_CONFIG = "site_name: skuref\ntheme: {name: skuref}\nplugins: [skuref]\n
 
 
 class Request(NamedTuple):
+    """The command line's replacements for the plugin's keys."""
+
     inputs: Inputs
     manifests: tuple[str, ...]
     baseline: str | None
@@ -47,6 +49,7 @@ def build(request: Request, out: Path | None) -> Path:
 
 
 def serve(request: Request, address: str | None) -> None:
+    """Serve the site until interrupted."""
     with _reporting(logging.INFO), _configuration(*request) as (arguments, _):
         mkdocs_serve(**arguments, dev_addr=address)
 

@@ -9,14 +9,14 @@ from msgspec.structs import asdict, replace
 from skuref.catalog import Catalog, Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, load, verbose_option
-from skuref.clouds import CLOUDS
-from skuref.cluster import fleet
-from skuref.cluster.fleet import Figure, FleetReport, SafeOverhead, TypeReport
+from skuref.clouds.registry import CLOUDS
+from skuref.core.quantity import GIB, MIB, ZERO, Quantity
+from skuref.core.wording import count, some
 from skuref.documents import write_atomically
+from skuref.export.tables import document
 from skuref.kubernetes import measurements
-from skuref.quantity import GIB, MIB, ZERO, Quantity
-from skuref.tables.exported import document
-from skuref.wording import count, some
+from skuref.nodes import comparison
+from skuref.nodes.comparison import Figure, NodesReport, SafeOverhead, TypeReport
 
 _TYPES_SHOWN = 8
 
@@ -45,15 +45,15 @@ def nodes_command(
       skuref nodes nodes.json -o observed.csv
     """
     catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]))
-    report = fleet.compare(catalog)
+    report = comparison.compare(catalog)
     if output:
         _write_observations(catalog, output)
     if output_format == "json":
         terminal.write(document(**asdict(report)))
         return
     _summary(report)
-    for each in report.types if verbose else report.types[:_TYPES_SHOWN]:
-        _type(each, verbose)
+    for type_report in report.types if verbose else report.types[:_TYPES_SHOWN]:
+        _type(type_report, verbose)
     if not verbose and len(report.types) > _TYPES_SHOWN:
         terminal.say()
         terminal.say(
@@ -62,16 +62,18 @@ def nodes_command(
 
 
 def _write_observations(catalog: Catalog, path: Path) -> None:
-    readings = (
-        replace(each, type=catalog.find(each.type).name) if each.type in catalog else each
-        for each in catalog.fleet.readings()
-        if each.type
+    named = (
+        replace(measurement, type=catalog.find(measurement.type).name)
+        if measurement.type in catalog
+        else measurement
+        for measurement in catalog.observations.measurements()
+        if measurement.type
     )
-    write_atomically(path, measurements.write(readings).encode())
+    write_atomically(path, measurements.write(named).encode())
 
 
-def _summary(report: FleetReport) -> None:
-    over = [each.name for each in report.types if each.overestimated]
+def _summary(report: NodesReport) -> None:
+    over = [type_report.name for type_report in report.types if type_report.overestimated]
     verdict = (
         f"Karpenter overestimates {some(over)}, which can cause launch loops."
         if over
@@ -86,7 +88,9 @@ def _summary(report: FleetReport) -> None:
             "Not in the catalog: "
             f"{some((f'{name} ({n})' for name, n in report.unknown_types.items()), 8)}"
         )
-    if rules := sum((Counter(each.reservation_rules) for each in report.types), Counter[str]()):
+    if rules := sum(
+        (Counter(type_report.reservation_rules) for type_report in report.types), Counter[str]()
+    ):
         terminal.say(
             "Reservation rule: "
             + ", ".join(f"{name} ({count(n, 'node')})" for name, n in rules.most_common())

@@ -8,7 +8,7 @@ import click
 
 from skuref.catalog import Catalog, Inputs
 from skuref.cli import terminal
-from skuref.model import VIEWS
+from skuref.core.instance_type import VIEWS
 
 Command = Callable[..., None]
 FILE = click.Path(readable=False, allow_dash=True)
@@ -47,6 +47,7 @@ def catalog_options(command: Command) -> Command:
 
 
 def format_option(*choices: str) -> Callable[[Command], Command]:
+    """`--format`, whose first choice is the default."""
     kind = click.Choice(choices, case_sensitive=False)
     return click.option(
         "--format", "output_format", type=kind, default=choices[0], show_default=True
@@ -54,6 +55,7 @@ def format_option(*choices: str) -> Callable[[Command], Command]:
 
 
 def view_option(default: str, text: str) -> Callable[[Command], Command]:
+    """`--view`, with this default and help text."""
     kind = click.Choice(VIEWS, case_sensitive=False)
     return click.option("--view", type=kind, default=default, show_default=True, help=text)
 
@@ -62,6 +64,7 @@ verbose_option = click.option("-v", "--verbose", is_flag=True, help="Show everyt
 
 
 def load(inputs: Inputs) -> Catalog:
+    """Read the catalog and print its warnings."""
     catalog = inputs.load()
     terminal.warn(catalog.warnings)
     return catalog

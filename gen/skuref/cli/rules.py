@@ -5,9 +5,9 @@ import click
 from skuref.catalog import Inputs, RuleReport
 from skuref.cli import terminal
 from skuref.cli.options import catalog_options, format_option, load, verbose_option
+from skuref.core.wording import some
 from skuref.corrections.rules import Level
-from skuref.tables.exported import document
-from skuref.wording import some
+from skuref.export.tables import document
 
 
 @click.command("rules")
@@ -36,7 +36,7 @@ def rules_command(output_format: str, verbose: bool, inputs: Inputs) -> None:
         for evidence in rule.evidence:
             terminal.say(f"Evidence: {evidence.url or evidence.note}", 2)
         if verbose:
-            terminal.say(f"On stock Karpenter: {report.stock.advice}", 2)
+            terminal.say(f"On unmodified Karpenter: {report.stock.advice}", 2)
             terminal.verbatim(report.stock.yaml or "", 4)
         terminal.say()
 

@@ -3,18 +3,19 @@
 import click
 from click.shell_completion import CompletionItem
 
-from skuref import keys
-from skuref.catalog import Catalog, Inputs, Working
+from skuref.catalog import Catalog, ComputedType, Inputs
 from skuref.cli import terminal
-from skuref.cli.options import catalog_options, format_option
-from skuref.ledger import Ledger
-from skuref.model import Correction, InstanceType
-from skuref.quantity import readable
-from skuref.tables.exported import document
-from skuref.wording import some
+from skuref.cli.options import catalog_options, format_option, load
+from skuref.core import keys
+from skuref.core.breakdown import Breakdown
+from skuref.core.instance_type import Correction, InstanceType
+from skuref.core.quantity import readable
+from skuref.core.wording import some
+from skuref.export.tables import document
 
 
 def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+    """The bundled type names that start so, for shell completion."""
     catalog = Inputs().load()
     names = (name for cloud in catalog.clouds for name in catalog.names(cloud))
     return [CompletionItem(name) for name in names if name.lower().startswith(start.lower())]
@@ -32,15 +33,14 @@ def show_command(name: str, output_format: str, inputs: Inputs) -> None:
       skuref show c6gd.16xlarge
       skuref show d4s_v5 --set azure.reservations=aks-1.29 --format json
     """
-    catalog = inputs.load_for(name)
-    terminal.warn(catalog.warnings)
+    catalog = load(inputs)
     found = catalog.find(name)
     if output_format == "json":
         terminal.write(document(type=found))
         return
-    working = catalog.working(found.name)
+    computed = catalog.computed(found.name)
     _introduce(found, catalog)
-    _resources(working)
+    _resources(computed)
     _labels(found)
     for correction in found.corrections:
         _correction(correction)
@@ -50,23 +50,26 @@ def _introduce(found: InstanceType, catalog: Catalog) -> None:
     terminal.say(
         f"{found.name} ({catalog.clouds[found.cloud].title}, family {found.family})", bold=True
     )
-    terminal.say(f"From {catalog.member(found.name).source.credit}.")
-    terminal.say(f"Computed for {catalog.profiles[found.cloud].description}.")
+    terminal.say(f"From {catalog.facts(found.name).source.credit}.")
+    terminal.say(f"Computed for {catalog.configurations[found.cloud].description}.")
     if not found.launchable:
         verdict = "may or may not" if found.launchable is None else "does not"
         reasons = " ".join(found.not_launchable_because)
         terminal.say(f"Karpenter {verdict} launch it. {reasons}", colour="yellow")
 
 
-def _resources(working: Working) -> None:
-    found = working.type
+def _resources(computed: ComputedType) -> None:
+    found = computed.type
     terminal.heading("From nominal to allocatable")
     for resource in (keys.MEMORY, keys.CPU, keys.STORAGE):
-        stock, corrected = working.karpenter.ledgers[resource], working.corrected.ledgers[resource]
-        _ledger(resource + _mark(resource, found), stock)
-        if corrected != stock:
-            _ledger(f"{resource}, corrected", corrected)
-    others = (working.karpenter.ledgers.keys() | working.corrected.ledgers.keys()) - {
+        uncorrected, corrected = (
+            computed.karpenter.breakdowns[resource],
+            computed.corrected.breakdowns[resource],
+        )
+        _breakdown(resource + _mark(resource, found), uncorrected)
+        if corrected != uncorrected:
+            _breakdown(f"{resource}, corrected", corrected)
+    others = (computed.karpenter.breakdowns.keys() | computed.corrected.breakdowns.keys()) - {
         keys.MEMORY,
         keys.CPU,
         keys.STORAGE,
@@ -85,10 +88,10 @@ def _resources(working: Working) -> None:
         )
 
 
-def _ledger(title: str, ledger: Ledger) -> None:
-    terminal.say(f"{title}: {ledger.equation()}", 2)
-    if len(ledger.steps) > 1:
-        for step in ledger.steps:
+def _breakdown(title: str, breakdown: Breakdown) -> None:
+    terminal.say(f"{title}: {breakdown.equation()}", 2)
+    if len(breakdown.steps) > 1:
+        for step in breakdown.steps:
             amount = "unknown" if step.amount is None else readable(step.amount)
             terminal.say(f"{amount} {step.name}" + (f" ({step.how})" if step.how else ""), 6)
 
@@ -98,17 +101,19 @@ def _mark(key: str, found: InstanceType) -> str:
 
 
 def _labels(found: InstanceType) -> None:
-    stock, corrected = found.karpenter.labels, found.corrected.labels
+    uncorrected, corrected = found.karpenter.labels, found.corrected.labels
 
     def text(values: tuple[str, ...] | None) -> str:
         return "absent" if values is None else some((value or '""' for value in values), 2)
 
     def value(key: str) -> str:
-        was, now = stock.get(key), corrected.get(key)
+        was, now = uncorrected.get(key), corrected.get(key)
         return text(was) + _mark(key, found) + (f", corrected {text(now)}" if now != was else "")
 
     terminal.heading("Labels")
-    terminal.table(("Key", "Value"), ((key, value(key)) for key in sorted({*stock, *corrected})))
+    terminal.table(
+        ("Key", "Value"), ((key, value(key)) for key in sorted({*uncorrected, *corrected}))
+    )
     if found.unknown:
         terminal.say(f"Unknown in this source: {', '.join(found.unknown)}", 2)
 
@@ -120,5 +125,5 @@ def _correction(correction: Correction) -> None:
         terminal.say(f"{fact}: {value}", 2)
     for evidence in correction.evidence:
         terminal.say(f"Evidence: {evidence.url or evidence.note}", 2)
-    terminal.say(f"On stock Karpenter: {correction.stock.advice}", 2)
+    terminal.say(f"On unmodified Karpenter: {correction.stock.advice}", 2)
     terminal.verbatim(correction.stock.yaml or "", 4)

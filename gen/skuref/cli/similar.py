@@ -6,12 +6,13 @@ import click
 
 from skuref.cli import terminal
 from skuref.cli.options import FILE, Command, format_option, verbose_option
-from skuref.cluster import similarity
-from skuref.cluster.similarity import Group, Options, Pair
-from skuref.errors import InputError
-from skuref.kubernetes.nodes import read_fleet
-from skuref.tables.exported import document
-from skuref.wording import count, some
+from skuref.core.errors import InputError
+from skuref.core.wording import count, some
+from skuref.export.tables import document
+from skuref.kubernetes.nodes import read_observations
+from skuref.similarity import node_groups
+from skuref.similarity.flavours import flavours, guess_flavour
+from skuref.similarity.node_groups import Group, Options, Pair
 
 _PAIRS_SHOWN = 6
 
@@ -31,7 +32,7 @@ def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
 @click.option(
     "--flavour",
     "--flavor",
-    type=click.Choice(list(similarity.flavours()), case_sensitive=False),
+    type=click.Choice(list(flavours()), case_sensitive=False),
     help="The autoscaler's build. By default it is told from the nodes.",
 )
 @click.option(
@@ -79,21 +80,22 @@ def similar_command(
     """
     if ignored and only:
         raise click.UsageError("--balancing-label cannot be used with --balancing-ignore-label.")
-    nodes = read_fleet(paths).nodes
+    nodes = read_observations(paths).nodes
     if not nodes:
         raise InputError(
             "holds measurements, but comparing groups takes whole nodes", ", ".join(paths)
         )
-    flavour = flavour or similarity.guess_flavour(nodes)
+    flavour = flavour or guess_flavour(nodes)
     options = Options(
         flavour, memory_ratio, allocatable_ratio, free_ratio, frozenset(ignored), only
     )
-    groups = similarity.groups(nodes, group_by)
-    pairs = similarity.pairs(groups, options)
+    groups = node_groups.groups(nodes, group_by)
+    pairs = node_groups.pairs(groups, options)
     not_evaluated = [] if only or nodes[0].requested is not None else ["free resources"]
     if output_format == "json":
         listed = [
-            {"name": each.name, "nodes": each.nodes, "node": each.sample.name} for each in groups
+            {"name": group.name, "nodes": group.nodes, "node": group.sample.name}
+            for group in groups
         ]
         terminal.write(
             document(flavour=flavour, groups=listed, pairs=pairs, not_evaluated=not_evaluated)

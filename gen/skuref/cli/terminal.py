@@ -24,6 +24,7 @@ def width() -> int:
 
 
 def printable(text: str) -> str:
+    """The text with its control characters escaped."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
@@ -55,6 +56,7 @@ def say(text: str = "", indent: int = 0, colour: str | None = None, bold: bool =
 
 
 def heading(text: str) -> None:
+    """A bold line after a blank one."""
     say()
     say(text, bold=True)
 
@@ -97,14 +99,17 @@ def table(
 
 
 def complain(kind: str, text: str) -> None:
+    """`Kind: text` on standard error."""
     tell(f"{kind}: {text}")
 
 
 def tell(text: str) -> None:
+    """One line on standard error."""
     click.echo(printable(text), err=True)
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Each distinct warning on standard error."""
     for warning in dict.fromkeys(warnings):
         complain("Warning", warning)
 

@@ -10,16 +10,18 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.core.breakdown import DeclaredLabels, label
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Correction, Edit, Workaround
 from skuref.corrections.predicates import Value, all_hold
 from skuref.corrections.rules import Rule
-from skuref.errors import InputError
-from skuref.ledger import LabelSheet, label
-from skuref.model import Correction, Edit, Stock
 
 F = TypeVar("F", bound=Struct)
 
 
-class Ruling(NamedTuple, Generic[F]):
+class RuleOutcome(NamedTuple, Generic[F]):
+    """What the rules did to one type."""
+
     reported: F
     corrected: F
     labels: Mapping[str, Any]
@@ -31,10 +33,11 @@ class Ruling(NamedTuple, Generic[F]):
     overruled: bool = False
 
 
-def judge(facts: F, name: str, rules: Iterable[Rule]) -> Ruling[F]:
+def apply_rules(facts: F, name: str, rules: Iterable[Rule]) -> RuleOutcome[F]:
+    """Test every rule. Raises InputError if two of one level disagree."""
     matched = [rule for rule in rules if all_hold(rule.match, facts)]
     if not matched:
-        return Ruling(facts, facts, {}, (), ())
+        return RuleOutcome(facts, facts, {}, (), ())
     live = [rule for rule in matched if _finds_fault(rule, facts)]
     values = _settle(live, name, lambda rule: _fact_claims(rule, facts))
     changed = {fact: value for fact, value in values.items() if getattr(facts, fact) != value}
@@ -52,22 +55,23 @@ def judge(facts: F, name: str, rules: Iterable[Rule]) -> Ruling[F]:
     fired = tuple(filter(stands, live))
     overruled = any(rule.kind == "fix" and rule not in fired for rule in live)
     idle = tuple(rule for rule in matched if rule not in live)
-    return Ruling(facts, corrected, labels, fired, idle, overruled)
+    return RuleOutcome(facts, corrected, labels, fired, idle, overruled)
 
 
-def relabel(sheet: LabelSheet, ruling: Ruling[Any]) -> LabelSheet:
-    return sheet | {key: () if new is None else label(new) for key, new in ruling.labels.items()}
+def relabel(sheet: DeclaredLabels, outcome: RuleOutcome[Any]) -> DeclaredLabels:
+    """The labels with the rules' additions and removals."""
+    return sheet | {key: () if new is None else label(new) for key, new in outcome.labels.items()}
 
 
 def corrections(
-    ruling: Ruling[Any], before: LabelSheet, stock: Callable[[Rule], Stock]
+    outcome: RuleOutcome[Any], before: DeclaredLabels, stock: Callable[[Rule], Workaround]
 ) -> tuple[Correction, ...]:
     """The record of each rule that made a difference. `before` is the sheet before `relabel`."""
     found = []
-    for rule in ruling.fired:
-        edits = tuple(_edits(rule, ruling, before))
+    for rule in outcome.fired:
+        edits = tuple(_edits(rule, outcome, before))
         # A fix that changes nothing is worth showing only where it holds another fix back.
-        if edits or rule.kind == "caution" or (rule.kind == "fix" and ruling.overruled):
+        if edits or rule.kind == "caution" or (rule.kind == "fix" and outcome.overruled):
             found.append(
                 Correction(
                     rule=rule.id,
@@ -75,7 +79,7 @@ def corrections(
                     title=rule.title,
                     reason=rule.reason,
                     edits=edits,
-                    facts={fact: getattr(ruling.reported, fact) for fact in rule.show},
+                    facts={fact: getattr(outcome.reported, fact) for fact in rule.show},
                     evidence=rule.evidence,
                     stock=stock(rule),
                 )
@@ -83,14 +87,14 @@ def corrections(
     return tuple(found)
 
 
-def _edits(rule: Rule, ruling: Ruling[Any], before: LabelSheet) -> Iterable[Edit]:
-    for fact, new in _fact_claims(rule, ruling.reported).items():
-        old = getattr(ruling.reported, fact)
-        if old != new == getattr(ruling.corrected, fact):
+def _edits(rule: Rule, outcome: RuleOutcome[Any], before: DeclaredLabels) -> Iterable[Edit]:
+    for fact, new in _fact_claims(rule, outcome.reported).items():
+        old = getattr(outcome.reported, fact)
+        if old != new == getattr(outcome.corrected, fact):
             yield Edit(fact, old, new)
-    for key, new in _label_claims(rule, ruling.corrected).items():
+    for key, new in _label_claims(rule, outcome.corrected).items():
         old = ", ".join(before[key] or ()) if before.get(key) else None
-        if old != new == ruling.labels[key]:
+        if old != new == outcome.labels[key]:
             yield Edit(key, old, new)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from skuref.core.instance_type import Evidence, Measurement
+from skuref.core.wording import count
 from skuref.corrections.predicates import Value
 from skuref.corrections.rules import OBSERVED, Level, Rule
-from skuref.model import Evidence, Reading
-from skuref.wording import count
 
 TITLE = "Seen on real nodes"
 ADVICE = (
@@ -14,11 +14,11 @@ ADVICE = (
 _NOUNS = {"vcpus": "CPU", "gpus": "GPU"}
 
 
-def rule_from(readings: Sequence[Reading], cloud: str, reported: object) -> Rule | None:
+def rule_from(measurements: Sequence[Measurement], cloud: str, reported: object) -> Rule | None:
     """A rule that sets each count to the lowest seen. No GPUs may only mean no device plugin."""
     seen = {
-        "vcpus": [(each.cpus, each.nodes) for each in readings if each.cpus],
-        "gpus": [(each.gpus, each.nodes) for each in readings if each.gpus],
+        "vcpus": [(measured.cpus, measured.nodes) for measured in measurements if measured.cpus],
+        "gpus": [(measured.gpus, measured.nodes) for measured in measurements if measured.gpus],
     }
     seen = {fact: counts for fact, counts in seen.items() if counts}
     if not seen:

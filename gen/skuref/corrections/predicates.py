@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 import msgspec
 
+from skuref.core.instance_type import Scalar
+from skuref.core.wording import hint
 from skuref.documents import Field
-from skuref.model import Scalar
-from skuref.wording import hint
 
 _OPERATORS = ("is", "not", "like", "above", "below")
 _SCALARS = (str, bool, int, float)
@@ -32,10 +32,13 @@ class Value(NamedTuple):
     fact: str | None = None
 
     def of(self, facts: object) -> Any:
+        """The value for a type with these facts."""
         return getattr(facts, self.fact) if self.fact else self.literal
 
 
 class Test(NamedTuple):
+    """One comparison of a fact with literals or other facts."""
+
     fact: str
     operator: str
     literals: tuple[Any, ...]
@@ -63,6 +66,7 @@ class Test(NamedTuple):
 
 
 def all_hold(tests: tuple[Test, ...], facts: object) -> bool:
+    """Whether every test holds of the facts."""
     for test in tests:  # noqa: SIM110 (this runs for every rule and type, and a generator is slower)
         if not test.holds(facts):
             return False
@@ -74,6 +78,7 @@ def _fold(value: Any) -> Any:
 
 
 def read_tests(field: Field, facts: Mapping[str, type]) -> tuple[Test, ...]:
+    """The tests in a `match` or an `expect`."""
     field.only(facts)
     tests = []
     for fact, wanted in field.items():
@@ -91,7 +96,7 @@ def read_tests(field: Field, facts: Mapping[str, type]) -> tuple[Test, ...]:
             operands = (
                 list(operand) if isinstance(operand.value, list) and operand.value else [operand]
             )
-            values = [read_value(each, kind, facts) for each in operands]
+            values = [read_value(listed, kind, facts) for listed in operands]
             literals = tuple(_fold(value.literal) for value in values if value.fact is None)
             tests.append(Test(fact, operator, literals, tuple(v.fact for v in values if v.fact)))
     return tuple(tests)

@@ -7,11 +7,11 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Evidence
+from skuref.core.wording import hint
 from skuref.corrections.predicates import Test, Value, read_tests, read_value
 from skuref.documents import Field, read, yaml_documents
-from skuref.errors import InputError
-from skuref.model import Evidence
-from skuref.wording import hint
 
 LIMIT_MIB = 4
 OBSERVED = "observed"
@@ -34,6 +34,8 @@ class Level(IntEnum):
 
 
 class Rule(Struct, frozen=True, kw_only=True):
+    """One correction rule, built-in or a user's."""
+
     id: str
     cloud: str
     kind: Kind
@@ -125,8 +127,8 @@ def _rule(field: Field, level: Level, clouds: Mapping[str, Mapping[str, type]]) 
         expect=read_tests(field.required("expect") if kind == "fix" else field["expect"], facts),
         sets={fact: read_value(value, facts[fact], facts) for fact, value in field["set"].items()},
         labels=_labels(field["labels"], facts),
-        doubts=tuple(each.choice(facts) for each in field["doubts"]),
-        show=tuple(each.choice(facts) for each in field["show"]),
+        doubts=tuple(entry.choice(facts) for entry in field["doubts"]),
+        show=tuple(entry.choice(facts) for entry in field["show"]),
         advice=" ".join(stock.required("advice").prose().split()),
         select=stock["select"].choice(("exclude", "names")) if stock["select"] else "",
         overlay={name: str(amount) for name, amount in stock["overlay"].quantities().items()},
@@ -165,7 +167,7 @@ def _evidence(field: Field) -> Evidence:
 
 def _labels(field: Field, facts: Mapping[str, type]) -> dict[str, Value | None]:
     field.only(("add", "remove"))
-    labels: dict[str, Value | None] = {each.prose(): None for each in field["remove"]}
+    labels: dict[str, Value | None] = {entry.prose(): None for entry in field["remove"]}
     for key, value in field["add"].items():
         labels[key] = read_value(value, None, facts)
     for key in labels:

@@ -6,12 +6,14 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuref import karpenter_page, keys
-from skuref.clouds import CLOUDS
+from skuref.clouds.registry import CLOUDS
+from skuref.core import keys
+from skuref.core.instance_type import VIEWS, InstanceType, Offering, View, ViewName
+from skuref.core.quantity import ZERO
+from skuref.core.wording import some
 from skuref.diff.sides import Side
-from skuref.model import VIEWS, InstanceType, Offering, View, ViewName
-from skuref.quantity import ZERO
-from skuref.wording import some
+from skuref.node_models.registry import default_model
+from skuref.sources import karpenter_page
 
 Section = Literal[
     "labels", "capacity", "overhead", "allocatable", "launchable", "offerings", "corrections"
@@ -31,6 +33,8 @@ class Change(Struct, frozen=True):
 
 
 class Diff(NamedTuple):
+    """Everything that differs between two sides."""
+
     old: dict[str, InstanceType]
     new: dict[str, InstanceType]
     """Each side's types, less what the other side cannot know."""
@@ -41,14 +45,17 @@ class Diff(NamedTuple):
 
     @property
     def any(self) -> bool:
+        """Whether anything differs."""
         return bool(self.added or self.removed or self.changed)
 
     @property
     def breaking(self) -> bool:
+        """Whether a difference can break a cluster."""
         return bool(self.removed) or any(change.breaking for change in self.changed)
 
 
 def compare(old_side: Side, new_side: Side) -> Diff:
+    """Find every difference."""
     clouds = old_side.clouds & new_side.clouds
     old, new = (
         {t.name: t for t in side.tables.types if t.cloud in clouds} for side in (old_side, new_side)
@@ -134,7 +141,7 @@ def _changes(
         yield from _resource_changes(old, new, view, tuple(old.karpenter.sections()))
     yield from _launch_change(old, new)
     yield from _offering_changes(old, new, unseen)
-    before, after = ({c.rule: c.kind for c in each.corrections} for each in (old, new))
+    before, after = ({c.rule: c.kind for c in member.corrections} for member in (old, new))
     for rule, was, now in _differing(before, after):
         yield Change(old.name, "corrected", "corrections", rule, was, now)
 
@@ -182,8 +189,8 @@ def _offering_changes(
     if old.offerings is None or new.offerings is None:
         return
     before, after = (
-        {o.region: _terms(o) for o in each if o.region not in unseen}
-        for each in (old.offerings, new.offerings)
+        {o.region: _terms(o) for o in offerings if o.region not in unseen}
+        for offerings in (old.offerings, new.offerings)
     )
     for region, was, now in _differing(before, after):
         lost = now is None or not {t for t in was or () if "restricted" not in t} <= set(now)
@@ -221,10 +228,10 @@ def _regions_of_one_side(cloud: str, old: Side, new: Side) -> frozenset[str]:
 
 def _only_in(unseen: frozenset[str], change: Change, old: InstanceType, new: InstanceType) -> bool:
     """Whether a placement label differs for no reason but regions that one side did not fetch."""
-    if change.key not in CLOUDS[old.cloud].vocabulary.placement:
+    if change.key not in default_model(old.cloud).label_rules.placement:
         return False
     before, after = (
-        [o for o in each.offerings or () if o.region not in unseen] for each in (old, new)
+        [o for o in member.offerings or () if o.region not in unseen] for member in (old, new)
     )
     if change.key == keys.REGION:
         return [o.region for o in before] == [o.region for o in after]
@@ -241,7 +248,7 @@ def _notes(old: Side, new: Side) -> Iterator[str]:
     for cloud, was, now in _differing(before.configuration, after.configuration):
         if was and now:
             yield f"The configuration of {cloud} differs: {was}; and {now}."
-    present = {each.cloud for side in (before, after) for each in side.types}
+    present = {member.cloud for side in (before, after) for member in side.types}
     for cloud in sorted(present):
         if cloud not in old.clouds & new.clouds:
             yield f"Only one side knows of {CLOUDS[cloud].title}, so it is not compared."

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from skuref import keys
-from skuref.clouds import CLOUDS
+from skuref.core import keys
+from skuref.core.instance_type import InstanceType
+from skuref.core.quantity import ZERO, Quantity, readable
+from skuref.core.wording import count, some
 from skuref.diff.changes import Change, Diff
-from skuref.model import InstanceType
-from skuref.quantity import ZERO, Quantity, readable
-from skuref.wording import count, some
+from skuref.node_models.registry import default_model
 
 Rank = Literal["breaking", "changed", "filled in", "added"]
 HEADINGS: dict[Rank, str] = {
@@ -22,11 +22,14 @@ _MOST_LINES_PER_KEY = 3
 
 
 class Line(NamedTuple):
+    """One sentence of a digest."""
+
     rank: Rank
     text: str
 
 
 def digest(diff: Diff) -> dict[Rank, list[Line]]:
+    """The diff's sentences, by rank."""
     lines = [*_whole_types("breaking", "Removed", diff.removed, diff.old)]
     groups: dict[tuple[Rank, str, str, str], list[Change]] = defaultdict(list)
     for change, scope in distinct(diff):
@@ -41,6 +44,7 @@ def digest(diff: Diff) -> dict[Rank, list[Line]]:
 
 
 def summary(diff: Diff) -> str:
+    """One sentence that counts the changes."""
     if not diff.any:
         return "No changes."
     return (
@@ -54,7 +58,7 @@ def distinct(diff: Diff) -> Iterator[tuple[Change, str]]:
     views: dict[tuple[object, ...], list[Change]] = defaultdict(list)
     moved = {change.type for change in diff.changed if change.section == "offerings"}
     for change in diff.changed:
-        placement = CLOUDS[diff.new[change.type].cloud].vocabulary.placement
+        placement = default_model(diff.new[change.type].cloud).label_rules.placement
         if not (change.type in moved and change.key in placement):
             views[change.type, change.section, change.key, change.old, change.new].append(change)
     for first, *others in views.values():
@@ -155,7 +159,7 @@ def _spread(changes: list[Change]) -> str:
 
 
 def _which(types: list[InstanceType], sizes: Counter[tuple[str, str]]) -> str:
-    clouds = {each.cloud for each in types}
+    clouds = {member.cloud for member in types}
     if 1 < len(types) == sum(size for (cloud, _), size in sizes.items() if cloud in clouds):
         return f"all {len(types):,} types"
     listed = some(_by_family(types, sizes), 5)
@@ -165,8 +169,8 @@ def _which(types: list[InstanceType], sizes: Counter[tuple[str, str]]) -> str:
 def _by_family(types: Iterable[InstanceType], sizes: Counter[tuple[str, str]]) -> list[str]:
     """Whole families by their own name, ahead of single types."""
     members = defaultdict(list)
-    for each in types:
-        members[each.cloud, each.family].append(each.name)
+    for instance_type in types:
+        members[instance_type.cloud, instance_type.family].append(instance_type.name)
     whole = [key for key, names in members.items() if 1 < len(names) == sizes[key]]
     singles = (name for key, names in members.items() if key not in whole for name in names)
     return [*(f"all {family}" for _, family in whole), *singles]
@@ -176,6 +180,6 @@ def _whole_types(
     rank: Rank, verb: str, names: list[str], side: dict[str, InstanceType]
 ) -> Iterator[Line]:
     if names:
-        sizes = Counter((each.cloud, each.family) for each in side.values())
+        sizes = Counter((member.cloud, member.family) for member in side.values())
         listed = some(_by_family((side[name] for name in names), sizes), 20)
         yield Line(rank, f"{verb} {count(len(names), 'type')}: {listed}")

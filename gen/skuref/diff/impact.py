@@ -2,12 +2,14 @@
 
 from msgspec import Struct
 
-from skuref.cluster.explain import Cluster, Explanation, explain
-from skuref.cluster.selection import Selection
-from skuref.cluster.shelves import CatalogShelves, Shelves, TableShelves
+from skuref.core.wording import count, some
 from skuref.diff.changes import Diff
 from skuref.diff.sides import Side
-from skuref.wording import count, some
+from skuref.explain.explanation import Explanation, explain
+from skuref.scheduling.cluster import Cluster
+from skuref.scheduling.pool_types import PoolTypes
+from skuref.scheduling.type_providers import CatalogTypes, ExportedTypes, TypeProvider
+from skuref.scheduling.type_set import TypeSet
 
 
 class PoolImpact(Struct, frozen=True):
@@ -37,6 +39,8 @@ class PoolImpact(Struct, frozen=True):
 
 
 class WorkloadImpact(Struct, frozen=True):
+    """The types of one pool on which a workload stops fitting."""
+
     name: str
     kind: str
     pool: str | None
@@ -54,46 +58,52 @@ class WorkloadImpact(Struct, frozen=True):
 
 
 class Impact(Struct, frozen=True):
+    """What a diff does to the user's pools and workloads."""
+
     pools: list[PoolImpact]
     workloads: list[WorkloadImpact]
     notes: list[str]
 
     @property
     def breaking(self) -> bool:
+        """Whether a pool or a workload loses a type."""
         return bool(self.workloads) or any(pool.lost for pool in self.pools)
 
     def lines(self) -> list[str]:
         """The worst first: workloads with nowhere to go, then pools that lose types."""
-        stranded = [each for each in self.workloads if not each.still_fits]
+        stranded = [workload for workload in self.workloads if not workload.still_fits]
         pools = sorted(self.pools, key=lambda pool: (not pool.lost, not pool.gained))
-        narrowed = [each for each in self.workloads if each.still_fits]
+        narrowed = [workload for workload in self.workloads if workload.still_fits]
         return [*map(str, stranded), *map(str, pools), *map(str, narrowed), *self.notes]
 
 
 def impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
+    """Schedule the cluster on both sides, and compare."""
     notes = []
     configured = cluster.node_classes or any(pool.kubelet for pool in cluster.pools)
-    shelves: tuple[Shelves, Shelves]
+    provider: tuple[TypeProvider, TypeProvider]
     if configured and old.catalog and new.catalog and old.clouds == new.clouds:
-        shelves = CatalogShelves(old.catalog), CatalogShelves(new.catalog)
+        provider = CatalogTypes(old.catalog), CatalogTypes(new.catalog)
     else:
         every = [*diff.old.values(), *diff.new.values()]
-        declared = {key for each in every for key in (*each.karpenter.labels, *each.unknown)}
-        clouds = sorted({each.cloud for each in every})
-        shelves = (
-            TableShelves(list(diff.old.values()), clouds, declared),
-            TableShelves(list(diff.new.values()), clouds, declared),
+        declared = {key for member in every for key in (*member.karpenter.labels, *member.unknown)}
+        clouds = sorted({member.cloud for member in every})
+        provider = (
+            ExportedTypes(list(diff.old.values()), clouds, declared),
+            ExportedTypes(list(diff.new.values()), clouds, declared),
         )
         if configured:
             notes.append("NodeClasses are not applied, since only sources can be computed again.")
-    before, after = (explain(cluster, each) for each in shelves)
-    notes += [each.message for each in after.findings if each.code == "no-source"]
+    before, after = (explain(cluster, side) for side in provider)
+    notes += [finding.message for finding in after.findings if finding.code == "no-source"]
     pools = [_pool(was, now) for was, now in zip(before.pools, after.pools, strict=True)]
     return Impact(pools, _workloads(before, after), notes)
 
 
-def _pool(before: Selection, after: Selection) -> PoolImpact:
-    was, now = (set(each.index.names(each.match.possible)) for each in (before, after))
+def _pool(before: PoolTypes, after: PoolTypes) -> PoolImpact:
+    was, now = (
+        set(selection.index.names(selection.match.possible)) for selection in (before, after)
+    )
     return PoolImpact(
         after.name, after.cloud, len(was), len(now), sorted(now - was), sorted(was - now)
     )
@@ -101,20 +111,20 @@ def _pool(before: Selection, after: Selection) -> PoolImpact:
 
 def _workloads(before: Explanation, after: Explanation) -> list[WorkloadImpact]:
     found = []
-    lost_between: dict[tuple[int, int, int], list[str]] = {}
-    for earlier, later in zip(before.outlooks, after.outlooks, strict=True):
+    lost_between: dict[tuple[int, TypeSet, TypeSet], list[str]] = {}
+    for earlier, later in zip(before.workloads, after.workloads, strict=True):
         for was, now in zip(earlier.placements, later.placements, strict=True):
-            key = (id(was.room), was.fits.possible, now.fits.possible)
+            key = (id(was.template), was.fits.possible, now.fits.possible)
             if key not in lost_between:
                 fitted, fitting = (
-                    set(p.room.selection.index.names(p.fits.possible)) for p in (was, now)
+                    set(p.template.selection.index.names(p.fits.possible)) for p in (was, now)
                 )
                 lost_between[key] = sorted(fitted - fitting)
             if lost := lost_between[key]:
-                workload, remaining = later.workload, now.fits.possible.bit_count()
+                workload, remaining = later.workload, len(now.fits.possible)
                 found.append(
                     WorkloadImpact(
-                        workload.name, workload.kind, now.room.selection.name, remaining, lost
+                        workload.name, workload.kind, now.template.selection.name, remaining, lost
                     )
                 )
     return found

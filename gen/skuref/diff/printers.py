@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skuref.diff.changes import Diff
 from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
 from skuref.diff.impact import Impact
-from skuref.tables.exported import document
+from skuref.export.tables import document
 
 _TEXT_LINES = 20
 _MARKDOWN_LINES = 35
@@ -20,11 +20,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#$]")
 
 
 class Section(NamedTuple):
+    """A heading and its sentences."""
+
     heading: str
     lines: list[str]
     breaking: bool
 
     def first(self, most: int) -> list[str]:
+        """At most so many lines, the last of which counts the rest."""
         if len(self.lines) <= most:
             return self.lines
         rest = len(self.lines) - most + 1
@@ -35,6 +38,7 @@ class Section(NamedTuple):
 
 
 def sections(diff: Diff, impact: Impact | None) -> Iterator[Section]:
+    """The effect on the manifests, and then the digest."""
     if impact and (effects := impact.lines()):
         yield Section("Your manifests", effects, impact.breaking)
     for rank, lines in digest(diff).items():
@@ -42,6 +46,8 @@ def sections(diff: Diff, impact: Impact | None) -> Iterator[Section]:
 
 
 def as_text(diff: Diff, impact: Impact | None, width: int, verbose: bool = False) -> str:
+    """The diff for a terminal of this width."""
+
     def wrapped(line: str, lead: str = "") -> str:
         indent = "    " if lead else ""
         return textwrap.fill(
@@ -67,6 +73,8 @@ def as_text(diff: Diff, impact: Impact | None, width: int, verbose: bool = False
 
 
 def as_markdown(diff: Diff, impact: Impact | None) -> str:
+    """The diff as a comment on a pull request."""
+
     def inert(line: str) -> str:
         line = textwrap.shorten(line, _MARKDOWN_WIDTH, placeholder=" …", break_on_hyphens=False)
         # An underscore inside a word is no emphasis, and names read better with it bare.
@@ -87,6 +95,8 @@ def _inside_word(match: re.Match[str]) -> bool:
 
 
 def as_github(diff: Diff, impact: Impact | None) -> str:
+    """The diff as workflow commands."""
+
     def command(level: str, title: str, text: str) -> str:
         escaped = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
         return f"::{level} title={title}::{escaped}\n"
@@ -106,6 +116,7 @@ def as_github(diff: Diff, impact: Impact | None) -> str:
 
 
 def as_json(diff: Diff, impact: Impact | None) -> bytes:
+    """Every changed cell."""
     extra = {"pools": impact.pools, "workloads": impact.workloads} if impact else {}
     return document(
         added=diff.added,

@@ -5,20 +5,24 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from skuref import karpenter_page, keys, sources
 from skuref.catalog import Catalog, Inputs, assemble
-from skuref.clouds import CLOUDS
+from skuref.clouds.registry import CLOUDS
+from skuref.core import keys
+from skuref.core.errors import InputError
+from skuref.core.instance_type import InstanceType, View
 from skuref.documents import Document
 from skuref.documents.files import check_size, read_stream
-from skuref.errors import InputError
-from skuref.model import InstanceType, View
-from skuref.tables import exported
-from skuref.tables.exported import Tables
+from skuref.export import tables as exported_tables
+from skuref.export.tables import Tables
+from skuref.node_models.registry import MODELS
+from skuref.sources import karpenter_page, reading
 
 TABLES_FILE = "types.json"
 
 
 class Side(NamedTuple):
+    """Tables to compare, and the catalog behind them if there is one."""
+
     tables: Tables
     clouds: frozenset[str]
     """The clouds of which it could know. A source of one cloud says nothing of another."""
@@ -27,7 +31,8 @@ class Side(NamedTuple):
 
 
 def side_of(catalog: Catalog) -> Side:
-    return Side(exported.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
+    """A catalog as one side of a diff."""
+    return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
 def read_side(spec: str, inputs: Inputs) -> Side:
@@ -36,13 +41,13 @@ def read_side(spec: str, inputs: Inputs) -> Side:
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
-        return _page(sources.from_text(document).views)
+        return _page(reading.from_text(document).views)
     body, file = document.json(), document.name
     del document
-    if exported.is_tables(body):
-        return Side(exported.from_json(body, file), frozenset(CLOUDS))
-    listing = sources.from_json(body, file)
-    return side_of(assemble([*map(sources.read_source, inputs.sources), listing], inputs))
+    if exported_tables.is_tables(body):
+        return Side(exported_tables.from_json(body, file), frozenset(CLOUDS))
+    listing = reading.from_json(body, file)
+    return side_of(assemble([*map(reading.read_source, inputs.sources), listing], inputs))
 
 
 def _open(spec: str) -> Document:
@@ -57,15 +62,15 @@ def _open(spec: str) -> Document:
             raise InputError(
                 f"a built site has one {TABLES_FILE}, and this folder has {len(found)}", spec
             )
-        return sources.open_source(str(found[0]))
+        return reading.open_source(str(found[0]))
     if (
         ":" in spec
         and not path.exists()
         and not path.drive
-        and not spec.startswith(sources.BUNDLED)
+        and not spec.startswith(reading.BUNDLED)
     ):
         return _from_git(spec)
-    return sources.open_source(spec)
+    return reading.open_source(spec)
 
 
 def _from_git(spec: str) -> Document:
@@ -83,8 +88,8 @@ def _from_git(spec: str) -> Document:
         is_folder = cat_file("-t", "--", name) == b"tree\n"
         blob = f"{name.rstrip('/')}/{TABLES_FILE}" if is_folder else name
         if size := cat_file("-s", "--", blob):
-            check_size(int(size), spec, sources.LIMIT_MIB)
-            return read_stream(io.BytesIO(cat_file("--", "blob", blob)), spec, sources.LIMIT_MIB)
+            check_size(int(size), spec, reading.LIMIT_MIB)
+            return read_stream(io.BytesIO(cat_file("--", "blob", blob)), spec, reading.LIMIT_MIB)
     raise InputError(
         f"no such file, and git has no {path} at {ref}. In CI, fetch the tags and the history.",
         spec,
@@ -93,19 +98,16 @@ def _from_git(spec: str) -> Document:
 
 def _page(views: dict[str, View]) -> Side:
     types = tuple(_listed(name, view) for name, view in views.items())
-    return Side(Tables(types=types), frozenset(each.cloud for each in types), is_page=True)
+    return Side(Tables(types=types), frozenset(member.cloud for member in types), is_page=True)
 
 
 def _listed(name: str, view: View) -> InstanceType:
     domains = {key.partition("/")[0] for key in view.labels}
-    speakers = (
-        cloud for cloud in CLOUDS.values() if not domains.isdisjoint(cloud.vocabulary.domains)
-    )
-    cloud = next(speakers, next(iter(CLOUDS.values())))
-    family = view.labels.get(cloud.vocabulary.grouping[-1], (name.partition(".")[0],))[0]
-    hidden = (karpenter_page.NEVER_SHOWN & cloud.glossary.keys()) | {keys.REGION}
+    model = next((m for m in MODELS if not domains.isdisjoint(m.label_rules.domains)), MODELS[0])
+    family = view.labels.get(model.label_rules.grouping[-1], (name.partition(".")[0],))[0]
+    hidden = (karpenter_page.NEVER_SHOWN & model.glossary.keys()) | {keys.REGION}
     return InstanceType(
-        cloud=cloud.id,
+        cloud=model.cloud.id,
         name=name,
         family=family,
         launchable=True,

@@ -9,6 +9,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    """The rows as CSV, with no cell that a spreadsheet would run as a formula."""
     field = cache(_field)  # Most cells repeat, and some are long.
     return "".join(f"{','.join(map(field, row))}\n" for row in rows)
 

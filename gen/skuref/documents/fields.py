@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from skuref.core.errors import InputError
+from skuref.core.quantity import Quantity
+from skuref.core.wording import hint
 from skuref.documents import yaml_tree
 from skuref.documents.files import Document
-from skuref.errors import InputError
-from skuref.quantity import Quantity
-from skuref.wording import hint
 
 _PLACEHOLDER = re.compile(r"\$\{|\$\(|\$[A-Z_]|\{\{|<[^<>]*>")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)")
@@ -54,6 +54,7 @@ class Field:
                 yield Field(item, self.file, line, f"{self.path}[{index}]")
 
     def items(self) -> Iterator[tuple[str, Field]]:
+        """The keys and values of a mapping."""
         for key in self._expect(dict, "a mapping") or {}:
             yield key, self._child(key)
 
@@ -65,6 +66,7 @@ class Field:
                 raise child.error(f"unknown key. {hint(key, known)}")
 
     def required(self, key: str) -> Field:
+        """The child, which must not be missing or empty."""
         child = self[key]
         if not child or child.value in ("", [], {}):
             raise child.error("is required")
@@ -72,6 +74,7 @@ class Field:
 
     @property
     def is_placeholder(self) -> bool:
+        """Whether the value holds `${x}`, `{{ x }}` or `<x>`."""
         return isinstance(self.value, str) and _PLACEHOLDER.search(self.value) is not None
 
     @property
@@ -88,6 +91,7 @@ class Field:
         return default if self.value is None else str(self.value)
 
     def text(self, default: str = "") -> str:
+        """A scalar, which must not be a placeholder."""
         self._refuse_placeholder()
         return self.prose(default)
 
@@ -101,6 +105,7 @@ class Field:
         raise self.error(f"cannot be {text[:60]!r}. {hint(text, options)}")
 
     def integer(self, default: int = 0, least: int = 0) -> int:
+        """A whole number, `least` or more."""
         if not self:
             return default
         text = self.text()
@@ -109,24 +114,29 @@ class Field:
         return int(text)
 
     def number(self) -> float:
+        """A decimal number."""
         text = self.text()
         if len(text) > 40 or not _NUMBER.fullmatch(text):
             raise self.error("must be a number")
         return float(text)
 
     def boolean(self) -> bool:
+        """True or false, in any of YAML's spellings. A missing value is false."""
         return _BOOLEANS[self.choice(_BOOLEANS, "false")]
 
     def quantity(self) -> Quantity:
+        """A Kubernetes quantity."""
         try:
             return Quantity.parse(self.text().strip())
         except ValueError as error:
             raise self.error(str(error)) from None
 
     def quantities(self) -> dict[str, Quantity]:
+        """A mapping of resources to quantities."""
         return {name: amount.quantity() for name, amount in self.items() if amount}
 
     def error(self, problem: str) -> InputError:
+        """An error that names this field's place."""
         return InputError(f"{self.path}: {problem}" if self.path else problem, self.file, self.line)
 
     def _child(self, key: str) -> Field:
@@ -147,4 +157,5 @@ class Field:
 
 
 def yaml_documents(document: Document) -> list[Field]:
+    """The root of each YAML document that is not empty."""
     return [Field(value, document.name, line) for value, line in yaml_tree.parse(document)]

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 import msgspec
 
-from skuref.errors import InputError
+from skuref.core.errors import InputError
 
 STDIN = "-"
 _MIB = 1024**2
@@ -32,9 +32,11 @@ class Document(msgspec.Struct, frozen=True):
 
     @property
     def is_json(self) -> bool:
+        """Whether the text starts as a JSON object or array does."""
         return re.match(r"\s*[\[{]", self.text) is not None
 
     def json(self) -> Any:
+        """The parsed text. Raises InputError with the line of a fault."""
         try:
             return msgspec.json.decode(self.text)
         except RecursionError:
@@ -60,6 +62,7 @@ def read(path: str, limit_mib: int) -> Document:
 
 
 def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
+    """Read an open stream as `read` reads a file."""
     data = _bounded(stream, name, limit_mib)
     if data.startswith(_GZIP_MAGIC):
         data = _unzipped(data, name, limit_mib)
@@ -95,6 +98,7 @@ def _unzipped(data: bytes, name: str, limit_mib: int) -> bytes:
 
 
 def check_size(size: int, name: str, limit_mib: int) -> None:
+    """Refuse a size past the limit."""
     if size > limit_mib * _MIB:
         raise InputError(f"larger than the limit of {limit_mib:,} MiB", name)
 

@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from skuref.errors import InputError
-from skuref.quantity import Quantity
+from skuref.core.errors import InputError
+from skuref.core.quantity import Quantity
 
 T = TypeVar("T")
 

@@ -18,6 +18,7 @@ def scalar(text: str) -> str:
 
 
 def requirements_yaml(lines: Iterable[tuple[str, str, Sequence[str]]], indent: str = "") -> str:
+    """A `requirements` block, from the key, operator and values of each."""
     text = ""
     for key, operator, values in lines:
         text += f"\n  - key: {scalar(key)}\n    operator: {operator}"

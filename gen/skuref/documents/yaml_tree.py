@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from skuref.core.errors import InputError
 from skuref.documents.files import Document
-from skuref.errors import InputError
 
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
@@ -31,11 +31,15 @@ class Unquoted(str):
 
 
 class Mapping(dict[str, Any]):
+    """A dict with the line of each key."""
+
     __slots__ = ("lines",)
     lines: dict[str, int]
 
 
 class Sequence(list[Any]):
+    """A list with the line of each item."""
+
     __slots__ = ("lines",)
     lines: list[int]
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from skuref import keys
+from skuref.core import keys
 from skuref.documents import Field
-from skuref.kubernetes.objects import Manifest
+from skuref.kubernetes.manifests import Manifest
 
 KIND = "horizontalpodautoscaler"
 DEFAULT_TOLERANCE = 0.1
@@ -19,6 +19,8 @@ class CpuMetric(NamedTuple):
 
 
 class Autoscaler(NamedTuple):
+    """A HorizontalPodAutoscaler."""
+
     name: str
     namespace: str
     at: Field
@@ -31,9 +33,10 @@ class Autoscaler(NamedTuple):
 
 
 def read_autoscaler(manifest: Manifest) -> Autoscaler:
+    """Read an HPA of either API version."""
     spec = manifest.root["spec"]
     metrics = [spec["metrics"]] if spec["metrics"].is_placeholder else list(spec["metrics"])
-    cpu = [metric for each in metrics if (metric := _cpu_metric(each))]
+    cpu = [metric for entry in metrics if (metric := _cpu_metric(entry))]
     most, tolerance = spec["maxReplicas"], spec["behavior"]["scaleUp"]["tolerance"]
     return Autoscaler(
         name=manifest.name,

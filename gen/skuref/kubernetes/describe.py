@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from skuref.core.errors import InputError
+from skuref.core.quantity import Quantity
 from skuref.documents import Document, Field
-from skuref.errors import InputError
-from skuref.kubernetes.objects import Manifest
-from skuref.quantity import Quantity
+from skuref.kubernetes.manifests import Manifest
 
 _NAME_LINE = re.compile(r"^[ \t]*Name:[ \t]+\S", re.MULTILINE)
 _SECTION_LINE = re.compile(r"^[ \t]*(Labels|Capacity):", re.MULTILINE)
@@ -14,6 +14,7 @@ _HEADING = re.compile(r"([A-Z][A-Za-z -]*):(?:\s+(.*))?")
 
 
 def is_description(document: Document) -> bool:
+    """Whether the text is that of `kubectl describe node`."""
     return bool(_NAME_LINE.search(document.text) and _SECTION_LINE.search(document.text))
 
 

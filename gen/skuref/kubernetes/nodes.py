@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skuref import keys
+from skuref.core import keys
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Measurement, Resources
+from skuref.core.quantity import ZERO
 from skuref.documents import Document, Field, expand, read
-from skuref.errors import InputError
-from skuref.kubernetes import describe, measurements, objects
+from skuref.kubernetes import describe, measurements
+from skuref.kubernetes.manifests import SUFFIXES, parse, unpack
 from skuref.kubernetes.pods import read_demand, total
-from skuref.model import Reading, Resources
-from skuref.quantity import ZERO
 
 LIMIT_MIB = 512
-_SUFFIXES = (*objects.SUFFIXES, ".txt", ".csv", ".tsv")
+_SUFFIXES = (*SUFFIXES, ".txt", ".csv", ".tsv")
 _TEMPLATE_OWNERS = frozenset({"DaemonSet", "Node"})
 
 
 class Node(NamedTuple):
+    """A real node."""
+
     name: str
     labels: dict[str, str]
     capacity: Resources
@@ -34,10 +37,12 @@ class Node(NamedTuple):
 
     @property
     def type(self) -> str:
+        """Its instance type."""
         return self.label(keys.INSTANCE_TYPE)
 
     @property
     def windows(self) -> bool:
+        """Whether it runs Windows."""
         return self.label(keys.OS).lower() == "windows"
 
     @property
@@ -48,20 +53,24 @@ class Node(NamedTuple):
             return None
         return sum(self.capacity.get(resource, ZERO).value for resource in keys.GPUS) or None
 
-    def reading(self) -> Reading:
+    def measurement(self) -> Measurement:
+        """What it shows of its type."""
         # Windows reports the machine's memory whole, which says nothing of a Linux guest's.
         memory = None if self.windows else self.capacity.get(keys.MEMORY) or None
-        return Reading(
+        return Measurement(
             self.type, self.capacity.get(keys.CPU, ZERO).value or None, self.gpus, memory
         )
 
 
-class Fleet(NamedTuple):
-    nodes: list[Node]
-    measurements: list[Reading]
+class Observations(NamedTuple):
+    """The real nodes and the rows of measurements that the user supplied."""
 
-    def readings(self) -> list[Reading]:
-        return [node.reading() for node in self.nodes] + self.measurements
+    nodes: list[Node]
+    from_csv: list[Measurement]
+
+    def measurements(self) -> list[Measurement]:
+        """One for each node and each row."""
+        return [node.measurement() for node in self.nodes] + self.from_csv
 
 
 class _Pod(NamedTuple):
@@ -70,11 +79,11 @@ class _Pod(NamedTuple):
     requests: Resources
 
 
-def read_fleet(paths: Iterable[str]) -> Fleet:
+def read_observations(paths: Iterable[str]) -> Observations:
     """A node that stands unchanged in two files counts once."""
     paths = list(paths)
     nodes: dict[tuple[object, ...], Node] = {}
-    measured: list[Reading] = []
+    measured: list[Measurement] = []
     pods: list[_Pod] = []
     for path in expand(paths, _SUFFIXES):
         document = read(path, LIMIT_MIB)
@@ -89,7 +98,7 @@ def read_fleet(paths: Iterable[str]) -> Fleet:
         pods += more_pods
     if paths and not nodes and not measured:
         raise InputError(_NO_NODES, ", ".join(paths))
-    return Fleet(_with_requests(list(nodes.values()), pods), measured)
+    return Observations(_with_requests(list(nodes.values()), pods), measured)
 
 
 _NO_NODES = (
@@ -100,14 +109,14 @@ _NO_NODES = (
 
 def _read_dump(document: Document) -> tuple[list[Node], list[_Pod]]:
     if document.is_json:
-        manifests = list(objects.unpack(Field(document.json(), document.name)))
+        manifests = list(unpack(Field(document.json(), document.name)))
     elif describe.is_description(document):
         manifests = describe.read(document)
     else:
-        manifests = objects.parse(document)
+        manifests = parse(document)
     return (
-        [_node(each.root) for each in manifests if each.kind == "node"],
-        [pod for each in manifests if each.kind == "pod" and (pod := _pod(each.root))],
+        [_node(manifest.root) for manifest in manifests if manifest.kind == "node"],
+        [pod for manifest in manifests if manifest.kind == "pod" and (pod := _pod(manifest.root))],
     )
 
 
@@ -132,7 +141,7 @@ def _amounts(field: Field) -> Resources:
 def _pod(root: Field) -> _Pod | None:
     if root["status"]["phase"].prose() in ("Succeeded", "Failed"):
         return None
-    owners = frozenset(each["kind"].prose() for each in root["metadata"]["ownerReferences"])
+    owners = frozenset(owner["kind"].prose() for owner in root["metadata"]["ownerReferences"])
     demand = read_demand(root["spec"], root["status"])
     return _Pod(root["spec"]["nodeName"].prose(), owners, demand.requests)
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skuref import keys
+from skuref.core import keys
+from skuref.core.instance_type import Resources
+from skuref.core.quantity import ZERO, Quantity
 from skuref.documents import Field, PlaceholderError
-from skuref.kubernetes.objects import Manifest
+from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.requirements import Requirement, read_labels, read_requirements
-from skuref.model import Resources
-from skuref.quantity import ZERO, Quantity
 
 _TEMPLATE = ("spec", "template", "spec")
 POD_SPECS = {
@@ -24,6 +24,8 @@ KINDS = {kind.lower(): kind for kind in POD_SPECS}
 
 
 class Container(NamedTuple):
+    """A container's resources."""
+
     name: str
     requests: Resources
     limits: Resources
@@ -40,6 +42,8 @@ class Demand(NamedTuple):
 
 
 class Taint(NamedTuple):
+    """A taint of a pool's nodes."""
+
     key: str
     value: str
     effect: str
@@ -49,12 +53,15 @@ class Taint(NamedTuple):
 
 
 class Toleration(NamedTuple):
+    """A toleration of a pod."""
+
     key: str
     value: str | None
     """None tolerates any value."""
     effect: str
 
     def covers(self, taint: Taint) -> bool:
+        """Whether it tolerates the taint."""
         return (
             self.key in ("", taint.key)
             and self.effect in ("", taint.effect)
@@ -63,6 +70,8 @@ class Toleration(NamedTuple):
 
 
 class Workload(NamedTuple):
+    """An object that holds a pod template."""
+
     name: str
     kind: str
     namespace: str
@@ -81,19 +90,23 @@ class Workload(NamedTuple):
 
     @property
     def title(self) -> str:
+        """Its kind, namespace and name."""
         return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
 
     @property
     def requests(self) -> Resources | None:
+        """What the scheduler counts for one pod, or None if that is unknown."""
         return self.demand.requests if self.demand else None
 
     @property
     def lines(self) -> list[Requirement]:
+        """Every requirement in its selector and its node affinity."""
         terms = (*self.required_terms, *self.preferred_terms)
         return [*self.selector, *(line for term in terms for line in term)]
 
 
 def read_workload(manifest: Manifest) -> Workload:
+    """Read the pod template of a workload."""
     kind = KINDS[manifest.kind]
     spec = manifest.root
     for key in POD_SPECS[kind]:
@@ -131,14 +144,14 @@ def read_workload(manifest: Manifest) -> Workload:
 def read_demand(spec: Field, status: Field | None = None) -> Demand:
     """A live pod that is being resized counts with the larger of its spec and its status."""
     live = {
-        each["name"].prose(): each["resources"]["requests"].quantities()
+        entry["name"].prose(): entry["resources"]["requests"].quantities()
         for key in ("containerStatuses", "initContainerStatuses")
-        for each in (status[key] if status else ())
+        for entry in (status[key] if status else ())
     }
     containers = [
-        _container(each, live, each["restartPolicy"].text() == "Always")
-        for each in spec["initContainers"]
-    ] + [_container(each, live, True) for each in spec["containers"]]
+        _container(entry, live, entry["restartPolicy"].text() == "Always")
+        for entry in spec["initContainers"]
+    ] + [_container(entry, live, True) for entry in spec["containers"]]
 
     running: Resources = {}
     peak: Resources = {}
@@ -162,6 +175,7 @@ def read_demand(spec: Field, status: Field | None = None) -> Demand:
 
 
 def total(parts: Iterable[Resources]) -> Resources:
+    """The sum of each resource."""
     summed: Resources = {}
     for part in parts:
         for resource, amount in part.items():
@@ -191,11 +205,11 @@ def _tolerations(field: Field) -> list[Toleration] | None:
     try:
         return [
             Toleration(
-                each["key"].text(),
-                None if each["operator"].text() == "Exists" else each["value"].text(),
-                each["effect"].text(),
+                toleration["key"].text(),
+                None if toleration["operator"].text() == "Exists" else toleration["value"].text(),
+                toleration["effect"].text(),
             )
-            for each in field
+            for toleration in field
         ]
     except PlaceholderError:
         return None
@@ -203,7 +217,7 @@ def _tolerations(field: Field) -> list[Toleration] | None:
 
 def _not_evaluated(spec: Field, root: Field) -> tuple[str, ...]:
     claims = (v["persistentVolumeClaim"] or v["ephemeral"] for v in _each(spec["volumes"]))
-    ports = (port for each in _each(spec["containers"]) for port in _each(each["ports"]))
+    ports = (port for entry in _each(spec["containers"]) for port in _each(entry["ports"]))
     used = {
         "topology spread": spec["topologySpreadConstraints"].value,
         "pod affinity": spec["affinity"]["podAffinity"] or spec["affinity"]["podAntiAffinity"],

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from skuref.core.wording import some
 from skuref.documents import Field
-from skuref.wording import some
 
 BOUNDS = ("Gt", "Lt", "Gte", "Lte")
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist", *BOUNDS)
@@ -17,6 +17,7 @@ _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 
 
 def as_integer(text: str) -> int | None:
+    """The text as an integer, or None."""
     return int(text) if _INTEGER.fullmatch(text) else None
 
 
@@ -30,6 +31,7 @@ class ValueSet(Struct, frozen=True):
 
     @staticmethod
     def of(operator: str, values: Iterable[str] = ()) -> ValueSet:
+        """The set that one requirement allows."""
         if operator in ("In", "NotIn"):
             return ValueSet(frozenset(values), complement=operator == "NotIn")
         if operator not in BOUNDS:
@@ -55,6 +57,7 @@ class ValueSet(Struct, frozen=True):
 
     @property
     def empty(self) -> bool:
+        """Whether no value is allowed."""
         return not self.complement and not self.values
 
     @property
@@ -63,6 +66,7 @@ class ValueSet(Struct, frozen=True):
         return self.complement == bool(self.values)
 
     def compatible(self, other: ValueSet) -> bool:
+        """Whether the sets overlap, or are both negative."""
         return not (self & other).empty or (self.negative and other.negative)
 
     def admits(self, values: tuple[str, ...]) -> bool:
@@ -92,10 +96,12 @@ class Requirement(NamedTuple):
 
     @property
     def demand(self) -> str:
+        """Its operator and values, as text."""
         return f"{self.operator} [{some(self.values, 6)}]" if self.values else self.operator
 
     @property
     def hides_its_key(self) -> bool:
+        """Whether its key is a placeholder."""
         return Field(self.key, "").is_placeholder
 
     def __str__(self) -> str:
@@ -106,7 +112,7 @@ def read_requirements(field: Field) -> list[Requirement]:
     """A NodePool's `requirements`, or a term's `matchExpressions`."""
     if field.is_placeholder:
         return [_unreadable(field)]
-    return [_unreadable(each) if each.is_placeholder else _requirement(each) for each in field]
+    return [_unreadable(entry) if entry.is_placeholder else _requirement(entry) for entry in field]
 
 
 def read_labels(field: Field) -> list[Requirement]:
@@ -117,6 +123,7 @@ def read_labels(field: Field) -> list[Requirement]:
 
 
 def value_fields(requirement: Field) -> list[Field]:
+    """The field of each of a requirement's values."""
     if not isinstance(requirement.value, dict):
         return [requirement]
     values = requirement["values"]
@@ -145,6 +152,7 @@ def _build(key: str, operator: str, fields: list[Field], at: Field) -> Requireme
 
 
 def is_bound(values: tuple[str, ...]) -> bool:
+    """Whether the values are one integer, 0 or more."""
     return len(values) == 1 and as_integer(values[0]) is not None and int(values[0]) >= 0
 
 

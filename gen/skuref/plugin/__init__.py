@@ -1,10 +1,9 @@
 """The MkDocs plugin: it adds the reference's pages to a site, in our theme or in any other."""
 
-import gc
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,18 +20,20 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from skuref.cluster.explain import explain, read_cluster
-from skuref.cluster.shelves import CatalogShelves
+from skuref.core.errors import SkurefError
+from skuref.core.garbage import collector_paused
+from skuref.core.wording import hint
 from skuref.diff.changes import compare
 from skuref.diff.sides import read_side, side_of
 from skuref.documents import write_atomically
-from skuref.errors import SkurefError
-from skuref.pages import MARKER, PROSE, SCHEMAS, TEMPLATES, data_files
-from skuref.pages.links import LinkChecker
-from skuref.pages.rendering import flatten_globals, located
-from skuref.pages.site import GeneratedPage, Site
+from skuref.explain.explanation import explain
 from skuref.plugin.options import Options, Project, log
-from skuref.wording import hint
+from skuref.scheduling.cluster import read_cluster
+from skuref.scheduling.type_providers import CatalogTypes
+from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, data_files
+from skuref.site.links import LinkChecker
+from skuref.site.rendering import flatten_globals, located
+from skuref.site.site import GeneratedPage, Site
 
 THEME = "skuref"
 ASSETS = "assets/skuref/"
@@ -58,7 +59,10 @@ class _FinishedPage(Page):
 
 
 class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
-    _serving = False
+    """Adds the reference's pages and data files to a MkDocs site."""
+
+    def __init__(self) -> None:
+        self._during_build = ExitStack()
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
@@ -66,17 +70,15 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         known = [key for key, _ in Options._schema]
         strangers = [key for key in options if key not in known]
         errors += [(key, ValueError(f"unknown key. {hint(str(key), known)}")) for key in strangers]
-        return errors, [each for each in warnings if each[0] not in strangers]
+        return errors, [warning for warning in warnings if warning[0] not in strangers]
 
-    def on_startup(self, *, command: str, dirty: bool) -> None:
-        self._serving = command == "serve"
+    def on_build_error(self, *, error: Exception) -> None:
+        """Undo what was set up for the build."""
+        self._during_build.close()
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Everything is read here, before MkDocs empties the site folder."""
-        # The collector would rescan the catalog all through the build. Once per rebuild is enough.
-        if self._serving:
-            gc.collect()
-        gc.set_threshold(1_000_000)
+        self._during_build.enter_context(collector_paused())
         self._own_theme = config.theme.name == THEME
         self._prefix: str = self.config.path
         self._overrides = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
@@ -90,9 +92,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             catalog = project.inputs.load()
             explanation = diff = None
             if project.manifests:
-                explanation = explain(read_cluster(project.manifests), CatalogShelves(catalog))
+                explanation = explain(read_cluster(project.manifests), CatalogTypes(catalog))
             if project.baseline:
-                pages = [each for each in project.inputs.sources if each.lower().endswith(".md")]
+                pages = [entry for entry in project.inputs.sources if entry.lower().endswith(".md")]
                 earlier = read_side(project.baseline, project.inputs._replace(sources=pages))
                 diff = compare(earlier, side_of(catalog))
             self._site = Site(
@@ -102,6 +104,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             log.warning("Warning: %s", warning)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        """Add the generated pages, the guides, the assets and the data files."""
+
         def add(uri: str, **source: Any) -> File:
             file = File.generated(config, uri, inclusion=InclusionLevel.NOT_IN_NAV, **source)
             files.append(file)
@@ -128,7 +132,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         }
         # A user's file of the same name stands in for any of these.
         for folder, prefix in shipped.items():
-            for path in sorted(each for each in folder.rglob("*") if each.is_file()):
+            for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
                 uri = prefix + path.relative_to(folder).as_posix()
                 if File.generated(config, uri, content="").dest_uri.lower() not in taken:
                     add(uri, content=path.read_bytes())
@@ -139,6 +143,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> str:
+        """Index a page of prose, and put in the overview where it asks for one."""
         if isinstance(page, _FinishedPage):
             return html
         if self._own_theme or page.file.src_uri.startswith(self._prefix):
@@ -151,16 +156,17 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return _OVERVIEW.sub(lambda _: overview, html)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Give our theme's templates what they need."""
         pages = (
             file.page for file in files.documentation_pages(inclusion=InclusionLevel.is_included)
         )
         prose = [
-            each for each in pages if each and each.url and not isinstance(each, _FinishedPage)
+            page for page in pages if page and page.url and not isinstance(page, _FinishedPage)
         ]
         guide = [
-            (each.url, escape(Markup(each.title).striptags()))
-            for each in prose
-            if not each.is_homepage
+            (page.url, escape(Markup(page.title).striptags()))
+            for page in prose
+            if not page.is_homepage
         ]
         env.globals["skuref"] = SimpleNamespace(
             site=self._site,
@@ -186,20 +192,24 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 strict_log.warning("The page %s links to %s, which does not exist.", page.url, link)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        """Free a page's content once it is rendered."""
         if isinstance(page, _FinishedPage):
             page.content = ""
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Write the search index, and mark the folder as ours."""
         index = data_files.search([*self._site.hits(), *self._prose])
         Path(config.site_dir, self._prefix, SEARCH_INDEX).write_bytes(index)
         sitemap = Path(config.site_dir, "sitemap.xml")
         if self._own_theme and sitemap.exists():  # MkDocs' copy differs by day and by Python.
             write_atomically(sitemap.with_suffix(".xml.gz"), sitemap.read_bytes())
         Path(config.site_dir, MARKER).write_text("skuref built this folder, and may replace it.\n")
+        self._during_build.close()
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
+        """Watch every input and template."""
         built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())
         for path in (*self._project.watched, *self._overrides, TEMPLATES, *built_in):
             if path.exists():

@@ -10,7 +10,7 @@ from mkdocs.config import config_options
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 
 from skuref.catalog import Inputs
-from skuref.sources import BUNDLED
+from skuref.sources.reading import BUNDLED
 
 _LISTS = ("sources", "rules", "node_classes", "nodes", "manifests")
 
@@ -21,7 +21,7 @@ log = logging.getLogger("skuref")
 class _Paths(BaseConfigOption[list[str]]):
     def run_validation(self, value: object) -> list[str]:
         paths = [] if value is None else [value] if isinstance(value, str) else value
-        if not isinstance(paths, list) or not all(isinstance(each, str) for each in paths):
+        if not isinstance(paths, list) or not all(isinstance(entry, str) for entry in paths):
             raise ValidationError("Expected a path or a list of paths.")
         return paths
 
@@ -37,6 +37,8 @@ class _Folder(BaseConfigOption[str]):
 
 
 class Options(Config):  # type: ignore[no-untyped-call]
+    """The keys under `skuref` in mkdocs.yml."""
+
     sources = _Paths()
     rules = _Paths()
     node_classes = _Paths()
@@ -54,7 +56,7 @@ class Project:
         self._folder = folder
         self.watched: list[Path] = []
         found: dict[str, Any] = {
-            key: [p for each in options[key] for p in self._resolve(each)] for key in _LISTS
+            key: [p for entry in options[key] for p in self._resolve(entry)] for key in _LISTS
         }
         self.manifests: list[str] = found.pop("manifests")
         self.inputs = Inputs(**found, settings=options.settings or {})
@@ -74,9 +76,9 @@ class Project:
         if "*" not in path:
             self.watched.append(whole)
             return [_for_messages(whole)]
-        self.watched.append(next(each for each in whole.parents if "*" not in str(each)))
+        self.watched.append(next(parent for parent in whole.parents if "*" not in str(parent)))
         matches = glob.glob(path, root_dir=self._folder, recursive=True)  # noqa: PTH207
-        return [_for_messages(self._folder / each) for each in sorted(matches)]
+        return [_for_messages(self._folder / entry) for entry in sorted(matches)]
 
 
 def _for_messages(path: Path) -> str:

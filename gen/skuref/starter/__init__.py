@@ -4,8 +4,8 @@ import json
 from importlib.metadata import distribution
 from pathlib import Path
 
+from skuref.core.version import VERSION
 from skuref.documents import write_atomically
-from skuref.version import VERSION
 
 REQUIREMENTS = "requirements.txt"
 _FILES = Path(__file__).with_name("files")

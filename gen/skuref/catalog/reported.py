@@ -1,0 +1,131 @@
+"""The facts of every type in the sources, before any rule is applied."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from skuref.clouds.cloud import Facts
+from skuref.clouds.registry import CLOUDS
+from skuref.clouds.snapshot import Entry
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Origin, Source
+from skuref.core.wording import count, hint, some
+from skuref.node_models.registry import default_model
+from skuref.sources.reading import BUNDLED, CloudSource, PublishedPage, source_name
+
+_LONGEST_NAME = 200
+
+
+class _SourceTypes:
+    """One source's types by name in lower case. The facts of each are read when first needed."""
+
+    def __init__(self, read: CloudSource) -> None:
+        taken = self._snapshot = read.snapshot
+        self.cloud = CLOUDS[taken.cloud]
+        self.warnings = list(read.warnings)
+        self.entries: dict[str, Entry] = {}
+        self.facts: dict[str, Facts] = {}
+        if read.file.startswith(BUNDLED):  # Our tests read every bundled record.
+            self.entries = {entry.name.lower(): entry for entry in taken.types}
+        else:
+            self._check(read.file)
+        self.source = Source(
+            name=source_name(read.file),
+            cloud=taken.cloud,
+            origin=taken.origin,
+            date=taken.date,
+            regions=taken.regions,
+            failed_regions=taken.failed_regions,
+            lacks=taken.lacks,
+            types=len(self.entries),
+        )
+
+    def facts_of(self, key: str) -> Facts:
+        if key not in self.facts:
+            self.facts[key] = self.cloud.facts(self.entries[key], self._snapshot)
+        return self.facts[key]
+
+    def _check(self, file: str) -> None:
+        problems = []
+        for entry in self._snapshot.types:
+            key = entry.name.lower()
+            try:
+                if not key.strip() or not key.isprintable() or len(key) > _LONGEST_NAME:
+                    raise ValueError("its name is empty, too long or not printable")
+                if key in self.entries:
+                    raise ValueError(f"it repeats {self.entries[key].name}")
+                facts = self.facts[key] = self.cloud.facts(entry, self._snapshot)
+            except ValueError as error:
+                problems.append(f"{file}: {entry.name[:_LONGEST_NAME]!r} is left out: {error}")
+                continue
+            self.entries[key] = entry
+            if self.cloud.record_warning and (warning := self.cloud.record_warning(facts)):
+                problems.append(f"{file}: {entry.name} is listed, but {warning}.")
+        if not self.entries:
+            raise InputError("\n".join(["holds no type that can be read.", *problems[:3]]), file)
+        if failed := self._snapshot.failed_regions:
+            problems.append(f"{file}: partial data; {some(failed)} could not be fetched.")
+        self.warnings += problems
+
+
+class ReportedTypes:
+    """The types of all sources by name in lower case. A later source wins."""
+
+    def __init__(self, sources: Iterable[CloudSource | PublishedPage]) -> None:
+        self.owners: dict[str, _SourceTypes] = {}
+        self.sources: list[Source] = []
+        self.warnings: list[str] = []
+        pages = []
+        for source in sources:
+            if isinstance(source, PublishedPage):
+                pages.append(source)
+                continue
+            owner = _SourceTypes(source)
+            self.owners |= dict.fromkeys(owner.entries, owner)
+            self.sources.append(owner.source)
+            self.warnings += owner.warnings
+        if not self.owners:
+            raise InputError(
+                "Karpenter's page adds no types. Give a source of them too, such as bundled:aws.",
+                pages[0].file,
+            )
+        for page in pages:
+            self._add_published(page)
+
+    def limit_to(self, region: str) -> None:
+        """Keep only the types, and the offerings, of one region."""
+        regions = sorted({name for source in self.sources for name in source.regions or ()})
+        if region not in regions:
+            advice = hint(region, regions) if regions else "Fetch it with `skuref fetch`."
+            raise InputError(f"No source lists the region {region!r}. {advice}")
+        for key, owner in list(self.owners.items()):
+            facts = owner.facts_of(key)
+            if here := tuple(offer for offer in facts.offerings or () if offer.region == region):
+                owner.facts[key] = replace(facts, offerings=here)
+            else:
+                del self.owners[key]
+        if not self.owners:
+            raise InputError(f"No type in the sources is offered in {region}.")
+        clouds = {owner.cloud.id for owner in self.owners.values()}
+        self.warnings += [
+            f"{source.name} does not say where its types are offered, so they are left out."
+            for source in self.sources
+            if source.regions is None and source.cloud in clouds and source.types
+        ]
+        self.sources = [source for source in self.sources if source.cloud in clouds]
+
+    def _add_published(self, page: PublishedPage) -> None:
+        clouds = set()
+        for name, view in page.views.items():
+            owner = self.owners.get(key := name.lower())
+            if owner and (model := default_model(owner.cloud.id)).has_published_page:
+                try:
+                    owner.facts[key] = model.with_published(owner.facts_of(key), view)
+                except ValueError as error:
+                    raise InputError(f"{name}: {error}", page.file) from None
+                clouds.add(owner.cloud.id)
+        origin = Origin("derived", "Karpenter's published page, for figures that no API has")
+        self.sources += [Source(source_name(page.file), cloud, origin) for cloud in sorted(clouds)]
+        if not clouds:
+            listed = count(len(page.views), "type")
+            self.warnings.append(f"{page.file}: none of its {listed} adds to the other sources.")

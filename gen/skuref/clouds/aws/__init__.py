@@ -1,0 +1,20 @@
+"""EC2 instance types."""
+
+import re
+from pathlib import Path
+
+from skuref.clouds.aws import facts, records
+from skuref.clouds.cloud import Cloud
+
+AWS = Cloud(
+    id="aws",
+    title="AWS",
+    folder=Path(__file__).parent,
+    dump_command="aws ec2 describe-instance-types",
+    facts_type=facts.AwsFacts,
+    type_name=re.compile(r"[a-z][a-z0-9-]*\."),
+    records=records.records,
+    entry=records.entry,
+    facts=facts.read_facts,
+    memory_class=facts.memory_class,
+)

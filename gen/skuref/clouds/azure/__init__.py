@@ -1,0 +1,22 @@
+"""Azure VM sizes."""
+
+import re
+from pathlib import Path
+
+from skuref.clouds.azure import facts, records
+from skuref.clouds.cloud import Cloud
+
+AZURE = Cloud(
+    id="azure",
+    title="Azure",
+    folder=Path(__file__).parent,
+    dump_command="az vm list-skus",
+    facts_type=facts.AzureFacts,
+    type_name=re.compile(r"(standard|basic|harvest)_"),
+    name_prefix="Standard_",
+    records=records.records,
+    entry=records.entry,
+    facts=facts.read_facts,
+    memory_class=facts.memory_class,
+    record_warning=facts.name_warning,
+)

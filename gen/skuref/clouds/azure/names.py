@@ -1,0 +1,61 @@
+"""What a VM size's name says, such as `Standard_NC24ads_A100_v4`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_NAME = re.compile(
+    r"""(?i:Standard|Basic|Harvest)_
+    (?P<family>[A-Z])(?P<subfamily>[A-Z]{0,2})
+    [0-9]{1,5}(?:-(?P<constrained>[0-9]{1,5}))?
+    (?P<features>[a-z]*)
+    (?:_xl)?(?:_NDR)?
+    (?:_(?P<accelerator>[A-Z]+[0-9]+[A-Z]*))?
+    (?:_cc)?(?:_[0-9]+)?
+    (?:_(?P<version>[vV][1-9]))?
+    (?:_Promo)?""",
+    re.VERBOSE,
+)
+
+
+class SizeName(NamedTuple):
+    """The parts of a size's name."""
+
+    family: str
+    subfamily: str
+    features: str
+    version: str
+    """`v4`, or empty."""
+    accelerator: str
+    constrained_vcpus: int | None
+
+    @property
+    def series(self) -> str:
+        """The name without its numbers and accelerator, such as `NCads_v4`."""
+        version = f"_{self.version}" if self.version else ""
+        return f"{self.family}{self.subfamily}{self.features}{version}"
+
+
+@lru_cache(maxsize=8192)
+def parse(name: str) -> SizeName | None:
+    """The parts of the name, or None if it does not follow Azure's scheme."""
+    parts = _NAME.fullmatch(name)
+    if parts is None:
+        return None
+    return SizeName(
+        family=parts["family"],
+        subfamily=parts["subfamily"],
+        features=parts["features"],
+        version=(parts["version"] or "").lower(),
+        accelerator=parts["accelerator"] or "",
+        constrained_vcpus=int(parts["constrained"]) if parts["constrained"] else None,
+    )
+
+
+def gpu_manufacturer(size: SizeName | None) -> str | None:
+    """The maker of the GPU, if the size is one whose GPU Karpenter supports."""
+    if size is None or size.family != "N":
+        return None
+    if size.subfamily in ("G", "P", "CC") or size.series in ("NVas_v4", "NVs_v2"):
+        return None
+    return "amd" if size.accelerator in ("MI300X", "V710") else "nvidia"

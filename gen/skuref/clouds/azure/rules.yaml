@@ -1,0 +1,76 @@
+schema: 1
+rules:
+  - id: azure-harvest-cpu
+    cloud: azure
+    kind: fix
+    title: A Harvest VM with more cores than listed
+    reason: >
+      The size is listed with 8 vCPUs, and the guest sees 16. This rests on one reported node, and
+      the cores behind a Harvest VM vary as it runs.
+    match: {name: Harvest_E8s_v3}
+    expect: {vcpus: 8}
+    set: {vcpus: 16}
+    evidence:
+      - url: https://github.com/Azure/AgentBaker/issues/8611
+        note: Azure/AgentBaker#8611
+    stock:
+      advice: Nothing overrides the CPU count on unmodified Karpenter. Select the size by name.
+      select: names
+
+  - id: azure-harvest-unmeasured
+    cloud: azure
+    kind: caution
+    title: A Harvest VM that nobody has measured
+    reason: >
+      The guest probably sees another CPU count than the one listed. Nothing supports a general
+      doubling, so the figure stays as listed until you supply a real node.
+    match: {name: {like: Harvest_*}}
+    doubts: [vcpus]
+    evidence:
+      - url: https://github.com/Azure/AgentBaker/issues/8611
+        note: Azure/AgentBaker#8611
+      - url: https://github.com/Azure/placement-policy-scheduler-plugins/issues/55
+        note: Azure/placement-policy-scheduler-plugins#55
+    stock:
+      advice: Select the size by name, not by sku-cpu.
+      select: names
+
+  - id: azure-constrained-vcpu
+    cloud: azure
+    kind: fix
+    title: A constrained size listed with its parent's vCPUs
+    reason: >
+      A constrained size keeps the memory and disks of a larger size and turns off some of its
+      vCPUs. The vCPUs capability still gives the larger count; vCPUsAvailable has the real one.
+    match: {constrained: true}
+    expect: {vcpus: {above: {fact: vcpus_available}}}
+    set: {vcpus: {fact: vcpus_available}}
+    evidence:
+      - url: https://github.com/Azure/azure-cli/issues/16196
+        note: Azure/azure-cli#16196
+      - url: https://github.com/Azure/azure-cli/issues/26130
+        note: Azure/azure-cli#26130
+    stock:
+      advice: >
+        Karpenter never launches a constrained size. In an AKS node pool, select it by name.
+      select: names
+
+  - id: azure-gpu-count
+    cloud: azure
+    kind: fix
+    title: Eight H100s listed as twelve
+    reason: >
+      The API lists 12 GPUs and the machine has 8, so Karpenter can launch it for pods that will
+      not all fit.
+    match: {name: Standard_ND96isr_H100_v5}
+    expect: {gpus: 12}
+    set: {gpus: 8}
+    evidence:
+      - url: https://github.com/Azure/azure-cli/issues/31176
+        note: Azure/azure-cli#31176
+    stock:
+      advice: >
+        Apply this NodeOverlay and turn on the NodeOverlay feature gate, which is off by default.
+        The sku-gpu-count label stays 12.
+      select: names
+      overlay: {nvidia.com/gpu: 8}

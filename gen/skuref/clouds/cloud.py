@@ -1,0 +1,70 @@
+"""What skuref needs to know about a cloud. Each cloud's package fills in one `Cloud`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct
+
+from skuref.clouds.snapshot import Entry, Snapshot
+from skuref.core.instance_type import Offering
+
+
+class Facts(Struct, frozen=True, kw_only=True):
+    """What the cloud reports about a type. Rules match and change facts by these names.
+
+    A fact that the source lacks is None.
+    """
+
+    name: str
+    family: str
+    vcpus: int
+    gpus: int | None
+    offerings: tuple[Offering, ...] | None
+    assumed: tuple[str, ...] = ()
+
+
+class RegionAnswer(NamedTuple):
+    """Everything that one region reports."""
+
+    entries: list[Entry]
+    zone_names: dict[str, str]
+
+
+class Fetcher(Protocol):
+    """A signed-in connection to a cloud. Its methods raise FetchError."""
+
+    cloud: str
+    api_name: str
+
+    def all_regions(self) -> list[str]:
+        """Every region that the account can use."""
+
+    def fetch(self, region: str) -> RegionAnswer:
+        """Everything that one region reports."""
+
+
+F = TypeVar("F", bound=Facts)
+
+
+class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
+    """One cloud's hardware, whoever makes nodes of it."""
+
+    id: str
+    title: str
+    folder: Path
+    """May hold bundled.json.gz, rules.yaml and memory.json."""
+    dump_command: str
+    facts_type: type[F]
+    type_name: re.Pattern[str]
+    """How its types' names start, in lower case."""
+    name_prefix: str = ""
+    """The start of a name that users may leave out."""
+    records: Callable[[Any], list[Any] | None]
+    """The records in a body of the cloud's own JSON, or None if it is something else."""
+    entry: Callable[[Any], Entry]
+    facts: Callable[[Entry, Snapshot], F]
+    memory_class: Callable[[F], str] | None = None
+    """The type's key in memory.json."""
+    record_warning: Callable[[F], str | None] | None = None

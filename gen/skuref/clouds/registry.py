@@ -1,0 +1,9 @@
+"""The clouds that skuref knows, by id. A new one is added to this dict and nowhere else."""
+
+from typing import Any
+
+from skuref.clouds.aws import AWS
+from skuref.clouds.azure import AZURE
+from skuref.clouds.cloud import Cloud
+
+CLOUDS: dict[str, Cloud[Any]] = {AWS.id: AWS, AZURE.id: AZURE}

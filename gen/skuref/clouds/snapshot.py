@@ -1,0 +1,125 @@
+"""A snapshot: one cloud's records, whole, with where and when they were taken.
+
+The file is sorted and laid out so that a changed fact is a changed line in git.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from skuref.core.instance_type import Origin
+from skuref.core.wording import count, some
+from skuref.documents.stored import open_stored
+
+FORMAT = "skuref-snapshot"
+SCHEMA = 1
+_LINE_WIDTH = 160
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """One type: the cloud's record, and apart from it whatever differs by region.
+
+    `regions` is null if the origin does not say where the type is offered. `assumed` names facts
+    that the cloud did not report.
+    """
+
+    name: str
+    record: dict[str, Any]
+    regions: dict[str, dict[str, Any]] | None = None
+    assumed: tuple[str, ...] = ()
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    """`lacks` names the fields that the origin does not have, which are then unknown.
+
+    `failed_regions` marks a partial snapshot. `zone_names` maps zone ids to one account's names.
+    """
+
+    format: Literal["skuref-snapshot"] = "skuref-snapshot"
+    schema: Literal[1] = 1
+    cloud: str
+    origin: Origin
+    date: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
+    regions: tuple[str, ...] | None = None
+    failed_regions: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    zone_names: dict[str, str] = {}
+    types: tuple[Entry, ...]
+
+
+def decode(body: dict[str, Any], file: str) -> Snapshot:
+    """A snapshot from its parsed JSON. Raises InputError."""
+    return open_stored(body, Snapshot, SCHEMA, file)
+
+
+def encode(snapshot: Snapshot) -> bytes:
+    """The snapshot's file."""
+    body = msgspec.to_builtins(snapshot, order="deterministic")
+    return f"{_layout(body, '')}\n".encode()
+
+
+def _layout(value: Any, indent: str) -> str:
+    """JSON in which whatever fits on a line stays on one."""
+    inline = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    if len(inline) <= _LINE_WIDTH or not isinstance(value, dict | list | tuple):
+        return inline
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [f"{inner}{json.dumps(key)}: {_layout(item, inner)}" for key, item in value.items()]
+    else:
+        lines = [inner + _layout(item, inner) for item in value]
+    return f"{inline[0]}\n" + ",\n".join(lines) + f"\n{indent}{inline[-1]}"
+
+
+class Merger:
+    """Gathers what each region says into one entry per type.
+
+    Where regions disagree, the record that most of them give wins, and on a tie that of the region
+    first in the alphabet. Equal records are held once, so memory grows little with regions.
+    """
+
+    def __init__(self) -> None:
+        self._votes: dict[str, dict[bytes, list[str]]] = {}
+        self._regions: dict[str, dict[str, dict[str, Any]]] = {}
+        self._shared: dict[bytes, dict[str, Any]] = {}
+
+    def add(self, entries: Iterable[Entry], region: str = "") -> None:
+        """Count one region's entries."""
+        for entry in entries:
+            voters = self._votes.setdefault(entry.name, {}).setdefault(_key(entry.record), [])
+            voters.extend(entry.regions or [region])
+            if entry.regions is not None:
+                offered = self._regions.setdefault(entry.name, {})
+                for name, details in entry.regions.items():
+                    offered[name] = self._shared.setdefault(_key(details), details)
+
+    def result(self) -> tuple[tuple[Entry, ...], list[str]]:
+        """The entries by name, and a warning for each kind of disagreement."""
+        entries = []
+        disputed: dict[str, list[str]] = {}
+        for name, votes in sorted(self._votes.items()):
+            ranked = sorted(votes, key=lambda key: (-len(votes[key]), min(votes[key]), key))
+            record, *losers = map(msgspec.json.decode, ranked)
+            entries.append(Entry(name, record, self._regions.get(name)))
+            if losers:
+                fields = {key for other in losers for key in _differences(record, other)}
+                dissent = sorted({region for key in ranked[1:] for region in votes[key]} - {""})
+                where = f" ({some(dissent, 2)})" if dissent else ""
+                disputed.setdefault(some(sorted(fields)), []).append(name + where)
+        warnings = [
+            f"Records disagree about {fields} of {count(len(names), 'type')}: {some(names)}. "
+            "The record that most regions give was kept."
+            for fields, names in disputed.items()
+        ]
+        return tuple(entries), warnings
+
+
+def _key(value: dict[str, Any]) -> bytes:
+    return msgspec.json.encode(value, order="sorted")
+
+
+def _differences(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
+    return [key for key in one.keys() | other.keys() if one.get(key) != other.get(key)]

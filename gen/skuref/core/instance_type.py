@@ -1,0 +1,180 @@
+"""An instance type, as every other part of skuref sees it.
+
+These structs are also the exported JSON, so a field may be added but never renamed or removed.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from skuref.core.frozen import FrozenDict
+from skuref.core.quantity import ZERO, Quantity
+
+Labels: TypeAlias = dict[str, tuple[str, ...]]
+Resources: TypeAlias = dict[str, Quantity]
+Scalar: TypeAlias = str | bool | int | float
+ViewName: TypeAlias = Literal["karpenter", "corrected"]
+VIEWS: tuple[ViewName, ...] = ("karpenter", "corrected")
+
+
+class Overhead(Struct, frozen=True):
+    """What stands between capacity and allocatable."""
+
+    kube_reserved: Resources = FrozenDict()
+    system_reserved: Resources = FrozenDict()
+    eviction: Resources = FrozenDict()
+
+    def total(self, resource: str) -> Quantity:
+        """Everything that is held back of one resource."""
+        parts = (self.kube_reserved, self.system_reserved, self.eviction)
+        return sum((part.get(resource, ZERO) for part in parts), ZERO)
+
+
+class View(Struct, frozen=True):
+    """Labels and resources. What is absent, zero or unknown is left out."""
+
+    labels: Labels
+    capacity: Resources
+    overhead: Overhead
+    allocatable: Resources
+
+    def sections(self) -> dict[str, Resources]:
+        """Each table of resources, by its name in the JSON."""
+        return {
+            "capacity": self.capacity,
+            "kube_reserved": self.overhead.kube_reserved,
+            "system_reserved": self.overhead.system_reserved,
+            "eviction": self.overhead.eviction,
+            "allocatable": self.allocatable,
+        }
+
+
+class Offering(Struct, frozen=True, omit_defaults=True):
+    """How one region offers a type. Zones go by the ids that all accounts are given."""
+
+    region: str
+    zones: tuple[str, ...]
+    zone_names: tuple[str, ...] | None = None
+    spot: bool | None = None
+    ultra_ssd: bool = False
+    ultra_ssd_zones: tuple[str, ...] = ()
+    restricted: bool = False
+    restricted_zones: tuple[str, ...] = ()
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """A report or a measurement that a rule rests on."""
+
+    note: str
+    url: str | None = None
+
+
+class Edit(Struct, frozen=True):
+    """One fact or label that a correction changes. A missing side is null."""
+
+    key: str
+    old: Scalar | None
+    new: Scalar | None
+
+
+class Workaround(Struct, frozen=True, omit_defaults=True):
+    """What to do on unmodified Karpenter, which knows nothing of corrections."""
+
+    advice: str
+    yaml: str | None = None
+
+
+class Correction(Struct, frozen=True):
+    """A rule as it bears on one type."""
+
+    rule: str
+    kind: Literal["fix", "addition", "caution"]
+    title: str = ""
+    reason: str = ""
+    edits: tuple[Edit, ...] = ()
+    facts: dict[str, Scalar | None] = {}
+    evidence: tuple[Evidence, ...] = ()
+    stock: Workaround = Workaround("")
+
+
+class RealMemory(Struct, frozen=True):
+    """The memory that a running node will show."""
+
+    capacity: Quantity
+    allocatable: Quantity
+    basis: Literal["estimated", "measured"]
+
+
+class Measurement(Struct, frozen=True):
+    """What one or more real machines of a type showed. It cannot identify them."""
+
+    type: str
+    cpus: int | None = None
+    gpus: int | None = None
+    memory: Quantity | None = None
+    nodes: int = 1
+
+
+class InstanceType(Struct, frozen=True, kw_only=True):
+    """One type in both views.
+
+    `unknown` names the labels and resources that are left out of a view because the source cannot
+    say, and `assumed` those that rest on something other than the cloud's word.
+    """
+
+    cloud: str
+    name: str
+    family: str
+    launchable: bool | None
+    not_launchable_because: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
+    karpenter: View
+    corrected: View
+    corrections: tuple[Correction, ...] = ()
+    real_memory: RealMemory | None = None
+    offerings: tuple[Offering, ...] | None = None
+
+    def view(self, name: ViewName) -> View:
+        """The view of that name."""
+        return self.karpenter if name == "karpenter" else self.corrected
+
+    @property
+    def fixes(self) -> list[Correction]:
+        """The corrections that change a wrong value."""
+        return [correction for correction in self.corrections if correction.kind == "fix"]
+
+    @property
+    def size(self) -> tuple[int, int, str]:
+        """A sort key that puts small types first, as Karpenter's page does."""
+        resources = self.karpenter.capacity or self.karpenter.allocatable
+        return resources.get("cpu", ZERO).milli, resources.get("memory", ZERO).milli, self.name
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    """Who reported the data. `api` data is the cloud's own answer, live or recorded."""
+
+    kind: Literal["api", "derived"]
+    name: str
+    url: str | None = None
+    licence: str | None = None
+    note: str | None = None
+
+
+class Source(Struct, frozen=True):
+    """One input to a catalog. A date or region list that the input does not state is null."""
+
+    name: str
+    cloud: str
+    origin: Origin
+    date: str | None = None
+    regions: tuple[str, ...] | None = None
+    failed_regions: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    types: int = 0
+
+    @property
+    def credit(self) -> str:
+        """Who made the data, under what licence, and when."""
+        licence = f", {self.origin.licence}" if self.origin.licence else ""
+        return f"{self.origin.name}{licence}, {self.date or 'undated'}"

@@ -1,0 +1,57 @@
+"""A CSV as spreadsheets save it: any usual separator, and perhaps a title above the header."""
+
+import csv
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from skuref.core.errors import InputError
+from skuref.documents import Document
+
+T = TypeVar("T")
+
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 30
+_BLANKS = frozenset({"", "-", "n/a", "na", "#n/a", "null", "none"})
+
+
+class CsvTable:
+    """The rows under a header that has the first of `columns`. Headings match in any spelling."""
+
+    def __init__(self, document: Document, columns: Sequence[str]) -> None:
+        self._document, self._names = document, {_squeezed(name): name for name in columns}
+        top = document.text[:20_000].split("\n")[:_TITLE_ROWS]
+        headers = (
+            (number, separator, header)
+            for number, line in enumerate(top, 1)
+            for separator in _SEPARATORS
+            if separator in line and ":" not in line
+            if columns[0] in (header := self._headings(line.split(separator)))
+        )
+        self.line, self._separator, self.header = next(headers, (0, "", []))
+
+    def read(self, row_value: Callable[[dict[str, str]], T]) -> list[T]:
+        """`row_value` gets each row's cells that are not blank, and may raise ValueError."""
+        lines = self._document.text.splitlines(keepends=True)[self.line :]
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
+        try:
+            if twice := [name for name in self._names.values() if self.header.count(name) > 1]:
+                raise ValueError(f"the header has {twice[0]} twice")
+            return [row_value(cells) for row in reader if (cells := self._cells(row))]
+        except (csv.Error, ValueError) as error:
+            raise InputError(str(error), self._document.name, self.line + reader.line_num) from None
+
+    def _cells(self, row: list[str]) -> dict[str, str]:
+        if any(map(str.strip, row[len(self.header) :])):
+            raise ValueError("the row has more cells than the header. Quote any that hold commas.")
+        if self._headings(row) == self.header:  # two files, one after the other
+            return {}
+        cells = zip(self.header, map(str.strip, row), strict=False)
+        return {name: cell for name, cell in cells if cell.lower() not in _BLANKS}
+
+    def _headings(self, cells: list[str]) -> list[str]:
+        return [self._names.get(name, name) for name in map(_squeezed, cells)]
+
+
+def _squeezed(heading: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", heading.lower())

@@ -1,0 +1,1 @@
+"""`skuref explain`, in the stages read, validate, schedule, judge and print."""

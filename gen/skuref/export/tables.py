@@ -1,0 +1,145 @@
+"""The exported tables: `types.json`, which is also read back for a diff, and `types.csv`."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from skuref.catalog import Catalog
+from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import InputError
+from skuref.core.instance_type import VIEWS, InstanceType, Source, View
+from skuref.core.quantity import Quantity
+from skuref.core.version import VERSION
+from skuref.documents.csv_text import csv_text
+from skuref.documents.stored import open_stored
+from skuref.node_models.registry import label_keys
+
+SCHEMA = 1
+
+
+class Tables(Struct, frozen=True, kw_only=True):
+    """`configuration` says in words what each cloud's types were computed for."""
+
+    schema: Literal[1] = 1
+    skuref: str | None = None
+    settings: dict[str, str] | None = None
+    configuration: dict[str, str] = {}
+    sources: tuple[Source, ...] = ()
+    types: tuple[InstanceType, ...]
+
+
+def tables_of(catalog: Catalog) -> Tables:
+    """The catalog as exported tables."""
+    return Tables(
+        skuref=VERSION,
+        settings=catalog.settings.as_text(),
+        configuration={
+            cloud: configuration.description
+            for cloud, configuration in catalog.configurations.items()
+        },
+        sources=catalog.sources,
+        types=catalog.types,
+    )
+
+
+def _quantity_as_text(value: object) -> str:
+    if not isinstance(value, Quantity):
+        raise NotImplementedError(type(value))
+    return str(value)
+
+
+encode = msgspec.json.Encoder(enc_hook=_quantity_as_text).encode
+
+
+def document(**content: object) -> bytes:
+    """A JSON answer of any command."""
+    return msgspec.json.format(encode({"schema": SCHEMA, **content})) + b"\n"
+
+
+def to_json(tables: Tables) -> bytes:
+    """One type to a line, so that grep and git can tell them apart."""
+    head = encode(msgspec.structs.replace(tables, types=())).removesuffix(b"]}")
+    return b"".join((head, b"\n", b",\n".join(map(encode, tables.types)), b"\n]}\n"))
+
+
+def is_tables(body: Any) -> bool:
+    """Whether parsed JSON is exported tables."""
+    return isinstance(body, dict) and "format" not in body and {"schema", "types"} <= body.keys()
+
+
+def from_json(body: Any, file: str) -> Tables:
+    """Tables from their parsed JSON. Raises InputError."""
+    tables = open_stored(body, Tables, SCHEMA, file)
+    if strangers := {member.cloud for member in tables.types} - CLOUDS.keys():
+        raise InputError(f"unknown cloud {min(strangers)!r}. Upgrade skuref.", file)
+    if len({member.name for member in tables.types}) < len(tables.types):
+        raise InputError("the file is damaged: a type is listed twice", file)
+    return tables
+
+
+def to_csv(types: Sequence[InstanceType]) -> bytes:
+    """One row per type. A cell is empty where a value is absent, and says `unknown` where it is."""
+    views = [view for member in types for view in (member.karpenter, member.corrected)]
+    columns = {
+        (name, key) for view in views for name, part in view.sections().items() for key in part
+    }
+    columns |= {("labels", key) for key in set().union(*(view.labels for view in views))}
+    for key in set().union(*(member.unknown for member in types)):
+        columns.update(_columns_of(key))
+    order = sorted(columns, key=lambda column: (_SECTIONS.index(column[0]), column[1]))
+    place = {
+        name: {key: order.index((s, key)) for s, key in order if s == name} for name in _SECTIONS
+    }
+
+    def cells(view: View, unknown: tuple[str, ...]) -> list[str]:
+        found = [""] * len(order)
+        for section, key in chain.from_iterable(map(_columns_of, unknown)):
+            found[place[section][key]] = "unknown"
+        for section, resources in view.sections().items():
+            for key, amount in resources.items():
+                found[place[section][key]] = str(amount)
+        for key, values in view.labels.items():
+            found[place["labels"][key]] = " ".join(values)
+        return found
+
+    def row(instance_type: InstanceType) -> list[str]:
+        uncorrected = cells(instance_type.karpenter, instance_type.unknown)
+        corrected = (
+            uncorrected
+            if instance_type.corrected is instance_type.karpenter
+            else cells(instance_type.corrected, instance_type.unknown)
+        )
+        return [*_summary(instance_type), *uncorrected, *corrected]
+
+    header = [*_SUMMARY, *(f"{view}.{section}.{key}" for view in VIEWS for section, key in order)]
+    return csv_text(chain([header], map(row, types))).encode()
+
+
+_SECTIONS = ("allocatable", "capacity", "kube_reserved", "system_reserved", "eviction", "labels")
+_SUMMARY = (
+    *("cloud", "name", "family", "launchable", "not_launchable_because", "corrections", "assumed"),
+    *("real_memory.capacity", "real_memory.allocatable", "real_memory.basis"),
+)
+
+
+def _columns_of(unknown: str) -> list[tuple[str, str]]:
+    if unknown in label_keys():
+        return [("labels", unknown)]
+    return [("allocatable", unknown), ("capacity", unknown)]
+
+
+def _summary(instance_type: InstanceType) -> list[str]:
+    real = instance_type.real_memory
+    return [
+        instance_type.cloud,
+        instance_type.name,
+        instance_type.family,
+        "unknown" if instance_type.launchable is None else str(instance_type.launchable).lower(),
+        " ".join(instance_type.not_launchable_because),
+        " ".join(correction.rule for correction in instance_type.corrections),
+        " ".join(instance_type.assumed),
+        *([str(real.capacity), str(real.allocatable), real.basis] if real else ["unknown"] * 3),
+    ]

@@ -1,0 +1,1 @@
+"""What skuref tells users about their manifests: the codes, and the findings made from them."""

@@ -1,0 +1,34 @@
+"""What each label key means, kept as data in a `glossary.yaml`."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from skuref.core.frozen import FrozenDict
+
+_SHARED = Path(__file__).with_name("glossary.yaml")
+
+
+class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`role` names what a key measures, and pairs it with its counterpart on another cloud."""
+
+    meaning: str
+    unit: str = ""
+    role: str = ""
+    on_nodes: str = "Yes, on nodes that Karpenter launches."
+    traps: tuple[str, ...] = ()
+    half_excludes: str = ""
+    """A value that people put in a NotIn, forgetting those that only start with it."""
+
+
+@cache
+def load(path: Path) -> Mapping[str, Term]:
+    """A model's terms, together with those that all models share."""
+    own = msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), dict[str, Term])
+    return FrozenDict(own if path == _SHARED else {**load(_SHARED), **own})
+
+
+SHARED_TERMS = load(_SHARED)

@@ -1,0 +1,1 @@
+"""What several node models have in common. No model imports another."""

@@ -1,0 +1,1 @@
+"""Real nodes beside the prediction."""

@@ -1,0 +1,1 @@
+"""Filtering the catalog: columns, conditions, and a filter as NodePool requirements."""

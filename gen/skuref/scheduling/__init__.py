@@ -1,0 +1,1 @@
+"""Karpenter's scheduling rules: which types a NodePool selects, and which of them a pod fits."""

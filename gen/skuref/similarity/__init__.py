@@ -1,0 +1,1 @@
+"""cluster-autoscaler's verdict on whether node groups are similar."""

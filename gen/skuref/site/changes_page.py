@@ -1,0 +1,30 @@
+"""What the site shows of the changes since its baseline."""
+
+from collections import defaultdict
+from typing import Any
+
+from skuref.diff.changes import Diff
+from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
+
+
+def changes_by_type(diff: Diff) -> dict[str, list[str]]:
+    """Each type's changes, in words."""
+    found: dict[str, list[str]] = defaultdict(
+        list, {name: ["new since the baseline"] for name in diff.added}
+    )
+    for change, scope in distinct(diff):
+        found[change.type].append(describe(change) + scope)
+    return dict(sorted(found.items()))
+
+
+def changes(diff: Diff, by_type: dict[str, list[str]]) -> dict[str, Any]:
+    """What the page of changes shows."""
+    return {
+        "summary": summary(diff),
+        "notes": diff.notes,
+        "sections": [
+            (HEADINGS[rank], rank == "breaking", lines) for rank, lines in digest(diff).items()
+        ],
+        "removed": diff.removed,
+        "by_type": by_type,
+    }

@@ -1,0 +1,86 @@
+"""Jinja, set up so that all text is escaped and a user's template outranks ours."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from traceback import walk_tb
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from skuref.core.errors import InputError
+from skuref.core.quantity import MIB, Quantity
+from skuref.core.wording import count
+from skuref.site import TEMPLATES
+from skuref.site.urls import Urls, anchor
+
+
+class Renderer:
+    """Renders the templates under `skuref/`."""
+
+    def __init__(self, overrides: Sequence[Path], urls: Urls, **shared: object) -> None:
+        self.urls = urls
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(
+                [folder / "skuref" for folder in (*overrides, TEMPLATES)]
+            ),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.globals.update(urls=urls, **shared)
+        self._environment.filters.update(
+            anchor=anchor, count=count, mebibytes=_mebibytes, number="{:,}".format
+        )
+        self._template = cache(self._load)
+        # A broken template should stop a build before it has written anything.
+        for folder in overrides:
+            for path in (folder / "skuref").rglob("*.html"):
+                self._template(path.relative_to(folder / "skuref").with_suffix("").as_posix())
+
+    def _load(self, name: str) -> jinja2.Template:
+        try:
+            return flatten_globals(self._environment.get_template(f"{name}.html"))
+        except jinja2.TemplateError as error:
+            raise located(error) from None
+
+    def render(self, template: str, **context: object) -> Markup:
+        """One template as HTML. Raises InputError with the place of a fault."""
+        try:
+            return Markup(self._template(template).render(context))
+        except jinja2.TemplateError as error:
+            raise located(error) from None
+
+    def part(self, template: str, gather: Callable[..., dict[str, Any]]) -> Callable[..., Markup]:
+        """A piece that many pages share. It is rendered once for each set of arguments."""
+
+        def rendered(*arguments: object) -> Markup:
+            html = self.render(f"parts/{template}", **gather(*arguments))
+            # One wide character doubles the memory of every page that it is copied into.
+            return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
+
+        return cache(rendered)
+
+
+def _mebibytes(amount: Quantity) -> str:
+    return f"{amount.value // MIB}Mi"
+
+
+def flatten_globals(template: jinja2.Template) -> jinja2.Template:
+    """Jinja copies a ChainMap of globals on every render, which outweighs a small template."""
+    template.globals = dict(template.globals)
+    return template
+
+
+def located(error: jinja2.TemplateError) -> InputError:
+    """A template's error, with its file and line."""
+    if isinstance(error, jinja2.TemplateSyntaxError):
+        return InputError(error.message or "not a valid template", error.filename, error.lineno)
+    places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    file, line = next(
+        (place for place in reversed(places) if place[0].endswith(".html")), (None, None)
+    )
+    return InputError(f"{type(error).__name__}: {error}", file, line)

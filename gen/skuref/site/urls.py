@@ -1,0 +1,94 @@
+"""Where each page goes. Names come from sources, so none is trusted to be a safe path."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import quote_plus, urlencode
+
+from skuref.core.instance_type import InstanceType
+
+_SAFE = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
+_RESERVED = re.compile(
+    r"(index|readme|family|con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.(md|html)", re.I
+)
+_quoted = lru_cache(maxsize=4096)(quote_plus)
+
+
+def slugs(names: Iterable[str]) -> dict[str, str]:
+    """Each name as a path segment that is safe, and distinct even where letter case is not."""
+    found, taken = {}, set()
+    for name in sorted(set(names)):
+        slug = name
+        if not _SAFE.fullmatch(name) or _RESERVED.fullmatch(name) or name.lower() in taken:
+            stem = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:60]
+            # No name that is safe as it stands has a tilde, so this cannot collide with one.
+            slug = f"{stem}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        taken.add(slug.lower())
+        found[name] = slug
+    return found
+
+
+class Urls:
+    """A page's path is its place without an ending, such as `aws/m5.large` or `aws/index`."""
+
+    def __init__(
+        self, types: Iterable[InstanceType], pools: Iterable[str], directory_urls: bool
+    ) -> None:
+        types = list(types)
+        self.directory_urls = directory_urls
+        self.types: dict[str, str] = {}
+        self.families: dict[tuple[str, str], str] = {}
+        for cloud in {member.cloud for member in types}:
+            own = [member for member in types if member.cloud == cloud]
+            self.types |= {
+                name: f"{cloud}/{slug}" for name, slug in slugs(t.name for t in own).items()
+            }
+            self.families |= {
+                (cloud, name): f"{cloud}/family/{slug}"
+                for name, slug in slugs(t.family for t in own).items()
+            }
+        self.pools = {name: f"pools/{slug}" for name, slug in slugs(pools).items()}
+
+    def page(self, path: str) -> str:
+        """The address of a page, from the top of the reference."""
+        if not self.directory_urls:
+            return f"{path}.html"
+        return path.removesuffix("index") if path.rpartition("/")[2] == "index" else f"{path}/"
+
+    def root(self, path: str) -> str:
+        """The way from a page back to the top."""
+        return "../" * self.page(path).count("/") or "./"
+
+    def type(self, name: str) -> str:
+        """The address of a type's page."""
+        return self.page(self.types[name])
+
+    def family(self, cloud: str, name: str) -> str:
+        """The address of a family's page."""
+        return self.page(self.families[cloud, name])
+
+    def pool(self, name: str) -> str:
+        """The address of a pool's page."""
+        return self.page(self.pools[name])
+
+    def label(self, key: str) -> str:
+        """The address of a label's entry."""
+        return f"{self.page('labels')}#{anchor(key)}"
+
+    def rule(self, rule: str) -> str:
+        """The address of a rule's entry."""
+        return f"{self.page('corrections')}#{rule}"
+
+    def explore(self, *conditions: str) -> str:
+        """The address of the explorer with these conditions."""
+        return f"{self.page('explore')}?{urlencode({'where': conditions}, doseq=True)}"
+
+    def compare(self, *names: str) -> str:
+        """The address of a comparison of these types."""
+        return f"{self.page('compare')}?type={'&type='.join(map(_quoted, names))}"
+
+
+def anchor(key: str) -> str:
+    """A label key as an HTML id."""
+    return re.sub(r"[^A-Za-z0-9_.-]", "-", key)

@@ -1,0 +1,1 @@
+"""Where instance types come from: files, the bundled data, and fetches."""

@@ -1,0 +1,120 @@
+"""Telling what a source file is, and reading it as a snapshot or as one of Karpenter's pages."""
+
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from skuref.clouds import snapshot
+from skuref.clouds.cloud import Cloud
+from skuref.clouds.registry import CLOUDS
+from skuref.clouds.snapshot import Merger, Snapshot
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Origin, View
+from skuref.core.wording import hint
+from skuref.documents import Document, read
+from skuref.sources import karpenter_page
+
+LIMIT_MIB = 1024
+BUNDLED = "bundled:"
+_BUNDLED_FILE = "bundled.json.gz"
+
+
+class CloudSource(NamedTuple):
+    """A source of types."""
+
+    file: str
+    snapshot: Snapshot
+    warnings: tuple[str, ...] = ()
+
+
+class PublishedPage(NamedTuple):
+    """One of Karpenter's pages, with its types by name."""
+
+    file: str
+    views: dict[str, View]
+
+
+def bundled_sources() -> list[str]:
+    """The default sources: each cloud's bundled data."""
+    return [
+        BUNDLED + id_ for id_, cloud in CLOUDS.items() if (cloud.folder / _BUNDLED_FILE).exists()
+    ]
+
+
+def source_name(file: str) -> str:
+    """A source's name on the site and in the tables, which must not tell where it was kept."""
+    return PurePath(file).name
+
+
+def open_source(path: str) -> Document:
+    """The text of a file or of bundled data."""
+    if not path.startswith(BUNDLED):
+        return read(path, LIMIT_MIB)
+    if path.lower() not in bundled_sources():
+        raise InputError(f"there is no such bundled data. {hint(path, bundled_sources())}", path)
+    file = CLOUDS[path.lower().removeprefix(BUNDLED)].folder / _BUNDLED_FILE
+    return Document(path.lower(), read(str(file), LIMIT_MIB).text)
+
+
+def read_source(path: str) -> CloudSource | PublishedPage:
+    """Read any kind of source. Raises InputError."""
+    document = open_source(path)
+    if document.is_json:
+        return from_json(document.json(), document.name)
+    return from_text(document)
+
+
+def from_text(document: Document) -> PublishedPage:
+    """Read a source that is not JSON."""
+    if karpenter_page.is_page(document):
+        return PublishedPage(document.name, karpenter_page.read(document))
+    what = "it does not start as JSON does" if document.text.strip() else "it is empty"
+    raise InputError(f"not a source: {what}. {_what_a_source_is()}", document.name)
+
+
+def from_json(body: Any, file: str) -> CloudSource:
+    """Read a snapshot or a cloud's own answer."""
+    listing = _listing(body, file)
+    if not listing.snapshot.types:
+        problems = "".join(f"\n{warning}" for warning in listing.warnings[:3])
+        raise InputError(f"holds no instance types.{problems}", file)
+    return listing
+
+
+def _listing(body: Any, file: str) -> CloudSource:
+    if isinstance(body, dict) and body.get("format") == snapshot.FORMAT:
+        decoded = snapshot.decode(body, file)
+        if decoded.cloud not in CLOUDS:
+            raise InputError(f"unknown cloud {decoded.cloud!r}. Upgrade skuref.", file)
+        return CloudSource(file, decoded)
+    for cloud in CLOUDS.values():
+        if (records := cloud.records(body)) is not None:
+            cut_short = isinstance(body, dict) and (body.get("NextToken") or body.get("nextLink"))
+            return _from_records(cloud, records, file, bool(cut_short))
+    if isinstance(body, dict) and "types" in body and "sources" in body:
+        raise InputError("these are exported tables, which only a diff or a baseline takes.", file)
+    raise InputError(f"not a source. {_what_a_source_is()}", file)
+
+
+def _from_records(cloud: Cloud[Any], records: list[Any], file: str, cut_short: bool) -> CloudSource:
+    warnings = ["This is one page of a longer answer, so types are missing."] if cut_short else []
+    merger = Merger()
+    for index, record in enumerate(records, 1):
+        try:
+            merger.add([cloud.entry(record)])
+        except ValueError as error:
+            name = record.get("name") if isinstance(record, dict) else None
+            warnings.append(f"Record {index}{f' ({name})' if name else ''} is left out: {error}")
+    entries, disagreements = merger.result()
+    regions = sorted({region for entry in entries for region in entry.regions or ()})
+    taken = Snapshot(
+        cloud=cloud.id,
+        origin=Origin("api", f"a saved answer of the {cloud.title} API"),
+        regions=tuple(regions) or None,
+        types=entries,
+    )
+    return CloudSource(file, taken, tuple(f"{file}: {text}" for text in warnings + disagreements))
+
+
+def _what_a_source_is() -> str:
+    commands = " or ".join(f"`{cloud.dump_command}`" for cloud in CLOUDS.values())
+    return f"Give a skuref snapshot, or the JSON output of {commands} with nothing before it."

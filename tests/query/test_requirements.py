@@ -1,0 +1,54 @@
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skuref.explain.explanation import explain
+from skuref.query import columns, conditions, requirements
+from skuref.scheduling.cluster import read_cluster
+from skuref.scheduling.type_providers import CatalogTypes
+from tests.support.commands import run
+from tests.support.filters import CONDITIONS
+from tests.support.manifests import AWS, line
+
+
+@pytest.fixture(scope="module")
+def table(bundled):
+    rows = columns.rows(bundled, "corrected")
+    return rows, columns.columns(rows), CatalogTypes(bundled)
+
+
+@given(st.lists(st.sampled_from(CONDITIONS), max_size=3))
+def test_exported_pools_select_exactly_the_launchable_types_of_the_filter(
+    bundled, table, write, where
+):
+    rows, known, providers = table
+    asked = [conditions.parse(text, known) for text in where]
+    chosen = [row.type for row in conditions.matching(rows, asked)]
+    found = requirements.selectors(bundled.types, {item.name for item in chosen}, asked)
+    selected = set()
+    if found:
+        path = write("pools.yaml", "---\n".join(item.as_node_pool() for item in found))
+        explanation = explain(read_cluster([path]), providers)
+        selected = {
+            name for pool in explanation.pools for name in pool.index.names(pool.match.sure)
+        }
+        assert not [finding for finding in explanation.findings if finding.level == "error"]
+    assert selected == {item.name for item in chosen if item.launchable}
+    assert not {item.operator for pool in found for item in pool.lines} & {"Gte", "Lte"}
+
+
+def test_local_nvme_without_hard_disks():
+    where = ("--where=local-nvme>0", "--format=requirements")
+    printed = run("list", *where, sources=["bundled:aws"]).stdout
+    assert yaml.safe_load(printed)["requirements"] == [
+        line(AWS + "local-nvme", "Gt", 0),
+        line(AWS + "category", "NotIn", "d"),
+    ]
+    assert "A NotIn list lets in types that appear later" in printed
+
+
+def test_an_empty_set_is_never_printed_as_a_pool_that_selects_all(small_sources):
+    result = run("list", "--where=cpu>9000", "--format=requirements", sources=small_sources)
+    assert result.stdout == ""
+    assert "No type" in result.stderr
