@@ -17,13 +17,17 @@ import zipfile
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import botocore.session
 from moto.server import ThreadedMotoServer
 from msgspec.structs import replace
 
+from skuref import load_catalog
 from skuref.clouds import snapshot
 from skuref.clouds.aws import AWS
 from skuref.clouds.aws.fetch import AwsFetcher
+from skuref.clouds.aws.names import UNBUNDLED
 from skuref.clouds.azure import AZURE, names
 from skuref.clouds.snapshot import Entry, Snapshot
 from skuref.core.instance_type import Origin
@@ -168,6 +172,14 @@ def main() -> None:
             write_atomically(home / "bundled.json.gz", snapshot.encode(taken))
             write_atomically(home / "bundled.LICENSE", licence(wheel))
             print(f"{taken.cloud}: {len(taken.types):,} types of {taken.date}")
+    write_unbundled_names()
+
+
+def write_unbundled_names() -> None:
+    shape: Any = botocore.session.get_session().get_service_model("ec2").shape_for("InstanceType")
+    bundled = load_catalog(["bundled:aws"])
+    lacking = sorted(name for name in shape.enum if name not in bundled)
+    write_atomically(UNBUNDLED, "".join(f"{name}\n" for name in lacking).encode())
 
 
 if __name__ == "__main__":

@@ -2,14 +2,15 @@ import pytest
 
 from skuref.documents import Document
 from skuref.kubernetes.manifests import parse
-from skuref.kubernetes.pods import read_workload
+from skuref.kubernetes.pods import read_workloads
 from tests.support.manifests import container, dump, resource
 
 
 def requests(kind="Pod", status=None, **spec):
     pod = resource("v1", kind, "app", spec) | {"status": status}
     (manifest,) = parse(Document("pod.yaml", dump(pod)))
-    return {name: str(amount) for name, amount in read_workload(manifest).demand.requests.items()}
+    (workload,) = read_workloads(manifest)
+    return {name: str(amount) for name, amount in workload.requests.items()}
 
 
 def test_init_containers_count_with_the_sidecars_before_them():

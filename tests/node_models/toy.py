@@ -9,7 +9,8 @@ from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Entry
 from skuref.core.breakdown import Computation, Deduction, breakdown, counted
 from skuref.core.quantity import Quantity
-from skuref.node_models.node_model import Configuration, LabelRules, NodeModel
+from skuref.node_models.label_rules import LabelRules
+from skuref.node_models.node_model import Configuration, NodeModel
 from skuref.node_models.registry import MODELS
 
 

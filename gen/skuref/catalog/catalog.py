@@ -1,33 +1,33 @@
 """The catalog: each type's facts, and the types computed from them on demand."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from skuref.catalog.measured import is_plausible, least_allocatable, real_memory_of
 from skuref.catalog.reported import ReportedTypes
 from skuref.catalog.rule_reports import RuleReport, TypeFacts, rule_reports
-from skuref.clouds import real_memory
 from skuref.clouds.cloud import Facts
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.breakdown import Computation
 from skuref.core.errors import InputError
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import InstanceType, Measurement, RealMemory, Workaround
-from skuref.core.quantity import ZERO
+from skuref.core.instance_type import InstanceType, Measurement, Workaround
 from skuref.core.wording import near
 from skuref.corrections import engine, observed
 from skuref.corrections.rules import Level, Rule
-from skuref.corrections.workarounds import workaround_for
+from skuref.corrections.workarounds import Maker, workaround_for
 from skuref.documents import Field
-from skuref.kubernetes.nodes import Observations
-from skuref.node_models.node_model import Configuration
+from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.nodes import Node, Observations
+from skuref.node_models.node_model import Configuration, NodeModel
 from skuref.node_models.registry import default_model
 from skuref.node_models.settings import Settings
-
-# A measurement this far from nominal is in the wrong unit or of another machine.
-_PLAUSIBLE_MEMORY = (0.25, 4.0)
 
 
 class ComputedType(NamedTuple):
@@ -46,34 +46,56 @@ class Catalog:
         reported: ReportedTypes,
         rules: Sequence[Rule],
         settings: Settings,
-        node_classes: Mapping[str, Field],
+        models: Sequence[NodeModel[Any, Any]],
+        node_classes: Sequence[Manifest],
         observations: Observations,
     ) -> None:
         self.sources = tuple(reported.sources)
         self.warnings = list(reported.warnings)
-        self.settings = settings
         self.observations = observations
-        self.node_classes = node_classes
         self.rules_in_force = rules
+        self.asked_models = tuple(models)
+        self.given_settings = settings
+        self._node_classes = node_classes
         self._owners = reported.owners
         present = {owner.cloud.id for owner in self._owners.values()}
         self.clouds = {name: cloud for name, cloud in CLOUDS.items() if name in present}
-        self.models = {name: default_model(name) for name in self.clouds}
-        self.configurations: dict[str, Configuration] = {
-            name: model.configure(settings, node_classes.get(name), None)
-            for name, model in self.models.items()
+        self.all_configurations = {
+            name: [self.configure(m) for m in models if m.cloud.id == name]
+            or [self.configure(default_model(name))]
+            for name in self.clouds
         }
+        self.configurations = {name: every[0] for name, every in self.all_configurations.items()}
+        self.models = {name: config.model for name, config in self.configurations.items()}
+        defaults = (
+            pair for model in self.models.values() for pair in model.default_settings.items()
+        )
+        self.settings = settings.with_defaults(dict(defaults))
         self._facts: dict[str, TypeFacts] = {}
-        self._computed: dict[str, ComputedType] = {}
-        self._reports: dict[str, dict[str, RuleReport]] = {}
-        self._measurements: dict[str, list[Measurement]] = {}
+        self._computed: dict[Configuration, dict[str, ComputedType]] = defaultdict(dict)
+        self._workarounds: dict[tuple[str, Configuration], Workaround] = {}
+        self._measurements: dict[str, list[Measurement]] = defaultdict(list)
+        self._nodes: dict[str, list[Node]] = defaultdict(list)
         for measurement in observations.measurements():
-            self._measurements.setdefault(measurement.type.lower(), []).append(measurement)
+            self._measurements[measurement.type.lower()].append(measurement)
+        for node in observations.nodes:
+            self._nodes[node.type.lower()].append(node)
         # Users' rules and nodes can be at fault, which must show now and not on first use.
         has_own_rules = any(rule.level is Level.USER for rule in rules)
         for key in self._owners:
             if has_own_rules or key in self._measurements:
                 self.facts(key)
+
+    def node_class(self, model: NodeModel[Any, Any]) -> Field | None:
+        """The NodeClass that was given to compute with, if the model takes its kind."""
+        kinds = [kind.lower() for kind in model.node_class_kinds]
+        return next((given.root for given in self._node_classes if given.kind in kinds), None)
+
+    def configure(self, model: NodeModel[Any, Any]) -> Configuration:
+        """A model with the catalog's settings and NodeClass."""
+        settings = self.given_settings.with_defaults(model.default_settings)
+        config: Configuration = model.configure(settings, self.node_class(model), None)
+        return config
 
     @cached_property
     def types(self) -> tuple[InstanceType, ...]:
@@ -111,28 +133,32 @@ class Catalog:
         return self._facts[key]
 
     def computed(self, name: str, config: Configuration | None = None) -> ComputedType:
-        """One type under the catalog's own configuration, or computed afresh under another."""
+        """One type under a configuration, which by default is the first of its cloud."""
         key = name.lower()
-        own = self.configurations[self._owners[key].cloud.id]
-        if config is not None and config is not own:
-            return self._compute(self.facts(key), config)
-        if key not in self._computed:
-            self._computed[key] = self._compute(self.facts(key), own)
-        return self._computed[key]
+        config = config or self.configurations[self._owners[key].cloud.id]
+        known = self._computed[config]
+        if key not in known:
+            known[key] = self._compute(self.facts(key), config)
+        return known[key]
 
     @cached_property
     def rules(self) -> Mapping[str, RuleReport]:
         """Each rule in force, with what it matched."""
-        return FrozenDict(rule_reports(self.rules_in_force, list(map(self.facts, self._owners))))
+
+        def workaround(rule: Rule, names: Sequence[str]) -> Workaround:
+            if not names:
+                return Workaround(rule.advice)
+            return self._workaround_for(rule, names, self.configurations[rule.cloud])
+
+        types = list(map(self.facts, self._owners))
+        return FrozenDict(rule_reports(self.rules_in_force, types, workaround))
 
     def _apply_rules(self, key: str) -> TypeFacts:
         owner, measurements = self._owners[key], self._measurements.get(key)
         cloud, facts = owner.cloud, owner.facts_of(key)
         rules = [rule for rule in self.rules_in_force if rule.cloud == cloud.id]
         if not measurements:
-            return TypeFacts(
-                cloud, owner.source, engine.apply_rules(facts, facts.name, rules), None
-            )
+            return TypeFacts(cloud, owner.source, engine.apply_rules(facts, facts.name, rules))
         if seen := observed.rule_from(measurements, cloud.id, facts):
             rules.append(seen)
         outcome = engine.apply_rules(facts, facts.name, rules)
@@ -140,15 +166,15 @@ class Catalog:
             outcome.corrected, self.configurations[cloud.id]
         )
         nominal = computation.breakdowns[keys.MEMORY].nominal
-        low, high = (share * (nominal or ZERO).milli for share in _PLAUSIBLE_MEMORY)
         measured = [measurement.memory for measurement in measurements if measurement.memory]
-        plausible = [amount for amount in measured if low <= amount.milli <= high]
+        plausible = [amount for amount in measured if is_plausible(amount, nominal)]
         if odd := set(measured) - set(plausible):
             self.warnings.append(
                 f"{facts.name} has {nominal} of memory, so a measurement of {min(odd)} is left "
                 "out. Is it in the right unit?"
             )
-        return TypeFacts(cloud, owner.source, outcome, min(plausible, default=None))
+        allocatable = least_allocatable(cloud.id, self._nodes[key], nominal)
+        return TypeFacts(cloud, owner.source, outcome, min(plausible, default=None), allocatable)
 
     def _compute(self, type_facts: TypeFacts, config: Configuration) -> ComputedType:
         model, outcome = config.model, type_facts.outcome
@@ -158,11 +184,13 @@ class Catalog:
             recomputed = model.compute(outcome.corrected, config)
         corrected = recomputed
         if outcome.labels:
+            outcome = engine.with_keys(outcome, model.rule_key)
             labels = engine.relabel(recomputed.labels, outcome)
-            corrected = Computation(labels, recomputed.breakdowns)
+            corrected = replace(recomputed, labels=labels)
         view = uncorrected.view()
         launch = model.launchability(facts, config)
         assumed = {key for fact in facts.assumed for key in model.keys_by_fact.get(fact, ())}
+        assumed.update(uncorrected.assumed)
         instance_type = InstanceType(
             cloud=model.cloud.id,
             name=facts.name,
@@ -174,34 +202,36 @@ class Catalog:
             karpenter=view,
             corrected=view if corrected is uncorrected else corrected.view(),
             corrections=engine.corrections(
-                outcome, recomputed.labels, lambda rule: self._workaround(rule, facts)
+                outcome, recomputed.labels, lambda rule: self._workaround(rule, facts, config)
             ),
-            real_memory=_real_memory(type_facts, corrected),
+            real_memory=real_memory_of(type_facts, config, corrected),
             offerings=facts.offerings,
+            current_generation=facts.current_generation,
+            model=model.name,
         )
         return ComputedType(instance_type, uncorrected, corrected)
 
-    def _workaround(self, rule: Rule, facts: Facts) -> Workaround:
-        if not rule.overlay and rule.select != "exclude":
-            return workaround_for(
-                rule, [facts.name], {facts.name: facts.family}, keys.INSTANCE_TYPE
-            )
-        if rule.cloud not in self._reports:  # The YAML names the other types that the rule matches.
-            own = [other for other in self.rules_in_force if other.cloud == rule.cloud]
-            types = list(map(self.facts, self.names(rule.cloud)))
-            self._reports[rule.cloud] = rule_reports(own, types)
-        return self._reports[rule.cloud][rule.id].stock
+    def _workaround(self, rule: Rule, facts: Facts, config: Configuration) -> Workaround:
+        if not rule.overlay and not rule.select:
+            return Workaround(rule.advice)
+        if not rule.overlay and rule.select == "names":
+            return self._workaround_for(rule, [facts.name], config)
+        if (rule.id, config) not in self._workarounds:  # The YAML names all that the rule matches.
+            fired = [
+                name for name in self.names(rule.cloud) if rule in self.facts(name).outcome.fired
+            ]
+            self._workarounds[rule.id, config] = self._workaround_for(rule, fired, config)
+        return self._workarounds[rule.id, config]
 
-
-def _real_memory(type_facts: TypeFacts, computation: Computation) -> RealMemory | None:
-    memory, cloud = computation.breakdowns[keys.MEMORY], type_facts.cloud
-    if memory.nominal is None or memory.capacity is None or memory.allocatable is None:
-        return None
-    capacity = measured = type_facts.measured_memory
-    if capacity is None and cloud.memory_class:
-        machine = cloud.memory_class(type_facts.outcome.corrected)
-        capacity = real_memory.estimate(cloud.folder / "memory.json", machine, memory.nominal)
-    if capacity is None:
-        return None
-    allocatable = capacity - (memory.capacity - memory.allocatable)
-    return RealMemory(capacity, allocatable, "measured" if measured else "estimated")
+    def _workaround_for(
+        self, rule: Rule, names: Sequence[str], config: Configuration
+    ) -> Workaround:
+        model = config.model
+        launches = (model.launchability(self.facts(n).outcome.reported, config) for n in names)
+        in_pools = model.scheduler.provisions and any(
+            launch.possible is not False for launch in launches
+        )
+        maker = Maker(model.label_rules.grouping[-1], in_pools, model.scheduler.overlays)
+        listed = names if rule.select == "names" else self.names(rule.cloud)
+        families = {name: self.facts(name).outcome.reported.family for name in listed}
+        return workaround_for(rule, names, families, maker)

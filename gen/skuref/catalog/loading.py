@@ -1,4 +1,4 @@
-"""Reading the five kinds of input into a catalog."""
+"""Reading every kind of input into a catalog."""
 
 import os
 from collections import Counter
@@ -9,14 +9,21 @@ from skuref.catalog.catalog import Catalog
 from skuref.catalog.reported import ReportedTypes
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
+from skuref.core.frozen import FrozenDict
 from skuref.core.wording import count, some
 from skuref.corrections import rules as rule_format
 from skuref.corrections.predicates import fact_types
-from skuref.documents import Field
-from skuref.kubernetes.manifests import read_manifests
+from skuref.kubernetes.manifests import Manifest, read_manifests
 from skuref.kubernetes.nodes import read_observations
 from skuref.node_models import settings as settings_format
-from skuref.node_models.registry import MODELS, node_class_clouds
+from skuref.node_models.node_model import NodeModel
+from skuref.node_models.registry import (
+    MODELS,
+    default_model,
+    model_of_class,
+    models_named,
+    valid_names,
+)
 from skuref.sources.reading import CloudSource, PublishedPage, bundled_sources, read_source
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -29,7 +36,8 @@ class Inputs(NamedTuple):
     rules: Sequence[str] = ()
     node_classes: Sequence[str] = ()
     nodes: Sequence[str] = ()
-    settings: Mapping[str, Any] = {}
+    settings: Mapping[str, Any] = FrozenDict()
+    models: Sequence[str] = ()
 
     def load(self) -> Catalog:
         """Read the sources, or the bundled ones if there are none."""
@@ -43,6 +51,7 @@ def load_catalog(
     node_classes: Paths = (),
     nodes: Paths = (),
     settings: Mapping[str, Any] | None = None,
+    models: Iterable[str] = (),
 ) -> Catalog:
     """Read a catalog. The arguments are the plugin's keys. Raises InputError."""
 
@@ -50,14 +59,19 @@ def load_catalog(
         return [paths] if isinstance(paths, str) else [os.fspath(path) for path in paths]
 
     return Inputs(
-        texts(sources), texts(rules), texts(node_classes), texts(nodes), settings or {}
+        texts(sources),
+        texts(rules),
+        texts(node_classes),
+        texts(nodes),
+        settings or {},
+        texts(models),
     ).load()
 
 
 def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> Catalog:
     """A catalog of the given sources, with the rest of the inputs."""
     settings = settings_format.parse(
-        inputs.settings, {m.cloud.id: m.settings_type for m in MODELS if m.settings_type}
+        inputs.settings, [(m.cloud.id, m.settings_type) for m in MODELS if m.settings_type]
     )
     rules = rule_format.load(
         [str(path) for cloud in CLOUDS.values() for path in cloud.folder.glob("rules.yaml")],
@@ -67,17 +81,26 @@ def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> 
     reported = ReportedTypes(sources)
     if settings.common.region:
         reported.limit_to(settings.common.region)
+    node_classes = _node_classes(inputs.node_classes)
+    clouds = list(dict.fromkeys(source.cloud for source in reported.sources))
     catalog = Catalog(
         reported,
         rules,
         settings,
-        _node_classes(inputs.node_classes),
+        _models(inputs.models, clouds, node_classes),
+        list(node_classes.values()),
         read_observations(inputs.nodes),
     )
     catalog.warnings += [
         f"{part.file}:{part.line}: {part.problem}, so what depends on it is unknown."
         for config in catalog.configurations.values()
         for part in config.unevaluated
+    ]
+    catalog.warnings += [
+        f"{given.root.file}: {catalog.models[model.cloud.id].title} takes no such NodeClass."
+        for model, given in node_classes.items()
+        if (used := catalog.all_configurations.get(model.cloud.id))
+        if all(config.model.node_class_kinds != model.node_class_kinds for config in used)
     ]
     if strangers := unknown_types(catalog):
         listed = some((f"{name} ({nodes})" for name, nodes in strangers.items()), 8)
@@ -89,23 +112,43 @@ def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> 
 def unknown_types(catalog: Catalog) -> Counter[str]:
     """How many of the supplied nodes there are of each type that the catalog lacks."""
     strangers: Counter[str] = Counter()
-    for reading in catalog.observations.measurements():
-        if reading.type not in catalog:
-            strangers[reading.type or "no instance-type label"] += reading.nodes
+    for measured in catalog.observations.measurements():
+        if measured.type not in catalog:
+            strangers[measured.type or "no instance-type label"] += measured.nodes
     return Counter(dict(sorted(strangers.items())))
 
 
-def _node_classes(paths: Sequence[str]) -> dict[str, Field]:
-    found: dict[str, Field] = {}
+def _models(
+    names: Sequence[str], clouds: Sequence[str], with_class: Iterable[NodeModel[Any, Any]]
+) -> list[NodeModel[Any, Any]]:
+    """The named models. On a cloud that none of them serves, a NodeClass's kind chooses."""
+    found = []
+    for name in names:
+        named = models_named(name)
+        if not (usable := [model for model in named if model.cloud.id in clouds]):
+            problem = f"There is no model {name!r}"
+            if named:
+                problem = f"The model {name} is for {named[0].cloud.title}, which no source has"
+            raise InputError(f"{problem}. {valid_names(clouds)}.")
+        found += usable
+    served = {model.cloud.id for model in found}
+    implied = (
+        m for m in with_class if m.cloud.id not in served and m is not default_model(m.cloud.id)
+    )
+    return list(dict.fromkeys([*found, *implied]))
+
+
+def _node_classes(paths: Sequence[str]) -> dict[NodeModel[Any, Any], Manifest]:
+    """Each NodeClass, by the newest model that takes it."""
+    found: dict[NodeModel[Any, Any], Manifest] = {}
     for path in dict.fromkeys(paths):
-        classes = [
-            manifest for manifest in read_manifests([path]) if manifest.kind in node_class_clouds()
-        ]
+        manifests = (manifest for manifest in read_manifests([path]) if manifest.kind)
+        classes = [(m, model) for m in manifests if (model := model_of_class(m.api[0], m.kind))]
         if not classes:
-            kinds = " or ".join(kind for model in MODELS for kind in model.node_class_kinds[:1])
-            raise InputError(f"holds no {kinds}", path)
-        for manifest in classes:
-            first = found.setdefault(node_class_clouds()[manifest.kind], manifest.root)
+            kinds = dict.fromkeys(kind for model in MODELS for kind in model.node_class_kinds[:1])
+            raise InputError(f"holds no {' or '.join(kinds)}", path)
+        for manifest, model in classes:
+            first = found.setdefault(model, manifest).root
             if first is not manifest.root:
                 raise manifest.root.error(
                     "the reference is computed for one NodeClass per cloud, and another is at "

@@ -1,19 +1,18 @@
 """Each type's facts after the rules, and each rule with the types that it matched."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from skuref.clouds.cloud import Cloud, Facts
+from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Evidence, Source, Workaround
 from skuref.core.quantity import Quantity
 from skuref.core.wording import count
 from skuref.corrections.engine import RuleOutcome
 from skuref.corrections.rules import OBSERVED, Rule
-from skuref.corrections.workarounds import workaround_for
-from skuref.node_models.registry import default_model
 
 
 class TypeFacts(NamedTuple):
@@ -22,7 +21,9 @@ class TypeFacts(NamedTuple):
     cloud: Cloud[Any]
     source: Source
     outcome: RuleOutcome[Facts]
-    measured_memory: Quantity | None
+    measured_memory: Quantity | None = None
+    measured_allocatable: Mapping[tuple[str | None, int], Quantity] = FrozenDict()
+    """The least allocatable memory of real nodes, by their maker and their pod limit."""
 
     @property
     def name(self) -> str:
@@ -55,19 +56,22 @@ class RuleReport(NamedTuple):
         return "Matches no type in these sources."
 
 
-def rule_reports(rules: Sequence[Rule], types: Sequence[TypeFacts]) -> dict[str, RuleReport]:
-    """A report for each rule, by id."""
+def rule_reports(
+    rules: Sequence[Rule],
+    types: Sequence[TypeFacts],
+    workaround: Callable[[Rule, Sequence[str]], Workaround],
+) -> dict[str, RuleReport]:
+    """A report for each rule, by id. `workaround` is given a rule and the types that it is for."""
     fired: dict[str, list[str]] = defaultdict(list)
     idle: dict[str, list[TypeFacts]] = defaultdict(list)
-    families: dict[str, dict[str, str]] = defaultdict(dict)
     observed: dict[str, Rule] = {}
     for type_facts in types:
         outcome = type_facts.outcome
-        families[type_facts.cloud.id][type_facts.name] = outcome.reported.family
         for rule in outcome.fired:
             fired[rule.id].append(type_facts.name)
             if rule.id == OBSERVED and any(
-                getattr(outcome.reported, f) != v.literal for f, v in rule.sets.items()
+                getattr(outcome.reported, fact) != value.literal
+                for fact, value in rule.sets.items()
             ):
                 observed[type_facts.name] = rule
         for rule in outcome.idle:
@@ -75,16 +79,15 @@ def rule_reports(rules: Sequence[Rule], types: Sequence[TypeFacts]) -> dict[str,
 
     reports = {}
     for rule in rules:
-        names, family_key = (
-            sorted(fired[rule.id]),
-            default_model(rule.cloud).label_rules.grouping[-1],
-        )
-        from_api = any(type_facts.source.origin.kind == "api" for type_facts in idle[rule.id])
+        names, unaffected = sorted(fired[rule.id]), idle[rule.id]
+        from_api = any(type_facts.source.origin.kind == "api" for type_facts in unaffected)
+        # Karpenter reads the API, so an overlay helps although second-hand data lacks the fault.
+        suspected = [] if from_api or not rule.overlay else [facts.name for facts in unaffected]
         reports[rule.id] = RuleReport(
             rule=rule,
             fired=tuple(names),
-            stock=workaround_for(rule, names, families[rule.cloud], family_key),
-            idle=len(idle[rule.id]) if rule.kind == "fix" else 0,
+            stock=workaround(rule, names or suspected),
+            idle=len(unaffected) if rule.kind == "fix" else 0,
             mended=rule.kind == "fix" and from_api and not names,
         )
     return reports | ({OBSERVED: _observed(observed)} if observed else {})

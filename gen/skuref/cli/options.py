@@ -8,6 +8,7 @@ import click
 
 from skuref.catalog import Catalog, Inputs
 from skuref.cli import terminal
+from skuref.clouds.registry import CLOUDS
 from skuref.core.instance_type import VIEWS
 
 Command = Callable[..., None]
@@ -41,6 +42,13 @@ def catalog_options(command: Command) -> Command:
         callback=_settings,
         help="A setting, such as region=us-east-1 or azure.reservations=aks-1.29.",
     )(with_inputs)
+    decorated = click.option(
+        "--model",
+        "models",
+        multiple=True,
+        metavar="NAME",
+        help="Who makes the node: karpenter, karpenter-1.5, eks-managed, eks-auto, aks and others.",
+    )(decorated)
     for flag, (name, text) in reversed(_INPUTS.items()):
         decorated = click.option(flag, name, multiple=True, type=FILE, help=text)(decorated)
     return decorated
@@ -75,3 +83,11 @@ def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE")
     return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def manifest_options(command: Command) -> Command:
+    """Adds `--exclude` and `--cloud`."""
+    clouds = click.Choice(list(CLOUDS), case_sensitive=False)
+    command = click.option("--cloud", type=clouds, help="Answer for this cloud alone.")(command)
+    text = "Skip the files or folders that match, in a folder. Repeatable."
+    return click.option("--exclude", multiple=True, metavar="GLOB", help=text)(command)

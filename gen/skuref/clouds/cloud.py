@@ -1,7 +1,7 @@
 """What skuref needs to know about a cloud. Each cloud's package fills in one `Cloud`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -21,6 +21,9 @@ class Facts(Struct, frozen=True, kw_only=True):
     family: str
     vcpus: int
     gpus: int | None
+    current_generation: bool | None = None
+    local_disk_gb: int | None = None
+    disk_medium: str | None = None
     offerings: tuple[Offering, ...] | None
     assumed: tuple[str, ...] = ()
 
@@ -65,6 +68,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The records in a body of the cloud's own JSON, or None if it is something else."""
     entry: Callable[[Any], Entry]
     facts: Callable[[Entry, Snapshot], F]
+    may_exist: Callable[[str, Collection[str]], bool] = lambda name, families: False
+    """Whether a type or a family may be real although a catalog of these families lacks it."""
     memory_class: Callable[[F], str] | None = None
     """The type's key in memory.json."""
     record_warning: Callable[[F], str | None] | None = None

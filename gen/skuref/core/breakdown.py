@@ -4,6 +4,7 @@ A node model computes one breakdown per resource. Both allocatable and the subtr
 shows are read from it, so they cannot disagree.
 """
 
+import struct
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -29,6 +30,8 @@ class Deduction(Struct, frozen=True):
     name: str
     amount: Quantity | None
     how: str = ""
+    percent: float = 0
+    """If it is a share of capacity, which one."""
 
 
 class Breakdown(Struct, frozen=True, cache_hash=True):
@@ -39,6 +42,15 @@ class Breakdown(Struct, frozen=True, cache_hash=True):
     capacity: Quantity | None
     allocatable: Quantity | None
     how: str = ""
+
+    def allocatable_of(self, capacity: Quantity) -> Quantity | None:
+        """What the kubelet would leave of a node's real capacity."""
+        for step in self.steps:
+            if step.amount is None:
+                return None
+            if step.stage != "machine":
+                capacity -= kubelet_share(capacity, step.percent) if step.percent else step.amount
+        return capacity
 
     def equation(self) -> str:
         """`131072 - 64 - 9826 - 8362 - 100 = 112720Mi`, in the largest unit that keeps it exact."""
@@ -97,6 +109,8 @@ class Computation(Struct, frozen=True):
 
     labels: DeclaredLabels
     breakdowns: Mapping[str, Breakdown]
+    assumed: tuple[str, ...] = ()
+    """The labels and resources for which no source states the model's rule."""
 
     def unknown(self) -> list[str]:
         """The labels and resources whose value is unknown."""
@@ -127,3 +141,9 @@ def _totals(breakdowns: tuple[tuple[str, Breakdown], ...]) -> tuple[Resources, O
                 overhead.setdefault(step.stage, {})[resource] = step.amount
     stages = {stage: FrozenDict(amounts) for stage, amounts in overhead.items()}
     return FrozenDict(capacity), Overhead(**stages), FrozenDict(allocatable)
+
+
+def kubelet_share(capacity: Quantity, percent: float) -> Quantity:
+    """A percentage as the kubelet takes it: in a 32-bit float, cut to whole bytes."""
+    (share,) = struct.unpack("f", struct.pack("f", percent / 100))
+    return Quantity(int(capacity.value * share) * 1000, capacity.binary)

@@ -3,6 +3,7 @@
 These structs are also the exported JSON, so a field may be added but never renamed or removed.
 """
 
+from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ Resources: TypeAlias = dict[str, Quantity]
 Scalar: TypeAlias = str | bool | int | float
 ViewName: TypeAlias = Literal["karpenter", "corrected"]
 VIEWS: tuple[ViewName, ...] = ("karpenter", "corrected")
+FIRST_MODEL = "karpenter-1.14"
+"""The model of exported tables that do not name theirs."""
 
 
 class Overhead(Struct, frozen=True):
@@ -115,6 +118,16 @@ class Measurement(Struct, frozen=True):
     nodes: int = 1
 
 
+class TypePrice(Struct, frozen=True):
+    """A type's hourly prices in one region. `spot` is that of the cheapest zone."""
+
+    region: str
+    currency: str
+    on_demand: Decimal | None
+    spot: Decimal | None
+    date: str | None
+
+
 class InstanceType(Struct, frozen=True, kw_only=True):
     """One type in both views.
 
@@ -134,6 +147,9 @@ class InstanceType(Struct, frozen=True, kw_only=True):
     corrections: tuple[Correction, ...] = ()
     real_memory: RealMemory | None = None
     offerings: tuple[Offering, ...] | None = None
+    current_generation: bool | None = None
+    model: str = FIRST_MODEL
+    price: TypePrice | None = None
 
     def view(self, name: ViewName) -> View:
         """The view of that name."""

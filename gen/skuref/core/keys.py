@@ -10,6 +10,9 @@ REGION = "topology.kubernetes.io/region"
 WINDOWS_BUILD = "node.kubernetes.io/windows-build"
 ZONE = "topology.kubernetes.io/zone"
 
+ON_DEMAND = "on-demand"
+SPOT = "spot"
+
 ALIASES = {
     "beta.kubernetes.io/arch": ARCH,
     "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
@@ -20,6 +23,7 @@ ALIASES = {
 
 CPU = "cpu"
 MEMORY = "memory"
+NODES = "nodes"
 PODS = "pods"
 STORAGE = "ephemeral-storage"
 AMD_GPU = "amd.com/gpu"

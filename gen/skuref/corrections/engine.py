@@ -58,6 +58,18 @@ def apply_rules(facts: F, name: str, rules: Iterable[Rule]) -> RuleOutcome[F]:
     return RuleOutcome(facts, corrected, labels, fired, idle, overruled)
 
 
+def with_keys(outcome: RuleOutcome[F], spelling: Callable[[str], str]) -> RuleOutcome[F]:
+    """The outcome with its label keys in another node model's spelling."""
+    if all(spelling(key) == key for key in outcome.labels):
+        return outcome
+
+    def respelt(labels: Mapping[str, Any]) -> dict[str, Any]:
+        return {spelling(key): value for key, value in labels.items()}
+
+    fired = tuple(replace(rule, labels=respelt(rule.labels)) for rule in outcome.fired)
+    return outcome._replace(labels=respelt(outcome.labels), fired=fired)
+
+
 def relabel(sheet: DeclaredLabels, outcome: RuleOutcome[Any]) -> DeclaredLabels:
     """The labels with the rules' additions and removals."""
     return sheet | {key: () if new is None else label(new) for key, new in outcome.labels.items()}

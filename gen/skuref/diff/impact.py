@@ -1,15 +1,32 @@
 """What a diff does to the user's own NodePools and workloads."""
 
-from msgspec import Struct
+from collections.abc import Sequence
+from itertools import product
+from typing import TypeAlias
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuref.core import keys
 from skuref.core.wording import count, some
 from skuref.diff.changes import Diff
 from skuref.diff.sides import Side
-from skuref.explain.explanation import Explanation, explain
+from skuref.explain.pools import judge_unevaluated
+from skuref.explain.validation import validate
+from skuref.findings import codes
+from skuref.findings.finding import Finding
+from skuref.kubernetes.node_pools import NodeGroup, NodePool
+from skuref.kubernetes.requirements import one_of
 from skuref.scheduling.cluster import Cluster
-from skuref.scheduling.pool_types import PoolTypes
+from skuref.scheduling.placement import Placement
+from skuref.scheduling.resolution import resolve
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import CatalogTypes, ExportedTypes, TypeProvider
 from skuref.scheduling.type_set import TypeSet
+from skuref.sources.reading import source_name
+
+_Pair: TypeAlias = tuple[NodeClaimTemplate, NodeClaimTemplate]
 
 
 class PoolImpact(Struct, frozen=True):
@@ -46,15 +63,41 @@ class WorkloadImpact(Struct, frozen=True):
     pool: str | None
     still_fits: int
     stops_fitting: list[str]
+    namespace: str | None = None
 
     def __str__(self) -> str:
         where = f" of pool {self.pool}" if self.pool else ""
         rest = f"{self.still_fits:,} remain" if self.still_fits else "none remains"
         return (
-            f"{self.kind} {self.name} stops fitting on "
+            f"{_title(self)} stops fitting on "
             f"{count(len(self.stops_fitting), 'type')}{where} "
             f"({some(self.stops_fitting)}); {rest}."
         )
+
+
+class ReplicaImpact(Struct, frozen=True):
+    """The types on which a workload's replicas per node change, with the old and new number."""
+
+    name: str
+    kind: str
+    namespace: str | None
+    pool: str | None
+    types: dict[str, tuple[int, int]]
+
+    def __str__(self) -> str:
+        fewer = [name for name, (was, now) in self.types.items() if now < was]
+        more = [name for name, (was, now) in self.types.items() if now > was]
+        clauses = (
+            f"{word} replicas on {count(len(names), 'type')} "
+            f"({names[0]}: {' to '.join(map(str, self.types[names[0]]))})"
+            for word, names in (("fewer", fewer), ("more", more))
+            if names
+        )
+        return f"{_title(self)} fits {' and '.join(clauses)}."
+
+
+def _title(workload: WorkloadImpact | ReplicaImpact) -> str:
+    return f"{workload.kind} {'/'.join(filter(None, (workload.namespace, workload.name)))}"
 
 
 class Impact(Struct, frozen=True):
@@ -62,6 +105,7 @@ class Impact(Struct, frozen=True):
 
     pools: list[PoolImpact]
     workloads: list[WorkloadImpact]
+    replicas: list[ReplicaImpact]
     notes: list[str]
 
     @property
@@ -74,57 +118,143 @@ class Impact(Struct, frozen=True):
         stranded = [workload for workload in self.workloads if not workload.still_fits]
         pools = sorted(self.pools, key=lambda pool: (not pool.lost, not pool.gained))
         narrowed = [workload for workload in self.workloads if workload.still_fits]
-        return [*map(str, stranded), *map(str, pools), *map(str, narrowed), *self.notes]
+        return [*map(str, (*stranded, *pools, *narrowed, *self.replicas)), *self.notes]
 
 
 def impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
     """Schedule the cluster on both sides, and compare."""
     notes = []
-    configured = cluster.node_classes or any(pool.kubelet for pool in cluster.pools)
-    provider: tuple[TypeProvider, TypeProvider]
-    if configured and old.catalog and new.catalog and old.clouds == new.clouds:
-        provider = CatalogTypes(old.catalog), CatalogTypes(new.catalog)
+    needs_sources = cluster.node_classes or any(
+        pool.kubelet or pool.group for pool in cluster.pools
+    )
+    models = [{t.cloud: t.model for t in side.tables.types} for side in (old, new)]
+    providers: tuple[TypeProvider, TypeProvider]
+    if (
+        (needs_sources or models[0] != models[1])
+        and old.catalog
+        and new.catalog
+        and old.clouds == new.clouds
+    ):
+        providers = CatalogTypes(old.catalog), CatalogTypes(new.catalog)
     else:
         every = [*diff.old.values(), *diff.new.values()]
         declared = {key for member in every for key in (*member.karpenter.labels, *member.unknown)}
         clouds = sorted({member.cloud for member in every})
-        provider = (
+        providers = (
             ExportedTypes(list(diff.old.values()), clouds, declared),
             ExportedTypes(list(diff.new.values()), clouds, declared),
         )
-        if configured:
+        if needs_sources:
             notes.append("NodeClasses are not applied, since only sources can be computed again.")
-    before, after = (explain(cluster, side) for side in provider)
-    notes += [finding.message for finding in after.findings if finding.code == "no-source"]
-    pools = [_pool(was, now) for was, now in zip(before.pools, after.pools, strict=True)]
-    return Impact(pools, _workloads(before, after), notes)
-
-
-def _pool(before: PoolTypes, after: PoolTypes) -> PoolImpact:
-    was, now = (
-        set(selection.index.names(selection.match.possible)) for selection in (before, after)
+    before = Schedule(resolve(cluster, providers[0]))
+    successors = {t: _successor(t, providers[1], old, new) for t in before.templates if t.pool}
+    moved = {t.pool: pool for t, pool in successors.items() if pool is not t.pool}
+    after = Schedule(
+        resolve(replace(cluster, pools=[moved.get(p, p) for p in cluster.pools]), providers[1])
     )
-    return PoolImpact(
-        after.name, after.cloud, len(was), len(now), sorted(now - was), sorted(was - now)
+    if moved:
+        notes.append(
+            "Each pool that changes its maker is taken to keep its types, labels and taints."
+        )
+    notes += (f.message for pool in after.resolution.unevaluated for f in judge_unevaluated(pool))
+    notes += (f"{source_name(f.place)}: {f.message}" for f in _lacking_features(before, after))
+    later = {(template.pool, template.types.cloud): template for template in after.templates}
+    pairs = [
+        (template, later[key])
+        for template in before.templates
+        if (key := (successors.get(template), template.types.cloud)) in later
+    ]
+    pools = [_pool(was, now) for was, now in pairs if was.pool]
+    return Impact(
+        pools, _workloads(before, after, pairs), _replica_changes(before, after, pairs), notes
     )
 
 
-def _workloads(before: Explanation, after: Explanation) -> list[WorkloadImpact]:
+def _successor(
+    template: NodeClaimTemplate, provider: TypeProvider, old: Side, new: Side
+) -> NodePool:
+    """The pool itself or, where the sides' makers differ, one of the new maker with its types."""
+    pool, cloud = template.pool, template.types.cloud
+    assert pool is not None
+    if not (old.catalog and new.catalog and isinstance(provider, CatalogTypes)):
+        return pool
+    was, now = old.catalog.models[cloud], new.catalog.models[cloud]
+    if was.node_class_kinds == now.node_class_kinds and (was is now or was.node_class_kinds):
+        return pool
+    names = template.index.names(template.selected.possible)
+    shared = (keys.ZONE, keys.OS, keys.CAPACITY_TYPE) if now.scheduler.provisions else (keys.ZONE,)
+    kept = [
+        line
+        for line in template.types.lines
+        if line.key in shared or line.key not in template.index.well_known
+    ]
+    return replace(
+        pool,
+        requirements=[one_of(keys.INSTANCE_TYPE, names, pool.at), *kept],
+        labels=[],
+        group=NodeGroup(model=now.name, cloud=cloud, types=tuple(names)),
+    )
+
+
+def _lacking_features(before: Schedule, after: Schedule) -> list[Finding]:
+    """What the manifests use that the new release lacks, and the old one did not."""
+    if not any(template.model.lacks for template in after.templates):
+        return []
+    was, now = (validate(side.resolution).findings for side in (before, after))
+    known = {(finding.code, finding.place) for finding in was}
+    return [
+        f for f in now if f.code == codes.NOT_IN_RELEASE.name and (f.code, f.place) not in known
+    ]
+
+
+def _pool(before: NodeClaimTemplate, after: NodeClaimTemplate) -> PoolImpact:
+    was, now = (set(side.index.names(side.selected.possible)) for side in (before, after))
+    gained, lost = sorted(now - was), sorted(was - now)
+    return PoolImpact(after.types.name, after.types.cloud, len(was), len(now), gained, lost)
+
+
+def _workloads(before: Schedule, after: Schedule, pairs: Sequence[_Pair]) -> list[WorkloadImpact]:
     found = []
-    lost_between: dict[tuple[int, TypeSet, TypeSet], list[str]] = {}
-    for earlier, later in zip(before.workloads, after.workloads, strict=True):
-        for was, now in zip(earlier.placements, later.placements, strict=True):
-            key = (id(was.template), was.fits.possible, now.fits.possible)
-            if key not in lost_between:
-                fitted, fitting = (
-                    set(p.template.selection.index.names(p.fits.possible)) for p in (was, now)
+    lost_between: dict[tuple[NodeClaimTemplate, TypeSet, TypeSet], list[str]] = {}
+    for workload, (old, new) in product(before.cluster.workloads, pairs):
+        was, now = (
+            before.placement(workload, old).fits.possible,
+            after.placement(workload, new).fits.possible,
+        )
+        if (key := (old, was, now)) not in lost_between:
+            lost_between[key] = sorted(set(old.index.names(was)) - set(new.index.names(now)))
+        if lost := lost_between[key]:
+            found.append(
+                WorkloadImpact(
+                    workload.name,
+                    workload.kind,
+                    new.types.name,
+                    len(now),
+                    lost,
+                    workload.namespace or None,
                 )
-                lost_between[key] = sorted(fitted - fitting)
-            if lost := lost_between[key]:
-                workload, remaining = later.workload, len(now.fits.possible)
-                found.append(
-                    WorkloadImpact(
-                        workload.name, workload.kind, now.template.selection.name, remaining, lost
-                    )
-                )
+            )
     return found
+
+
+def _replica_changes(
+    before: Schedule, after: Schedule, pairs: Sequence[_Pair]
+) -> list[ReplicaImpact]:
+    """In the pool that takes each workload, on the types that it fits on both sides."""
+    found, successor = [], dict(pairs)
+    for workload in before.cluster.workloads:
+        for was in before.contenders(workload)[-1:]:
+            if was.template not in successor:
+                continue
+            old, new = _replicas(was), _replicas(after.placement(workload, successor[was.template]))
+            changes = {name: (n, new[name]) for name, n in old.items() if new.get(name, n) != n}
+            if changes:
+                namespace, pool = workload.namespace or None, was.template.types.name
+                found.append(ReplicaImpact(workload.name, workload.kind, namespace, pool, changes))
+    return found
+
+
+def _replicas(placement: Placement) -> dict[str, int]:
+    names = placement.template.index.names
+    fits = placement.by_fit(placement.fits.possible)
+    return {name: fit.replicas for fit, types in fits if fit.replicas for name in names(types)}

@@ -117,7 +117,11 @@ def as_github(diff: Diff, impact: Impact | None) -> str:
 
 def as_json(diff: Diff, impact: Impact | None) -> bytes:
     """Every changed cell."""
-    extra = {"pools": impact.pools, "workloads": impact.workloads} if impact else {}
+    extra = (
+        {"pools": impact.pools, "workloads": impact.workloads, "replicas": impact.replicas}
+        if impact
+        else {}
+    )
     return document(
         added=diff.added,
         removed=diff.removed,

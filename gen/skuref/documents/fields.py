@@ -12,8 +12,8 @@ from skuref.core.wording import hint
 from skuref.documents import yaml_tree
 from skuref.documents.files import Document
 
-_PLACEHOLDER = re.compile(r"\$\{|\$\(|\$[A-Z_]|\{\{|<[^<>]*>")
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)")
+_PLACEHOLDER = re.compile(r"\$\{|\$\(|\$[A-Z_]|\{[{%]|<[^<>]*>|^__[A-Z_]+__$")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -24,22 +24,56 @@ class PlaceholderError(InputError):
 class Field:
     """One value in a document. A missing one is falsy, and so is everything under it."""
 
-    __slots__ = ("file", "line", "path", "value")
+    __slots__ = ("file", "key", "line", "parent", "value")
 
-    def __init__(self, value: Any, file: str, line: int | None = None, path: str = "") -> None:
+    def __init__(
+        self,
+        value: Any,
+        file: str,
+        line: int | None = None,
+        parent: Field | None = None,
+        key: str | int = "",
+    ) -> None:
         self.value = value
         self.file = file
         self.line = line
-        self.path = path
+        self.parent = parent
+        self.key = key
+
+    @property
+    def steps(self) -> tuple[str | int, ...]:
+        """The keys and indexes that lead here from the root."""
+        return () if self.parent is None else (*self.parent.steps, self.key)
+
+    @property
+    def root(self) -> Field:
+        """The top of the object that holds this field."""
+        return self if self.parent is None else self.parent.root
+
+    @property
+    def path(self) -> str:
+        """The steps as text, such as `spec.containers[0].name`."""
+        parts = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.steps)
+        return "".join(parts).removeprefix(".")
+
+    def holding(self, value: Any) -> Field:
+        """Another value at the same place."""
+        return Field(value, self.file, self.line, self.parent, self.key)
+
+    def listed(self) -> list[Field]:
+        """The items of a list, or the field itself if it is a placeholder."""
+        return [self] if self.is_placeholder else list(self)
 
     def __bool__(self) -> bool:
         return self.value is not None
 
     def __getitem__(self, key: str) -> Field:
+        mapping = self.value
+        if mapping is None:
+            return Field(None, self.file, self.line, self, key)
         if self.is_placeholder:
             return self
-        mapping = self._expect(dict, "a mapping") or {}
-        if key not in mapping:
+        if key not in self._expect(dict, "a mapping"):
             for other in mapping:
                 if other.lower() == key.lower():
                     raise self._child(other).error(f"letter case matters here. Write {key}.")
@@ -51,7 +85,7 @@ class Field:
         lines = items.lines if isinstance(items, yaml_tree.Sequence) else [self.line] * len(items)
         for index, (item, line) in enumerate(zip(items, lines, strict=True)):
             if item is not None:
-                yield Field(item, self.file, line, f"{self.path}[{index}]")
+                yield Field(item, self.file, line, self, index)
 
     def items(self) -> Iterator[tuple[str, Field]]:
         """The keys and values of a mapping."""
@@ -142,8 +176,7 @@ class Field:
     def _child(self, key: str) -> Field:
         mapping = self.value or {}
         line = mapping.lines.get(key) if isinstance(mapping, yaml_tree.Mapping) else None
-        path = f"{self.path}.{key}" if self.path else key
-        return Field(mapping.get(key), self.file, line or self.line, path)
+        return Field(mapping.get(key), self.file, line or self.line, self, key)
 
     def _expect(self, kind: type, name: str) -> Any:
         if self and not isinstance(self.value, kind):

@@ -9,8 +9,11 @@ import shutil
 import sys
 import tempfile
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import IO, Any
 
@@ -103,23 +106,42 @@ def check_size(size: int, name: str, limit_mib: int) -> None:
         raise InputError(f"larger than the limit of {limit_mib:,} MiB", name)
 
 
+def is_folder(path: str) -> bool:
+    """Whether the path names a folder."""
+    return path != STDIN and Path(path).is_dir()
+
+
 def expand(paths: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
     """The paths, with each folder replaced by the visible files of the given kinds under it."""
     for path in dict.fromkeys(paths):
-        folder = Path(path)
-        if path == STDIN or not folder.is_dir():
+        if not is_folder(path):
             yield path
-            continue
-        found = [
-            str(file)
-            for file in sorted(folder.rglob("*"))
-            if file.name.lower().removesuffix(".gz").endswith(suffixes)
-            and file.is_file()
-            and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        ]
-        if not found:
+        elif found := files_under(path, suffixes):
+            yield from found
+        else:
             raise InputError(f"the folder has no {', '.join(suffixes)} file", path)
-        yield from found
+
+
+def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """The visible files of the given kinds, in order. Links are followed, to each file once."""
+    found: dict[Path, Path] = {}
+    seen: set[Path] = set()
+    waiting = deque([Path(folder)])
+    while waiting:
+        current = waiting.popleft()
+        if (real := current.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(entry for entry in current.iterdir() if not entry.name.startswith("."))
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", str(current)) from None
+        for entry in entries:
+            if entry.is_dir():  # Links come last, so that a file goes by its real name.
+                (waiting.append if entry.is_symlink() else waiting.appendleft)(entry)
+            elif entry.name.lower().removesuffix(".gz").endswith(suffixes) and entry.is_file():
+                found.setdefault(entry.resolve(), entry)
+    return list(map(str, sorted(found.values())))
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -149,3 +171,8 @@ def _replace(target: Path, data: bytes) -> None:
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+
+
+def nearness(one: str, other: str) -> int:
+    """How many leading parts two paths share."""
+    return sum(takewhile(bool, map(eq, Path(one).parts, Path(other).parts)))

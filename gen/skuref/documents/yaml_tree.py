@@ -14,6 +14,8 @@ from skuref.documents.files import Document
 
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
+_CHARACTERS_PER_VALUE = 50
+"""A long text counts toward that limit as several values."""
 _TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
 _NO_BREAK_SPACE = "\u00a0"
 _LEFT_BY_PASTING = {
@@ -101,6 +103,7 @@ class _Builder:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)
+            self._values += len(event.value) // _CHARACTERS_PER_VALUE
         elif depth >= MAX_DEPTH:
             raise self._error(_TOO_DEEP, event)
         elif isinstance(event, yaml.MappingStartEvent):

@@ -1,47 +1,77 @@
 """An explanation as JSON. It can run to millions of cells, so it is written as it is made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Raw
 
+from skuref.core.frozen import FrozenDict
 from skuref.explain.autoscaling import Target
+from skuref.explain.examples import cheapest_types
 from skuref.explain.explanation import Explanation, ScheduledWorkload
+from skuref.explain.reasons import verdict, why_not
 from skuref.export.tables import SCHEMA, encode
-from skuref.scheduling.fit import FreeResources, NodeClaimTemplate
-from skuref.scheduling.pool_types import PoolTypes
+from skuref.kubernetes.node_pools import NodePool
+from skuref.scheduling.fit import FreeResources
+from skuref.scheduling.placement import Placement, replicas_cap
+from skuref.scheduling.resolution import UnevaluatedPool
+from skuref.scheduling.template import NodeClaimTemplate, millis
 from skuref.scheduling.type_set import TypeSet
 
+_CHEAPEST = 3
 
-def stream(explanation: Explanation, only: str | None = None) -> Iterator[bytes]:
-    """`only` names a type of which each pool also gives its verdict."""
+
+def stream(
+    explanation: Explanation, only: str | None = None, summary: bool = False
+) -> Iterator[bytes]:
+    """`only` names a type on which each pool gives its verdict. A `summary` counts the types."""
+    cluster, unevaluated = explanation.schedule.cluster, explanation.schedule.resolution.unevaluated
+    pools = [_pool(template, only) for template in explanation.pools]
+    pools += (
+        _pool_head(pool, cloud) | {"selected": [], "undecided": []}
+        for pool, cloud, _ in unevaluated
+    )
     head = {
         "schema": SCHEMA,
-        "pools": [_pool(selection, only) for selection in explanation.pools],
+        "pools": pools,
         "autoscalers": list(map(_autoscaler, explanation.targets)),
-        "findings": explanation.findings,
+        "findings": [finding.as_json() for finding in explanation.findings],
         "not_evaluated": explanation.not_evaluated,
+        "skipped": [
+            {"file": skipped.file, "reason": skipped.reason} for skipped in cluster.skipped
+        ],
+        "unread_kinds": dict(sorted(cluster.unread_kinds.items())),
     }
     yield encode(head).removesuffix(b"}") + b',"workloads":['
     separator = b"\n"
     for scheduled in explanation.workloads:
-        for entry in _workloads(scheduled):
+        for entry in _entries(scheduled, unevaluated, summary):
             yield separator + encode(entry)
             separator = b",\n"
     yield b"\n]}\n"
 
 
-def _pool(selection: PoolTypes, only: str | None) -> dict[str, object]:
-    index = selection.index
-    entry: dict[str, object] = {
-        "name": selection.name,
-        "cloud": selection.cloud,
-        "configuration": selection.configuration,
-        "selected": index.names(selection.match.sure),
-        "undecided": index.names(selection.match.undecided),
+def _pool_head(pool: NodePool, cloud: str | None) -> dict[str, object]:
+    return {
+        "name": pool.name,
+        "cloud": cloud,
+        "file": pool.at.file,
+        "line": pool.at.line,
+        "model": None,
     }
-    if only in index.position:
-        selected, reasons = selection.verdict(only)
+
+
+def _pool(template: NodeClaimTemplate, only: str | None) -> dict[str, object]:
+    assert template.pool is not None
+    index = template.index
+    entry = _pool_head(template.pool, index.cloud.id) | {
+        "model": template.model.name,
+        "configuration": template.types.description,
+        "selected": index.names(template.selected.sure),
+        "undecided": index.names(template.selected.undecided),
+    }
+    if only and (only in index.position or template.pool.group):
+        selected, reasons = verdict(template, only)
         entry["type"] = {"name": only, "selected": selected, "reasons": reasons}
     return entry
 
@@ -58,36 +88,68 @@ def _autoscaler(target: Target) -> dict[str, object]:
     }
 
 
-def _workloads(scheduled: ScheduledWorkload) -> Iterator[dict[str, object]]:
+def _entries(
+    scheduled: ScheduledWorkload, unevaluated: Sequence[UnevaluatedPool], summary: bool
+) -> Iterator[dict[str, object]]:
     workload = scheduled.workload
-    requests = workload.requests
-    fits: dict[FreeResources, Raw] = {}
+    head = {"name": workload.name, "kind": workload.kind, "namespace": workload.namespace or None}
+    fits: dict[tuple[object, ...], Raw] = {}
     for placement in scheduled.placements:
-        types = {}
-        for free, names in _by_free_resources(placement.template, placement.suits.possible):
-            if (fit := fits.get(free)) is None:
-                fit = fits[free] = Raw(encode(free.fit(requests, scheduled.cpu_at_target)))
+        refusal, template = placement.refusal, placement.template
+        entry: dict[str, object] = {
+            **head,
+            "pool": template.types.name,
+            "cloud": template.types.cloud,
+            "chosen": scheduled.is_chosen(placement),
+            "requests": placement.requests,
+            "refused_because": why_not(placement)
+            if refusal and refusal.reason not in ("labels", "resources")
+            else None,
+        }
+        if placement is scheduled.first_fit:
+            entry["cheapest"] = cheapest_types(placement, _CHEAPEST)
+        if summary:
+            yield entry | {
+                "fits": len(placement.fits.sure),
+                "may_fit": len(placement.fits.undecided),
+            }
+        else:
+            yield entry | {"types": _types(placement, scheduled.cpu_at_target, fits)}
+    for pool, cloud, _ in unevaluated:
+        rest = {
+            "chosen": False,
+            "requests": workload.requests,
+            "refused_because": None,
+            "types": {},
+        }
+        yield {**head, "pool": pool.name, "cloud": cloud, **rest}
+
+
+def _types(
+    placement: Placement, cpu_at_target: float | None, fits: dict[tuple[object, ...], Raw]
+) -> dict[str, Raw]:
+    """`fits` keeps the workload's encoded fits, which pools with one NodeClass share."""
+    template, requests = placement.template, placement.requests
+    blocked = placement.suits.possible - placement.fits.possible
+    if placement.refusal is None:  # Most are only too small, which needs no look at each.
+        blocked &= template.holding(millis(requests or {})).possible
+    types: dict[str, Raw] = {}
+    usual, asked = replicas_cap(placement.pod.workload), FrozenDict(requests or {})
+    for part, cap in (
+        (placement.suits.possible - blocked, usual),
+        *((p, placement.cap(p.first)) for p in [blocked] if p),
+    ):
+        for free, names in _by_free_resources(template, part):
+            if (fit := fits.get(key := (free, cap, asked))) is None:
+                fit = fits[key] = Raw(encode(free.fit(requests, cpu_at_target, cap)))
             for name in names:
                 types[name] = fit
-        yield {
-            "name": workload.name,
-            "kind": workload.kind,
-            "namespace": workload.namespace or None,
-            "pool": placement.template.selection.name,
-            "cloud": placement.template.selection.cloud,
-            "requests": requests,
-            "refused_because": placement.refusal,
-            "types": types,
-        }
+    return types
 
 
 @lru_cache(maxsize=256)
 def _by_free_resources(
     template: NodeClaimTemplate, types: TypeSet
-) -> list[tuple[FreeResources, list[str]]]:
-    groups: dict[FreeResources, list[str]] = {}
-    for position in types:
-        groups.setdefault(template.free[position], []).append(
-            template.selection.index.types[position].name
-        )
-    return list(groups.items())
+) -> tuple[tuple[FreeResources, tuple[str, ...]], ...]:
+    alike = ((free, shared) for free, own in template.by_free_resources if (shared := own & types))
+    return tuple((free, tuple(template.index.names(shared))) for free, shared in alike)

@@ -5,7 +5,8 @@ can run out of CPU before the HPA fires; no pod goes Pending, so Karpenter adds 
 """
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skuref.core import keys
@@ -13,11 +14,14 @@ from skuref.core.errors import InputError
 from skuref.core.quantity import ZERO, Quantity
 from skuref.core.wording import count
 from skuref.documents import Field
+from skuref.documents.files import nearness
 from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.autoscalers import Autoscaler, CpuMetric
-from skuref.kubernetes.pods import Container, Workload
-from skuref.scheduling.fit import Fit, FreeResources, Placement
+from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.resources import Container
+from skuref.scheduling.fit import Fit
+from skuref.scheduling.placement import Placement
 
 DEFAULT_PERCENT = 80
 
@@ -48,16 +52,21 @@ def trigger(percent: int, tolerance: float) -> int:
     return utilization
 
 
-def scaled_by(autoscaler: Autoscaler, workloads: list[Workload]) -> Workload | None:
-    """An object with no namespace may be applied to any."""
-    named = [
-        workload
-        for workload in workloads
-        if workload.name == autoscaler.target_name and autoscaler.target_kind in ("", workload.kind)
-    ]
-    exact = (workload for workload in named if workload.namespace == autoscaler.namespace)
-    loose = (workload for workload in named if not workload.namespace or not autoscaler.namespace)
-    return next(exact, None) or next(loose, None)
+def with_workloads(
+    autoscalers: Sequence[Autoscaler], workloads: Sequence[Workload]
+) -> Iterator[tuple[Autoscaler, Workload | None]]:
+    """Each HPA and what it scales. An object with no namespace may be applied to any."""
+    by_name = defaultdict(list)
+    for workload in workloads if autoscalers else ():
+        by_name[workload.name].append(workload)
+    for autoscaler in autoscalers:
+        named = [
+            w for w in by_name[autoscaler.target_name] if autoscaler.target_kind in ("", w.kind)
+        ]
+        named.sort(key=lambda w: -nearness(w.at.file, autoscaler.at.file))
+        exact = (w for w in named if w.namespace == autoscaler.namespace)
+        loose = (w for w in named if not w.namespace or not autoscaler.namespace)
+        yield autoscaler, next(exact, None) or next(loose, None)
 
 
 def read_target(
@@ -155,19 +164,17 @@ def _held_by_limits(target: Target) -> Iterator[Finding]:
         yield codes.HPA_LIMIT_BELOW_TARGET.at(target.at, message)
 
 
-def node_findings(target: Target, placements: list[Placement]) -> Iterator[Finding]:
+def node_findings(target: Target, placement: Placement) -> Iterator[Finding]:
     """These assume nodes that are filled with this workload and evenly loaded."""
     if target.millicores is None or (target.trigger_percent or 101) <= 100:
         return
-    fits: dict[FreeResources, tuple[str, Fit]] = {}
-    for placement in placements:
-        index = placement.template.selection.index
-        for free, types in placement.template.groups.items():
-            if free not in fits and (shared := types & placement.fits.sure):
-                name = index.types[next(iter(shared))].name
-                fits[free] = (name, free.fit(placement.requests, target.millicores))
-    yield from _overcommitted(target, list(fits.values()))
-    yield from _stuck(target, fits)
+    index, sure = placement.template.index, placement.fits.sure
+    fits = [
+        (index.types[types.first].name, fit, types.first)
+        for fit, types in placement.by_fit(sure & index.current or sure, target.millicores)
+    ]
+    yield from _overcommitted(target, [(name, fit) for name, fit, _ in fits])
+    yield from _stuck(target, placement, fits)
 
 
 def _overcommitted(target: Target, fits: list[tuple[str, Fit]]) -> Iterator[Finding]:
@@ -187,10 +194,13 @@ def _overcommitted(target: Target, fits: list[tuple[str, Fit]]) -> Iterator[Find
             return
 
 
-def _stuck(target: Target, fits: dict[FreeResources, tuple[str, Fit]]) -> Iterator[Finding]:
+def _stuck(
+    target: Target, placement: Placement, fits: list[tuple[str, Fit, int]]
+) -> Iterator[Finding]:
     if not target.request or not target.trigger_percent:
         return
-    for free, (name, fit) in fits.items():
+    for name, fit, position in fits:
+        free = placement.template.free(position)
         requested = (fit.replicas or 0) * target.request.milli
         # Allocatable is no hard cap on CPU, so only the whole machine's proves the point.
         if requested and (ceiling := 100 * free.cpu_capacity // requested) < target.trigger_percent:

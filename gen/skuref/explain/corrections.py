@@ -1,142 +1,162 @@
-"""Where what skuref knows, and Karpenter does not, changes the answer."""
+"""Where what skuref knows of a type, and Karpenter does not, changes the answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from skuref.core import keys
 from skuref.core.instance_type import Correction, InstanceType
-from skuref.core.quantity import ZERO
+from skuref.core.quantity import ZERO, Quantity
 from skuref.core.wording import count, some
+from skuref.corrections.workarounds import listing
+from skuref.documents import Field
+from skuref.documents.yaml_text import requirements_yaml
 from skuref.findings import codes
-from skuref.findings.finding import Finding
-from skuref.kubernetes.node_pools import NodePool
+from skuref.findings.finding import Finding, Fix, Level
+from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.pods import Workload
-from skuref.scheduling.fit import REAL_MEMORY, NodeClaimTemplate, Placement
-from skuref.scheduling.type_index import TypeIndex
-from skuref.scheduling.type_set import NO_TYPES, TypeSet
+from skuref.scheduling.placement import Placement
+from skuref.scheduling.pool_types import Requirements
+from skuref.scheduling.template import NodeClaimTemplate
 
 
-def corrections_for_pool(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
-    """A correction bears on a pool that it changes, or that picks the corrected types by name."""
-    selection, index = template.selection, template.selection.index
-    listing_keys = (keys.INSTANCE_TYPE, index.rules.grouping[-1], *index.rules.type_name_keys)
-    by_name = any(
-        not allowed.complement and key in listing_keys for key, allowed in selection.sets.items()
-    )
-    affected = []
-    for position in index.corrected & index.launchable.possible:
-        instance_type = index.types[position]
-        selected = position in selection.match.possible
-        flips = _passes(instance_type, template, corrected=True) != _passes(
-            instance_type, template, corrected=False
-        )
-        doubted = any(correction.kind == "caution" for correction in instance_type.corrections)
-        if flips or (
-            selected and by_name and (doubted or _misjudged(instance_type, template, position))
+def corrections_for_pool(template: NodeClaimTemplate, has_workloads: bool) -> Iterator[Finding]:
+    """A correction bears on a pool that selects a type by a wrong label, or picks it by name."""
+    pool, index, asked = template.pool, template.index, template.types.requirements
+    assert pool is not None
+    mislabelled, named = [], []
+    for position in index.corrected & template.selected.possible:
+        member = index.types[position]
+        wrong = _misjudged(template, position)
+        doubted = any(correction.kind == "caution" for correction in member.corrections)
+        if _fails_when_corrected(member, asked):
+            mislabelled.append(member)
+        # With workloads, a miscounted device is reported on those that could use it.
+        elif _picks_by_name(template) and (
+            doubted or keys.CPU in wrong or (wrong and not has_workloads)
         ):
-            affected.append(instance_type)
-    yield from _findings(affected, f"pool {pool.name}", pool)
+            named.append(member)
+    for correction, members in _by_rule(mislabelled):
+        yield _finding(
+            correction, members, f"pool {pool.name}", pool.at, _exclusion(template, members)
+        )
+    for correction, members in _by_rule(named):
+        level: Level | None = "note" if correction.kind == "caution" else None
+        yield _finding(
+            correction, members, f"pool {pool.name}", pool.at, _overlay(correction), level
+        )
 
 
-def corrections_for_workload(workload: Workload, placements: list[Placement]) -> Iterator[Finding]:
-    """It bears on a workload that asks for a miscounted device, or selects on a wrong label."""
-    affected: dict[str, InstanceType] = {}
-    for placement in placements:
-        template, index = placement.template, placement.template.selection.index
-        devices = {resource for resource in placement.requests or () if "/" in resource}
-        if not devices and not placement.attempt.lines:
-            continue
-        asked = {line.key for line in placement.attempt.lines} & placement.attempt.sets.keys()
-        for position in index.corrected & placement.suits.possible:
-            instance_type = index.types[position]
-            labels = instance_type.corrected.labels
-            mislabelled = any(
-                labels.get(key) != instance_type.karpenter.labels.get(key)
-                and key in index.declared
-                and not placement.attempt.sets[key].admits(labels.get(key, ()))
-                for key in asked
-            )
-            if mislabelled or devices & _misjudged(instance_type, template, position):
-                affected[instance_type.name] = instance_type
-    yield from _findings(list(affected.values()), workload.title, workload)
-
-
-def _passes(instance_type: InstanceType, template: NodeClaimTemplate, corrected: bool) -> bool:
-    labels = (instance_type.corrected if corrected else instance_type.karpenter).labels
-    return all(
-        key in instance_type.unknown or allowed.admits(labels.get(key, ()))
-        for key, allowed in template.selection.sets.items()
-        if key in template.selection.index.declared
-    )
-
-
-def _misjudged(instance_type: InstanceType, template: NodeClaimTemplate, position: int) -> set[str]:
-    """The resources that Karpenter has wrong, even with the user's overlays."""
-    believed = instance_type.karpenter.capacity | template.overlaid.get(position, {})
-    real = instance_type.corrected.capacity
-    return {
-        resource
-        for resource in real.keys() | instance_type.karpenter.capacity.keys()
-        if believed.get(resource, ZERO)
-        != real.get(resource, ZERO)
-        != instance_type.karpenter.capacity.get(resource, ZERO)
-    }
-
-
-def _findings(
-    types: list[InstanceType], subject: str, owner: NodePool | Workload
+def corrections_for_workload(
+    workload: Workload, placements: Sequence[Placement]
 ) -> Iterator[Finding]:
-    by_rule: dict[str, tuple[Correction, list[str]]] = {}
-    for instance_type in types:
-        for correction in instance_type.corrections:
-            if correction.kind != "addition":
-                by_rule.setdefault(correction.rule, (correction, []))[1].append(instance_type.name)
-    for rule, (correction, names) in by_rule.items():
-        message = (
-            f"{correction.title} ({rule}): this bears on {subject} through "
-            f"{count(len(names), 'type')} ({some(names, 3)}). {correction.stock.advice}"
-        )
-        yield replace(codes.CORRECTION.at(owner.at, message), rule=rule, yaml=correction.stock.yaml)
-
-
-def real_memory(workload: Workload, placements: list[Placement]) -> Iterator[Finding]:
-    """Where Karpenter's flat share for VM overhead gives the wrong verdict."""
-    if not workload.demand or keys.MEMORY not in workload.demand.requests:
+    """It bears on a workload that selects on a wrong label, or whose fit a miscount changes."""
+    if not workload.lines and not any("/" in resource for resource in workload.requests or ()):
         return
-    spurned: dict[TypeIndex, TypeSet] = {}
-    overrated: dict[TypeIndex, TypeSet] = {}
+    has_a_pool = any(placement.fits.possible for placement in placements)
     for placement in placements:
-        template, index, requests = (
-            placement.template,
-            placement.template.selection.index,
-            placement.requests,
-        )
-        believed = template.holding(requests) & placement.suits
-        real = template.holding(requests, REAL_MEMORY) & placement.suits
-        spurned[index] = spurned.get(index, NO_TYPES) | (real.sure - believed.possible)
-        overrated[index] = overrated.get(index, NO_TYPES) | (believed.sure - real.possible)
-    if listed := _listed(spurned):
-        message = (
-            f"{workload.title} would really fit on {listed}, which Karpenter rejects for memory. "
-            "`skuref nodes` finds a VM_MEMORY_OVERHEAD_PERCENT that is safe and lower."
-        )
-        yield codes.REALLY_FITS.at(workload.at, message)
-    if listed := _listed(overrated):
-        message = (
-            f"Karpenter would launch {listed} for {workload.title}, but the node will have too "
-            "little memory, which can cause a launch loop. Exclude them, or raise "
-            "VM_MEMORY_OVERHEAD_PERCENT."
-        )
-        yield codes.REALLY_DOES_NOT_FIT.at(workload.at, message)
+        template, index = placement.template, placement.template.index
+        mislabelled, overrated, underrated = (list[InstanceType]() for _ in range(3))
+        for position in index.corrected & placement.suits.possible if template.pool else ():
+            member = index.types[position]
+            believed, real = _replicas(placement, position)
+            if position in placement.fits.possible and _fails_when_corrected(
+                member, placement.pod.requirements
+            ):
+                mislabelled.append(member)
+            elif real != believed:
+                (overrated if real < believed else underrated).append(member)
+        for correction, members in _by_rule(mislabelled):
+            yield _finding(
+                correction, members, workload.title, workload.at, _exclusion(template, members)
+            )
+        for correction, members in _by_rule(overrated):
+            yield _finding(correction, members, workload.title, workload.at, _overlay(correction))
+        for correction, members in _by_rule(underrated):
+            level: Level | None = "note" if has_a_pool else None
+            yield _finding(
+                correction, members, workload.title, workload.at, _overlay(correction), level
+            )
 
 
-def _listed(masks: dict[TypeIndex, TypeSet]) -> str:
-    types = {
-        member.name: member
-        for index, mask in masks.items()
-        if mask
-        for member in index.members(mask)
+def _picks_by_name(template: NodeClaimTemplate) -> bool:
+    rules, asked = template.index.rules, template.types.requirements
+    naming = (keys.INSTANCE_TYPE, rules.grouping[-1], *rules.type_name_keys)
+    return any(key in asked and not asked[key].complement for key in naming)
+
+
+def _fails_when_corrected(member: InstanceType, asked: Requirements) -> bool:
+    """Whether it meets a requirement only by a label that is wrong."""
+    believed, real = member.karpenter.labels, member.corrected.labels
+    changed = (key for key in asked.keys() & believed.keys() if believed[key] != real.get(key))
+    return any(not asked[key].admits(real.get(key, ())) for key in changed)
+
+
+def _misjudged(template: NodeClaimTemplate, position: int) -> dict[str, Quantity]:
+    """The real amount of each resource that the scheduler has wrong, overlays counted."""
+    member = template.index.types[position]
+    reported, real = member.karpenter.capacity, member.corrected.capacity
+    believed = template.capacity(position)
+    return {
+        resource: real.get(resource, ZERO)
+        for resource in real.keys() | reported.keys()
+        if believed.get(resource, ZERO) == reported.get(resource, ZERO) != real.get(resource, ZERO)
     }
-    bases = sorted({member.real_memory.basis for member in types.values() if member.real_memory})
-    return f"{some(types, 3)} (memory {' or '.join(bases)})" if types else ""
+
+
+def _replicas(placement: Placement, position: int) -> tuple[int, int]:
+    """How many fit on a type as the scheduler believes, and with its devices counted rightly."""
+    requests = placement.requests or {}
+    wrong = {
+        r: n.milli
+        for r, n in _misjudged(placement.template, position).items()
+        if "/" in r and r in requests
+    }
+    if not wrong:
+        return 0, 0
+    free = placement.template.free(position)
+    real = replace(free, free=tuple((dict(free.free) | wrong).items()))
+    return free.fit(requests).replicas or 0, real.fit(requests).replicas or 0
+
+
+def _by_rule(types: list[InstanceType]) -> Iterable[tuple[Correction, list[InstanceType]]]:
+    found: dict[str, tuple[Correction, list[InstanceType]]] = {}
+    for member in types:
+        for correction in member.corrections:
+            if correction.kind != "addition":
+                found.setdefault(correction.rule, (correction, []))[1].append(member)
+    return found.values()
+
+
+def _exclusion(template: NodeClaimTemplate, members: list[InstanceType]) -> Fix | None:
+    pool, index = template.pool, template.index
+    if pool is None or pool.group or not pool.spec:
+        return None
+    families = {member.name: member.family for member in index.types}
+    key, values = listing([member.name for member in members], families, index.rules.grouping[-1])
+    edit = Edit(
+        "append", pool.spec["requirements"], {"key": key, "operator": "NotIn", "values": values}
+    )
+    text = requirements_yaml([(key, "NotIn", values)])
+    return Fix(f"Add this requirement to pool {pool.name}.", (edit,), yaml=text)
+
+
+def _overlay(correction: Correction) -> Fix | None:
+    text = correction.stock.yaml or ""
+    return Fix("Apply this NodeOverlay.", new_object=text) if "kind: NodeOverlay" in text else None
+
+
+def _finding(
+    correction: Correction,
+    members: list[InstanceType],
+    subject: str,
+    at: Field,
+    fix: Fix | None,
+    level: Level | None = None,
+) -> Finding:
+    message = (
+        f"{correction.title} ({correction.rule}): this bears on {subject} through "
+        f"{count(len(members), 'type')} ({some((member.name for member in members), 3)}). "
+        f"{correction.stock.advice}"
+    )
+    return replace(codes.CORRECTION.at(at, message, fix, level), rule=correction.rule)

@@ -1,35 +1,41 @@
-"""From manifests to an explanation: what each pool selects, what fits, and what is amiss."""
+"""From a cluster to an explanation: what each pool selects, what fits, and what is amiss."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from skuref.explain import autoscaling, corrections
+from skuref.documents import Field
 from skuref.explain.autoscaling import Target
-from skuref.explain.overlays import overlay
-from skuref.explain.validation import Validation, validate
-from skuref.explain.workloads import check_placements, check_workload
-from skuref.findings.finding import LEVELS, Finding
+from skuref.explain.fixes import with_tried_fixes
+from skuref.explain.judgement import judge
+from skuref.explain.validation import validate
+from skuref.findings import codes
+from skuref.findings.finding import Finding, in_order
+from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.scheduling.cluster import Cluster
-from skuref.scheduling.fit import NodeClaimTemplate, Placement, place
-from skuref.scheduling.pool_types import PoolTypes
+from skuref.scheduling.placement import Placement
+from skuref.scheduling.resolution import resolve
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import TypeProvider
 
-_NEVER_EVALUATED = (
-    "live capacity, quotas and reservations",
-    "AMI and image compatibility",
-    "price",
+_NEVER_EVALUATED = ("live capacity, quotas and reservations", "AMI and image compatibility")
+_REJECTIONS = frozenset(
+    code.name
+    for code in (
+        *(codes.REMOVED_KEY, codes.RESTRICTED_KEY, codes.TOO_MANY_REQUIREMENTS),
+        *(codes.INVALID_VALUE, codes.WRONG_API, codes.NOT_IN_RELEASE),
+    )
 )
-_REJECTIONS = ("removed-key", "restricted-key", "too-many-requirements")
-_ADMISSION = "LimitRange defaults and injected sidecars"
 
 
 class ScheduledWorkload(NamedTuple):
-    """One workload in every pool, in the order in which Karpenter tries them."""
+    """One workload in every pool, in the order in which they are tried."""
 
     workload: Workload
     placements: list[Placement]
+    contenders: list[Placement]
+    """The pools that may take it, up to the first that surely does."""
     cpu_at_target: float | None
     """In millicores, if an HPA steers the workload."""
 
@@ -37,112 +43,74 @@ class ScheduledWorkload(NamedTuple):
         """The placement in one pool."""
         return next(placement for placement in self.placements if placement.template is template)
 
+    def is_chosen(self, placement: Placement) -> bool | None:
+        """Whether Karpenter would use this pool, or None if an unknown value leaves that open."""
+        if placement.template.pool is None or placement not in self.contenders:
+            return False
+        return True if len(self.contenders) == 1 and placement.fits.sure else None
+
     @property
     def first_fit(self) -> Placement | None:
-        """The first pool that it surely fits, or else may fit."""
-        sure = (placement for placement in self.placements if placement.fits.sure)
-        possible = (placement for placement in self.placements if placement.fits.possible)
-        return next(sure, None) or next(possible, None)
+        """The first pool that it surely fits, or else the first that it may."""
+        sure = (placement for placement in self.contenders if placement.fits.sure)
+        return next(sure, self.contenders[0] if self.contenders else None)
 
 
 class Explanation(NamedTuple):
     """Everything that `explain` prints."""
 
-    templates: list[NodeClaimTemplate]
+    schedule: Schedule
     workloads: list[ScheduledWorkload]
     targets: list[Target]
     findings: list[Finding]
     not_evaluated: list[str]
 
-    def is_rejected(self, selection: PoolTypes) -> bool:
-        """Whether the API server would refuse the pool, whatever it selects."""
+    @property
+    def pools(self) -> list[NodeClaimTemplate]:
+        """Each pool that was evaluated."""
+        return [template for template in self.schedule.templates if template.pool]
+
+    def is_rejected(self, pool: NodePool) -> bool:
+        """Whether the API server or Karpenter would refuse the pool, whatever it selects."""
         return any(
-            finding.pool == selection.name and finding.code in _REJECTIONS
+            finding.at.root is pool.at and finding.level == "error" and finding.code in _REJECTIONS
             for finding in self.findings
         )
-
-    @property
-    def pools(self) -> list[PoolTypes]:
-        """The types of each NodePool."""
-        return [template.selection for template in self.templates if template.selection.pool]
-
-
-class Schedule(NamedTuple):
-    """Each pool after overlays and DaemonSets, and each workload's placement in it."""
-
-    templates: list[NodeClaimTemplate]
-    placements: list[list[Placement]]
-    findings: list[Finding]
 
 
 def explain(cluster: Cluster, provider: TypeProvider) -> Explanation:
     """Run the stages between reading and printing."""
-    validation = validate(cluster, provider)
-    return judge(validation, schedule(validation))
+    validation = validate(resolve(cluster, provider))
+    schedule = Schedule(validation.resolution)
+    judgement = judge(schedule)
+    findings = with_tried_fixes(in_order([*validation.findings, *judgement.findings]), schedule)
+    at_target: dict[Workload | None, float] = {}
+    for target in judgement.targets:
+        if target.millicores:
+            at_target[target.workload] = max(target.millicores, at_target.get(target.workload, 0))
+    workloads = [
+        ScheduledWorkload(
+            pod, schedule.placements(pod), schedule.contenders(pod), at_target.get(pod)
+        )
+        for pod in cluster.workloads
+    ]
+    findings = in_order([*unreadable_files(cluster), *findings])
+    return Explanation(schedule, workloads, judgement.targets, findings, _not_evaluated(cluster))
 
 
-def schedule(validation: Validation) -> Schedule:
-    """Place every workload in every pool."""
-    cluster, templates, findings = validation.cluster, [], []
-    for selection, _ in validation.pools:
-        overlaid, problems = overlay(selection, cluster.overlays)
-        templates.append(NodeClaimTemplate(selection, overlaid, cluster.daemon_sets))
-        findings += problems
-    placements = [[place(pod, template) for template in templates] for pod in cluster.workloads]
-    return Schedule(templates, placements, findings)
-
-
-def judge(validation: Validation, placed: Schedule) -> Explanation:
-    """Add the findings that rest on the schedule."""
-    cluster, findings = validation.cluster, [*validation.findings, *placed.findings]
-    for (selection, notes), template in zip(validation.pools, placed.templates, strict=True):
-        if selection.pool:
-            notes = [*notes, *corrections.corrections_for_pool(selection.pool, template)]
-        findings += (replace(note, pool=selection.name) for note in notes)
-    targets = []
-    for autoscaler in cluster.autoscalers:
-        workload = autoscaling.scaled_by(autoscaler, cluster.workloads)
-        for metric in autoscaler.cpu_metrics:
-            target, problems = autoscaling.read_target(autoscaler, metric, workload)
-            targets.append(target)
-            findings += problems
-    selections = [selection for selection, _ in validation.pools]
-    for pod in (*cluster.daemon_sets, *cluster.workloads):
-        findings += check_workload(pod, selections, validation.corrected_keys)
-    pairs = zip(cluster.workloads, placed.placements, strict=True)
-    workloads = [_judge_workload(*pair, targets, findings) for pair in pairs]
-    return Explanation(
-        placed.templates, workloads, targets, _in_order(findings), _not_evaluated(cluster)
-    )
-
-
-def _judge_workload(
-    workload: Workload, placements: list[Placement], targets: list[Target], findings: list[Finding]
-) -> ScheduledWorkload:
-    own = [target for target in targets if target.workload is workload]
-    findings += check_placements(workload, placements)
-    for correction in corrections.corrections_for_workload(workload, placements):
-        if all(other.rule != correction.rule for other in findings):  # The fix is the same for all.
-            findings.append(correction)
-    findings += corrections.real_memory(workload, placements)
-    for target in own:
-        findings += autoscaling.node_findings(target, placements)
-    at_target = max((target.millicores for target in own if target.millicores), default=None)
-    return ScheduledWorkload(workload, placements, at_target)
-
-
-def _in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(
-        dict.fromkeys(findings), key=lambda f: (LEVELS.index(f.level), f.file, f.line or 0)
-    )
+def unreadable_files(cluster: Cluster) -> Iterator[Finding]:
+    """An error for each manifest in a folder that could not be read."""
+    for error in cluster.errors:
+        yield codes.UNREADABLE.at(Field(None, error.file or "", error.line), error.problem)
 
 
 def _not_evaluated(cluster: Cluster) -> list[str]:
-    used = [
-        name for pod in (*cluster.workloads, *cluster.daemon_sets) for name in pod.not_evaluated
-    ]
+    pods = (*cluster.workloads, *cluster.daemon_sets)
+    used = [name for pod in pods for name in pod.not_evaluated]
+    if any(pod.constraints for pod in cluster.workloads):
+        used.append("topology spread and pod affinity among nodes, which `skuref plan` follows")
     if cluster.workloads:
-        used.append(_ADMISSION)
+        used.append("injected sidecars")
     if any(autoscaler.has_other_metrics for autoscaler in cluster.autoscalers):
         used.append("HPA metrics other than CPU")
     return list(dict.fromkeys([*used, *_NEVER_EVALUATED]))

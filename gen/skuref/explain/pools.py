@@ -1,151 +1,196 @@
-"""Findings about a NodePool."""
+"""Findings about what a pool can launch."""
 
 from collections.abc import Iterator
 
+from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
-from skuref.core.wording import count, near, some
+from skuref.core.quantity import ZERO, Quantity, readable
+from skuref.core.wording import count, some
 from skuref.documents import Field
-from skuref.explain.requirements import line_findings, merge_findings, pool_key
+from skuref.explain.catalog_gaps import gaps
+from skuref.explain.reasons import shortage_text, verdict
 from skuref.findings import codes
-from skuref.findings.finding import Finding, Level
+from skuref.findings.finding import Finding, Fix
+from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.node_pools import NodePool
-from skuref.kubernetes.requirements import Requirement
-from skuref.scheduling.pool_types import PoolTypes
-
-_MOST_REQUIREMENTS = 100
-_FIELDS_THAT_SELECT = ("requirements", "taints", "nodeClassRef", "kubelet")
-_LABELS_HOME = "spec.template.metadata.labels"
-_WRONG_PLACES = {
-    "spec.labels": _LABELS_HOME,
-    "spec.template.labels": _LABELS_HOME,
-    "spec.template.spec.labels": _LABELS_HOME,
-    "spec.template.spec.metadata": "spec.template.metadata",
-    "spec.requirements": "spec.template.spec.requirements",
-    "spec.template.requirements": "spec.template.spec.requirements",
-    "spec.taints": "spec.template.spec.taints",
-    "spec.template.taints": "spec.template.spec.taints",
-}
+from skuref.kubernetes.pods import Workload
+from skuref.scheduling.resolution import Resolution, UnevaluatedPool
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate, millis
 
 
-def check_pool(
-    pool: NodePool, selection: PoolTypes, corrected_keys: frozenset[str], asked_by_pods: set[str]
+def judge_pool(template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Finding]:
+    """Everything that the schedule shows of one pool, apart from corrections."""
+    pool = template.pool
+    assert pool is not None
+    yield from _node_class(pool, template, schedule.resolution)
+    yield from _undecided(pool, template)
+    yield from _status(pool, template, schedule)
+    if shortage := template.shortage:
+        message = (
+            f"Pool {pool.name} launches nothing: {shortage_text(shortage)}. Widen the pool or "
+            "lower it."
+        )
+        yield codes.MIN_VALUES.at(shortage.line.at, message)
+    elif template.selected.possible:
+        yield from _unusable_types(pool, template)
+        yield from _daemon_sets(pool, template)
+    elif not gaps(template.types):
+        yield _selects_nothing(pool, template)
+
+
+def judge_unevaluated(unevaluated: UnevaluatedPool) -> Iterator[Finding]:
+    """Why a pool has no answer."""
+    pool, cloud, reason = unevaluated
+    if reason == "unknown class":
+        named = "/".join(filter(None, pool.class_ref[:2]))
+        message = (
+            f"Pool {pool.name} is for {named}, whose types skuref lacks, so it is not evaluated."
+        )
+        yield codes.UNKNOWN_CLASS.at(pool.at, message)
+    elif reason == "no source" and cloud:
+        message = (
+            f"Pool {pool.name} is for {CLOUDS[cloud].title}, of which the sources have no types. "
+            "Add one with --source."
+        )
+        yield codes.NO_SOURCE.at(pool.at, message)
+
+
+def _node_class(
+    pool: NodePool, template: NodeClaimTemplate, resolution: Resolution
 ) -> Iterator[Finding]:
-    """What is wrong with one NodePool."""
-    index = selection.index
-    written = selection.lines[: len(pool.requirements) + len(pool.labels)]
-    for position, line in enumerate(written):
-        if problem := pool_key(line, index, corrected_keys):
-            yield problem
-        elif position < len(pool.requirements) and is_custom(line, selection):
-            message = (
-                f"{line.key} is not a key of {index.cloud.title} types, so it filters nothing and "
-                "is stamped on every node. That is right only if it is a label of your own."
-            )
-            level: Level = "note" if line.key in asked_by_pods else "warning"
-            yield codes.UNKNOWN_KEY.at(line.at, message, level)
-        yield from line_findings(line, index)
-    yield from merge_findings(selection.lines, index)
-    yield from _misplaced(pool, selection, asked_by_pods)
-    yield from _misspelt(pool)
-    yield from _notes(pool, selection)
-    if max(len(pool.requirements), len(pool.labels)) > _MOST_REQUIREMENTS:
+    types, config = template.types, template.types.config
+    if types.lacks_class:
+        rivals = sum(found.name == pool.class_ref.name for found in resolution.cluster.node_classes)
+        state = "defined in several ways" if rivals > 1 else "not among the manifests"
         message = (
-            f"A NodePool may have {_MOST_REQUIREMENTS} requirements and as many labels. Merge some."
+            f"The NodeClass of pool {pool.name} is {state}, so its disk is unknown. "
+            f"Otherwise assuming {types.description}."
         )
-        yield codes.TOO_MANY_REQUIREMENTS.at(pool.at, message)
-    if selection.shortage:
-        message = (
-            f"Pool {pool.name} launches nothing: {selection.shortage}. Widen the pool or lower it."
+        yield codes.NODE_CLASS_MISSING.at(pool.at, message)
+    if config is None:
+        return
+    at = types.node_class or pool.at
+    for part in config.unevaluated:
+        place = Field(None, part.file, part.line, at)
+        message = f"{part.problem}, so what depends on it is unknown."
+        yield codes.NODE_CLASS_UNKNOWN.at(place, message, level="note" if pool.group else None)
+    if not pool.group:
+        selected = template.index.names(template.selected.possible - template.index.overdrawn)
+        facts = list(map(resolution.provider.facts, selected))
+        yield from types.model.check_node_class(
+            at if types.node_class else at.holding({}), config, facts
         )
-        yield codes.MIN_VALUES.at(selection.shortage.line.at, message)
-    elif not selection.match.possible:
-        yield _selects_nothing(pool, selection)
 
 
-def is_custom(line: Requirement, selection: PoolTypes) -> bool:
-    """Whether the key is not a well-known one."""
-    return line.key not in selection.well_known and not line.hides_its_key
-
-
-def _misplaced(pool: NodePool, selection: PoolTypes, asked_by_pods: set[str]) -> Iterator[Finding]:
-    for path, home in () if pool.is_provisioner else _WRONG_PLACES.items():
-        field = pool.at
-        for key in path.split("."):
-            field = field[key]
-        if field and not field.is_placeholder:
-            yield codes.MISPLACED_FIELD.at(field, f"{path} does nothing. Move it to {home}.")
-    own = pool.at["metadata"]["labels"]
-    for key, value in () if own.is_placeholder else own.items():
-        if key not in selection.sets and (key in asked_by_pods or key in selection.index.declared):
-            home = "spec.labels" if pool.is_provisioner else _LABELS_HOME
-            message = f"{key} labels the pool itself, and nodes never get it. Move it to {home}."
-            yield codes.MISPLACED_LABELS.at(value, message)
-
-
-def _misspelt(pool: NodePool) -> Iterator[Finding]:
-    spec = pool.at["spec"] if pool.is_provisioner else pool.at["spec"]["template"]["spec"]
-    for key, field in () if spec.is_placeholder else spec.items():
-        for meant in near(key, _FIELDS_THAT_SELECT, 1, cutoff=0.85):
-            if meant != key:
-                message = f"A pool has no field {key}. Write {meant}."
-                yield codes.UNKNOWN_FIELD.at(field, message)
-
-
-def _notes(pool: NodePool, selection: PoolTypes) -> Iterator[Finding]:
-    auto_mode = selection.index.model.api_groups[-1]
-    prefix = f"{auto_mode}/{selection.index.rules.name_start}"
-    uses_its_keys = any(line.key.startswith(prefix) for line in pool.requirements)
-    if auto_mode not in selection.index.rules.domains and (
-        pool.class_ref.group == auto_mode or uses_its_keys
-    ):
-        message = (
-            "EKS Auto Mode has its own list of types and its own reservations, "
-            "which are not modelled."
-        )
-        yield codes.AUTO_MODE.at(pool.at, message)
-    for field in pool.hidden:
-        message = (
-            f"{field.path} holds a placeholder, so it is not evaluated. Render the file first."
-        )
-        yield codes.PLACEHOLDER.at(field, message, "note")
-    index, undecided = selection.index, selection.match.undecided
+def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
+    index, undecided = template.index, template.selected.undecided
+    asked = template.types.requirements.items()
     if unknown := [
-        key for key in selection.sets if index.label(key, selection.sets[key]).undecided & undecided
+        key for key, allowed in asked if index.label(key, allowed).undecided & undecided
     ]:
         message = (
-            f"{count(len(undecided), 'type')} of pool {pool.name} cannot be decided, since "
-            f"the sources do not settle {some(map(keys.short, unknown))}. Use a snapshot from "
-            "`skuref fetch`."
+            f"{count(len(undecided), 'type')} of pool {pool.name} cannot be decided, since the "
+            f"sources do not settle {some(map(keys.short, unknown))}. Use a snapshot from `skuref "
+            "fetch`."
         )
         yield codes.UNDECIDED.at(pool.at, message)
 
 
-def _selects_nothing(pool: NodePool, selection: PoolTypes) -> Finding:
-    index, sets = selection.index, selection.sets
-    lead = f"Pool {pool.name} selects no {index.cloud.title} type"
-    at: Field = pool.at
+def _status(pool: NodePool, template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Finding]:
+    if pool.not_ready:
+        message = f"Pool {pool.name} is not Ready ({pool.not_ready}), so Karpenter ignores it."
+        yield codes.NOT_READY.at(pool.at, message)
+    if pool.is_static:
+        message = f"Pool {pool.name} keeps a fixed number of nodes, and launches none for a pod."
+        yield codes.STATIC_POOL.at(pool.at["spec"]["replicas"], message)
+    selected = template.selected.possible - template.index.overdrawn
+    if pool.group or not selected or template.within(template.remaining) & selected:
+        return
+    tight = (
+        r for r, left in template.remaining.items() if not template.within({r: left}) & selected
+    )
+    resource = next(tight, next(iter(template.remaining)))
+    used = pool.in_use.get(resource, ZERO)
+    message = (
+        f"Pool {pool.name} can launch no further node: {readable(used)} of its limit of "
+        f"{readable(pool.limits[resource])} {resource} is in use, and every type would exceed it."
+    )
+    sizes = (template.capacity(position).get(resource, Quantity.of(1)) for position in selected)
+    edit = Edit("set", pool.at["spec"]["limits"][resource], str(used + min(sizes)))
+    fix = Fix(f"Raise limits.{resource} to {edit.value} or more.", (edit,))
+    yield codes.LIMITS_REACHED.at(pool.at, message, None if pool.is_provisioner else fix)
+
+
+def _unusable_types(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
+    index, selected = template.index, template.selected.possible
+    if overdrawn := selected & index.overdrawn:
+        message = (
+            f"{some(index.names(overdrawn))} of pool {pool.name} would reserve more than there is, "
+            "and so can run no pod."
+        )
+        yield codes.NEGATIVE_ALLOCATABLE.at(
+            pool.at, message, level="error" if overdrawn == selected else None
+        )
+    if (
+        not template.types.min_values
+        and (last := template.launched_last)
+        and selected - overdrawn - last
+    ):
+        message = (
+            f"{template.model.maker} drops {count(len(last), 'metal or accelerated type')} of pool "
+            f"{pool.name} ({some(index.names(last, 4))}{', …' if len(last) > 4 else ''}) from a "
+            "launch while any other type fits."
+        )
+        yield codes.LAUNCHED_LAST.at(pool.at, message)
+
+
+def _daemon_sets(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
+    usable = template.selected.possible - template.index.overdrawn
+    if not usable or template.holding({}).possible or gaps(template.types):
+        return
+
+    def fits_alone(daemon_set: Workload) -> bool:
+        types = usable
+        for resource, amount in millis(template.requests_of(daemon_set) or {}).items():
+            types &= template.amounts("allocatable", resource).at_least(amount).possible
+        return bool(types)
+
+    every = [daemon_set for daemon_set, _ in template.daemon_sets]
+    large = [daemon_set for daemon_set in every if not fits_alone(daemon_set)]
+    subject = some(daemon_set.title for daemon_set in large or every)
+    message = (
+        f"No node of pool {pool.name} has room for {subject}{'' if large else ' together'}. "
+        "DaemonSets count on every node, so the pool can launch nothing for any pod."
+    )
+    yield codes.DAEMON_SET_TOO_LARGE.at(large[0].at if large else pool.at, message)
+
+
+def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:
+    types, index = template.types, template.index
+    sets, lead = types.requirements, f"Pool {pool.name} selects no {index.cloud.title} type"
     if by_labels := index.select(sets).possible:
-        first = index.members(by_labels, 1)[0]
-        why = " ".join(selection.verdict(first.name)[1])
-        message = f"{lead} that Karpenter would launch. {first.name}: {why} Widen the pool."
-        return codes.SELECTS_NOTHING.at(at, message)
+        first = index.types[(by_labels & index.launchable.possible or by_labels).first]
+        why = " ".join(verdict(template, first.name)[1])
+        message = (
+            f"{lead} that {types.model.maker} would launch. {first.name}: {why} Widen the pool."
+        )
+        return codes.SELECTS_NOTHING.at(pool.at, message)
     without = {
         key: (index.select({k: v for k, v in sets.items() if k != key}) & index.launchable).possible
         for key in sets
     }
     hopeless = [key for key in sets if not index.label(key, sets[key]).possible]
     culprit = hopeless[0] if hopeless else max(without, key=lambda key: len(without[key]))
-    lines = [line for line in selection.lines if line.key == culprit]
-    if lines and (hopeless or without[culprit]):
-        at = lines[0].at
-        asked = " and ".join(line.demand for line in lines)
-        left = count(len(without[culprit]), "type")
-        message = (
-            f"{lead}: none {'' if hopeless else 'that is left '}has {culprit} {asked}. "
-            f"Without that it selects {left}."
-        )
-    else:
+    lines = [line for line in types.lines if line.key == culprit]
+    if not lines or not (hopeless or without[culprit]):
         message = (
             f"{lead}: no type meets all its requirements. Try --type NAME on one that you expect."
         )
-    return codes.SELECTS_NOTHING.at(at, message)
+        return codes.SELECTS_NOTHING.at(pool.at, message)
+    asked = " and ".join(line.demand for line in lines)
+    message = f"{lead}: none {'' if hopeless else 'that is left '}has {culprit} {asked}."
+    if culprit == keys.OS and (advice := template.advice(keys.OS, ZERO)):
+        return codes.SELECTS_NOTHING.at(lines[0].at, f"{message} {advice.text}", advice.fix)
+    left = count(len(without[culprit]), "type")
+    return codes.SELECTS_NOTHING.at(lines[0].at, f"{message} Without that it selects {left}.")

@@ -1,95 +1,75 @@
 """An explanation in sentences, for the terminal and the site."""
 
-from itertools import islice
+from collections import Counter
+from operator import attrgetter
 
 from skuref.core import keys
+from skuref.core.money import rounded
 from skuref.core.quantity import readable
 from skuref.core.wording import count, some
 from skuref.explain.autoscaling import Target
+from skuref.explain.examples import ReplicaCost
 from skuref.explain.explanation import ScheduledWorkload
-from skuref.explain.workloads import shortfall, why_not
-from skuref.scheduling.fit import Fit, Placement
-from skuref.scheduling.pool_types import PoolTypes, label_reasons
+from skuref.explain.real_memory import real_replicas
+from skuref.explain.reasons import label_reasons, shortfall, why_not
+from skuref.scheduling.cluster import Cluster
+from skuref.scheduling.fit import Fit
+from skuref.scheduling.placement import Placement
+from skuref.scheduling.template import NodeClaimTemplate
 
 
-def pool(selection: PoolTypes) -> str:
+def pool(template: NodeClaimTemplate) -> str:
     """How many types a pool selects."""
-    match, title = selection.match, selection.index.cloud.title
-    undecided = f", and {len(match.undecided):,} are undecided" if match.undecided else ""
+    match, noun = template.selected, f"{template.index.cloud.title} type"
+    kind = "Node group" if template.pool and template.pool.group else "Pool"
     if not match.sure and match.undecided:
         return (
-            f"Pool {selection.name} is undecided: "
-            f"up to {count(len(match.undecided), f'{title} type')}."
+            f"{kind} {template.types.name} is undecided: up to {count(len(match.undecided), noun)}."
         )
-    return f"Pool {selection.name} selects {count(len(match.sure), f'{title} type')}{undecided}."
+    undecided = f", and {len(match.undecided):,} are undecided" if match.undecided else ""
+    return f"{kind} {template.types.name} selects {count(len(match.sure), noun)}{undecided}."
 
 
-def families(selection: PoolTypes) -> str:
+def families(template: NodeClaimTemplate) -> str:
     """A pool's types, or their families if they are many."""
-    members = selection.index.members(selection.match.sure)
+    members = template.index.members(template.selected.sure)
     if len(members) <= 6:
         return ", ".join(member.name for member in members)
-    names = sorted({member.family for member in members})
+    current = [member for member in members if member.current_generation is not False] or members
+    names = list(
+        dict.fromkeys(t.family for t in (*sorted(current, key=attrgetter("family")), *members))
+    )
     return (
-        f"{members[0].name} to {members[-1].name}, in {count(len(names), 'family', 'families')}: "
+        f"{current[0].name} to {current[-1].name}, in {count(len(names), 'family', 'families')}: "
         f"{some(names, 6)}"
     )
 
 
 def where(placement: Placement) -> str:
     """The pool's name, or the cloud's if there is no pool."""
-    selection = placement.template.selection
-    return f"pool {selection.name}" if selection.pool else selection.index.cloud.title
-
-
-def requests(scheduled: ScheduledWorkload) -> str:
-    """What a pod requests."""
-    demand = scheduled.workload.demand
-    if demand is None:
-        return "requests unknown"
-    asked = (f"{name} {readable(n)}" for name, n in demand.requests.items() if name != keys.PODS)
-    return ", ".join(asked) or "no requests"
+    template = placement.template
+    if template.pool is None:
+        return template.index.cloud.title
+    return f"{'node group' if template.pool.group else 'pool'} {template.pool.name}"
 
 
 def workload(scheduled: ScheduledWorkload) -> str:
-    """Where a workload fits."""
+    """Where a workload goes."""
     lead, placement = f"{scheduled.workload.title} ({requests(scheduled)})", scheduled.first_fit
     if placement is None:
-        return f"{lead} fits nowhere."
+        return f"{lead} fits no pool." if scheduled.placements else f"{lead} is not evaluated."
     if not placement.fits.sure:
         return f"{lead} may fit in {where(placement)}: a value is unknown."
     daemons = len(placement.template.daemon_sets)
     after = f", after {count(daemons, 'DaemonSet')}" if daemons else ""
-    others = sum(bool(other.fits.sure) for other in scheduled.placements) - 1
-    elsewhere = (
-        " It also fits in "
-        f"{count(others, 'other pool' if placement.template.selection.pool else 'other cloud')}."
-        if others
-        else ""
-    )
-    return (
-        f"{lead} fits on {count(len(placement.fits.sure), 'type')} of "
-        f"{where(placement)}{after}.{elsewhere}"
-    )
-
-
-def smallest(placement: Placement, cpu_at_target: float | None, most: int) -> list[tuple[str, Fit]]:
-    """The smallest types that a workload fits."""
-    types = placement.template.selection.index.types
-    return [
-        (types[position].name, placement.fit(position, cpu_at_target))
-        for position in islice(placement.fits.sure, most)
-    ]
-
-
-def fit(found: Fit) -> str:
-    """How many replicas fit, and what limits them."""
-    if found.replicas is None:
-        return "unknown"
-    if not found.replicas:
-        return f"does not fit, short by {shortfall(found)}"
-    sustained = "" if found.sustainable is None else f", {found.sustainable} at the HPA target"
-    return f"{found.replicas} a node, limited by {found.limited_by}{sustained}"
+    text = f"{lead} fits on {count(len(placement.fits.sure), 'type')} of {where(placement)}{after}."
+    if placement is not scheduled.contenders[0]:
+        return f"{text} {where(scheduled.contenders[0]).capitalize()} comes first, and may take it."
+    if others := sum(bool(other.fits.sure) for other in scheduled.placements) - 1:
+        if placement.template.pool is None:
+            return f"{text} It also fits in {count(others, 'other cloud')}."
+        return f"{text} That one is chosen over {count(others, 'other pool')} that it fits."
+    return text
 
 
 def without_fit(placement: Placement) -> str:
@@ -99,15 +79,34 @@ def without_fit(placement: Placement) -> str:
 
 def on_type(placement: Placement, name: str, cpu_at_target: float | None) -> str:
     """How a workload fits one type, or why not."""
-    selection = placement.template.selection
-    index, position = selection.index, selection.index.position[name]
-    if placement.refusal:
-        return placement.refusal
-    if position in placement.suits.possible:
-        return fit(placement.fit(position, cpu_at_target))
-    return " ".join(
-        label_reasons(index.types[position], [*selection.lines, *placement.attempt.lines], index)
+    types, refusal = placement.template.types, placement.refusal
+    position = types.index.position[name]
+    if refusal and refusal.reason not in ("labels", "resources"):
+        return why_not(placement)
+    if position not in placement.suits.possible:
+        lines = [*types.lines, *placement.pod.lines]
+        return " ".join(label_reasons(types.index.types[position], lines, types))
+    found, really = placement.fit(position, cpu_at_target), real_replicas(placement, position)
+    return fit(found) + ("" if really == found.replicas else f"; {really} by real memory")
+
+
+def cost(found: ReplicaCost) -> str:
+    """What a replica costs on one type."""
+    return (
+        f"{found.type}: {found.replicas} a node, {rounded(found.hourly_per_replica, 4)} a replica"
     )
+
+
+def skipped(cluster: Cluster) -> str:
+    """The files and the kinds that were not read."""
+    reasons = Counter(file.reason for file in cluster.skipped)
+    files = ", ".join(f"{reason} ({times})" for reason, times in reasons.most_common())
+    kinds = some((f"{kind} ({times})" for kind, times in cluster.unread_kinds.most_common()), 6)
+    sentences = {
+        f"Skipped {count(reasons.total(), 'file')}: {files}.": files,
+        f"Kinds not read: {kinds}.": kinds,
+    }
+    return " ".join(sentence for sentence, listed in sentences.items() if listed)
 
 
 def target(found: Target) -> str:
@@ -121,3 +120,23 @@ def target(found: Target) -> str:
         )
     meaning = f" of {found.request}, which is {found.cpu} a pod," if found.cpu else ""
     return f"{lead} aims at {found.percent}%{meaning} and scales up from {found.trigger_percent}%."
+
+
+def fit(found: Fit) -> str:
+    """How many replicas fit, and what limits them."""
+    if found.replicas is None:
+        return "unknown"
+    if not found.replicas:
+        cause = f"short by {shortfall(found)}" if found.short else f"for its {found.limited_by}"
+        return f"does not fit, {cause}"
+    sustained = "" if found.sustainable is None else f", {found.sustainable} at the HPA target"
+    return f"{found.replicas} a node, limited by {found.limited_by}{sustained}"
+
+
+def requests(scheduled: ScheduledWorkload) -> str:
+    """What a pod requests."""
+    demand = scheduled.workload.demand
+    if demand is None:
+        return "requests unknown"
+    asked = (f"{name} {readable(n)}" for name, n in demand.requests.items() if name != keys.PODS)
+    return ", ".join(asked) or "no requests"

@@ -1,108 +1,204 @@
-"""The validate stage: each pool with the types of its NodeClass, and what is wrong with it."""
+"""The validate stage: what is wrong with each object on its own, before any pod is placed."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
 
-from skuref.clouds.registry import CLOUDS
+from msgspec.structs import replace
+
+from skuref.core import keys
 from skuref.documents import Field
-from skuref.explain.pools import check_pool
+from skuref.explain.catalog_gaps import how_to_fetch, may_be_real
+from skuref.explain.crds import check_object
+from skuref.explain.label_keys import check_pod_key, check_pool_key
+from skuref.explain.label_values import check_combination, check_form, check_values
 from skuref.findings import codes
-from skuref.findings.finding import Finding
-from skuref.kubernetes.manifests import Manifest
+from skuref.findings.finding import Finding, Fix
+from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.node_pools import NodePool
-from skuref.node_models.registry import node_class_clouds
-from skuref.scheduling import label_keys
-from skuref.scheduling.cluster import Cluster
-from skuref.scheduling.pool_types import PoolTypes
-from skuref.scheduling.type_providers import TypeProvider
+from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.requirements import Requirement
+from skuref.kubernetes.taints import read_taints
+from skuref.node_models.registry import model_of_class
+from skuref.scheduling.pool_types import PoolTypes, translated
+from skuref.scheduling.resolution import Resolution
+from skuref.scheduling.type_providers import AnyModel
+
+_MOST_REQUIREMENTS = 100
+
+Scope: TypeAlias = Callable[[Field | None], bool]
+"""Whether the object with this root is to be looked at."""
+
+
+def everything(_: Field | None) -> bool:
+    """The scope that takes in every object."""
+    return True
 
 
 class Validation(NamedTuple):
-    """The pools in the order in which Karpenter tries them, each with its findings."""
+    """The pools with their types, and what is wrong with the objects as they are written."""
 
-    cluster: Cluster
-    pools: list[tuple[PoolTypes, list[Finding]]]
+    resolution: Resolution
     findings: list[Finding]
-    corrected_keys: frozenset[str]
 
 
-def validate(cluster: Cluster, provider: TypeProvider) -> Validation:
-    """Check every pool against its cloud's types."""
+def validate(resolution: Resolution, scope: Scope = everything) -> Validation:
+    """Check every object in the scope."""
+    cluster = resolution.cluster
     findings: list[Finding] = []
-    asked = {line.key for pod in (*cluster.daemon_sets, *cluster.workloads) for line in pod.lines}
-    pools = list(_selections(cluster, provider, findings))
-    for selection, notes in pools:
-        if selection.pool:
-            notes += check_pool(selection.pool, selection, provider.corrected_keys, asked)
-    return Validation(cluster, pools, findings, provider.corrected_keys)
+    pods = [*cluster.daemon_sets, *cluster.workloads]
+    pools = [p for p in resolution.pools if p.pool and (scope(p.pool.at) or scope(p.own_class))]
+    asked = {line.key for pod in pods for line in pod.lines} if pools else set()
+    for types in pools:
+        with cluster.setting_errors_aside():
+            found = list(_check_pool(types, resolution.provider.corrected_keys, asked))
+            findings += (replace(finding, pool=types.name) for finding in found)
+    for root, model in _other_objects(resolution):
+        if scope(root):
+            with cluster.setting_errors_aside():
+                findings += check_object(root, model)
+    for pod in pods:
+        if scope(pod.at):
+            with cluster.setting_errors_aside():
+                findings += _check_workload(pod, resolution)
+    return Validation(resolution, findings)
 
 
-def _selections(
-    cluster: Cluster, provider: TypeProvider, findings: list[Finding]
-) -> Iterator[tuple[PoolTypes, list[Finding]]]:
-    """Heavier pools first and, on a tie, the later name. With no pool, each whole cloud."""
-    if not cluster.pools:
-        for cloud in provider.clouds:
-            classes = [
-                manifest.root
-                for manifest in cluster.node_classes
-                if node_class_clouds()[manifest.kind] == cloud
-            ]
-            configured = provider.configured(cloud, classes[0] if len(classes) == 1 else None, None)
-            yield PoolTypes(None, configured), []
-    for pool in sorted(cluster.pools, key=lambda pool: (pool.weight, pool.name), reverse=True):
-        node_class = _node_class(pool, cluster.node_classes)
-        for cloud in _clouds(pool, node_class) or provider.clouds:
-            if cloud not in provider.clouds:
-                message = (
-                    f"Pool {pool.name} is for {CLOUDS[cloud].title}, "
-                    "of which the sources have no types. Add one with --source."
-                )
-                findings.append(codes.NO_SOURCE.at(pool.at, message))
-                continue
-            configured = provider.configured(
-                cloud, node_class.root if node_class else None, pool.kubelet or None
-            )
-            notes = [
-                codes.NODE_CLASS_UNKNOWN.at(
-                    Field(None, unevaluated.file, unevaluated.line),
-                    f"{unevaluated.problem}, so what depends on it is unknown.",
-                )
-                for unevaluated in configured.unevaluated
-            ]
-            if node_class is None:
-                message = (
-                    f"The NodeClass of pool {pool.name} is not among the manifests. "
-                    f"Assuming {configured.configuration}."
-                )
-                notes.append(codes.NODE_CLASS_MISSING.at(pool.at, message))
-            yield PoolTypes(pool, configured), notes
+def _other_objects(resolution: Resolution) -> Iterator[tuple[Field, AnyModel]]:
+    """Each NodeClass and NodeOverlay, with the model whose CRD it must pass."""
+    cluster, provider = resolution.cluster, resolution.provider
+    for manifest in cluster.node_classes:
+        newest = model_of_class(manifest.api[0], manifest.kind)
+        if newest and newest.cloud.id in provider.clouds:
+            yield manifest.root, provider.model(newest.cloud.id, newest, cluster.controller)
+    karpenters = (
+        types.model for types in resolution.pools if types.model.scheduler.predicts_capacity
+    )
+    if model := next(karpenters, None):
+        yield from ((overlay.at, model) for overlay in cluster.overlays)
 
 
-def _node_class(pool: NodePool, classes: list[Manifest]) -> Manifest | None:
-    """Of several with one name, as in a folder of clusters, the one in the pool's own file."""
-    cloud = label_keys.cloud_of_reference(pool)
-    named = [
-        manifest
-        for manifest in classes
-        if manifest.name == pool.class_ref.name
-        and cloud in (None, node_class_clouds()[manifest.kind])
-    ]
-    nearest = [manifest for manifest in named if manifest.root.file == pool.at.file] or named
-    if any(
-        manifest.root.value.get("spec") != nearest[0].root.value.get("spec") for manifest in nearest
-    ):
-        places = ", ".join(f"{manifest.root.file}:{manifest.root.line}" for manifest in nearest)
-        raise pool.at.error(
-            f"its NodeClass is defined in different ways, at {places}. Pass one cluster's files."
+def _check_pool(
+    types: PoolTypes, corrected_keys: frozenset[str], asked: set[str]
+) -> Iterator[Finding]:
+    pool = types.pool
+    assert pool is not None
+    if pool.group:
+        yield from _check_group(pool, types)
+        return
+    if not pool.at["kind"]:  # a built-in pool
+        return
+    yield from check_object(pool.at, types.model, types.own_class)
+    for line in types.lines[: len(pool.requirements) + len(pool.labels)]:
+        if problem := check_pool_key(line, types, corrected_keys, asked):
+            yield problem
+        yield from check_form(line, types)
+        yield from check_values(line, types)
+    yield from check_combination(types.lines, types.index)
+    yield from _across_fields(pool)
+    yield from _labels_on_the_pool(pool, types, asked)
+    for field in pool.hidden:
+        message = (
+            f"{field.path} holds a placeholder, so it is not evaluated. Render the file first."
         )
-    return nearest[0] if nearest else None
+        yield codes.PLACEHOLDER.at(field, message, level="note")
 
 
-def _clouds(pool: NodePool, node_class: Manifest | None) -> list[str]:
-    if node_class:
-        return [node_class_clouds()[node_class.kind]]
-    if referenced := label_keys.cloud_of_reference(pool):
-        return [referenced]
-    lines = [*pool.requirements, *pool.labels]
-    return label_keys.clouds_of_keys(lines) or label_keys.clouds_of_type_names(lines)
+def _check_group(pool: NodePool, types: PoolTypes) -> Iterator[Finding]:
+    assert pool.group is not None
+    index = types.index
+    for name in pool.group.types:
+        if name in index.position or pool.at.holding(name).is_placeholder:
+            continue
+        if may_be_real(keys.INSTANCE_TYPE, name, index):
+            message = f"{name} is not in this catalog, but may be real. {how_to_fetch(index)}"
+            yield codes.NOT_IN_CATALOG.at(pool.at, message)
+        else:
+            yield codes.UNKNOWN_VALUE.at(pool.at, f"No type is named {name}.")
+    if any(line.allowed is None for line in pool.requirements):
+        message = f"The file does not name the types or zones of node group {pool.name}."
+        yield codes.UNDECIDED.at(pool.at, message)
+
+
+def _across_fields(pool: NodePool) -> Iterator[Finding]:
+    if max(len(pool.requirements), len(pool.labels)) > _MOST_REQUIREMENTS:
+        message = (
+            f"A NodePool may have {_MOST_REQUIREMENTS} requirements and as many labels. Merge some."
+        )
+        yield codes.TOO_MANY_REQUIREMENTS.at(pool.at, message)
+    spec, ref = pool.at["spec"], pool.spec["nodeClassRef"]
+    if pool.is_static and (spec["weight"] or pool.limits.keys() - {keys.NODES}):
+        message = "A pool with spec.replicas may have no weight, and no limit but nodes."
+        yield codes.INVALID_VALUE.at(spec["replicas"], message)
+    if pool.version == "v1" and ref and not (ref["group"] and ref["kind"]):
+        message = "From 1.1, the API server requires nodeClassRef's group and kind."
+        yield codes.MISSING_FIELD.at(ref, message, level="note")
+    taints = (*(pool.taints or ()), *(read_taints(pool.spec["startupTaints"]) or ()))
+    for (key, effect), times in Counter((taint.key, taint.effect) for taint in taints).items():
+        if times > 1:
+            message = f"The taint {key}:{effect} is given twice, so the pool never becomes Ready."
+            yield codes.INVALID_VALUE.at(pool.spec["taints"], message)
+
+
+def _labels_on_the_pool(pool: NodePool, types: PoolTypes, asked: set[str]) -> Iterator[Finding]:
+    own, spec = pool.at["metadata"]["labels"], pool.at["spec"]
+    home = spec["labels"] if pool.is_provisioner else spec["template"]["metadata"]["labels"]
+    for key, value in () if own.is_placeholder else own.items():
+        if key not in types.requirements and (key in asked or key in types.index.declared):
+            edits = (Edit("remove", value), Edit("set", home[key], value.prose()))
+            message = f"{key} labels the pool itself, and nodes never get it."
+            yield codes.MISPLACED_LABELS.at(value, message, Fix(f"Move it to {home.path}.", edits))
+
+
+def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Finding]:
+    """A line is wrong only if it is wrong for every node model among the pools."""
+    if error := workload.placeholder:
+        message = (
+            f"{workload.title}: {error.problem}, so fit is unknown. "
+            "Render the file first, such as with `helm template`."
+        )
+        yield codes.PLACEHOLDER.at(Field(None, workload.at.file, error.line, workload.at), message)
+    if workload.demand and workload.demand.defaulted:
+        message = (
+            f"A LimitRange gives {workload.title} requests that it does not state. They are "
+            "counted."
+        )
+        yield codes.LIMIT_RANGE.at(workload.at, message)
+    one_per_model = {types.model: types for types in resolution.pools}.values()
+    is_open = bool(resolution.unevaluated) or any(s.has_pools for s in resolution.cluster.skipped)
+    for line in workload.lines:
+        if line.operator in ("Gte", "Lte"):
+            yield codes.INVALID_OPERATOR.at(
+                line.at, f"Pod affinity has no {line.operator}.", _exclusive(line)
+            )
+        is_defined = is_open or any(line.key in types.requirements for types in resolution.pools)
+        by_model = [
+            list(_check_pod_line(line, types, is_defined, resolution.provider.corrected_keys))
+            for types in one_per_model
+        ]
+        yield from min(by_model, key=len, default=[])
+
+
+def _check_pod_line(
+    written: Requirement, types: PoolTypes, is_defined: bool, corrected_keys: frozenset[str]
+) -> Iterator[Finding]:
+    (line,) = translated([written], types.index.rules)
+    if not is_defined and (problem := check_pod_key(line, types, corrected_keys)):
+        yield problem
+    yield from check_form(line, types)
+    # Charts list every architecture and every cloud's types, most of which no one cluster has.
+    noisy = (codes.UNKNOWN_VALUE.name, codes.NOT_IN_CATALOG.name)
+    yield from (
+        f
+        for f in check_values(line, types)
+        if f.level != "note" or f.code not in noisy or len(line.values) == 1
+    )
+
+
+def _exclusive(line: Requirement) -> Fix | None:
+    if line.allowed is None:
+        return None
+    operator, step = ("Gt", -1) if line.operator == "Gte" else ("Lt", 1)
+    bound = str(int(line.values[0]) + step)
+    edits = (Edit("set", line.at["operator"], operator), Edit("set", line.at["values"], [bound]))
+    return Fix(f"Write {operator} {bound}.", edits)

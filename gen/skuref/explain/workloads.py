@@ -1,98 +1,259 @@
-"""Findings about a workload."""
+"""Findings about a workload that no pool takes, or whose replicas the pools' limits cannot hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from skuref.core.quantity import readable
-from skuref.explain.pools import is_custom
-from skuref.explain.requirements import corrected_only, line_findings, misspelt_key
+from skuref.core import keys
+from skuref.core.quantity import ZERO, Quantity
+from skuref.core.wording import some
+from skuref.corrections.workarounds import overlay_yaml
+from skuref.explain.catalog_gaps import gaps, how_to_fetch
+from skuref.explain.reasons import closest_placement, why_not
 from skuref.findings import codes
-from skuref.findings.finding import Finding
+from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.pods import Workload
-from skuref.kubernetes.requirements import Requirement
-from skuref.scheduling.fit import Fit, Placement
-from skuref.scheduling.label_keys import translate
-from skuref.scheduling.pool_types import PoolTypes
+from skuref.node_models.node_model import Advice
+from skuref.node_models.registry import is_of_other_nodes
+from skuref.scheduling.placement import Placement
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import millis
+from skuref.scheduling.type_set import NO_TYPES
+from skuref.sources.reading import source_name
+
+_EARLY = ("ignored", "taints", "conflict", "undefined", "topology", "labels")
+"""The refusals that come before a pod's resources are looked at."""
 
 
-def check_workload(
-    workload: Workload, selections: list[PoolTypes], corrected_keys: frozenset[str]
-) -> Iterator[Finding]:
-    """`selections` are all the pools, since a line is wrong only if it is wrong for every one."""
-    if workload.placeholder:
-        message = (
-            f"{workload.title}: {workload.placeholder.problem}, so fit is unknown. "
-            "Render the file first, such as with `helm template`."
+def judge_workload(workload: Workload, schedule: Schedule) -> Iterator[Finding]:
+    """At most one finding says why a workload has no node."""
+    placements = schedule.placements(workload)
+    if taking := [placement for placement in placements if placement.fits.possible]:
+        yield from _limits_too_low(workload, taking)
+        yield from _sliced_gpus(workload, taking[0], schedule.cluster.gpu_slices)
+    elif elsewhere := where_else(workload, placements, schedule):
+        yield codes.RUNS_ELSEWHERE.at(
+            workload.at, f"{workload.title} fits no pool, and {elsewhere}."
         )
-        yield replace(codes.PLACEHOLDER.at(workload.at, message), line=workload.placeholder.line)
-    if workload.uses_match_fields and workload.kind != "DaemonSet":
-        message = (
-            "Karpenter launches no node for a pod that uses matchFields. Use matchExpressions."
+    elif placements:
+        yield _fits_nowhere(workload, placements, schedule)
+
+
+def where_else(
+    workload: Workload, placements: Sequence[Placement], schedule: Schedule
+) -> str | None:
+    """A clause on why a workload that fits no pool needs none."""
+    if workload.spec["nodeName"]:
+        return "is already bound to a node"
+    if any(controller.at is workload.at for controller in schedule.cluster.controllers):
+        return "is Karpenter itself, which runs on other nodes"
+    if any(p.refusal and p.refusal.reason not in _EARLY for p in placements):
+        return None
+    for line in workload.required_lines:
+        if line.allowed is None:
+            continue
+        shuns_pools = line.allowed.empty and line.key in (
+            keys.NODE_POOL,
+            "karpenter.sh/provisioner-name",
         )
-        yield codes.MATCH_FIELDS.at(workload.uses_match_fields, message)
-    one_per_cloud = {selection.cloud: selection for selection in selections}.values()
-    for line in workload.lines:
-        if line.operator in ("Gte", "Lte"):
-            message = (
-                f"Pod affinity has no {line.operator}. Write Gt or Lt, with the bound moved by one."
+        wants_other = is_of_other_nodes(line.key) and not line.allowed.negative
+        is_met = any(
+            (own := p.template.types.requirements.get(line.key)) and own.compatible(line.allowed)
+            for p in placements
+        )
+        if shuns_pools or (wants_other and not is_met):
+            return f"is meant for other nodes: it requires {line}"
+    return None
+
+
+def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Schedule) -> Finding:
+    best = closest_placement(placements)
+    template, refusal = best.template, best.refusal
+    assert refusal is not None
+    if refusal.reason == "ignored" and workload.uses_match_fields:
+        message = (
+            f"Karpenter launches no node for {workload.title}, which uses matchFields. Use "
+            "matchExpressions."
+        )
+        return codes.MATCH_FIELDS.at(workload.uses_match_fields, message)
+    where = f"In pool {template.types.name}" if template.pool else "In the catalog"
+    lead = f"{where}, {why_not(best)}."
+    if doubt := _what_may_take_it(workload, placements, best, schedule):
+        return codes.FIT_UNKNOWN.at(
+            workload.at, f"{workload.title} fits no known type. {lead} {doubt}"
+        )
+    if refusal.reason == "limits" and template.pool and template.pool.in_use:
+        message = f"No further node can be launched for {workload.title}. {lead} Raise them."
+        return codes.LIMITS_REACHED.at(
+            workload.at, message, level="error" if workload.waiting else None
+        )
+    text, fix = _advice(workload, best, schedule)
+    return codes.FITS_NOWHERE.at(
+        workload.at, f"{workload.title} fits nowhere. {lead} {text}".strip(), fix
+    )
+
+
+def _what_may_take_it(
+    workload: Workload, placements: list[Placement], best: Placement, schedule: Schedule
+) -> str | None:
+    """A sentence on something unknown that may yet take the workload."""
+    cluster = schedule.cluster
+    if unevaluated := schedule.resolution.unevaluated:
+        return f"Pool {unevaluated[0].pool.name}, which is not evaluated, may take it."
+    if unread := [skipped.file for skipped in cluster.skipped if skipped.has_pools]:
+        return f"The nodes that {source_name(unread[0])} makes, which is not rendered, may take it."
+    if cluster.errors:
+        return "A file that could not be read may hold its pool."
+    for placement in placements:
+        by_types = placement.refusal and placement.refusal.reason in (
+            "labels",
+            "resources",
+            "minValues",
+        )
+        if by_types and (missing := gaps(placement.template.types, placement.pod.lines)):
+            return (
+                f"{some(missing)} is not in this catalog. {how_to_fetch(placement.template.index)}"
             )
-            yield codes.INVALID_OPERATOR.at(line.at, message)
-        if not any(
-            line.key in selection.sets and is_custom(line, selection) for selection in selections
-        ):
-            by_cloud = [
-                list(_check_pod_line(line, selection, corrected_keys))
-                for selection in one_per_cloud
-            ]
-            yield from min(by_cloud, key=len, default=[])
+    if any(p.template.types.lacks_class and _is_within_capacity(p) for p in placements):
+        return "A NodeClass that is not among the manifests may reserve less."
+    if name := _built_in_pool(workload, schedule):
+        return f"The built-in pool {name} would take it, unless that is turned off."
+    if best.template.pool is None:
+        if workload.needs_windows:
+            return "It needs a pool whose NodeClass makes Windows nodes."
+        if undeclared := _undeclared_resources(best):
+            return (
+                f"No type has {some(undeclared)} until a device plugin or an overlay declares it."
+            )
+    return None
 
 
-def _check_pod_line(
-    written: Requirement, selection: PoolTypes, corrected_keys: frozenset[str]
-) -> Iterator[Finding]:
-    (line,) = translate([written], selection.index.rules)
-    if is_custom(line, selection):
-        if line.key in corrected_keys:
-            yield corrected_only(line, "no node has it")
-        elif problem := misspelt_key(line, selection.index, "so no node has it"):
-            yield problem
-    yield from line_findings(line, selection.index)
+def _is_within_capacity(placement: Placement) -> bool:
+    types = (
+        placement.suits.possible
+        if placement.refusal and placement.refusal.reason == "resources"
+        else NO_TYPES
+    )
+    for resource, amount in (placement.requests or {}).items():
+        if resource != keys.PODS:
+            types &= (
+                placement.template.amounts("capacity", resource).at_least(amount.milli + 1).possible
+            )
+    return bool(types)
 
 
-def check_placements(workload: Workload, placements: list[Placement]) -> Iterator[Finding]:
-    """An error if the workload fits nowhere."""
-    if not placements or any(placement.fits.possible for placement in placements):
+def _built_in_pool(workload: Workload, schedule: Schedule) -> str | None:
+    for path in {template.model.built_in_pools for template in schedule.templates}:
+        if path and (taking := schedule.built_in(path).contenders(workload)):
+            return taking[0].template.types.name
+    return None
+
+
+def _undeclared_resources(placement: Placement) -> list[str]:
+    """The requested resources that no type of the cloud has at all."""
+    amounts = placement.template.amounts
+    return [
+        r for r in placement.requests or () if not amounts("allocatable", r).at_least(1).possible
+    ]
+
+
+def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
+    template = best.template
+    if workload.needs_windows and not any(
+        "windows" in t.index.values(keys.OS) for t in schedule.templates
+    ):
+        own = template.advice(keys.OS, ZERO) or Advice("")
+        return own._replace(text=f"No pool makes Windows nodes. {own.text}")
+    if not best.refusal or best.refusal.reason != "resources" or not (closest := best.closest()):
+        return Advice("Change the workload, or the pool.")
+    _, member, fit = closest
+    requests, slices = best.requests or {}, schedule.cluster.gpu_slices
+    if not template.holding({}).possible & best.suits.possible:
+        return Advice(
+            "Its DaemonSets alone fill the node: "
+            f"{some(ds.name for ds, _ in template.daemon_sets)}."
+        )
+    if undeclared := _undeclared_resources(best):
+        text = (
+            f"No type has any {some(undeclared)} until a NodeOverlay declares it, whatever its "
+            "size."
+        )
+        if undeclared[0].startswith(keys.HUGEPAGES):
+            text += " The node must also reserve the pages at boot."
+        return Advice(text)
+    physical = member.karpenter.capacity.get(keys.NVIDIA_GPU)
+    if keys.NVIDIA_GPU in fit.short and slices > 1 and physical:
+        return Advice(_SLICES.format(slices), _slices_overlay(best, physical, slices))
+    for resource in fit.short:
+        if own_advice := template.advice(resource, requests.get(resource, ZERO)):
+            return own_advice
+    return Advice("Lower its requests or allow larger types.")
+
+
+_SLICES = "Karpenter counts physical GPUs, and does not see that time-slicing makes {} of each."
+
+
+def _slices_overlay(placement: Placement, physical: Quantity, slices: int) -> Fix:
+    index = placement.template.index
+    same = (
+        t
+        for t in index.members(placement.suits.possible)
+        if t.karpenter.capacity.get(keys.NVIDIA_GPU) == physical
+    )
+    capacity = {keys.NVIDIA_GPU: str(physical.value * slices)}
+    names = sorted(member.name for member in same)
+    overlay = overlay_yaml(f"gpu-slices-{physical}", keys.INSTANCE_TYPE, names, capacity)
+    return Fix("Apply this NodeOverlay, and turn on its feature gate.", new_object=overlay)
+
+
+def _sliced_gpus(workload: Workload, placement: Placement, slices: int) -> Iterator[Finding]:
+    declared = any(
+        keys.NVIDIA_GPU in reach.overlay.capacity for reach in placement.template.overlays
+    )
+    is_predicted = placement.template.pool and placement.template.model.scheduler.provisions
+    if (
+        slices > 1
+        and is_predicted
+        and not declared
+        and keys.NVIDIA_GPU in (placement.requests or ())
+    ):
+        message = (
+            f"{_SLICES.format(slices)} It may launch more nodes for {workload.title} than it needs."
+        )
+        yield codes.TIME_SLICED_GPUS.at(workload.at, message)
+
+
+def _limits_too_low(workload: Workload, taking: list[Placement]) -> Iterator[Finding]:
+    """With a status, only the replicas that wait are held against what is left of the limits."""
+    pools = [placement.template.pool for placement in taking]
+    is_live = any(pool and pool.in_use for pool in pools)
+    wanted = workload.waiting if is_live else workload.replicas or 0
+    if wanted <= 1 or not all(pool and pool.limits for pool in pools):
         return
-    best = max(placements, key=lambda placement: len(placement.suits.possible))
-    where = (
-        f"In pool {best.template.selection.name}"
-        if best.template.selection.pool
-        else "In the catalog"
+    most = 0
+    for placement in taking:
+        most += _most_replicas(placement, wanted)
+        if most >= wanted:
+            return
+    names = some(pool.name for pool in pools if pool)
+    message = (
+        f"The limits of pool {names} hold at most {most} of the {wanted} "
+        f"{'waiting ' if is_live else ''}replicas of {workload.title}. Raise them."
     )
-    fix = (
-        "Lower its requests or allow larger types."
-        if best.suits.possible
-        else "Change its selector or tolerations, or the pool."
-    )
-    message = f"{workload.title} fits nowhere. {where}, {why_not(best)}. {fix}"
-    yield codes.FITS_NOWHERE.at(workload.at, message)
+    yield codes.LIMITS_TOO_LOW.at(workload.at, message)
 
 
-def why_not(placement: Placement) -> str:
-    """Why a pool cannot take a workload."""
-    if placement.refusal:
-        return placement.refusal
-    if closest := placement.closest():
-        selection, fit = closest
-        return f"{selection.name} comes closest and is short by {shortfall(fit)}"
-    if not placement.template.selection.match.possible:
-        return "the pool selects nothing"
-    return "no type has the labels that it asks for"
-
-
-def shortfall(fit: Fit) -> str:
-    """How much of each resource is missing."""
-    return " and ".join(
-        f"{readable(amount)} of {resource}" for resource, amount in fit.short.items()
-    )
+def _most_replicas(placement: Placement, enough: int) -> int:
+    """An upper bound: each limit spent wholly on the type that makes the most of it."""
+    template = placement.template
+    by_limit = dict.fromkeys(template.remaining, 0)
+    for fit, types in placement.by_fit(placement.fits.possible):
+        if fit.replicas is None:
+            return enough
+        capacity = millis(template.capacity(types.first)) | {keys.NODES: 1000}
+        for resource, left in template.remaining.items():
+            size = capacity.get(resource)
+            by_limit[resource] = max(
+                by_limit[resource], fit.replicas * left // size if size else enough
+            )
+        if min(by_limit.values()) >= enough:
+            break
+    return min(by_limit.values())

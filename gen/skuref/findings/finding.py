@@ -1,40 +1,97 @@
 """Something worth telling the user about a place in their manifests."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from skuref.documents import Field
+from skuref.kubernetes.edits import Edit, as_json_patch
+from skuref.kubernetes.manifests import name_of
 
 Level: TypeAlias = Literal["error", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "note")
 
 
-class Finding(Struct, frozen=True):
-    """`message` ends with the fix. `yaml` is a requirement or an object to paste."""
+class Fix(Struct, frozen=True, eq=False):
+    """A change that should clear a finding. It is shown only once it has been tried."""
+
+    description: str
+    edits: tuple[Edit, ...] = ()
+    new_object: str | None = None
+    """The YAML of an object to add."""
+    yaml: str | None = None
+    """The edits as YAML to paste."""
+
+
+class Finding(Struct, frozen=True, eq=False):
+    """`pool` names the pool that it is about, and `rule` the correction that it rests on."""
 
     level: Level
     code: str
     message: str
-    file: str
-    line: int | None
+    at: Field
+    fix: Fix | None = None
     pool: str | None = None
     rule: str | None = None
-    yaml: str | None = None
 
     @property
     def place(self) -> str:
         """`file:line`."""
-        return f"{self.file}:{self.line}" if self.line else self.file
+        return f"{self.at.file}:{self.at.line}" if self.at.line else self.at.file
+
+    @property
+    def text(self) -> str:
+        """The message, and then the fix."""
+        return f"{self.message} {self.fix.description}" if self.fix else self.message
+
+    @property
+    def yaml(self) -> str | None:
+        """Requirements or an object to paste."""
+        return self.fix.new_object or self.fix.yaml if self.fix else None
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for two findings that say the same thing at the same place."""
+        return self.code, self.message, self.at.file, self.at.line, self.pool
+
+    def as_json(self) -> dict[str, Any]:
+        """The finding as `--format json` prints it."""
+        return {
+            "level": self.level,
+            "code": self.code,
+            "message": self.text,
+            "file": self.at.file,
+            "line": self.at.line,
+            "pool": self.pool,
+            "rule": self.rule,
+            "yaml": self.yaml,
+            "patches": list(map(_patch, self.fix.edits)) if self.fix else [],
+        }
+
+
+def _patch(edit: Edit) -> dict[str, Any]:
+    root = edit.at.root
+    target = {"file": root.file, "kind": root["kind"].prose(), "name": name_of(root)}
+    return target | as_json_patch(edit)
 
 
 class Code(Struct, frozen=True):
-    """A kind of finding, with its usual level and a sentence of help."""
+    """A kind of finding: its usual level, what causes it, and what to do."""
 
     name: str
     level: Level
-    help: str
+    cause: str
+    remedy: str
 
-    def at(self, field: Field, message: str, level: Level | None = None) -> Finding:
+    def at(
+        self, field: Field, message: str, fix: Fix | None = None, level: Level | None = None
+    ) -> Finding:
         """A finding of this kind at the field's place."""
-        return Finding(level or self.level, self.name, message, field.file, field.line)
+        return Finding(level or self.level, self.name, message, field, fix)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Each distinct finding, errors first, and then by place."""
+    distinct = {finding.identity: finding for finding in findings}.values()
+    return sorted(distinct, key=lambda f: (LEVELS.index(f.level), f.at.file, f.at.line or 0))

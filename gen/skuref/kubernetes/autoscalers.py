@@ -5,6 +5,7 @@ from typing import NamedTuple
 from skuref.core import keys
 from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.requirements import as_integer
 
 KIND = "horizontalpodautoscaler"
 DEFAULT_TOLERANCE = 0.1
@@ -26,6 +27,7 @@ class Autoscaler(NamedTuple):
     at: Field
     target_kind: str
     target_name: str
+    min_replicas: int
     max_replicas: int | None
     tolerance: float
     cpu_metrics: list[CpuMetric]
@@ -44,6 +46,7 @@ def read_autoscaler(manifest: Manifest) -> Autoscaler:
         at=manifest.root,
         target_kind=spec["scaleTargetRef"]["kind"].prose(),
         target_name=spec["scaleTargetRef"]["name"].prose(),
+        min_replicas=as_integer(spec["minReplicas"].prose("1")) or 0,
         max_replicas=most.integer() if most and not most.is_placeholder else None,
         tolerance=_tolerance(tolerance),
         cpu_metrics=cpu if metrics else [CpuMetric(spec["targetCPUUtilizationPercentage"], _NONE)],

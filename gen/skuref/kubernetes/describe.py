@@ -11,6 +11,7 @@ from skuref.kubernetes.manifests import Manifest
 _NAME_LINE = re.compile(r"^[ \t]*Name:[ \t]+\S", re.MULTILINE)
 _SECTION_LINE = re.compile(r"^[ \t]*(Labels|Capacity):", re.MULTILINE)
 _HEADING = re.compile(r"([A-Z][A-Za-z -]*):(?:\s+(.*))?")
+_NODE_INFO = {"OS Image": "osImage", "Kubelet Version": "kubeletVersion"}
 
 
 def is_description(document: Document) -> bool:
@@ -28,7 +29,7 @@ def read(document: Document) -> list[Manifest]:
         if heading := _HEADING.fullmatch(text):
             section, text = heading[1], heading[2] or ""
             if section == "Name":
-                sections = {"Labels": {}, "Capacity": {}, "Allocatable": {}, "spec": {}}
+                sections = {"Labels": {}, "Capacity": {}, "Allocatable": {}, "spec": {}, "info": {}}
                 manifests.append(
                     Manifest("node", Field(_node(text, sections), document.name, number))
                 )
@@ -46,13 +47,19 @@ def _node(name: str, sections: dict[str, Any]) -> dict[str, Any]:
     return {
         "metadata": {"name": name, "labels": sections["Labels"]},
         "spec": sections["spec"],
-        "status": {"capacity": sections["Capacity"], "allocatable": sections["Allocatable"]},
+        "status": {
+            "capacity": sections["Capacity"],
+            "allocatable": sections["Allocatable"],
+            "nodeInfo": sections["info"],
+        },
     }
 
 
 def _read_line(text: str, section: str, sections: dict[str, Any]) -> None:
     if section == "ProviderID":
         sections["spec"].setdefault("providerID", text)
+    elif section in _NODE_INFO:
+        sections["info"].setdefault(_NODE_INFO[section], text)
     elif section == "Labels" and "=" in text:
         key, _, value = text.partition("=")
         sections[section][key] = value

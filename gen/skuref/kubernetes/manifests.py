@@ -1,23 +1,29 @@
-"""The Kubernetes objects in files, folders or a pipe."""
+"""The Kubernetes objects in one file."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from skuref.core.errors import InputError
-from skuref.documents import Document, Field, expand, read, yaml_documents
+from skuref.documents import Document, Field, expand, read
+from skuref.documents.fields import yaml_documents
 
 LIMIT_MIB = 256
 SUFFIXES = (".yaml", ".yml", ".json")
 
-# Braces are YAML syntax, so these become the one kind of placeholder that is plain text.
+# Braces are YAML syntax, so where they break a file they become a placeholder that is plain text.
+BRACES_STAND_IN = "<placeholder>"
 _BRACED_PLACEHOLDER = re.compile(r"\{\{[^\n]{0,400}?\}\}|\$\{[^{}\n]{0,400}\}")
 _HELM = re.compile(r"\{\{-|\{\{ ?(\.Values|\.Release|\.Chart|include|if|range|with|end|toYaml)\b")
-RUN_HELM = "This is an unrendered Helm template. Run `helm template` and pass its output."
+_TEMPLATE_LINE = re.compile(r"(?m)^[ \t]*(\{\{|\{%|%\{|<%|\$\{[^\n]*\}[ \t]*$)")
+
+
+class TemplateError(InputError):
+    """A file is a template that cannot be read until it is rendered."""
 
 
 class Manifest(NamedTuple):
-    """One Kubernetes object."""
+    """One object in a file. A mapping that is no Kubernetes object has the empty kind."""
 
     kind: str
     """In lower case."""
@@ -26,44 +32,71 @@ class Manifest(NamedTuple):
     @property
     def name(self) -> str:
         """Its name, or the start of a generated one."""
-        metadata = self.root["metadata"]
-        return metadata["name"].prose() or metadata["generateName"].prose() or "unnamed"
+        return name_of(self.root)
 
     @property
     def namespace(self) -> str:
         """Its namespace, or the empty string."""
         return self.root["metadata"]["namespace"].prose()
 
+    @property
+    def api(self) -> tuple[str, str]:
+        """The group and the version of its apiVersion."""
+        group, _, version = self.root["apiVersion"].prose().rpartition("/")
+        return group, version
+
+
+def name_of(root: Field) -> str:
+    """An object's name, or the start of a generated one."""
+    metadata = root["metadata"]
+    return metadata["name"].prose() or metadata["generateName"].prose() or "unnamed"
+
 
 def read_manifests(paths: Iterable[str]) -> list[Manifest]:
-    """Every object in the files and folders."""
-    return [
-        manifest for path in expand(paths, SUFFIXES) for manifest in parse(read(path, LIMIT_MIB))
-    ]
+    """Every object in the files and folders, all of which must be readable."""
+    documents = (read(path, LIMIT_MIB) for path in expand(paths, SUFFIXES))
+    return [manifest for document in documents for manifest in parse(document)]
 
 
-def parse(document: Document) -> list[Manifest]:
-    """JSON goes through the YAML parser too, which gives it line numbers."""
-    text = _BRACED_PLACEHOLDER.sub("<placeholder>", document.text)
+def parse(document: Document, skip_helm: bool = False) -> list[Manifest]:
+    """JSON goes through the YAML parser too, which gives it line numbers.
+
+    With `skip_helm`, a Helm template is refused even where its placeholders could be read around.
+    """
     try:
-        roots = yaml_documents(Document(document.name, text))
+        roots = yaml_documents(document)
     except InputError as error:
-        if helm := _HELM.search(document.text):
-            line = document.text.count("\n", 0, helm.start()) + 1
-            raise InputError(RUN_HELM, document.name, line) from error
-        raise
+        roots = _around_placeholders(document, skip_helm, error)
     return [manifest for root in roots for manifest in unpack(root)]
 
 
+def _around_placeholders(document: Document, skip_helm: bool, error: InputError) -> list[Field]:
+    text, replaced = _BRACED_PLACEHOLDER.subn(BRACES_STAND_IN, document.text)
+    helm = _HELM.search(document.text)
+    if replaced and not (helm and skip_helm):
+        try:
+            return yaml_documents(Document(document.name, text))
+        except InputError as remaining:
+            error = remaining
+    if mark := helm or _TEMPLATE_LINE.search(document.text):
+        problem = "This is an unrendered template. Render it and pass the output."
+        if helm:
+            problem = (
+                "This is an unrendered Helm template. Run `helm template` and pass its output."
+            )
+        line = document.text.count("\n", 0, mark.start()) + 1
+        raise TemplateError(problem, document.name, line) from error
+    raise error
+
+
 def unpack(root: Field, kind: str = "") -> Iterator[Manifest]:
-    """An object, or those in a List. Anything else, such as a chart's values, is passed over."""
+    """An object, or those in a List."""
     if isinstance(root.value, dict):
         kind = root["kind"].prose(kind).strip().lower()
-        if not kind.endswith("list"):
-            if kind:
-                yield Manifest(kind, Field(root.value, root.file, root.line))
-            elif root["apiVersion"] and root["spec"]:
+        if not kind.endswith("list") or "items" not in root.value:
+            if not kind and root["apiVersion"] and root["spec"]:
                 raise root.error("this object has no kind")
+            yield Manifest(kind, Field(root.value, root.file, root.line))
             return
         root, kind = root["items"], kind.removesuffix("list")
     if isinstance(root.value, list):

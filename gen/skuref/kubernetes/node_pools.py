@@ -1,114 +1,143 @@
-"""Karpenter's own objects: NodePools of every version, Provisioners and NodeOverlays."""
+"""NodePools of every version, Provisioners and NodeOverlays."""
 
 from typing import NamedTuple
 
-from skuref.core.instance_type import Resources
-from skuref.documents import Field, PlaceholderError
-from skuref.kubernetes.manifests import Manifest
-from skuref.kubernetes.pods import Taint
-from skuref.kubernetes.requirements import Requirement, read_labels, read_requirements
+from msgspec import Struct
 
-POOL_KINDS = ("nodepool", "provisioner")
+from skuref.core.frozen import FrozenDict
+from skuref.core.instance_type import Resources
+from skuref.documents import Field
+from skuref.kubernetes.conditions import why_not_ready
+from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.requirements import Requirement, as_integer, read_labels, read_requirements
+from skuref.kubernetes.taints import Taint, read_taints
+
+API_GROUP = "karpenter.sh"
+_POOL_KINDS = ("nodepool", "provisioner")
 
 
 class ClassRef(NamedTuple):
     """A pool's reference to its NodeClass."""
 
-    group: str
-    kind: str
-    name: str
+    group: str = ""
+    kind: str = ""
+    name: str = ""
 
 
-class NodePool(NamedTuple):
-    """A NodePool or a Provisioner."""
+class NodeGroup(Struct, frozen=True, kw_only=True):
+    """What configures the nodes of a pool that is not Karpenter's. Each node model extends it."""
+
+    model: str
+    cloud: str
+    types: tuple[str, ...]
+    """Empty if the file does not say."""
+
+
+class NodePool(Struct, frozen=True, eq=False, kw_only=True):
+    """A NodePool, a Provisioner, or a node group."""
 
     name: str
     at: Field
-    is_provisioner: bool
-    weight: int
-    class_ref: ClassRef
-    kubelet: Field
     requirements: list[Requirement]
     labels: list[Requirement]
-    taints: list[Taint] | None
+    taints: tuple[Taint, ...] | None
     """None if a placeholder hides them."""
-    limits: Resources
-    hidden: list[Field]
+    version: str = "v1"
+    spec: Field = Field(None, "")
+    """The mapping that holds its requirements."""
+    weight: int = 0
+    class_ref: ClassRef = ClassRef()
+    kubelet: Field | None = None
+    limits: Resources = FrozenDict()
+    in_use: Resources = FrozenDict()
+    """What its nodes add up to, by its status."""
+    is_static: bool = False
+    not_ready: str | None = None
+    hidden: tuple[Field, ...] = ()
     """Limits and taints that hold a placeholder."""
+    group: NodeGroup | None = None
+
+    @property
+    def is_provisioner(self) -> bool:
+        """Whether it is of the kind that came before NodePools."""
+        return self.version == "v1alpha5"
 
 
-class Overlay(NamedTuple):
-    """A NodeOverlay."""
+class Overlay(Struct, frozen=True, eq=False):
+    """A NodeOverlay. `price` is an amount, or an adjustment if it has a sign."""
 
     name: str
     at: Field
     weight: int
     requirements: list[Requirement]
     capacity: Resources
+    price: str
 
 
 def is_pool(manifest: Manifest) -> bool:
-    """Other projects have a NodePool kind too."""
-    api = manifest.root["apiVersion"].prose("karpenter.sh")
-    return manifest.kind in POOL_KINDS and api.lower().startswith(("karpenter.sh", "<"))
+    """Other projects have a NodePool kind too. One under a slip of Karpenter's group counts."""
+    if manifest.kind not in _POOL_KINDS:
+        return False
+    api = manifest.root["apiVersion"]
+    has_class = manifest.root["spec"]["template"]["spec"]["nodeClassRef"]
+    return api.is_placeholder or "karpenter" in api.prose(API_GROUP).lower() or bool(has_class)
 
 
 def read_pool(manifest: Manifest) -> NodePool:
     """Read a pool of any API version."""
-    outer = manifest.root["spec"]
+    root, outer = manifest.root, manifest.root["spec"]
     old = manifest.kind == "provisioner"
+    version = "v1alpha5" if old else "v1beta1" if manifest.api[1] == "v1beta1" else "v1"
     spec = outer if old else outer["template"]["spec"]
     ref = spec["providerRef" if old else "nodeClassRef"]
     limits, hidden = _limits(outer["limits"]["resources"] if old else outer["limits"])
-    taints = _taints(spec["taints"])
+    taints = read_taints(spec["taints"])
+    kubelet = spec["kubeletConfiguration" if old else "kubelet"]
+    deleting = root["metadata"]["deletionTimestamp"]
     return NodePool(
         name=manifest.name,
-        at=manifest.root,
-        is_provisioner=old,
+        at=root,
+        version=version,
+        spec=spec,
         weight=_weight(outer["weight"]),
         class_ref=ClassRef(
             ref["group"].prose() or ref["apiVersion"].prose().partition("/")[0],
             ref["kind"].prose(),
             ref["name"].prose(),
         ),
-        kubelet=spec["kubeletConfiguration" if old else "kubelet"],
+        kubelet=kubelet if kubelet and version != "v1" else None,
         requirements=read_requirements(spec["requirements"]),
         labels=read_labels(outer["labels"] if old else outer["template"]["metadata"]["labels"]),
         taints=taints,
         limits=limits,
-        hidden=hidden if taints is not None else [*hidden, spec["taints"]],
+        in_use=root["status"]["resources"].quantities(),
+        is_static=bool(outer["replicas"]) and not outer.is_placeholder,
+        not_ready="it is being deleted" if deleting else why_not_ready(root),
+        hidden=hidden if taints is not None else (*hidden, spec["taints"]),
     )
 
 
 def read_overlay(manifest: Manifest) -> Overlay:
-    """Read a NodeOverlay."""
+    """Read a NodeOverlay. A resource that holds a placeholder is left out."""
     spec = manifest.root["spec"]
     return Overlay(
         name=manifest.name,
         at=manifest.root,
         weight=_weight(spec["weight"]),
         requirements=read_requirements(spec["requirements"]),
-        capacity=spec["capacity"].quantities(),
+        capacity=_limits(spec["capacity"])[0],
+        price=spec["price"].prose() or spec["priceAdjustment"].prose(),
     )
 
 
 def _weight(field: Field) -> int:
-    return 0 if field.is_placeholder else field.integer()
+    """One that is no whole number is reported when the object is validated."""
+    return as_integer(field.prose()) or 0
 
 
-def _limits(field: Field) -> tuple[Resources, list[Field]]:
+def _limits(field: Field) -> tuple[Resources, tuple[Field, ...]]:
     if field.is_placeholder:
-        return {}, [field]
-    given = {name: amount for name, amount in field.items() if amount}
+        return {}, (field,)
+    given = {name: amount for name, amount in field.items() if isinstance(amount.value, str)}
     known = {name: amount.quantity() for name, amount in given.items() if not amount.is_placeholder}
-    return known, [amount for amount in given.values() if amount.is_placeholder]
-
-
-def _taints(field: Field) -> list[Taint] | None:
-    try:
-        return [
-            Taint(taint["key"].text(), taint["value"].text(), taint["effect"].text())
-            for taint in field
-        ]
-    except PlaceholderError:
-        return None
+    return known, tuple(amount for amount in given.values() if amount.is_placeholder)

@@ -11,7 +11,7 @@ from skuref.core.quantity import ZERO
 from skuref.documents import Document, Field, expand, read
 from skuref.kubernetes import describe, measurements
 from skuref.kubernetes.manifests import SUFFIXES, parse, unpack
-from skuref.kubernetes.pods import read_demand, total
+from skuref.kubernetes.resources import read_demand, total
 
 LIMIT_MIB = 512
 _SUFFIXES = (*SUFFIXES, ".txt", ".csv", ".tsv")
@@ -29,6 +29,8 @@ class Node(NamedTuple):
     """The scheme of its providerID, such as `aws`."""
     requested: Resources | None = None
     """By the pods that every node of its group would run. None if the dump has no pods."""
+    kubelet_version: str = ""
+    os_image: str = ""
 
     def label(self, key: str) -> str:
         """A label's value, under its key or an older alias."""
@@ -127,6 +129,8 @@ def _node(root: Field) -> Node:
         capacity=_amounts(root["status"]["capacity"]),
         allocatable=_amounts(root["status"]["allocatable"]),
         provider=root["spec"]["providerID"].prose().partition(":")[0],
+        kubelet_version=root["status"]["nodeInfo"]["kubeletVersion"].prose(),
+        os_image=root["status"]["nodeInfo"]["osImage"].prose(),
     )
 
 

@@ -1,91 +1,70 @@
 """What a pod asks of a node. Nothing else in a pod is read, so nothing secret can be shown."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from itertools import chain
+
+from msgspec import Struct
 
 from skuref.core import keys
+from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
-from skuref.core.quantity import ZERO, Quantity
 from skuref.documents import Field, PlaceholderError
 from skuref.kubernetes.manifests import Manifest
-from skuref.kubernetes.requirements import Requirement, read_labels, read_requirements
+from skuref.kubernetes.pod_topology import (
+    Constraint,
+    HostPort,
+    PodSelector,
+    heaviest_first,
+    read_constraints,
+    read_host_ports,
+)
+from skuref.kubernetes.requirements import Requirement, as_integer, read_labels, read_requirements
+from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults, Demand, read_demand
+from skuref.kubernetes.taints import Toleration, read_tolerations
 
-_TEMPLATE = ("spec", "template", "spec")
-POD_SPECS = {
-    "Pod": ("spec",),
+_TEMPLATE = ("spec", "template")
+_TEMPLATE_PATHS = {
+    "Pod": (),
     "CronJob": ("spec", "jobTemplate", *_TEMPLATE),
-    "PodTemplate": ("template", "spec"),
+    "PodTemplate": ("template",),
     **dict.fromkeys(
         ("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet"),
         _TEMPLATE,
     ),
 }
-KINDS = {kind.lower(): kind for kind in POD_SPECS}
+BUILT_IN_KINDS = {kind.lower(): kind for kind in _TEMPLATE_PATHS}
+# Under these, a pod template is a pattern or a fragment of one.
+_NOT_TEMPLATES = re.compile(r"(?i)values|patch|pattern|mutat|validat|generate|overrid|schema|base")
+_DEEPEST_TEMPLATE = 8
+DEFAULT_NAMESPACE = "default"
 
 
-class Container(NamedTuple):
-    """A container's resources."""
-
-    name: str
-    requests: Resources
-    limits: Resources
-    runs_throughout: bool
-    """True of a regular container and of a sidecar."""
-
-
-class Demand(NamedTuple):
-    """A pod's resources. `requests` is what the scheduler counts, with one pod slot."""
-
-    requests: Resources
-    containers: tuple[Container, ...]
-    pod_level: bool
-
-
-class Taint(NamedTuple):
-    """A taint of a pool's nodes."""
-
-    key: str
-    value: str
-    effect: str
-
-    def __str__(self) -> str:
-        return f"{self.key}{'=' if self.value else ''}{self.value}:{self.effect}"
-
-
-class Toleration(NamedTuple):
-    """A toleration of a pod."""
-
-    key: str
-    value: str | None
-    """None tolerates any value."""
-    effect: str
-
-    def covers(self, taint: Taint) -> bool:
-        """Whether it tolerates the taint."""
-        return (
-            self.key in ("", taint.key)
-            and self.effect in ("", taint.effect)
-            and self.value in (None, taint.value)
-        )
-
-
-class Workload(NamedTuple):
-    """An object that holds a pod template."""
+class Workload(Struct, frozen=True, eq=False, kw_only=True):
+    """One pod template, and the object that holds it."""
 
     name: str
     kind: str
     namespace: str
     at: Field
+    spec: Field
+    labels: Mapping[str, str]
+    replicas: int | None
+    """None if a placeholder hides it, as with `demand` and `tolerations`."""
+    waiting: int
+    """How many of its pods the status shows as not running."""
     demand: Demand | None
-    """None if a placeholder hides it."""
     placeholder: PlaceholderError | None
     selector: list[Requirement]
     required_terms: list[list[Requirement]]
     preferred_terms: list[list[Requirement]]
     """The heaviest first."""
     uses_match_fields: Field | None
-    tolerations: list[Toleration] | None
-    """None if a placeholder hides them."""
+    tolerations: tuple[Toleration, ...] | None
+    host_network: bool
+    host_ports: tuple[HostPort, ...]
+    constraints: tuple[Constraint, ...]
     not_evaluated: tuple[str, ...]
 
     @property
@@ -99,130 +78,136 @@ class Workload(NamedTuple):
         return self.demand.requests if self.demand else None
 
     @property
+    def required_lines(self) -> list[Requirement]:
+        """Every requirement in its selector and its required node affinity."""
+        return [*self.selector, *chain.from_iterable(self.required_terms)]
+
+    @property
     def lines(self) -> list[Requirement]:
         """Every requirement in its selector and its node affinity."""
-        terms = (*self.required_terms, *self.preferred_terms)
-        return [*self.selector, *(line for term in terms for line in term)]
+        return [*self.required_lines, *chain.from_iterable(self.preferred_terms)]
+
+    @property
+    def needs_windows(self) -> bool:
+        """Whether it requires a Windows node."""
+        on_os = (
+            line for line in self.required_lines if keys.ALIASES.get(line.key, line.key) == keys.OS
+        )
+        return any(line.operator == "In" and line.values == ("windows",) for line in on_os)
+
+    def is_selected_by(self, selector: PodSelector) -> bool:
+        """Whether its pods are among those of a spread constraint or an affinity term."""
+        return selector.selects(self.namespace or DEFAULT_NAMESPACE, self.labels)
 
 
-def read_workload(manifest: Manifest) -> Workload:
-    """Read the pod template of a workload."""
-    kind = KINDS[manifest.kind]
-    spec = manifest.root
-    for key in POD_SPECS[kind]:
-        spec = spec[key]
+def read_workloads(manifest: Manifest, defaults: ContainerDefaults = NO_DEFAULTS) -> list[Workload]:
+    """One for each pod template in the object, whatever its kind."""
+    root = manifest.root
+    if kind := BUILT_IN_KINDS.get(manifest.kind):
+        template = reduce(Field.__getitem__, _TEMPLATE_PATHS[kind], root)
+        if kind == "Pod" or template["spec"] or manifest.api[0] in ("", "apps", "batch"):
+            return [_workload(manifest, kind, manifest.name, template, defaults)]
+    templates = list(_templates_under(root["spec"], _DEEPEST_TEMPLATE))
+    return [
+        _workload(
+            manifest,
+            root["kind"].prose(),
+            f"{manifest.name}/{_role(template)}" if len(templates) > 1 else manifest.name,
+            template,
+            defaults,
+        )
+        for template in templates
+    ]
+
+
+def _templates_under(field: Field, depth: int) -> Iterator[Field]:
+    value = field.value
+    if depth and isinstance(value, list):
+        for item in field:
+            yield from _templates_under(item, depth - 1)
+    elif depth and isinstance(value, dict) and not {"apiVersion", "kind"} <= value.keys():
+        spec = value.get("spec")
+        containers = spec.get("containers") if isinstance(spec, dict) else None
+        if "template" in str(field.key).lower() and isinstance(containers, list) and containers:
+            yield field
+            return
+        for key, child in field.items():
+            if not _NOT_TEMPLATES.search(key):
+                yield from _templates_under(child, depth - 1)
+
+
+def _role(template: Field) -> str:
+    """What tells one of an object's templates from the others."""
+    field = template
+    while field.parent is not None and field.key in ("template", "spec"):
+        field = field.parent
+    if isinstance(field.key, int):
+        return field["groupName"].prose() or field["name"].prose(str(field.key))
+    return field.key or "template"
+
+
+def _workload(
+    manifest: Manifest, kind: str, name: str, template: Field, defaults: ContainerDefaults
+) -> Workload:
+    spec, status = template["spec"], manifest.root["status"]
     demand, placeholder = None, None
     try:
-        demand = read_demand(spec, manifest.root["status"] if kind == "Pod" else None)
+        demand = read_demand(spec, status if kind == "Pod" else None, defaults)
     except PlaceholderError as error:
         placeholder = error
     affinity = spec["affinity"]["nodeAffinity"]
-    required = _each(
-        affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
-    )
-    preferred = _each(affinity["preferredDuringSchedulingIgnoredDuringExecution"])
-    preferred.sort(
-        key=lambda term: 0 if term["weight"].is_placeholder else -term["weight"].integer()
-    )
+    required = affinity["requiredDuringSchedulingIgnoredDuringExecution"][
+        "nodeSelectorTerms"
+    ].listed()
+    preferred = heaviest_first(affinity["preferredDuringSchedulingIgnoredDuringExecution"])
     by_field = (term["matchFields"] for term in required if not term.is_placeholder)
+    given = template["metadata"]["labels"]
+    labels = {} if given.is_placeholder else {key: value.prose() for key, value in given.items()}
     return Workload(
-        name=manifest.name,
+        name=name,
         kind=kind,
         namespace=manifest.namespace,
         at=manifest.root,
+        spec=spec,
+        labels=FrozenDict(labels),
+        replicas=_replicas(template),
+        waiting=_waiting(kind, status),
         demand=demand,
         placeholder=placeholder,
         selector=read_labels(spec["nodeSelector"]),
         required_terms=[read_requirements(term["matchExpressions"]) for term in required],
         preferred_terms=[read_requirements(t["preference"]["matchExpressions"]) for t in preferred],
         uses_match_fields=next((field for field in by_field if field.value), None),
-        tolerations=_tolerations(spec["tolerations"]),
+        tolerations=read_tolerations(spec["tolerations"]),
+        host_network=spec["hostNetwork"].prose().lower() == "true",
+        host_ports=read_host_ports(spec),
+        constraints=read_constraints(spec, manifest.namespace or DEFAULT_NAMESPACE, labels),
         not_evaluated=_not_evaluated(spec, manifest.root),
     )
 
 
-def read_demand(spec: Field, status: Field | None = None) -> Demand:
-    """A live pod that is being resized counts with the larger of its spec and its status."""
-    live = {
-        entry["name"].prose(): entry["resources"]["requests"].quantities()
-        for key in ("containerStatuses", "initContainerStatuses")
-        for entry in (status[key] if status else ())
-    }
-    containers = [
-        _container(entry, live, entry["restartPolicy"].text() == "Always")
-        for entry in spec["initContainers"]
-    ] + [_container(entry, live, True) for entry in spec["containers"]]
-
-    running: Resources = {}
-    peak: Resources = {}
-    for container in containers:
-        if container.runs_throughout:
-            running = total([running, container.requests])
-        else:
-            peak = _larger(peak, total([running, container.requests]))
-    pod_level = {
-        resource: amount
-        for resource, amount in spec["resources"]["requests"].quantities().items()
-        if resource in (keys.CPU, keys.MEMORY) or resource.startswith(keys.HUGEPAGES)
-    }
-    own = _larger(running, peak) | pod_level
-    requests = total([own, spec["overhead"].quantities(), {keys.PODS: Quantity.of(1)}])
-    # In this order, which decides the resource that is named when several limit a pod equally.
-    asked = {
-        name: requests[name] for name in (keys.CPU, keys.MEMORY, *requests) if requests.get(name)
-    }
-    return Demand(asked, tuple(containers), keys.CPU in pod_level)
+def _replicas(template: Field) -> int | None:
+    if template.parent is None or template.parent.parent is None:
+        return 1
+    holder = template.parent
+    given = holder["replicas"] or holder["parallelism"]
+    return None if given.is_placeholder else as_integer(given.prose("1"))
 
 
-def total(parts: Iterable[Resources]) -> Resources:
-    """The sum of each resource."""
-    summed: Resources = {}
-    for part in parts:
-        for resource, amount in part.items():
-            summed[resource] = summed.get(resource, ZERO) + amount
-    return summed
-
-
-def _larger(one: Resources, other: Resources) -> Resources:
-    return one | {name: max(amount, one.get(name, amount)) for name, amount in other.items()}
-
-
-def _container(field: Field, live: dict[str, Resources], runs_throughout: bool) -> Container:
-    name, resources = field["name"].prose(), field["resources"]
-    limits = resources["limits"].quantities()
-    requests = _larger(limits | resources["requests"].quantities(), live.get(name, {}))
-    for resource, amount in requests.items():
-        if amount < ZERO:
-            raise resources.error(f"{resource} cannot be negative")
-    return Container(name, requests, limits, runs_throughout)
-
-
-def _each(field: Field) -> list[Field]:
-    return [field] if field.is_placeholder else list(field)
-
-
-def _tolerations(field: Field) -> list[Toleration] | None:
-    try:
-        return [
-            Toleration(
-                toleration["key"].text(),
-                None if toleration["operator"].text() == "Exists" else toleration["value"].text(),
-                toleration["effect"].text(),
-            )
-            for toleration in field
-        ]
-    except PlaceholderError:
-        return None
+def _waiting(kind: str, status: Field) -> int:
+    if kind == "Pod":
+        conditions = {
+            (c["type"].prose(), c["status"].prose()) for c in status["conditions"].listed()
+        }
+        return int(("PodScheduled", "False") in conditions)
+    wanted, ready = (as_integer(status[key].prose()) or 0 for key in ("replicas", "readyReplicas"))
+    return max(wanted - ready, 0)
 
 
 def _not_evaluated(spec: Field, root: Field) -> tuple[str, ...]:
-    claims = (v["persistentVolumeClaim"] or v["ephemeral"] for v in _each(spec["volumes"]))
-    ports = (port for entry in _each(spec["containers"]) for port in _each(entry["ports"]))
+    claims = (v["persistentVolumeClaim"] or v["ephemeral"] for v in spec["volumes"].listed())
     used = {
-        "topology spread": spec["topologySpreadConstraints"].value,
-        "pod affinity": spec["affinity"]["podAffinity"] or spec["affinity"]["podAntiAffinity"],
         "volume zones": root["spec"]["volumeClaimTemplates"].value or any(claims),
-        "host ports": any(port["hostPort"] for port in ports),
         "resource claims": spec["resourceClaims"].value,
         "RuntimeClass overhead": spec["runtimeClassName"] and not spec["overhead"],
     }

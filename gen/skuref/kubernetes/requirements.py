@@ -21,7 +21,7 @@ def as_integer(text: str) -> int | None:
     return int(text) if _INTEGER.fullmatch(text) else None
 
 
-class ValueSet(Struct, frozen=True):
+class ValueSet(Struct, frozen=True, cache_hash=True):
     """Either `values`, or as a complement everything else within the inclusive bounds."""
 
     values: frozenset[str] = frozenset()
@@ -133,7 +133,7 @@ def value_fields(requirement: Field) -> list[Field]:
 def _requirement(field: Field) -> Requirement:
     written = field.required("operator")
     operator = written.prose() if written.is_placeholder else written.choice(OPERATORS)
-    least = 0 if field["minValues"].is_placeholder else field["minValues"].integer()
+    least = max(as_integer(field["minValues"].prose()) or 0, 0)
     line = _build(field.required("key").prose(), operator, value_fields(field), field)
     return line._replace(min_values=least)
 
@@ -169,3 +169,10 @@ def merge(lines: Iterable[Requirement]) -> dict[str, ValueSet]:
                 merged[line.key] & line.allowed if line.key in merged else line.allowed
             )
     return merged
+
+
+def one_of(key: str, values: Iterable[str], at: Field) -> Requirement:
+    """An In requirement that no manifest spells out, such as a node group's types."""
+    values = tuple(values)
+    hidden = any(at.holding(value).is_placeholder for value in values)
+    return Requirement(key, "In", values, None if hidden else ValueSet.of("In", values), at)

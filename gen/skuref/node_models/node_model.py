@@ -1,7 +1,8 @@
 """What a node model provides: one pure function from facts and a configuration to a node."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -9,9 +10,16 @@ from msgspec import Struct
 from skuref.clouds.cloud import Cloud, Facts
 from skuref.core.breakdown import Computation, DeclaredLabels
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import Labels, Resources, View
+from skuref.core.instance_type import InstanceType, Labels, Resources, View
+from skuref.core.quantity import Quantity
 from skuref.documents import Field
+from skuref.findings.finding import Finding, Fix
+from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.node_pools import NodeGroup, NodePool
+from skuref.kubernetes.nodes import Node
+from skuref.kubernetes.pods import Workload
 from skuref.node_models.glossary import SHARED_TERMS, Term
+from skuref.node_models.label_rules import LabelRules
 from skuref.node_models.settings import Settings
 from skuref.node_models.shared.values import Unevaluated
 
@@ -23,35 +31,26 @@ class Launchability(NamedTuple):
     reasons: tuple[str, ...] = ()
 
 
-class LabelRules(Struct, frozen=True, kw_only=True):
-    """How a node model treats label keys."""
+class Scheduler(Struct, frozen=True, kw_only=True):
+    """How pods get nodes. The defaults are those of a node group under kube-scheduler."""
 
-    grouping: tuple[str, ...]
-    """Keys that sort types into groups, the widest groups first."""
-    name_start: str = ""
-    """What its hardware keys start with after the domain, which users may leave out."""
-    type_name_keys: tuple[str, ...] = ()
-    """Its own keys that repeat the instance type."""
-    domains: tuple[str, ...] = ()
-    """The CRD rejects keys under these, other than the well-known ones."""
-    also_allowed: frozenset[str] = frozenset()
-    """Keys that the CRD accepts although no type declares them."""
-    removed: Mapping[str, str] = FrozenDict()
-    """Keys that the provider has dropped, each with what to do about it."""
-    internal: frozenset[str] = frozenset()
-    """Keys that types have but a NodePool may not use."""
-    aliases: Mapping[str, str] = FrozenDict()
-    placement: frozenset[str] = frozenset()
-    """Keys that one offering must satisfy together."""
-    from_node_class: frozenset[str] = frozenset()
-    """Keys whose value follows from the NodeClass, not from the type."""
-    zone_id: str | None = None
-    always: Labels = FrozenDict()
-    """Values that every type has, even where the whole label is unknown."""
-    provisioner_defaults: Labels = FrozenDict()
-    """What a v1alpha5 Provisioner gets where it is silent."""
-    live: Labels = FrozenDict()
-    """Values that only a live account can confirm. No values means all of the key's."""
+    provisions: bool = False
+    """It chooses a type for pending pods from a NodePool, as Karpenter does."""
+    predicts_capacity: bool = False
+    """It acts on the model's estimate of capacity, so that too high an estimate does harm."""
+    learns_memory: bool = False
+    """It replaces that estimate once a node of the type has run."""
+    daemon_sets_per_type: bool = True
+    pod_level_resources: bool = True
+    toleration_comparisons: bool = True
+    overlays: bool = False
+
+
+class Advice(NamedTuple):
+    """Why a NodeClass keeps a pod out, and perhaps a change that would let it in."""
+
+    text: str
+    fix: Fix | None = None
 
 
 class Configuration(Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -71,11 +70,31 @@ class NodeModel(ABC, Generic[F, C]):
     """One maker of nodes on one cloud."""
 
     name: str
+    title: str
+    """Such as `Karpenter 1.14`."""
+    maker: str = "It"
+    """The subject of a sentence on what it launches."""
+    other_names: tuple[str, ...] = ()
+    is_representative = True
+    """Whether it stands for its maker where the models are set side by side."""
+    scheduler = Scheduler()
     cloud: Cloud[F]
     label_rules: LabelRules
     glossary: Mapping[str, Term] = SHARED_TERMS
     settings_type: type[Struct] | None = None
     """Its settings, which users write under the cloud's id."""
+    default_settings: Mapping[str, str] = FrozenDict()
+    controller_options: Mapping[str, str] = FrozenDict()
+    """The setting that each option of Karpenter's Deployment stands for."""
+    crds: Path | None = None
+    """The shapes of its NodeClasses."""
+    lacks: Mapping[str, str] = FrozenDict()
+    """The keys, kinds, fields and values of later releases, each with the first that has it."""
+    known_releases = ""
+    built_in_class = ""
+    """The name of a NodeClass that exists without a manifest."""
+    built_in_pools: Path | None = None
+    """NodePools that may exist without a manifest."""
     api_groups: tuple[str, ...] = ()
     node_class_kinds: tuple[str, ...] = ()
     fixed_resources: frozenset[str] = frozenset()
@@ -108,9 +127,49 @@ class NodeModel(ABC, Generic[F, C]):
         """The facts with the figures that only Karpenter's published page has."""
         return facts
 
-    def for_windows(self, config: C) -> C | None:
-        """The configuration of a Windows node, if this maker has any."""
+    def rule_key(self, key: str) -> str:
+        """This model's spelling of a label key that a correction rule names."""
+        return key
+
+    def at_release(self, release: str) -> str | None:
+        """The name of this model at a release of its maker, if its releases differ."""
         return None
+
+    def read_groups(self, manifest: Manifest) -> list[NodePool]:
+        """The node groups that a file of its maker's tools describes."""
+        return []
+
+    def configure_group(self, settings: Settings, group: NodeGroup, members: Sequence[F]) -> C:
+        """The configuration of a group that `read_groups` gave, whose types have these facts."""
+        return self.configure(settings, None, None)
+
+    def made(self, node: Node) -> bool:
+        """Whether a real node's labels show that this maker made it."""
+        return False
+
+    def configure_for_node(self, settings: Settings, usual: C, node: Node) -> C | None:
+        """The configuration that a real node shows, or None if it makes no such node."""
+        return None if node.windows else usual
+
+    def has_real_memory(self, config: C) -> bool:
+        """Whether what is known of Linux guests' memory holds for its nodes."""
+        return True
+
+    def added_on_admission(self, config: C, workload: Workload) -> Resources:
+        """Requests that the cloud adds to a pod, and no template shows."""
+        return {}
+
+    def check_node_class(self, at: Field, config: C, selected: Sequence[F]) -> Iterable[Finding]:
+        """What is wrong with a NodeClass, for a pool that selects types with these facts."""
+        return ()
+
+    def advice(self, lacking: str, amount: Quantity, at: Field, config: C) -> Advice | None:
+        """What in a NodeClass leaves a pod short of a resource, or of a label's value."""
+        return None
+
+    def is_launched_last(self, instance_type: InstanceType, capacity: Resources) -> bool:
+        """Whether a launch drops the type while any other remains."""
+        return False
 
     @property
     def node_class_key(self) -> str:

@@ -1,12 +1,14 @@
 """The `--set KEY=VALUE` settings. Each node model brings its own, under its cloud's id."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
 from skuref.core.errors import InputError
+from skuref.core.frozen import FrozenDict
 from skuref.core.wording import hint
 
 _COMMON = ""
@@ -29,6 +31,14 @@ class Settings(Struct, frozen=True):
 
     common: Common
     sections: tuple[tuple[str, Struct], ...]
+    given: Mapping[str, str]
+    """What the user set, as text."""
+
+    def with_defaults(self, defaults: Mapping[str, str]) -> "Settings":
+        """The settings with other values for those that the user did not set."""
+        if self.given.keys() >= defaults.keys():
+            return self
+        return parse({**defaults, **self.given}, [(name, type(own)) for name, own in self.sections])
 
     def of(self, settings_type: type[S]) -> S:
         """One model's settings."""
@@ -36,31 +46,33 @@ class Settings(Struct, frozen=True):
 
     def as_text(self) -> dict[str, str]:
         """Every setting that has a value, as it would be typed."""
-        values = msgspec.to_builtins(self.common) | msgspec.to_builtins(dict(self.sections))
-        return {key: text for key, text in _flatten(values) if text}
+        parts = [self.common, *({cloud: own} for cloud, own in self.sections)]
+        return {
+            key: text for part in msgspec.to_builtins(parts) for key, text in _flatten(part) if text
+        }
 
 
-def parse(given: Mapping[str, Any], clouds: Mapping[str, type[Struct]]) -> Settings:
-    """Read settings that are keyed `azure.api`, or nested as a YAML file would have them."""
-    sections: dict[str, type[Struct]] = {_COMMON: Common, **clouds}
+def parse(given: Mapping[str, Any], sections: Iterable[tuple[str, type[Struct]]]) -> Settings:
+    """Read settings that are keyed `cloud.name`, or nested as a YAML file would have them."""
+    sections = list(dict.fromkeys(sections))
+    every: list[tuple[str, type[Struct]]] = [(_COMMON, Common), *sections]
     fields = {
-        f"{section}.{field.encode_name}".lstrip("."): (section, field)
-        for section, struct in sections.items()
+        f"{section}.{field.encode_name}".lstrip("."): (struct, field)
+        for section, struct in every
         for field in msgspec.structs.fields(struct)
     }
-    values: dict[str, dict[str, Any]] = {section: {} for section in sections}
-    for key, text in _flatten(given):
+    texts = FrozenDict(_flatten(given))
+    values: dict[type[Struct], dict[str, Any]] = defaultdict(dict)
+    for key, text in texts.items():
         if key not in fields:
             raise InputError(f"There is no setting {key!r}. {hint(key, fields)}")
-        section, field = fields[key]
+        struct, field = fields[key]
         try:
-            values[section][field.name] = msgspec.convert(text or None, field.type, strict=False)
+            values[struct][field.name] = msgspec.convert(text or None, field.type, strict=False)
         except msgspec.ValidationError:
             raise InputError(f"{key} cannot be {text!r}. {_wanted(field.type, text)}") from None
-    common = Common(**values[_COMMON])
-    return Settings(
-        common, tuple((name, struct(**values[name])) for name, struct in clouds.items())
-    )
+    own = tuple((section, struct(**values[struct])) for section, struct in sections)
+    return Settings(Common(**values[Common]), own, texts)
 
 
 def _flatten(given: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

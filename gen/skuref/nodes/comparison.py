@@ -114,7 +114,11 @@ def compare(catalog: Catalog) -> NodesReport:
 def _report(catalog: Catalog, name: str, windows: bool, group: _Group) -> TypeReport:
     member = catalog.facts(name)
     cloud, config = member.cloud, catalog.configurations[member.cloud.id]
-    on_windows = config.model.for_windows(config) if windows else None
+    on_windows = (
+        config.model.configure_for_node(catalog.settings, config, group.nodes[0])
+        if windows
+        else None
+    )
     config = on_windows or config
     predicted = catalog.computed(name, config).type
     # Where Karpenter launches no Windows node, only the hardware can be compared.

@@ -7,17 +7,27 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from skuref.core import keys
 from skuref.core.breakdown import DeclaredLabels
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import InstanceType
+from skuref.core.instance_type import InstanceType, View
+from skuref.core.quantity import ZERO
 from skuref.kubernetes.requirements import ValueSet
 from skuref.node_models.node_model import NodeModel
+from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.type_set import NO_TYPES, Match, TypeSet
 
 K = TypeVar("K")
+
+_ANY = ValueSet.of("Exists")
+_KARPENTER_KEYS = frozenset(
+    {
+        *(keys.ARCH, keys.OS, keys.WINDOWS_BUILD, keys.INSTANCE_TYPE),
+        *(keys.REGION, keys.ZONE, keys.CAPACITY_TYPE, keys.NODE_POOL),
+    }
+)
 
 
 class TypeIndex:
@@ -44,6 +54,54 @@ class TypeIndex:
         self._placements_of = placements
         self._values: dict[str, Mapping[str, TypeSet]] = {}
         self._matches: dict[tuple[str, ValueSet], Match] = {}
+        self._offered: dict[Mapping[str, ValueSet], Match] = {}
+        self._amounts: dict[tuple[str, str], Amounts] = {}
+        self.well_known = self.declared | self.rules.also_well_known | self.rules.per_node
+        self.well_known |= _KARPENTER_KEYS if model.scheduler.provisions else {keys.HOSTNAME}
+
+    def view(self, instance_type: InstanceType) -> View:
+        """The resources that scheduling goes by: a provisioner's belief, or else the machine's."""
+        provisions = self.model.scheduler.provisions
+        return instance_type.karpenter if provisions else instance_type.corrected
+
+    def amounts(self, section: Literal["capacity", "allocatable"], resource: str) -> Amounts:
+        """One resource of every type. Where a source has no capacity, allocatable stands in."""
+
+        def amount(member: InstanceType) -> list[int | None]:
+            view = self.view(member)
+            resources = getattr(view, section) or view.allocatable
+            return [None if resource in member.unknown else resources.get(resource, ZERO).milli]
+
+        if (section, resource) not in self._amounts:
+            self._amounts[section, resource] = Amounts(self.grouped(amount))
+        return self._amounts[section, resource]
+
+    @cached_property
+    def real_memory(self) -> Amounts:
+        """The allocatable memory that real nodes have."""
+        return Amounts(
+            self.grouped(lambda t: [t.real_memory.allocatable.milli if t.real_memory else None])
+        )
+
+    @cached_property
+    def overdrawn(self) -> TypeSet:
+        """The types with a negative allocatable, on which nothing fits."""
+        return self.where(lambda t: any(n.milli < 0 for n in self.view(t).allocatable.values()))
+
+    @cached_property
+    def shapes(self) -> Iterable[TypeSet]:
+        """The types, in sets that have the same resources."""
+        return self.grouped(lambda t: [(*self.view(t).allocatable.items(), t.unknown)]).values()
+
+    @cached_property
+    def priced(self) -> TypeSet:
+        """The types that have an on-demand price."""
+        return self.where(lambda member: member.price and member.price.on_demand)
+
+    @cached_property
+    def current(self) -> TypeSet:
+        """The types that are not known to be of a past generation."""
+        return self.where(lambda member: member.current_generation is not False)
 
     def where(self, test: Callable[[InstanceType], object]) -> TypeSet:
         """The types that pass a test."""
@@ -97,17 +155,17 @@ class TypeIndex:
 
     def offered(self, sets: Mapping[str, ValueSet]) -> Match:
         """The types of which one offering satisfies zone, capacity type and the like together."""
-        asked = {key: sets[key] for key in self.rules.placement & sets.keys()}
-        if (
-            self._placements_of is None
-            or not asked
-            or any(map(self._uncovered, asked, asked.values()))
-        ):
+        asked = FrozenDict({key: sets[key] for key in self.rules.placement & sets.keys()})
+        if self._placements_of is None or len(asked) < 2:
             return self.everything
-        offered = self.unknown(keys.REGION) | TypeSet.union(
-            types for place, types in self._placements.items() if _suits(dict(place), asked)
-        )
-        return Match(offered, offered)
+        if asked not in self._offered:
+            offered = self.all
+            if not any(map(self._uncovered, asked, asked.values())):
+                offered = self.unknown(keys.REGION) | TypeSet.union(
+                    types for place, types in self.placements.items() if suits(place, asked)
+                )
+            self._offered[asked] = Match(offered, offered)
+        return self._offered[asked]
 
     def _label(self, key: str, allowed: ValueSet) -> Match:
         rules, unknown = self.rules, self.unknown(key)
@@ -116,10 +174,12 @@ class TypeIndex:
             sure |= self.lacking(key)
         if any(value in allowed for value in rules.always.get(key, ())):
             sure |= unknown
+        if key in rules.placement and allowed == _ANY:  # Every offering has one.
+            sure |= unknown
         live = rules.live.get(key)
         if self._uncovered(key, allowed) or (live is not None and _needs(live, allowed)):
             return Match(sure, self.all)
-        if key == keys.ZONE and not allowed.complement and not allowed.empty:
+        if key == keys.ZONE and unknown and allowed.values:
             by_region = self._by_zone_names(allowed)
             return Match(sure | (unknown & by_region.sure), sure | (unknown & by_region.possible))
         return Match(sure, sure | unknown)
@@ -143,14 +203,26 @@ class TypeIndex:
         return not allowed.complement and any(self.uncovered(key, v) for v in allowed.values)
 
     def _by_zone_names(self, allowed: ValueSet) -> Match:
-        """Going by zone ids alone, a type is in a named zone if it is in all of the region's."""
+        """With zone ids alone, a type is in one of n named zones if it misses fewer than n."""
+        if allowed.complement:
+            in_more = self.where(
+                lambda t: sum(len(o.zones) for o in t.offerings or ()) > len(allowed.values)
+            )
+            return Match(in_more, self.all)
         sure, possible = NO_TYPES, self.unknown(keys.REGION)
-        for zone in allowed.values:
-            if region := self.region_of(zone):
-                possible |= self.values(keys.REGION)[region]
-                if len(zone) == len(region) + 1:
-                    sure |= self._in_every_zone[region]
+        for region in filter(None, set(map(self.region_of, allowed.values))):
+            possible |= self.values(keys.REGION)[region]
+            named = sum(zone[:-1] == region for zone in allowed.values)
+            sure |= self._missing_fewer_zones(region, named)
         return Match(sure, possible)
+
+    def _missing_fewer_zones(self, region: str, most: int) -> TypeSet:
+        def zones(member: InstanceType) -> tuple[str, ...]:
+            return next((o.zones for o in member.offerings or () if o.region == region), ())
+
+        offered = self.grouped(lambda member: [zones(member)])
+        every = len(set().union(*offered))
+        return TypeSet.union(t for own, t in offered.items() if own and every - len(own) < most)
 
     @cached_property
     def corrected(self) -> TypeSet:
@@ -158,21 +230,15 @@ class TypeIndex:
         return self.where(lambda member: any(c.kind != "addition" for c in member.corrections))
 
     @cached_property
-    def _in_every_zone(self) -> Mapping[str, TypeSet]:
-        zones = self.grouped(lambda t: ((o.region, z) for o in t.offerings or () for z in o.zones))
-        everywhere = dict(self.values(keys.REGION))
-        for (region, _), types in zones.items():
-            everywhere[region] = everywhere.get(region, NO_TYPES) & types
-        return FrozenDict(everywhere)
-
-    @cached_property
     def _unknown(self) -> Mapping[str, TypeSet]:
         return self.grouped(attrgetter("unknown"))
 
     @cached_property
-    def _placements(self) -> Mapping[tuple[tuple[str, tuple[str, ...] | None], ...], TypeSet]:
+    def placements(self) -> Mapping[FrozenDict[str, tuple[str, ...] | None], TypeSet]:
+        """The types of each offering, by its labels."""
         placements = self._placements_of or (lambda _: ())
-        return self.grouped(lambda t: (tuple(place.items()) for place in placements(t.name)))
+        by_items = self.grouped(lambda t: (tuple(place.items()) for place in placements(t.name)))
+        return FrozenDict({FrozenDict(items): types for items, types in by_items.items()})
 
 
 def _needs(live: tuple[str, ...], allowed: ValueSet) -> bool:
@@ -183,7 +249,8 @@ def _needs(live: tuple[str, ...], allowed: ValueSet) -> bool:
     )
 
 
-def _suits(place: DeclaredLabels, asked: Mapping[str, ValueSet]) -> bool:
+def suits(place: DeclaredLabels, asked: Mapping[str, ValueSet]) -> bool:
+    """Whether one offering may meet the requirements."""
     for key in asked.keys() & place.keys():
         allowed, values = asked[key], place[key]
         if values is not None:

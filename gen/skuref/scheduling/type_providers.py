@@ -1,105 +1,164 @@
-"""Where `explain` gets its types: from a catalog, for any NodeClass, or from finished tables."""
+"""Where a pool gets its types: from a catalog, for any NodeClass, or from finished tables."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from contextlib import suppress
+from typing import Any, Protocol, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.catalog import Catalog
+from skuref.clouds.cloud import Facts
+from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType
 from skuref.documents import Field
-from skuref.node_models.node_model import Configuration
-from skuref.node_models.registry import default_model
-from skuref.node_models.shared.values import Unevaluated
+from skuref.kubernetes.controller import Controller
+from skuref.kubernetes.node_pools import NodePool
+from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.registry import default_model, models_named
 from skuref.scheduling.type_index import TypeIndex
+
+AnyModel: TypeAlias = NodeModel[Any, Any]
 
 
 class ConfiguredTypes(Struct, frozen=True):
-    """A cloud's types under one NodeClass."""
+    """A cloud's types under one node model and NodeClass."""
 
     index: TypeIndex
-    configuration: str
-    unevaluated: tuple[Unevaluated, ...] = ()
+    description: str
+    config: Configuration | None = None
+    """None for finished tables."""
+    node_class: Field | None = None
 
 
 class TypeProvider(Protocol):
     """Gives each pool its types."""
 
-    @property
-    def clouds(self) -> list[str]:
-        """The clouds of which it has types."""
+    clouds: list[str]
+    only_cloud: str | None
+    corrected_keys: frozenset[str]
+    """Every label key that a rule adds."""
 
-    @property
-    def corrected_keys(self) -> frozenset[str]:
-        """Every label key that a rule adds."""
+    def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
+        """The release to use of the `newest` model or, with none, the cloud's own model."""
 
     def configured(
-        self, cloud: str, node_class: Field | None, kubelet: Field | None
+        self,
+        model: AnyModel,
+        pool: NodePool | None,
+        node_class: Field | None,
+        controller: Controller | None,
     ) -> ConfiguredTypes:
-        """A cloud's types under a NodeClass and a pool's kubelet block."""
+        """The types of a pool."""
+
+    def facts(self, name: str) -> Facts:
+        """What the cloud reports of a type. Asked only where there is a configuration."""
 
 
 class CatalogTypes:
-    """Types computed afresh for each NodeClass."""
+    """Types computed afresh for each NodeClass and node group."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self.clouds = list(catalog.clouds)
+    def __init__(self, catalog: Catalog, only_cloud: str | None = None) -> None:
+        self.catalog = catalog
+        self.only_cloud = only_cloud
+        self.clouds = [name for name in catalog.clouds if only_cloud in (None, name)]
         self.corrected_keys = frozenset(
-            key for rule in catalog.rules_in_force for key in rule.labels
+            key for rule in catalog.rules_in_force for key, value in rule.labels.items() if value
         )
-        self._catalog = catalog
-        self._indexes: dict[Configuration, TypeIndex] = {}
+        self._indexes: dict[tuple[Configuration, tuple[str, ...]], TypeIndex] = {}
+
+    def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
+        """A model that the user named outranks the release of Karpenter's Deployment."""
+        for asked in self.catalog.asked_models:
+            same_kind = newest is None or asked.node_class_kinds == newest.node_class_kinds
+            if asked.cloud.id == cloud and same_kind:
+                return asked
+        newest = newest or default_model(cloud)
+        name = newest.at_release(controller.release) if controller and controller.release else None
+        return next((m for m in models_named(name or "") if m.cloud.id == cloud), newest)
 
     def configured(
-        self, cloud: str, node_class: Field | None, kubelet: Field | None
+        self,
+        model: AnyModel,
+        pool: NodePool | None,
+        node_class: Field | None,
+        controller: Controller | None,
     ) -> ConfiguredTypes:
         """Without a class of its own, a pool gets the one that the catalog was computed for."""
-        catalog = self._catalog
-        configuration = catalog.configurations[cloud]
-        if node_class or kubelet:
-            configuration = configuration.model.configure(
-                catalog.settings, node_class or catalog.node_classes.get(cloud), kubelet
-            )
+        catalog, settings = self.catalog, self.catalog.given_settings
+        if controller:
+            with suppress(InputError):  # Karpenter itself would not start with such a value.
+                settings = settings.with_defaults(controller_settings(model, controller))
+        names = catalog.names(model.cloud.id)
+        listed: tuple[str, ...] = ()
+        if pool and pool.group:
+            listed = pool.group.types if all(line.allowed for line in pool.requirements) else ()
+            members = [name for name in names if name in listed or not listed]
+            config = model.configure_group(settings, pool.group, list(map(self.facts, members)))
+        else:
+            node_class = node_class or catalog.node_class(model)
+            settings = settings.with_defaults(model.default_settings)
+            config = model.configure(settings, node_class, pool.kubelet if pool else None)
         # Classes that differ only in name share one computation.
-        substance = replace(configuration, description="", unevaluated=())
+        substance = (replace(config, description="", unevaluated=()), listed)
         if substance not in self._indexes:
-            self._indexes[substance] = self._index(cloud, configuration)
-        return ConfiguredTypes(
-            self._indexes[substance], configuration.description, configuration.unevaluated
-        )
+            self._indexes[substance] = TypeIndex(
+                model,
+                (
+                    catalog.computed(name, config).type
+                    for name in names
+                    if name in listed or not listed
+                ),
+                catalog.computed(names[0], config).karpenter.labels,
+                lambda name: model.placements(self.facts(name), config),
+            )
+        return ConfiguredTypes(self._indexes[substance], config.description, config, node_class)
 
-    def _index(self, name: str, configuration: Configuration) -> TypeIndex:
-        catalog, model = self._catalog, configuration.model
-        names = catalog.names(name)
-        return TypeIndex(
-            model,
-            (catalog.computed(type_name, configuration).type for type_name in names),
-            catalog.computed(names[0], configuration).karpenter.labels,
-            lambda member: model.placements(catalog.facts(member).outcome.reported, configuration),
-        )
+    def facts(self, name: str) -> Facts:
+        """What the cloud reports of a type."""
+        return self.catalog.facts(name).outcome.reported
 
 
 class ExportedTypes:
     """Types that cannot be computed again, so that NodeClasses have no effect."""
 
     corrected_keys: frozenset[str] = frozenset()
+    only_cloud: str | None = None
 
     def __init__(
         self, types: list[InstanceType], clouds: Iterable[str], declared: Iterable[str]
     ) -> None:
         self.clouds = list(clouds)
-        self._indexes = {
-            name: TypeIndex(
-                default_model(name),
-                (member for member in types if member.cloud == name),
-                default_model(name).glossary.keys() & set(declared),
-            )
-            for name in self.clouds
-        }
+        self._indexes = {}
+        for cloud in self.clouds:
+            own = [member for member in types if member.cloud == cloud]
+            named = (m for t in own[:1] for m in models_named(t.model) if m.cloud.id == cloud)
+            model = next(named, default_model(cloud))
+            keys = (model.glossary.keys() & set(declared)) - model.lacks.keys()
+            self._indexes[cloud] = TypeIndex(model, own, keys)
+
+    def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
+        """The model that the tables were made with."""
+        return self._indexes[cloud].model
 
     def configured(
-        self, cloud: str, node_class: Field | None, kubelet: Field | None
+        self,
+        model: AnyModel,
+        pool: NodePool | None,
+        node_class: Field | None,
+        controller: Controller | None,
     ) -> ConfiguredTypes:
         """The tables' own types, whatever the NodeClass."""
-        return ConfiguredTypes(self._indexes[cloud], "as in the tables")
+        return ConfiguredTypes(self._indexes[model.cloud.id], "as in the tables", None, node_class)
+
+    def facts(self, name: str) -> Facts:
+        """Tables have no facts."""
+        raise LookupError(name)
+
+
+def controller_settings(model: AnyModel, controller: Controller) -> dict[str, str]:
+    """The settings that the options of Karpenter's Deployment stand for."""
+    options = model.controller_options.items()
+    return {
+        setting: controller.options[name] for name, setting in options if name in controller.options
+    }

@@ -43,6 +43,11 @@ class TypeSet(Struct, frozen=True, gc=False):
     def __contains__(self, position: int) -> bool:
         return self.bits >> position & 1 == 1
 
+    @property
+    def first(self) -> int:
+        """The position of the smallest type."""
+        return (self.bits & -self.bits).bit_length() - 1
+
     def __iter__(self) -> Iterator[int]:
         bits = self.bits
         while bits:

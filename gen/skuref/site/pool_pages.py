@@ -7,15 +7,16 @@ from skuref.core import keys
 from skuref.core.instance_type import InstanceType
 from skuref.core.quantity import ZERO, readable
 from skuref.explain import sentences
+from skuref.explain.examples import smallest_types
 from skuref.explain.explanation import Explanation, ScheduledWorkload
-from skuref.scheduling.fit import NodeClaimTemplate
+from skuref.scheduling.template import NodeClaimTemplate
 
 _SMALLEST_TYPES = 3
 
 
 def pool(explanation: Explanation, name: str) -> dict[str, Any]:
     """What a pool's page shows."""
-    templates = (template for template in explanation.templates if template.selection.name == name)
+    templates = (template for template in explanation.pools if template.types.name == name)
     return {
         "name": name,
         "sections": [_section(explanation, template) for template in templates],
@@ -25,24 +26,24 @@ def pool(explanation: Explanation, name: str) -> dict[str, Any]:
 
 
 def _section(explanation: Explanation, template: NodeClaimTemplate) -> dict[str, Any]:
-    selection, index = template.selection, template.selection.index
+    selection, index = template.types, template.index
     return {
         "cloud": index.cloud.title,
-        "summary": sentences.pool(selection),
-        "configuration": selection.configuration,
+        "summary": sentences.pool(template),
+        "configuration": selection.description,
         "requirements": selection.lines,
         "daemon_sets": [daemon_set.name for daemon_set, _ in template.daemon_sets],
         "workloads": [_workload(scheduled, template) for scheduled in explanation.workloads],
         "selected": [
-            (member, _allocatable(member)) for member in index.members(selection.match.sure)
+            (member, _allocatable(member)) for member in index.members(template.selected.sure)
         ],
-        "undecided": index.names(selection.match.undecided),
+        "undecided": index.names(template.selected.undecided),
     }
 
 
 def _workload(scheduled: ScheduledWorkload, template: NodeClaimTemplate) -> dict[str, Any]:
     placement = scheduled.placement_in(template)
-    smallest = sentences.smallest(placement, scheduled.cpu_at_target, _SMALLEST_TYPES)
+    smallest = smallest_types(placement, scheduled.cpu_at_target, _SMALLEST_TYPES)
     return {
         "title": scheduled.workload.title,
         "requests": sentences.requests(scheduled),
@@ -64,7 +65,7 @@ def pools(explanation: Explanation) -> dict[str, Any]:
     """What the list of pools shows."""
     return {
         "pools": [
-            (selection.name, sentences.pool(selection), sentences.families(selection))
+            (selection.types.name, sentences.pool(selection), sentences.families(selection))
             for selection in explanation.pools
         ],
         "workloads": list(map(sentences.workload, explanation.workloads)),
@@ -78,7 +79,7 @@ def pools_by_type(explanation: Explanation) -> dict[str, list[tuple[str, bool]]]
     """For each type, the pools that select it and whether they surely do."""
     found: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     for selection in explanation.pools:
-        for types, sure in ((selection.match.sure, True), (selection.match.undecided, False)):
+        for types, sure in ((selection.selected.sure, True), (selection.selected.undecided, False)):
             for name in selection.index.names(types):
-                found[name].append((selection.name or "", sure))
+                found[name].append((selection.types.name or "", sure))
     return found

@@ -48,7 +48,7 @@ class Site:
         directory_urls: bool,
     ) -> None:
         self.catalog, self._explanation, self._diff = catalog, explanation, diff
-        pools = [pool.name or "" for pool in explanation.pools] if explanation else []
+        pools = [pool.types.name or "" for pool in explanation.pools] if explanation else []
         self.urls = Urls(catalog.types, pools, directory_urls)
         self._relatives = Relatives(catalog)
         self._labels = labels_page.labels(catalog)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skuref.clouds.aws import facts, records
+from skuref.clouds.aws import facts, names, records
 from skuref.clouds.cloud import Cloud
 
 AWS = Cloud(
@@ -16,5 +16,6 @@ AWS = Cloud(
     records=records.records,
     entry=records.entry,
     facts=facts.read_facts,
+    may_exist=names.may_exist,
     memory_class=facts.memory_class,
 )

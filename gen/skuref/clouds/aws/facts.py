@@ -58,6 +58,8 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     accelerators: int
     accelerator_name: str
     accelerator_manufacturer: str
+    inference_devices: tuple[tuple[str, str, int], ...]
+    """The name, manufacturer and count of each entry of InferenceAcceleratorInfo."""
     neuron_devices: int
     neuron_cores: int
     fpga: bool
@@ -83,6 +85,7 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AwsFacts:
         memory_mib=record.memory_info.size_in_mi_b,
         architectures=processor.supported_architectures,
         hvm="hvm" in record.supported_virtualization_types,
+        current_generation=record.current_generation,
         hypervisor=record.hypervisor,
         cpu_manufacturer=processor.manufacturer,
         clock_mhz=_thousands(processor.sustained_clock_speed_in_ghz),
@@ -171,6 +174,10 @@ def _accelerator_facts(record: Record) -> dict[str, Any]:
         "accelerators": device.count,
         "accelerator_name": device.name,
         "accelerator_manufacturer": "AWS" if len(neuron) == 1 else device.manufacturer,
+        "inference_devices": tuple(
+            (d.name, d.manufacturer, d.count)
+            for d in record.inference_accelerator_info.accelerators
+        ),
         "neuron_devices": sum(kind.count for kind in neuron),
         "neuron_cores": neuron[0].count * neuron[0].core_info.count if neuron else 0,
     }

@@ -108,6 +108,7 @@ class Record(_Shape, frozen=True):
     supported_virtualization_types: tuple[str, ...] = ("hvm",)
     supported_usage_classes: tuple[str, ...] | None = None
     hypervisor: str = ""
+    current_generation: bool | None = None
     ebs_info: _Ebs = _Ebs()
     instance_storage_info: Storage = Storage()
     gpu_info: _Devices = _Devices()

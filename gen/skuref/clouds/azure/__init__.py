@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skuref.clouds.azure import facts, records
+from skuref.clouds.azure import facts, names, records
 from skuref.clouds.cloud import Cloud
 
 AZURE = Cloud(
@@ -17,6 +17,7 @@ AZURE = Cloud(
     records=records.records,
     entry=records.entry,
     facts=facts.read_facts,
+    may_exist=names.may_exist,
     memory_class=facts.memory_class,
     record_warning=facts.name_warning,
 )

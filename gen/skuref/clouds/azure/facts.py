@@ -10,6 +10,7 @@ from skuref.clouds.azure.records import Capability, Record, Region
 from skuref.clouds.cloud import Facts
 from skuref.clouds.snapshot import Entry, Snapshot
 from skuref.core.instance_type import Offering
+from skuref.core.quantity import GB, MIB
 
 UNPARSED_FAMILY = "other"
 
@@ -79,6 +80,7 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AzureFacts:
     return AzureFacts(
         name=entry.name,
         family=size.series if size else UNPARSED_FAMILY,
+        current_generation=size.is_current if size else None,
         vcpus=vcpus,
         vcpus_available=available,
         constrained=in_name is not None or available < vcpus,
@@ -95,9 +97,19 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AzureFacts:
         nvme_disk_mib=has.whole("NvmeDiskSizeInMiB"),
         cache_disk_bytes=has.whole("CachedDiskBytes"),
         resource_disk_mib=has.whole("MaxResourceVolumeMB"),
+        **_local_disk(has),
         offerings=_offerings(entry.regions),
         assumed=entry.assumed,
     )
+
+
+def _local_disk(has: _Capabilities) -> dict[str, Any]:
+    """The API gives the size of the temporary and NVMe disks, and the medium of only the latter."""
+    temporary, nvme = has.whole("MaxResourceVolumeMB"), has.whole("NvmeDiskSizeInMiB")
+    if temporary is None or nvme is None:
+        return {}
+    medium = "ssd" if nvme else None if temporary else "none"
+    return {"local_disk_gb": (temporary + nvme) * MIB // GB, "disk_medium": medium}
 
 
 def name_warning(facts: AzureFacts) -> str | None:

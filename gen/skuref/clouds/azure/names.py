@@ -1,6 +1,7 @@
 """What a VM size's name says, such as `Standard_NC24ads_A100_v4`."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _NAME = re.compile(
     (?:_Promo)?""",
     re.VERBOSE,
 )
+_FIRST_CURRENT_VERSION = {"A": 3, "D": 4, "E": 4, "N": 3}
 
 
 class SizeName(NamedTuple):
@@ -28,6 +30,11 @@ class SizeName(NamedTuple):
     """`v4`, or empty."""
     accelerator: str
     constrained_vcpus: int | None
+
+    @property
+    def is_current(self) -> bool:
+        """A guess from its version, since the API does not say."""
+        return int(self.version[1:] or 1) >= _FIRST_CURRENT_VERSION.get(self.family, 2)
 
     @property
     def series(self) -> str:
@@ -59,3 +66,9 @@ def gpu_manufacturer(size: SizeName | None) -> str | None:
     if size.subfamily in ("G", "P", "CC") or size.series in ("NVas_v4", "NVs_v2"):
         return None
     return "amd" if size.accelerator in ("MI300X", "V710") else "nvidia"
+
+
+def may_exist(name: str, known_series: Collection[str]) -> bool:
+    """Whether it is a well-formed size, or series, of a series that is not known."""
+    size = parse(name) or parse(re.sub(r"^([A-Z]{1,3})(?=[a-z]*_v)", r"Standard_\g<1>2", name))
+    return size is not None and size.series not in known_series

@@ -1,13 +1,12 @@
 """The configuration that AWS types are computed for: settings and an EC2NodeClass."""
 
-from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import Quantity
 from skuref.node_models.node_model import Configuration
+from skuref.node_models.shared.kubelet import Kubelet
 from skuref.node_models.shared.values import Unevaluated, Value
 
 
@@ -57,13 +56,6 @@ class Interface(NamedTuple):
     secondary_addresses: int
 
 
-class Threshold(NamedTuple):
-    """An eviction threshold: an amount, or a percentage of capacity."""
-
-    amount: Quantity | None = None
-    percent: float = 0
-
-
 class AwsConfiguration(Configuration, frozen=True, kw_only=True):
     """None stands for a field that the NodeClass leaves out."""
 
@@ -72,10 +64,7 @@ class AwsConfiguration(Configuration, frozen=True, kw_only=True):
     family: Value[AmiFamily] = FAMILIES["AL2023"]
     max_pods: Value[int | None] = None
     pods_per_core: Value[int] = 0
-    kube_reserved: Mapping[str, Value[Quantity]] = FrozenDict()
-    system_reserved: Mapping[str, Value[Quantity]] = FrozenDict()
-    memory_eviction: Value[Threshold | None] = None
-    storage_eviction: Value[Threshold | None] = None
+    kubelet: Kubelet = Kubelet()
     disk: Value[Quantity | None] = None
     raid0: Value[bool] = False
     interfaces: Value[tuple[Interface, ...] | None] = None

@@ -1,106 +1,52 @@
 """The labels that Karpenter gives an EC2 instance type."""
 
-import re
 import sys
-from collections.abc import Iterator, Sequence
 
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core.breakdown import DeclaredLabels, label
-from skuref.core.instance_type import Offering
-from skuref.core.keys import ARCH, CAPACITY_TYPE, INSTANCE_TYPE, OS, REGION, WINDOWS_BUILD, ZONE
+from skuref.core.keys import CAPACITY_TYPE, OS, WINDOWS_BUILD
 from skuref.node_models.karpenter_aws.configuration import AwsConfiguration
-from skuref.node_models.karpenter_aws.keys import INSTANCE, RESERVATION_KEYS, ZONE_ID
+from skuref.node_models.karpenter_aws.keys import RESERVATION_KEYS
+from skuref.node_models.shared import ec2_labels
+from skuref.node_models.shared.ec2_labels import KARPENTER_PREFIX
 from skuref.node_models.shared.values import Unevaluated
-
-_ARCHITECTURES = {"x86_64": "amd64", "arm64": "arm64"}
-_CATEGORY_AND_GENERATION = re.compile(r"([a-z]+)(?:-[0-9]+tb)?([0-9]+).*\.")
-
-
-def architecture(facts: AwsFacts) -> str | None:
-    """The first of the type's architectures that Kubernetes runs on."""
-    return next((_ARCHITECTURES[a] for a in facts.architectures if a in _ARCHITECTURES), None)
 
 
 def labels(facts: AwsFacts, config: AwsConfiguration) -> DeclaredLabels:
     """Every label key that the type declares."""
-    arch = architecture(facts)
-    return {
-        INSTANCE_TYPE: (facts.name,),
-        ARCH: (arch,) if arch else (),
-        **_operating_system(arch, config),
-        **{sys.intern(INSTANCE + key): values for key, values in _instance_labels(facts).items()},
-        **_places(facts.offerings),
-        CAPACITY_TYPE: _capacity_types(facts),
+    lacks, hardware = config.model.lacks, ec2_labels.hardware_labels(facts)
+    if "neuron-info" in lacks:
+        hardware |= _inference_labels(facts)
+    found = {
+        **ec2_labels.standard_labels(facts),
+        **_operating_system(facts, config),
+        **{sys.intern(KARPENTER_PREFIX + key): values for key, values in hardware.items()},
+        CAPACITY_TYPE: ec2_labels.capacity_types(facts),
         **dict.fromkeys(RESERVATION_KEYS, ()),
     }
+    return {key: values for key, values in found.items() if key not in lacks} if lacks else found
 
 
-def placements(facts: AwsFacts, config: AwsConfiguration) -> Iterator[DeclaredLabels]:
-    """The labels of each zone that offers the type."""
-    for offering in facts.offerings or ():
-        for index, zone in enumerate(offering.zones):
-            yield {
-                REGION: (offering.region,),
-                ZONE_ID: (zone,),
-                ZONE: (offering.zone_names[index],) if offering.zone_names else None,
-            }
+def inference_devices(facts: AwsFacts) -> tuple[tuple[str, str, int], ...]:
+    """The accelerators as 1.0 sees them. It does not read NeuronInfo, and has a table for trn1."""
+    if facts.name.startswith("trn1"):
+        return (("Inferentia", "AWS", facts.neuron_devices),)
+    return facts.inference_devices
 
 
-def _instance_labels(facts: AwsFacts) -> DeclaredLabels:
-    parts = facts.name.split(".")
-    scheme = _CATEGORY_AND_GENERATION.match(facts.name)
-    one_gpu_kind = bool(facts.gpu_name or facts.gpus) and not facts.other_gpus
-    accelerated = bool(facts.accelerator_name)
-    return {
-        "family": (parts[0],) if len(parts) == 2 else (),
-        "size": (parts[1],) if len(parts) == 2 else (),
-        "category": (scheme[1],) if scheme else (),
-        "generation": (scheme[2],) if scheme else (),
-        "capability-flex": label("-flex" in parts[0]),
-        "cpu": label(facts.vcpus),
-        "cpu-manufacturer": _kebab(facts.cpu_manufacturer),
-        "cpu-sustained-clock-speed-mhz": label(facts.clock_mhz),
-        "memory": label(facts.memory_mib),
-        "hypervisor": (facts.hypervisor,),
-        "tenancy": ("dedicated", "default"),
-        "encryption-in-transit-supported": label(facts.encryption_in_transit),
-        "ebs-bandwidth": label(facts.ebs_mbps) if facts.ebs_mbps else (),
-        "network-bandwidth": label(facts.network_mbps) if facts.network_mbps else (),
-        "local-nvme": label(facts.local_disk_gb) if facts.nvme else (),
-        "gpu-name": _kebab(facts.gpu_name) if one_gpu_kind else (),
-        "gpu-manufacturer": _kebab(facts.gpu_manufacturer) if one_gpu_kind else (),
-        "gpu-count": label(facts.gpus) if one_gpu_kind else (),
-        "gpu-memory": label(facts.gpu_memory_mib) if one_gpu_kind else (),
-        "accelerator-name": _kebab(facts.accelerator_name) if accelerated else (),
-        "accelerator-manufacturer": _kebab(facts.accelerator_manufacturer) if accelerated else (),
-        "accelerator-count": label(facts.accelerators) if accelerated else (),
-    }
+def _inference_labels(facts: AwsFacts) -> DeclaredLabels:
+    endings = ("accelerator-name", "accelerator-manufacturer", "accelerator-count")
+    if len(devices := inference_devices(facts)) != 1:
+        return dict.fromkeys(endings, ())
+    ((name, maker, number),) = devices
+    values = (ec2_labels.kebab(name), ec2_labels.kebab(maker), label(number))
+    return dict(zip(endings, values, strict=True))
 
 
-def _kebab(text: str) -> tuple[str]:
-    return (text.lower().replace(" ", "-"),)
-
-
-def _operating_system(arch: str | None, config: AwsConfiguration) -> DeclaredLabels:
+def _operating_system(facts: AwsFacts, config: AwsConfiguration) -> DeclaredLabels:
     if isinstance(config.family, Unevaluated):
         return {OS: None, WINDOWS_BUILD: None}
-    if build := config.family.windows_build:
-        return {OS: ("windows",) if arch == "amd64" else (), WINDOWS_BUILD: (build,)}
+    if build := config.windows_build:
+        runs = ec2_labels.architecture(facts) == "amd64"
+        return {OS: ("windows",) if runs else (), WINDOWS_BUILD: (build,)}
     return {OS: ("linux",), WINDOWS_BUILD: ()}
-
-
-def _capacity_types(facts: AwsFacts) -> tuple[str, ...] | None:
-    if facts.usage_classes is None:
-        return None
-    return tuple(kind for kind in ("on-demand", "spot") if kind in facts.usage_classes)
-
-
-def _places(offerings: Sequence[Offering] | None) -> DeclaredLabels:
-    if offerings is None:
-        return {REGION: None, ZONE: None, ZONE_ID: None}
-    named = all(offering.zone_names is not None for offering in offerings)
-    return {
-        REGION: tuple([offering.region for offering in offerings]),
-        ZONE_ID: tuple(sorted([zone for offering in offerings for zone in offering.zones])),
-        ZONE: tuple(sorted(n for o in offerings for n in o.zone_names or ())) if named else None,
-    }

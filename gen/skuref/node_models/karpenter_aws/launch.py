@@ -4,32 +4,24 @@ from collections.abc import Iterator
 
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.node_models.karpenter_aws.configuration import FAMILIES, AwsConfiguration, Interface
-from skuref.node_models.karpenter_aws.labels import architecture
 from skuref.node_models.node_model import Launchability
+from skuref.node_models.shared.ec2_labels import architecture, why_unusable
 from skuref.node_models.shared.values import Unevaluated
 
 
 def launch(facts: AwsFacts, config: AwsConfiguration) -> Launchability:
     """Whether Karpenter would launch the type, and why not."""
-    reasons = (*_obstacles(facts), *_node_class_obstacles(facts, config))
+    reasons = (*why_unusable(facts, "Karpenter"), *_node_class_obstacles(facts, config))
     if not reasons and isinstance(config.interfaces, Unevaluated):
         return Launchability(None, ("The NodeClass's network interfaces hold a placeholder.",))
     return Launchability(not reasons, reasons)
 
 
-def _obstacles(facts: AwsFacts) -> Iterator[str]:
-    if any(listed.endswith("_mac") for listed in facts.architectures):
-        yield "It is a Mac, and Karpenter launches only x86_64 and arm64 types."
-    elif architecture(facts) is None:
-        yield "Its architecture is neither x86_64 nor arm64."
-    if not facts.hvm:
-        yield "It does not support HVM virtualization."
-
-
 def _node_class_obstacles(facts: AwsFacts, config: AwsConfiguration) -> Iterator[str]:
     if not config.from_node_class:
         return
-    if config.family is FAMILIES["AL2023"] and facts.family == "a1":
+    drops_a1 = config.family is FAMILIES["AL2023"] and "al2023-drops-a1" not in config.model.lacks
+    if drops_a1 and facts.family == "a1":
         yield "AL2023 does not run on a1."
     if config.windows_build and architecture(facts) == "arm64":
         yield "Windows does not run on arm64."

@@ -5,24 +5,22 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from skuref.core import keys
-from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import Quantity
 from skuref.documents import Field
+from skuref.kubernetes.nodes import Node
 from skuref.node_models.karpenter_aws.configuration import (
     FAMILIES,
     AmiFamily,
     AwsConfiguration,
     AwsSettings,
     Interface,
-    Threshold,
 )
 from skuref.node_models.node_model import NodeModel
 from skuref.node_models.settings import Settings
+from skuref.node_models.shared.kubelet import read_kubelet
 from skuref.node_models.shared.values import (
     Unevaluated,
     Unknown,
-    Value,
     known,
     read_kubelet_value,
     read_value,
@@ -42,57 +40,42 @@ def configure(
     if node_class is None and not kubelet:
         return default
     node_class = node_class or Field(None, "")
-    spec = node_class["spec"]
-    kubelet = kubelet or spec["kubelet"]
+
+    def spec(name: str) -> Field:
+        field = node_class["spec"][name]
+        return field.holding(None) if f"EC2NodeClass.spec.{name}" in model.lacks else field
+
+    kubelet = kubelet or spec("kubelet")
     family = read_value(node_class, _family) or default.family
+    assumed_family = known(family) or FAMILIES["AL2023"]
     values: dict[str, Any] = {
         "family": family,
         "max_pods": read_kubelet_value(kubelet["maxPods"], lambda at: at.integer() if at else None),
         "pods_per_core": read_value(kubelet["podsPerCore"], Field.integer),
-        "kube_reserved": _reservations(kubelet["kubeReserved"]),
-        "system_reserved": _reservations(kubelet["systemReserved"]),
-        "memory_eviction": read_value(kubelet["evictionHard"]["memory.available"], _threshold),
-        "storage_eviction": read_value(kubelet["evictionHard"]["nodefs.available"], _threshold),
-        "disk": read_value(
-            spec["blockDeviceMappings"], lambda at: _disk(at, known(family) or FAMILIES["AL2023"])
-        ),
-        "raid0": read_value(spec["instanceStorePolicy"], _raid0),
-        "interfaces": read_value(spec["networkInterfaces"], _interfaces),
+        "disk": read_value(spec("blockDeviceMappings"), lambda at: _disk(at, assumed_family)),
+        "raid0": read_value(spec("instanceStorePolicy"), _raid0),
+        "interfaces": read_value(spec("networkInterfaces"), _interfaces),
     }
-    parts = [
-        *values.values(),
-        *values["kube_reserved"].values(),
-        *values["system_reserved"].values(),
-    ]
-    if group := spec["placementGroupSelector"]:
+    reservations = read_kubelet(kubelet, _counts_soft_eviction(model.lacks, assumed_family))
+    unevaluated = [value for value in values.values() if isinstance(value, Unevaluated)]
+    if group := spec("placementGroupSelector"):
         problem = f"{group.path}: the placement group's strategy is known only to EC2"
-        parts.append(Unknown(problem, group.file, group.line))
+        unevaluated.append(Unknown(problem, group.file, group.line))
     config = replace(
         default,
         **values,
+        kubelet=reservations,
         from_node_class=bool(node_class),
-        nested_virtualization=spec["cpuOptions"]["nestedVirtualization"].prose() == "enabled",
-        connection_tracking=bool(spec["connectionTracking"]),
-        unevaluated=tuple(part for part in parts if isinstance(part, Unevaluated)),
+        nested_virtualization=spec("cpuOptions")["nestedVirtualization"].prose() == "enabled",
+        connection_tracking=bool(spec("connectionTracking")),
+        unevaluated=(*unevaluated, *reservations.unevaluated),
     )
     return replace(config, description=_describe(config, node_class))
 
 
-def for_windows(config: AwsConfiguration) -> AwsConfiguration:
-    """The configuration itself if it is for Windows, and otherwise Windows2022's defaults."""
-    if config.windows_build:
-        return config
-    return AwsConfiguration(
-        model=config.model,
-        memory_overhead=config.memory_overhead,
-        family=FAMILIES["Windows2022"],
-        description="Windows2022 with default settings",
-    )
-
-
-def _reservations(field: Field) -> Mapping[str, Value[Quantity]]:
-    given = (name for name in (keys.CPU, keys.MEMORY, keys.STORAGE) if field[name])
-    return FrozenDict({name: read_kubelet_value(field[name], Field.quantity) for name in given})
+def _counts_soft_eviction(lacks: Mapping[str, str], family: AmiFamily) -> bool:
+    ignored = family.name == "Bottlerocket" and "bottlerocket-soft-eviction" in lacks
+    return "hard-eviction-only" in lacks and not ignored
 
 
 def _family(node_class: Field) -> AmiFamily | None:
@@ -102,20 +85,9 @@ def _family(node_class: Field) -> AmiFamily | None:
     for term in spec["amiSelectorTerms"]:
         if alias := term["alias"]:
             # The version after @ is often a placeholder, and does not matter.
-            name = Field(alias.prose().partition("@")[0], alias.file, alias.line, alias.path)
+            name = alias.holding(alias.prose().partition("@")[0])
             return FAMILIES[name.choice(FAMILIES)]
     return FAMILIES["AL2"] if node_class["kind"].prose() == "AWSNodeTemplate" else None
-
-
-def _threshold(field: Field) -> Threshold | None:
-    if not field:
-        return None
-    if not field.text().endswith("%"):
-        return Threshold(field.quantity())
-    percent = Field(field.text().removesuffix("%"), field.file, field.line, field.path).number()
-    if not 0 <= percent <= 100:
-        raise field.error("must be between 0% and 100%")
-    return Threshold(percent=percent % 100)  # 100% turns the threshold off
 
 
 def _disk(field: Field, family: AmiFamily) -> Quantity | None:
@@ -152,12 +124,12 @@ def _interfaces(field: Field) -> tuple[Interface, ...] | None:
 
 def _describe(config: AwsConfiguration, node_class: Field) -> str:
     family, cores = known(config.family), known(config.pods_per_core)
-    evictions = (config.memory_eviction, config.storage_eviction)
+    evictions = (*config.kubelet.memory_eviction, *config.kubelet.storage_eviction)
     parts = {
         family.name if family else "an unknown AMI family": True,
         f"maxPods {config.max_pods}": known(config.max_pods) is not None,
         f"podsPerCore {cores}": cores,
-        "its own reservations": config.kube_reserved or config.system_reserved,
+        "its own reservations": config.kubelet.kube_reserved or config.kubelet.system_reserved,
         "its own eviction thresholds": any(map(known, evictions)),
         f"a {config.disk} disk": known(config.disk),
         "RAID0": known(config.raid0),
@@ -165,3 +137,20 @@ def _describe(config: AwsConfiguration, node_class: Field) -> str:
     }
     owner = f"EC2NodeClass {node_class['metadata']['name'].prose()}" if node_class else "NodePool"
     return f"{owner.strip()} ({', '.join(part for part, applies in parts.items() if applies)})"
+
+
+def configure_for_node(usual: AwsConfiguration, node: Node) -> AwsConfiguration:
+    """The usual configuration, or the defaults of the node's AMI family if that is another."""
+    if node.windows and not usual.windows_build:
+        name = "Windows2022"
+    elif "bottlerocket" in node.os_image.lower() and not usual.from_node_class:
+        name = "Bottlerocket"
+    else:
+        return usual
+    return AwsConfiguration(
+        model=usual.model,
+        memory_overhead=usual.memory_overhead,
+        reserved_enis=usual.reserved_enis,
+        family=FAMILIES[name],
+        description=f"{name} with default settings",
+    )

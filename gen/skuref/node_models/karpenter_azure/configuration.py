@@ -1,28 +1,17 @@
 """The configuration that Azure sizes are computed for: settings and an AKSNodeClass."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from skuref.documents import Field, PlaceholderError
 from skuref.node_models.node_model import Configuration, NodeModel
 from skuref.node_models.settings import Settings
+from skuref.node_models.shared.aks_nodes import AzureSettings
 from skuref.node_models.shared.values import Unknown
 
-_PODS_BY_NETWORK = {"overlay": 250, "none": 250, "node-subnet": 30, "kubenet": 110}
 _OS_DISK_GB = 128
-
-
-class AzureSettings(Struct, frozen=True, rename="kebab"):
-    """The `azure.` settings."""
-
-    api: Literal["v1beta1", "v1alpha2"] = "v1beta1"
-    reservations: Literal["karpenter", "aks-1.29", "aks-1.28"] = "karpenter"
-    network: Literal["overlay", "node-subnet", "kubenet", "none"] = "overlay"
-    max_pods: Annotated[int, Meta(gt=0, description="a whole number, 1 or more")] | None = None
-    honour_restrictions: bool = False
 
 
 class AzureConfiguration(Configuration, frozen=True, kw_only=True):
@@ -50,7 +39,7 @@ def configure(
 ) -> AzureConfiguration:
     """`kubelet` is the block that older NodePools carry themselves."""
     own, overhead = settings.of(AzureSettings), settings.common.vm_memory_overhead_percent
-    default_pods = own.max_pods or _PODS_BY_NETWORK[own.network]
+    default_pods = own.default_pods
     config = AzureConfiguration(
         model=model, memory_overhead=overhead, description="", settings=own, max_pods=default_pods
     )

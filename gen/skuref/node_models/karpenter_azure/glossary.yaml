@@ -21,15 +21,6 @@ karpenter.azure.com/sku-memory:
   unit: MiB
   role: memory
   traps: [The unit is MiB. Lt 64 selects nothing; 64 GiB is 65536.]
-kubernetes.azure.com/sku-cpu:
-  meaning: The same value as karpenter.azure.com/sku-cpu, under the AKS domain.
-  unit: vCPUs
-  on_nodes: Yes, on AKS nodes.
-  traps: [On Harvest and constrained sizes it can differ from the node's CPU capacity.]
-kubernetes.azure.com/sku-memory:
-  meaning: The same value as karpenter.azure.com/sku-memory, under the AKS domain.
-  unit: MiB
-  on_nodes: Yes, on AKS nodes.
 karpenter.azure.com/sku-storage-premium-capable:
   meaning: Whether premium disks can be attached.
   traps: [In v1alpha2 the label is absent rather than false.]
@@ -63,16 +54,3 @@ karpenter.azure.com/sku-gpu-count:
   traps: ["With no GPU the value is 0. DoesNotExist, the AWS idiom, selects nothing."]
 karpenter.azure.com/placement-scope:
   meaning: Whether a node can be placed in a zone, or only in the region.
-kubernetes.azure.com/mode:
-  meaning: Whether the node serves system or user pods. Every size has both values.
-  on_nodes: Yes, on AKS nodes.
-kubernetes.azure.com/priority:
-  meaning: Regular or spot. Every size declares both, even one that has no spot offering.
-kubernetes.azure.com/scalesetpriority:
-  meaning: The older name of kubernetes.azure.com/priority.
-  traps: [AKS node pools set it only on spot nodes.]
-kubernetes.azure.com/os-sku:
-  meaning: The Linux distribution, which follows from the NodeClass.
-  on_nodes: Yes, on AKS nodes.
-kubernetes.azure.com/fips_enabled:
-  meaning: Present under a NodeClass in FIPS mode.

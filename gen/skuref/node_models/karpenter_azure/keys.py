@@ -2,45 +2,62 @@
 
 from skuref.core import keys
 from skuref.core.instance_type import Labels
-from skuref.node_models.node_model import LabelRules
+from skuref.node_models.label_rules import LabelRules
+from skuref.node_models.shared import aks_nodes
+from skuref.node_models.shared.aks_nodes import REGIONAL_ZONE
 
 DOMAIN = "karpenter.azure.com"
 SKU = f"{DOMAIN}/sku-"
-AKS = "kubernetes.azure.com/"
+AKS = aks_nodes.DOMAIN
 PLACEMENT_SCOPE = f"{DOMAIN}/placement-scope"
 ULTRA_SSD = f"{SKU}storage-ultra-ssd"
 PRIORITY_KEYS = (f"{AKS}priority", f"{AKS}scalesetpriority")
-REGIONAL_ZONE = "0"
 
 LABEL_RULES = LabelRules(
     name_start="sku-",
     type_name_keys=(f"{SKU}name",),
     domains=(DOMAIN, AKS.rstrip("/")),
-    also_allowed=frozenset(
-        AKS + name
-        for name in ("cluster", "ebpf-dataplane", "ebpf-host-routing", "hostedvm", "network-policy")
-    ),
+    restricted_domains=(DOMAIN, "karpenter.sh"),
+    crd_domains=(AKS.rstrip("/"),),
+    also_well_known=frozenset({f"{AKS}cluster"}),
+    also_allowed=frozenset({f"{DOMAIN}/aksnodeclass"})
+    | {
+        AKS + name for name in ("ebpf-dataplane", "ebpf-host-routing", "hostedvm", "network-policy")
+    },
     removed={
         f"{SKU}encryptionathost-capable": (
             "Set security.encryptionAtHost on the AKSNodeClass. For a controller from before May "
             "2025, pass --set azure.api=v1alpha2."
         )
     },
-    internal=frozenset({f"{SKU}hyperv-generation"}),
-    aliases={"topology.disk.csi.azure.com/zone": keys.ZONE},
+    internal=frozenset(
+        {f"{SKU}hyperv-generation", "accelerator", "agentpool", "storageprofile", "storagetier"}
+    ),
+    aliases=aks_nodes.ALIASES,
     grouping=(f"{SKU}family", f"{SKU}series"),
     placement=frozenset(
         {keys.REGION, keys.ZONE, keys.CAPACITY_TYPE, PLACEMENT_SCOPE, ULTRA_SSD, *PRIORITY_KEYS}
     ),
-    from_node_class=frozenset({f"{AKS}os-sku"}),
+    from_node_class=frozenset({f"{AKS}os-sku", f"{AKS}fips_enabled"}),
     always={
         keys.CAPACITY_TYPE: ("on-demand",),
         keys.ZONE: (REGIONAL_ZONE,),
         PLACEMENT_SCOPE: ("regional",),
         ULTRA_SSD: ("false",),
     },
-    provisioner_defaults={},
-    live={},
+    known_values={
+        keys.CAPACITY_TYPE: (keys.ON_DEMAND, keys.SPOT),
+        **dict.fromkeys(
+            (f"{SKU}networking-accelerated", f"{SKU}storage-premium-capable", ULTRA_SSD),
+            ("true", "false"),
+        ),
+        f"{SKU}gpu-manufacturer": ("nvidia", "amd"),
+        PLACEMENT_SCOPE: ("zonal", "regional"),
+        f"{AKS}mode": ("system", "user"),
+        **dict.fromkeys(PRIORITY_KEYS, ("regular", "spot")),
+        f"{AKS}os-sku": ("Ubuntu", "AzureLinux"),
+        f"{AKS}fips_enabled": ("true",),
+    },
 )
 
 KEYS_BY_FACT: Labels = {

@@ -13,10 +13,10 @@ from skuref.node_models.karpenter_azure.keys import (
     AKS,
     PLACEMENT_SCOPE,
     PRIORITY_KEYS,
-    REGIONAL_ZONE,
     SKU,
     ULTRA_SSD,
 )
+from skuref.node_models.shared.aks_nodes import REGIONAL_ZONE
 
 _ARCHITECTURES = {"x64": ("amd64",), "arm64": ("arm64",)}
 _EPHEMERAL_OS = f"{SKU}storage-ephemeralos-maxsize"

@@ -7,14 +7,8 @@ from skuref.clouds.azure.facts import AzureFacts
 from skuref.node_models.karpenter_azure.configuration import AzureConfiguration
 from skuref.node_models.karpenter_azure.labels import gpu_manufacturer
 from skuref.node_models.node_model import Launchability
+from skuref.node_models.shared.aks_nodes import REFUSED_BY_AKS
 
-_REFUSED_BY_AKS = frozenset(
-    [f"Basic_A{number}" for number in range(5)]
-    + [
-        f"Standard_{size}"
-        for size in ("A0", "A1", "A1_v2", "B1s", "B1ms", "F1", "F1s", "E64i_v3", "E64is_v3")
-    ]
-)
 _AZURE_LINUX_GPUS = frozenset({"A10", "A100", "H100", "H200", "T4"})
 _AZURE_LINUX_SERIES = frozenset({"NCs_v3", "NCrs_v3", "NDams_v4", "NDasr_v4", "NDrs_v2", "NDs_v3"})
 
@@ -41,7 +35,7 @@ def _obstacles(facts: AzureFacts, config: AzureConfiguration) -> Iterator[str]:
     size = names.parse(facts.name)
     restricted = facts.offerings and all(offering.restricted for offering in facts.offerings)
     checks = {
-        "AKS does not support this size.": facts.name in _REFUSED_BY_AKS,
+        "AKS does not support this size.": facts.name in REFUSED_BY_AKS,
         "Its name does not parse.": size is None,
         "It reports no architecture.": facts.architecture == "",
         "It has fewer than 2 vCPUs.": facts.vcpus < 2,

@@ -1,5 +1,6 @@
 """A value in a kubelet configuration or a NodeClass: a literal, an expression, or unknown."""
 
+import re
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
@@ -28,7 +29,7 @@ class Unknown(Unevaluated, frozen=True):
 
 Value: TypeAlias = T | Expression | Unknown
 
-_CEL_MARKS = (*"()*/?+ ", "vcpus", "memory_mib", "default_enis", "ips_per_eni", "max_pods")
+_EXPRESSION = re.compile(r"[()*/? ]|[^eE]\+|vcpus|memory_mib|default_enis|ips_per_eni|max_pods")
 
 
 def read_value(field: Field, literal: Callable[[Field], T]) -> Value[T]:
@@ -41,7 +42,7 @@ def read_value(field: Field, literal: Callable[[Field], T]) -> Value[T]:
 
 def read_kubelet_value(field: Field, literal: Callable[[Field], T]) -> Value[T]:
     """As `read_value`, for a field that may hold an expression."""
-    if not field.is_placeholder and any(mark in field.prose() for mark in _CEL_MARKS):
+    if not field.is_placeholder and _EXPRESSION.search(field.prose()):
         return Expression(f"{field.path}: expressions are not evaluated", field.file, field.line)
     return read_value(field, literal)
 

@@ -1,0 +1,136 @@
+"""An explanation on the terminal. Every problem is shown; of the rest, what fits a screen."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from skuref.cli import terminal
+from skuref.core.instance_type import InstanceType
+from skuref.core.money import price_basis
+from skuref.core.wording import count
+from skuref.explain import sentences
+from skuref.explain.examples import cheapest_types, smallest_types
+from skuref.explain.explanation import Explanation, ScheduledWorkload
+from skuref.explain.reasons import verdict
+from skuref.findings.finding import Finding
+from skuref.scheduling.placement import Placement
+
+T = TypeVar("T")
+
+_POOLS, _WORKLOADS, _TARGETS, _NOTES = 6, 6, 3, 5
+_EXAMPLES = 3
+
+
+def show(explanation: Explanation, only: InstanceType | None, verbose: bool) -> None:
+    """Print the answer, for all types or for `only` one, and then the findings."""
+    if only:
+        _one_type(explanation, only)
+    else:
+        _pools(explanation, verbose)
+        _workloads(explanation, verbose)
+    show_findings(explanation.findings, verbose)
+    terminal.say()
+    cluster = explanation.schedule.cluster
+    if skipped := sentences.skipped(cluster):
+        terminal.say(skipped)
+    for file in cluster.skipped if verbose else ():
+        terminal.say(f"{file.file}: {file.reason}", 2)
+    models = dict.fromkeys(template.model.title for template in explanation.schedule.templates)
+    if models:
+        terminal.say(f"Computed for {', '.join(models)}.")
+    terminal.say(f"Not evaluated: {'; '.join(explanation.not_evaluated)}.")
+
+
+def show_findings(findings: Sequence[Finding], verbose: bool) -> None:
+    """Print every error and warning, and the first notes."""
+    notes = [finding for finding in findings if finding.level == "note"]
+    for finding in (*(f for f in findings if f.level != "note"), *_first(notes, _NOTES, verbose)):
+        terminal.say()
+        colour = terminal.LEVEL_COLOURS[finding.level]
+        terminal.say(f"{finding.level}: {finding.place} [{finding.code}]", colour=colour)
+        terminal.say(finding.text, 2)
+        terminal.verbatim(finding.yaml or "", 4)
+    if not verbose and len(notes) > _NOTES:
+        terminal.say()
+    _rest(notes, _NOTES, verbose, "note")
+
+
+def _pools(explanation: Explanation, verbose: bool) -> None:
+    for template in _first(explanation.pools, _POOLS, verbose):
+        rejected = template.pool and explanation.is_rejected(template.pool)
+        terminal.say(
+            sentences.pool(template) + (" But it is rejected." if rejected else ""), bold=True
+        )
+        if verbose:
+            terminal.say(f"Computed for {template.model.title}, {template.types.description}.", 2)
+            selected = template.selected
+            for title, types in (("Selected", selected.sure), ("Undecided", selected.undecided)):
+                if types:
+                    terminal.say(f"{title}: {', '.join(template.index.names(types))}", 2)
+        elif families := sentences.families(template):
+            terminal.say(families, 2)
+    _rest(explanation.pools, _POOLS, verbose, "pool")
+
+
+def _workloads(explanation: Explanation, verbose: bool) -> None:
+    troubled = {finding.at.root for finding in explanation.findings if finding.level != "note"}
+    problems = [found for found in explanation.workloads if found.workload.at in troubled]
+    others = [found for found in explanation.workloads if found.workload.at not in troubled]
+    room = max(_WORKLOADS - len(problems), 0)
+    if explanation.pools and explanation.workloads:
+        terminal.say()
+    examples = _EXAMPLES if len(explanation.workloads) <= _WORKLOADS // 2 else 1
+    for scheduled in (*problems, *_first(others, room, verbose)):
+        _workload(scheduled, examples, verbose)
+    _rest(others, room, verbose, "workload")
+    for target in _first(explanation.targets, _TARGETS, verbose):
+        terminal.say(sentences.target(target), bold=True)
+    _rest(explanation.targets, _TARGETS, verbose, "HPA target")
+
+
+def _workload(scheduled: ScheduledWorkload, examples: int, verbose: bool) -> None:
+    def smallest(placement: Placement, most: int) -> list[str]:
+        fits = smallest_types(placement, scheduled.cpu_at_target, most)
+        return [f"{name}: {sentences.fit(fit)}" for name, fit in fits]
+
+    terminal.say(sentences.workload(scheduled), bold=True)
+    chosen = scheduled.first_fit
+    if verbose:
+        for placement in scheduled.placements:
+            listed = "; ".join(smallest(placement, 10)) or sentences.without_fit(placement)
+            terminal.say(f"{sentences.where(placement)}: {listed}", 2)
+    elif chosen:
+        for line in smallest(chosen, examples):
+            terminal.say(line, 2)
+    if chosen and (costs := cheapest_types(chosen, examples)):
+        listed = "; ".join(map(sentences.cost, costs))
+        terminal.say(f"Cheapest when full: {listed} ({price_basis(costs[0].price)})", 2)
+
+
+def _one_type(explanation: Explanation, member: InstanceType) -> None:
+    name = member.name
+    for template in explanation.schedule.templates:
+        pool = template.pool
+        if template.types.cloud != member.cloud:
+            if pool:
+                terminal.say(
+                    f"Pool {pool.name} does not select {name}, which is of another cloud.",
+                    bold=True,
+                )
+            continue
+        selected, reasons = verdict(template, name)
+        verb = {True: "selects", False: "does not select", None: "may or may not select"}[selected]
+        terminal.say(f"Pool {pool.name} {verb} {name}." if pool else f"On {name}:", bold=True)
+        for reason in reasons:
+            terminal.say(reason, 2)
+        for scheduled in explanation.workloads if selected is not False else ():
+            fit = sentences.on_type(scheduled.placement_in(template), name, scheduled.cpu_at_target)
+            terminal.say(f"{scheduled.workload.title}: {fit}", 2)
+
+
+def _first(items: Sequence[T], most: int, verbose: bool) -> Sequence[T]:
+    return items if verbose else items[:most]
+
+
+def _rest(items: Sequence[object], most: int, verbose: bool, noun: str) -> None:
+    if not verbose and len(items) > most:
+        terminal.say(f"… and {count(len(items) - most, f'more {noun}')}. Pass --verbose.")

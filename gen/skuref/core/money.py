@@ -1,0 +1,22 @@
+"""Amounts of money, which are exact decimals."""
+
+from decimal import Decimal
+
+from skuref.core.instance_type import TypePrice
+
+HOURS_A_MONTH = 730
+
+
+def tidy(amount: Decimal) -> Decimal:
+    """The amount without trailing zeros, and never with an exponent above zero."""
+    return Decimal(f"{amount.normalize():f}")
+
+
+def rounded(amount: Decimal, places: int) -> str:
+    """The amount for people, with thousands marked."""
+    return f"{amount:,.{places}f}"
+
+
+def price_basis(price: TypePrice) -> str:
+    """The currency, the region and the date of a price."""
+    return f"{price.currency} an hour in {price.region}, {price.date or 'undated'}"

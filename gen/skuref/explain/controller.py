@@ -1,0 +1,46 @@
+"""What the answer takes from Karpenter's own Deployment."""
+
+import re
+from collections.abc import Iterator
+
+from skuref.findings import codes
+from skuref.findings.finding import Finding
+from skuref.node_models.registry import models_named
+from skuref.scheduling.resolution import Resolution
+from skuref.scheduling.type_providers import controller_settings
+
+
+def judge_controller(resolution: Resolution) -> Iterator[Finding]:
+    """The release and the options that are used, and those that cannot be."""
+    cluster = resolution.cluster
+    if (controller := cluster.controller) is None:
+        if cluster.controllers:
+            message = (
+                "Several Deployments of Karpenter disagree, so none is read. Pass --model and "
+                "--set."
+            )
+            yield codes.CONTROLLER.at(cluster.controllers[0].at, message)
+        return
+    models = (
+        types.model for types in resolution.pools if types.pool and types.model.controller_options
+    )
+    if (model := next(models, None)) is None:
+        return
+    release = controller.release
+    if release and (named := model.at_release(release)) and named != model.name:
+        known = bool(models_named(named))
+        why = "--model outranks it" if known else f"skuref knows {model.known_releases}"
+        message = f"This is Karpenter {release}, but {why}. The answer is for {model.title}."
+        yield codes.CONTROLLER.at(controller.at, message, level=None if known else "warning")
+    stated = [f"release {release}"] if release and model.at_release(release) == model.name else []
+    stated += (
+        f"{setting} {value}"
+        for setting, value in controller_settings(model, controller).items()
+        if re.fullmatch(r"[0-9.]{1,12}", value)
+    )
+    if stated:
+        message = (
+            f"Karpenter's Deployment gives {', '.join(stated)}, unless --model or --set says "
+            "otherwise."
+        )
+        yield codes.CONTROLLER.at(controller.at, message)

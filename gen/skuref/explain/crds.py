@@ -1,0 +1,167 @@
+"""What the CRD of a NodePool, a NodeOverlay or a NodeClass would reject, by its version."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from skuref.core.wording import near
+from skuref.documents import Field
+from skuref.findings import codes
+from skuref.findings.finding import Finding, Fix
+from skuref.kubernetes.edits import Edit
+from skuref.kubernetes.node_pools import API_GROUP
+from skuref.kubernetes.requirements import as_integer
+from skuref.node_models import schema
+from skuref.node_models.schema import Shape
+from skuref.scheduling.type_providers import AnyModel
+
+_SHARED = Path(schema.__file__).parent / "shared" / "crds.yaml"
+_REMOVED_IN = {
+    "Provisioner/v1alpha5": "0.33",
+    "AWSNodeTemplate/v1alpha1": "0.33",
+    "NodePool/v1beta1": "1.1",
+    "EC2NodeClass/v1beta1": "1.1",
+}
+_KUBELET_FIELDS = ("kubelet", "kubeletConfiguration")
+
+
+def check_object(
+    root: Field, model: AnyModel, node_class: Field | None = None
+) -> Iterator[Finding]:
+    """`node_class` is that of a pool, to which its kubelet block may have to move."""
+    own = schema.load(model.crds) if model.crds else {}
+    shapes = {**schema.load(_SHARED), **own}
+    kinds = {name.partition("/")[0].lower(): name.partition("/")[0] for name in shapes}
+    if (kind := kinds.get(root["kind"].prose().lower())) is None:
+        return
+    group = model.api_groups[0] if kind in model.node_class_kinds else API_GROUP
+    versions = [name.partition("/")[2] for name in shapes if name.startswith(f"{kind}/")]
+    api = root["apiVersion"]
+    version = api.prose().rpartition("/")[2]
+    version = version if version in versions else versions[0]
+    if api and not api.is_placeholder and api.prose() != f"{group}/{version}":
+        message = f"There is no {kind} under {api.prose()}, so the API server rejects it."
+        yield codes.WRONG_API.at(api, message, write_fix(api, f"{group}/{version}"))
+    if release := _REMOVED_IN.get(f"{kind}/{version}"):
+        if release == "0.33" or "only-v1" not in model.lacks:
+            message = (
+                f"Karpenter {release} dropped the {version} {kind}. It is answered as written."
+            )
+            yield codes.REMOVED_API.at(api, message)
+    elif kind in model.lacks:
+        yield not_in_release(root, f"A {kind}", kind, model)
+    shape = shapes[f"{kind}/{version}"]
+    yield from _Checker(kind, version, shape, model, node_class).check(root["spec"], shape)
+
+
+def write_fix(field: Field, value: str) -> Fix:
+    """A fix that puts other text in a field."""
+    return Fix(f"Write {value}.", (Edit("set", field, value),))
+
+
+def not_in_release(at: Field, what: str, feature: str, model: AnyModel) -> Finding:
+    """The finding for something that a later release brought."""
+    message = f"{what} came in {model.lacks[feature]}, and {model.title} lacks it."
+    return codes.NOT_IN_RELEASE.at(at, message)
+
+
+class _Checker(NamedTuple):
+    kind: str
+    version: str
+    spec: Shape
+    model: AnyModel
+    node_class: Field | None
+
+    def check(self, field: Field, shape: Shape) -> Iterator[Finding]:
+        if not field or field.is_placeholder:
+            return
+        wanted = dict if shape.fields or shape.values else list if shape.items else str
+        if shape != Shape() and not isinstance(field.value, wanted):
+            noun = {dict: "a mapping", list: "a list", str: "a single value"}[wanted]
+            yield codes.INVALID_VALUE.at(field, f"{field.path} must be {noun}.")
+        elif shape.fields:
+            yield from self._mapping(field, shape.fields, shape.required)
+        elif inner := shape.items or shape.values:
+            for child in field if shape.items else (child for _, child in field.items()):
+                yield from self.check(child, inner)
+        elif isinstance(field.value, str):
+            yield from self._scalar(field, shape)
+
+    def _feature(self, field: Field) -> str:
+        return ".".join((self.kind, *(step for step in field.steps if isinstance(step, str))))
+
+    def _mapping(
+        self, field: Field, known: Mapping[str, Shape | None], required: Sequence[str]
+    ) -> Iterator[Finding]:
+        for name, child in field.items():
+            if name not in known:
+                if child and not field.holding(name).is_placeholder:
+                    yield self._unknown(field, name, child, known)
+            elif child and self._feature(child) in self.model.lacks:
+                yield not_in_release(child, child.path, self._feature(child), self.model)
+            elif shape := known[name]:
+                yield from self.check(child, shape)
+        for name in required:
+            if not field[name]:
+                yield codes.MISSING_FIELD.at(field, f"The API server requires {field[name].path}.")
+
+    def _scalar(self, field: Field, shape: Shape) -> Iterator[Finding]:
+        text, lead = field.prose(), f"{field.path} cannot be {field.prose()[:70]!r}"
+        if shape.choices and text not in shape.choices:
+            close = near(text, shape.choices, 1, cutoff=0.7)
+            message = f"{lead}. The API server takes {', '.join(shape.choices)}."
+            yield codes.INVALID_VALUE.at(
+                field, message, write_fix(field, close[0]) if close else None
+            )
+        elif shape.pattern and not re.fullmatch(shape.pattern, text):
+            # An empty value is left out before the object is sent.
+            if text or field.key != "value":
+                yield codes.INVALID_VALUE.at(field, f"{lead}. It must be {shape.means}.")
+        elif shape.range:
+            (least, most), number = shape.range, as_integer(text)
+            if number is None or number < least or (most is not None and number > most):
+                span = f"{least} or more" if most is None else f"from {least} to {most:,}"
+                yield codes.INVALID_VALUE.at(field, f"{lead}. It must be a whole number, {span}.")
+        elif (feature := f"{self._feature(field)}={text}") in self.model.lacks:
+            yield not_in_release(field, text, feature, self.model)
+
+    def _unknown(
+        self, parent: Field, name: str, field: Field, known: Mapping[str, Shape | None]
+    ) -> Finding:
+        lead = (
+            f"A {self.version} {self.kind} has no field {field.path}: the API server rejects it or "
+            "drops it, and it is never applied."
+        )
+        if name in _KUBELET_FIELDS and self.kind == "NodePool":
+            home = self.node_class["spec"]["kubelet"] if self.node_class else None
+            fix = _move(field, home, "the NodeClass's spec.kubelet") if home is not None else None
+            return codes.MISPLACED_FIELD.at(field, f"{lead} It belongs in the NodeClass.", fix)
+        if meant := near(name, known, 1, cutoff=0.8):
+            fix = _move(field, parent[meant[0]], "")
+            return codes.UNKNOWN_FIELD.at(
+                field, lead, fix and replace(fix, description=f"Write {meant[0]}.")
+            )
+        if len(homes := list(_homes(name, self.spec, field.root["spec"]))) == 1:
+            return codes.MISPLACED_FIELD.at(field, lead, _move(field, homes[0], homes[0].path))
+        # A release that is newer than this skuref may have it.
+        return codes.UNKNOWN_FIELD.at(field, lead, level="warning")
+
+
+def _homes(name: str, shape: Shape, field: Field) -> Iterator[Field]:
+    """The places in a spec that have a field of this name."""
+    if field.value is None or isinstance(field.value, dict):
+        for key, inner in (shape.fields or {}).items():
+            if key == name:
+                yield field[key]
+            elif inner:
+                yield from _homes(name, inner, field[key])
+
+
+def _move(field: Field, home: Field, where: str) -> Fix | None:
+    """None if the move would overwrite something."""
+    if home.value:
+        return None
+    return Fix(f"Move it to {where}.", (Edit("remove", field), Edit("set", home, field.value)))

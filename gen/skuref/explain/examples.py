@@ -1,0 +1,48 @@
+"""A few types that stand for all those that a workload fits."""
+
+import heapq
+from decimal import Decimal
+from itertools import islice
+
+from msgspec import Struct
+
+from skuref.core.instance_type import TypePrice
+from skuref.core.money import tidy
+from skuref.scheduling.fit import Fit
+from skuref.scheduling.placement import Placement
+
+_PLACES = Decimal("0.000001")
+
+
+class ReplicaCost(Struct, frozen=True):
+    """What one replica costs on a full node of a type, on demand."""
+
+    type: str
+    replicas: int
+    hourly_per_replica: Decimal
+    price: TypePrice
+
+
+def smallest_types(
+    placement: Placement, cpu_at_target: float | None, most: int
+) -> list[tuple[str, Fit]]:
+    """The smallest types that it fits, of current generations if there are any."""
+    index, sure = placement.template.index, placement.fits.sure
+    positions = islice(sure & index.current or sure, most)
+    return [(index.types[p].name, placement.fit(p, cpu_at_target)) for p in positions]
+
+
+def cheapest_types(placement: Placement, most: int) -> list[ReplicaCost]:
+    """The priced types on which a replica costs least, the smaller first on a tie."""
+    index, sure = placement.template.index, placement.fits.sure
+    priced = (sure & index.current or sure) & index.priced
+    costs = [
+        (price.on_demand / fit.replicas, position, fit.replicas, price)
+        for fit, types in (placement.by_fit(priced) if priced else ())
+        for position in types
+        if fit.replicas and (price := index.types[position].price) and price.on_demand
+    ]
+    return [
+        ReplicaCost(index.types[position].name, replicas, tidy(cost.quantize(_PLACES)), price)
+        for cost, position, replicas, price in heapq.nsmallest(most, costs)
+    ]

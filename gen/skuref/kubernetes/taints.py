@@ -1,0 +1,71 @@
+"""Taints, and the tolerations that cover them."""
+
+from typing import NamedTuple
+
+from skuref.documents import Field, PlaceholderError
+from skuref.kubernetes.requirements import as_integer
+
+
+class Taint(NamedTuple):
+    """A taint of a pool's nodes."""
+
+    key: str
+    value: str
+    effect: str
+
+    def __str__(self) -> str:
+        return f"{self.key}{'=' if self.value else ''}{self.value}:{self.effect}"
+
+
+class Toleration(NamedTuple):
+    """A toleration of a pod. An empty key or effect stands for any."""
+
+    key: str
+    operator: str
+    value: str
+    effect: str
+
+    def covers(self, taint: Taint, comparisons: bool = True) -> bool:
+        """Whether it tolerates the taint. Older schedulers have no Gt and Lt `comparisons`."""
+        if self.key not in ("", taint.key) or self.effect not in ("", taint.effect):
+            return False
+        if self.operator in ("Gt", "Lt"):
+            theirs, own = as_integer(taint.value), as_integer(self.value)
+            if not comparisons or theirs is None or own is None:
+                return False
+            return theirs > own if self.operator == "Gt" else theirs < own
+        return self.operator == "Exists" or (self.operator == "Equal" and self.value == taint.value)
+
+
+PREFER_NO_SCHEDULE = "PreferNoSchedule"
+
+
+def read_taints(field: Field) -> tuple[Taint, ...] | None:
+    """None if a placeholder hides any."""
+    try:
+        return tuple(Taint(t["key"].text(), t["value"].text(), t["effect"].text()) for t in field)
+    except PlaceholderError:
+        return None
+
+
+def parse_taint(text: str) -> Taint:
+    """Read `key=value:Effect`."""
+    pair, _, effect = text.rpartition(":")
+    key, _, value = pair.partition("=")
+    return Taint(key, value, effect)
+
+
+def read_tolerations(field: Field) -> tuple[Toleration, ...] | None:
+    """None if a placeholder hides any."""
+    try:
+        return tuple(
+            Toleration(
+                t["key"].text(),
+                t["operator"].text() or "Equal",
+                t["value"].text(),
+                t["effect"].text(),
+            )
+            for t in field
+        )
+    except PlaceholderError:
+        return None

@@ -1,0 +1,68 @@
+"""How a node model treats label keys."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from skuref.core import keys
+from skuref.core.frozen import FrozenDict
+from skuref.core.instance_type import Labels
+
+
+class LabelRules(Struct, frozen=True, kw_only=True):
+    """How a node model treats label keys."""
+
+    grouping: tuple[str, ...]
+    """Keys that sort types into groups, the widest groups first."""
+    name_start: str = ""
+    """What its hardware keys start with after the domain, which users may leave out."""
+    type_name_keys: tuple[str, ...] = ()
+    """Its own keys that repeat the instance type."""
+    domains: tuple[str, ...] = ()
+    """The domains of its own keys."""
+    restricted_domains: tuple[str, ...] = ()
+    """Karpenter refuses keys under these in pools and pods, other than the well-known ones."""
+    open_domains: tuple[str, ...] = ()
+    """Subdomains that are exempt from that."""
+    crd_domains: tuple[str, ...] = ()
+    """Only the NodePool CRD refuses keys under these."""
+    also_well_known: frozenset[str] = frozenset()
+    """Keys that a pod may use with any pool, although no type declares them."""
+    also_allowed: frozenset[str] = frozenset()
+    """Keys that the CRD accepts although they are not well known."""
+    per_node: frozenset[str] = frozenset()
+    """Keys that its nodes may have, with values that no manifest shows."""
+    known_values: Labels = FrozenDict()
+    """Karpenter refuses an In list on these keys unless it has one of their values."""
+    retired_values: Labels = FrozenDict()
+    """Values of real types that the bundled data lacks."""
+    removed: Mapping[str, str] = FrozenDict()
+    """Keys that the provider has dropped, each with what to do about it."""
+    internal: frozenset[str] = frozenset()
+    """Keys that a NodePool may not use, whatever their domain."""
+    aliases: Mapping[str, str] = FrozenDict()
+    placement: frozenset[str] = frozenset()
+    """Keys that one offering must satisfy together."""
+    from_node_class: frozenset[str] = frozenset()
+    """Keys whose value follows from the NodeClass, not from the type."""
+    zone_id: str | None = None
+    always: Labels = FrozenDict()
+    """Values that every type has, even where the whole label is unknown."""
+    provisioner_defaults: Labels = FrozenDict()
+    """What a v1alpha5 Provisioner gets where it is silent."""
+    live: Labels = FrozenDict()
+    """Values that only a live account can confirm. No values means all of the key's."""
+
+    def canonical(self, key: str) -> str:
+        """The key that an alias stands for."""
+        return self.aliases.get(key) or keys.ALIASES.get(key, key)
+
+    def restricts(self, key: str, in_pool: bool) -> bool:
+        """Whether the key's domain is closed to keys that are not well known."""
+        domain = key.rpartition("/")[0]
+
+        def is_under(domains: tuple[str, ...]) -> bool:
+            return any(f".{domain}".endswith(f".{other}") for other in domains)
+
+        closed = self.restricted_domains + (self.crd_domains if in_pool else ())
+        return is_under(closed) and not is_under(self.open_domains)
