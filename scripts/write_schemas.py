@@ -1,4 +1,4 @@
-"""Write the JSON Schemas of snapshots and exported tables from the structs that read them.
+"""Write the JSON Schemas of snapshots, price files and exported tables from their structs.
 
     python scripts/write_schemas.py
 
@@ -13,11 +13,13 @@ import msgspec
 from skuref.clouds.snapshot import Snapshot
 from skuref.documents import write_atomically
 from skuref.export.tables import Tables
+from skuref.prices.price_file import PriceFile
 from skuref.site import SCHEMAS
 
 _QUANTITY = {"type": "string", "pattern": "^-?[0-9]+([mkMGTPE]|[KMGTPE]i)?$"}
 FORMATS: dict[str, tuple[type, list[str]]] = {
     "snapshot.schema.json": (Snapshot, ["format", "schema"]),
+    "prices.schema.json": (PriceFile, ["format", "schema"]),
     "types.schema.json": (Tables, ["schema"]),
 }
 

@@ -28,6 +28,7 @@ from skuref.kubernetes.nodes import Node, Observations
 from skuref.node_models.node_model import Configuration, NodeModel
 from skuref.node_models.registry import default_model
 from skuref.node_models.settings import Settings
+from skuref.prices.price_book import PriceBook
 
 
 class ComputedType(NamedTuple):
@@ -49,10 +50,12 @@ class Catalog:
         models: Sequence[NodeModel[Any, Any]],
         node_classes: Sequence[Manifest],
         observations: Observations,
+        prices: PriceBook,
     ) -> None:
         self.sources = tuple(reported.sources)
         self.warnings = list(reported.warnings)
         self.observations = observations
+        self.prices = prices
         self.rules_in_force = rules
         self.asked_models = tuple(models)
         self.given_settings = settings
@@ -208,6 +211,7 @@ class Catalog:
             offerings=facts.offerings,
             current_generation=facts.current_generation,
             model=model.name,
+            price=self.prices.price(facts.name),
         )
         return ComputedType(instance_type, uncorrected, corrected)
 

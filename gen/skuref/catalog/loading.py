@@ -2,8 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import msgspec
 
 from skuref.catalog.catalog import Catalog
 from skuref.catalog.reported import ReportedTypes
@@ -24,7 +26,9 @@ from skuref.node_models.registry import (
     models_named,
     valid_names,
 )
-from skuref.sources.reading import CloudSource, PublishedPage, bundled_sources, read_source
+from skuref.prices.price_book import PriceBook
+from skuref.prices.reading import NO_PRICES, GivenPrices, bundled_prices, read_prices
+from skuref.sources.reading import BUNDLED, CloudSource, PublishedPage, bundled_sources, read_source
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -38,6 +42,7 @@ class Inputs(NamedTuple):
     nodes: Sequence[str] = ()
     settings: Mapping[str, Any] = FrozenDict()
     models: Sequence[str] = ()
+    prices: Sequence[str] = ()
 
     def load(self) -> Catalog:
         """Read the sources, or the bundled ones if there are none."""
@@ -52,6 +57,7 @@ def load_catalog(
     nodes: Paths = (),
     settings: Mapping[str, Any] | None = None,
     models: Iterable[str] = (),
+    prices: Paths = (),
 ) -> Catalog:
     """Read a catalog. The arguments are the plugin's keys. Raises InputError."""
 
@@ -65,11 +71,16 @@ def load_catalog(
         texts(nodes),
         settings or {},
         texts(models),
+        texts(prices),
     ).load()
 
 
-def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> Catalog:
-    """A catalog of the given sources, with the rest of the inputs."""
+def assemble(
+    sources: Iterable[CloudSource | PublishedPage],
+    inputs: Inputs,
+    prices: Sequence[GivenPrices] | None = None,
+) -> Catalog:
+    """A catalog of the given sources and, if any are given, prices, with the rest of the inputs."""
     settings = settings_format.parse(
         inputs.settings, [(m.cloud.id, m.settings_type) for m in MODELS if m.settings_type]
     )
@@ -79,8 +90,14 @@ def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> 
         {name: fact_types(cloud.facts_type) for name, cloud in CLOUDS.items()},
     )
     reported = ReportedTypes(sources)
-    if settings.common.region:
-        reported.limit_to(settings.common.region)
+    region = settings.common.region
+    owners = {name: owner.cloud.id for name, owner in reported.owners.items()}
+    if prices is None:
+        prices = list(map(read_prices, _price_paths(inputs.prices, set(owners.values()))))
+    if region:
+        priced = PriceBook(prices, owners, region).covered
+        reported.limit_to(region, {cloud for cloud in priced if region in priced[cloud]})
+    book = PriceBook(prices, {name: owners[name] for name in reported.owners}, region)
     node_classes = _node_classes(inputs.node_classes)
     clouds = list(dict.fromkeys(source.cloud for source in reported.sources))
     catalog = Catalog(
@@ -90,7 +107,9 @@ def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> 
         _models(inputs.models, clouds, node_classes),
         list(node_classes.values()),
         read_observations(inputs.nodes),
+        book,
     )
+    catalog.warnings += book.warnings
     catalog.warnings += [
         f"{part.file}:{part.line}: {part.problem}, so what depends on it is unknown."
         for config in catalog.configurations.values()
@@ -109,6 +128,21 @@ def assemble(sources: Iterable[CloudSource | PublishedPage], inputs: Inputs) -> 
     return catalog
 
 
+def unused_settings(catalog: Catalog) -> Iterator[str]:
+    """A warning for each setting that only models other than the catalog's read."""
+    for cloud, configurations in catalog.all_configurations.items():
+        read = {config.model.settings_type for config in configurations}
+        for section, own in catalog.given_settings.sections:
+            if section == cloud and type(own) not in read:
+                readers = (
+                    m for m in MODELS if m.settings_type is type(own) and m.is_representative
+                )
+                names = " or ".join(model.name for model in readers)
+                for field in msgspec.structs.fields(own):
+                    if (key := f"{cloud}.{field.encode_name}") in catalog.given_settings.given:
+                        yield f"The setting {key} has an effect only with --model {names}."
+
+
 def unknown_types(catalog: Catalog) -> Counter[str]:
     """How many of the supplied nodes there are of each type that the catalog lacks."""
     strangers: Counter[str] = Counter()
@@ -116,6 +150,14 @@ def unknown_types(catalog: Catalog) -> Counter[str]:
         if measured.type not in catalog:
             strangers[measured.type or "no instance-type label"] += measured.nodes
     return Counter(dict(sorted(strangers.items())))
+
+
+def _price_paths(given: Sequence[str], clouds: Collection[str]) -> list[str]:
+    """`none` sets aside whatever comes before it."""
+    paths = [] if given else [p for p in bundled_prices() if p.removeprefix(BUNDLED) in clouds]
+    for path in given:
+        paths = [] if path.lower() == NO_PRICES else [*paths, path]
+    return paths
 
 
 def _models(

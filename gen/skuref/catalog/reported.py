@@ -92,23 +92,28 @@ class ReportedTypes:
         for page in pages:
             self._add_published(page)
 
-    def limit_to(self, region: str) -> None:
-        """Keep only the types, and the offerings, of one region."""
+    def limit_to(self, region: str, priced: set[str]) -> None:
+        """Keep only the types, and the offerings, of one region.
+
+        Of the clouds that are `priced` there, one whose sources name no region keeps all its types.
+        """
+        unplaced = priced - {source.cloud for source in self.sources if source.regions}
         regions = sorted({name for source in self.sources for name in source.regions or ()})
-        if region not in regions:
+        if region not in regions and not unplaced:
             advice = hint(region, regions) if regions else "Fetch it with `skuref fetch`."
             raise InputError(f"No source lists the region {region!r}. {advice}")
         for key, owner in list(self.owners.items()):
             facts = owner.facts_of(key)
             if here := tuple(offer for offer in facts.offerings or () if offer.region == region):
                 owner.facts[key] = replace(facts, offerings=here)
-            else:
+            elif owner.cloud.id not in unplaced:
                 del self.owners[key]
         if not self.owners:
             raise InputError(f"No type in the sources is offered in {region}.")
         clouds = {owner.cloud.id for owner in self.owners.values()}
         self.warnings += [
-            f"{source.name} does not say where its types are offered, so they are left out."
+            f"{source.name} does not say where its types are offered, so they are "
+            + (f"all kept, and priced in {region}." if source.cloud in unplaced else "left out.")
             for source in self.sources
             if source.regions is None and source.cloud in clouds and source.types
         ]

@@ -21,6 +21,7 @@ _MODULES = {
     "init": "init",
     "list": "listing",
     "nodes": "nodes",
+    "plan": "plan",
     "rules": "rules",
     "serve": "site",
     "show": "show",

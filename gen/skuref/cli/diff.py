@@ -5,10 +5,11 @@ import click
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
+from skuref.core.errors import InputError
 from skuref.diff import printers
 from skuref.diff.changes import compare
 from skuref.diff.impact import impact
-from skuref.diff.sides import read_side
+from skuref.diff.sides import Side, read_side
 from skuref.scheduling.cluster import read_cluster
 
 
@@ -23,6 +24,8 @@ from skuref.scheduling.cluster import read_cluster
 @click.option(
     "--manifests", multiple=True, type=FILE, help="Say what your pools and workloads gain and lose."
 )
+@click.option("--old-model", metavar="NAME", help="The node model of OLD, if that is a source.")
+@click.option("--new-model", metavar="NAME", help="The node model of NEW, if that is a source.")
 @verbose_option
 @catalog_options
 def diff_command(
@@ -32,20 +35,24 @@ def diff_command(
     exit_code: bool,
     fail_on: str | None,
     manifests: tuple[str, ...],
+    old_model: str | None,
+    new_model: str | None,
     verbose: bool,
     inputs: Inputs,
 ) -> None:
     """Compare two releases of the tables.
 
-    OLD and NEW may each be exported JSON, a built site's folder, any source, one of Karpenter's
-    instance-types pages, or GITREF:PATH. The catalog's options apply to a side that is a source.
+    OLD and NEW may each be exported JSON, a built site's folder, any source, a price file, one of
+    Karpenter's instance-types pages, or GITREF:PATH. The catalog's options apply to a side that is
+    a source.
 
     \b
     Examples:
       skuref diff v1.2:data/aws.json data/aws.json --fail-on breaking
       skuref diff old/types.json build/site --manifests cluster/ --format markdown
+      skuref diff bundled:aws bundled:aws --old-model eks-managed --new-model karpenter
     """
-    sides = read_side(old, inputs), read_side(new, inputs)
+    sides = _side(old, old_model, inputs), _side(new, new_model, inputs)
     terminal.warn(warning for side in sides if side.catalog for warning in side.catalog.warnings)
     diff = compare(*sides)
     effect = impact(read_cluster(manifests), diff, *sides) if manifests else None
@@ -62,3 +69,11 @@ def diff_command(
     else:
         failed = diff.any and (exit_code or fail_on == "any")
     click.get_current_context().exit(int(failed))
+
+
+def _side(spec: str, model: str | None, inputs: Inputs) -> Side:
+    side = read_side(spec, inputs._replace(models=[model, *inputs.models]) if model else inputs)
+    if model and side.catalog is None:
+        problem = f"these are finished tables, so the model {model} cannot apply. Give a source."
+        raise InputError(problem, spec)
+    return side

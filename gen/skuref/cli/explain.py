@@ -57,7 +57,7 @@ def explain_command(
       skuref explain nodepool.yaml --type m6i.large
     """
     cluster = read_cluster(paths, exclude)
-    catalog = load(inputs)
+    catalog = load(inputs, any_model=True)
     only = catalog.find(name) if name else None
     explanation = explain(cluster, CatalogTypes(catalog, cloud))
     if output_format == "json":

@@ -53,6 +53,7 @@ def export_command(
             tables,
             configuration={cloud: tables.configuration[cloud]},
             sources=tuple(source for source in tables.sources if source.cloud == cloud),
+            prices=tuple(source for source in tables.prices if source.cloud == cloud),
             types=tuple(member for member in tables.types if member.cloud == cloud),
         )
     if output_format == "json":

@@ -1,10 +1,11 @@
-"""`skuref fetch`: record a snapshot."""
+"""`skuref fetch`: record a snapshot, or prices."""
 
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -12,18 +13,24 @@ from skuref.cli import terminal
 from skuref.cli.options import Command
 from skuref.clouds.cloud import Fetcher
 from skuref.core.errors import FetchError
+from skuref.core.price import Price
 from skuref.core.wording import count
+from skuref.prices import fetching as price_fetching
 from skuref.sources import fetching
+
+T = TypeVar("T")
+
+_CUSTOM = ", at a custom endpoint"
 
 
 class _Job(NamedTuple):
     regions: list[str]
-    all_regions: bool
     output: Path
     jobs: int
     timeout: float
     allow_partial: bool
     force: bool
+    all_regions: bool = False
 
 
 def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -32,6 +39,11 @@ def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...])
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,60}", name):
             raise click.BadParameter(f"{name!r} is not the name of a region")
     return sorted(set(names))
+
+
+_all_regions = click.option(
+    "--all-regions", is_flag=True, help="Every region that the account can use."
+)
 
 
 def _common(command: Command) -> Command:
@@ -44,13 +56,12 @@ def _common(command: Command) -> Command:
             callback=_regions,
             help="A region, or several with commas. Repeatable.",
         ),
-        click.option("--all-regions", is_flag=True, help="Every region that the account can use."),
         click.option(
             "-o",
             "--output",
             required=True,
             type=click.Path(dir_okay=False, path_type=Path),
-            help="The snapshot to write. End it in .gz to compress it.",
+            help="The file to write. End it in .gz to compress it.",
         ),
         click.option(
             "--endpoint-url", metavar="URL", help="Send requests here instead of to the cloud."
@@ -72,11 +83,9 @@ def _common(command: Command) -> Command:
         click.option(
             "--allow-partial",
             is_flag=True,
-            help="Write, and mark, a snapshot that lacks the regions that failed.",
+            help="Write, and mark, a file that lacks the regions that failed.",
         ),
-        click.option(
-            "--force", is_flag=True, help="Overwrite even if over a tenth of the types are gone."
-        ),
+        click.option("--force", is_flag=True, help="Overwrite even if over a tenth of it is gone."),
     )
     for option in reversed(options):
         command = option(command)
@@ -85,17 +94,19 @@ def _common(command: Command) -> Command:
 
 @click.group("fetch")
 def fetch_command() -> None:
-    """Record a snapshot of a cloud's instance types.
+    """Record a snapshot of a cloud's instance types, or its prices.
 
     \b
     Examples:
       skuref fetch aws --region us-east-1 --region eu-west-1 -o data/aws.json
       skuref fetch azure --all-regions -o data/azure.json.gz
+      skuref fetch prices aws --region eu-west-1 -o data/aws-prices.json
     """
 
 
 @fetch_command.command("aws")
 @_common
+@_all_regions
 @click.option("--profile", help="A profile in the AWS configuration.")
 def aws(profile: str | None, endpoint_url: str | None, **given: Any) -> None:
     """Fetch from EC2, with boto3's own chain of credentials.
@@ -112,6 +123,7 @@ def aws(profile: str | None, endpoint_url: str | None, **given: Any) -> None:
 
 @fetch_command.command("azure")
 @_common
+@_all_regions
 @click.option("--subscription", envvar="AZURE_SUBSCRIPTION_ID", show_envvar=True, metavar="ID")
 @click.option(
     "--environment",
@@ -146,6 +158,70 @@ def azure(
     )
 
 
+@fetch_command.group("prices")
+def prices() -> None:
+    """Record a cloud's hourly Linux prices, for --prices. It needs no credentials.
+
+    \b
+    Example:
+      skuref fetch prices azure --region westeurope -o data/azure-prices.json
+    """
+
+
+@prices.command("aws")
+@_common
+@click.option("--spot", is_flag=True, help="Add spot prices from EC2, which needs credentials.")
+@click.option("--profile", help="A profile in the AWS configuration, for --spot.")
+def aws_prices(spot: bool, profile: str | None, endpoint_url: str | None, **given: Any) -> None:
+    """Fetch on-demand prices from AWS's bulk files, of some hundred megabytes a region.
+
+    \b
+    Example:
+      skuref fetch prices aws --region eu-west-1 --spot -o data/aws-prices.json
+    """
+    from skuref.clouds.aws import fetch, fetch_prices
+
+    job = _with_regions(_Job(**given))
+    ec2 = fetch.AwsFetcher(profile, endpoint_url) if spot else None
+
+    def of_region(region: str) -> list[Price]:
+        spot_prices = ec2.spot_prices(region) if ec2 else []
+        return _not_empty(fetch_prices.fetch_prices(region, endpoint_url)) + spot_prices
+
+    name = fetch_prices.NAME + (" and EC2's spot price history" if spot else "")
+    _run_prices(name + (_CUSTOM if endpoint_url else ""), of_region, job)
+
+
+@prices.command("azure")
+@_common
+def azure_prices(endpoint_url: str | None, **given: Any) -> None:
+    """Fetch on-demand and spot prices from the Retail Prices API.
+
+    \b
+    Example:
+      skuref fetch prices azure --region westeurope -o data/azure-prices.json
+    """
+    from skuref.clouds.azure import fetch_prices
+
+    _run_prices(
+        fetch_prices.NAME + (_CUSTOM if endpoint_url else ""),
+        lambda region: _not_empty(fetch_prices.fetch_prices(region, endpoint_url)),
+        _with_regions(_Job(**given)),
+    )
+
+
+def _not_empty(found: list[Price]) -> list[Price]:
+    if not found:
+        raise FetchError("The answer holds no prices. Check the region's name.")
+    return found
+
+
+def _with_regions(job: _Job) -> _Job:
+    if not job.regions:
+        raise click.UsageError("Pass --region.")
+    return job
+
+
 def _checked(job: _Job) -> _Job:
     if job.all_regions == bool(job.regions):
         raise click.UsageError("Pass either --region or --all-regions.")
@@ -153,34 +229,49 @@ def _checked(job: _Job) -> _Job:
 
 
 def _run(fetcher: Fetcher, job: _Job) -> None:
-    try:
-        earlier = set() if job.force else fetching.names_in(job.output)
+    with _interruptible(job):
+        earlier = None if job.force else fetching.earlier_types(job.output)
         regions = job.regions or fetching.within(job.timeout, fetcher.all_regions)
         if not regions:
             raise FetchError("The account lists no regions.")
-        outcomes = fetching.fetch_regions(fetcher, regions, job.jobs, job.timeout)
-        taken, warnings = fetching.combine(
-            fetcher, _with_progress(outcomes, len(regions)), job.allow_partial
-        )
+        fetch = partial(fetching.fetch_types, fetcher)
+        outcomes = _outcomes(fetch, regions, job, lambda found: count(len(found.entries), "type"))
+        taken, warnings = fetching.combine(fetcher, outcomes, job.allow_partial)
         terminal.warn(warnings)
         terminal.warn(fetching.save(taken, job.output, earlier))
+    _report(count(len(taken.types), "type"), len(taken.regions or ()), job)
+
+
+def _run_prices(name: str, fetch: Callable[[str], list[Price]], job: _Job) -> None:
+    with _interruptible(job):
+        earlier = None if job.force else price_fetching.earlier_prices(job.output)
+        outcomes = _outcomes(fetch, job.regions, job, lambda found: count(len(found), "price"))
+        taken, warnings = price_fetching.combine(name, outcomes, job.allow_partial)
+        terminal.warn(warnings)
+        price_fetching.save(taken, job.output, earlier)
+    total = sum(len(table.hourly) for table in taken.tables)
+    _report(count(total, "price"), len({table.region for table in taken.tables}), job)
+
+
+@contextmanager
+def _interruptible(job: _Job) -> Iterator[None]:
+    try:
+        yield
     except KeyboardInterrupt:
         raise FetchError(f"Interrupted. {job.output} was left as it is.") from None
-    terminal.tell(
-        f"Wrote {count(len(taken.types), 'type')} in {count(len(taken.regions or ()), 'region')} "
-        f"to {job.output}."
-    )
 
 
-def _with_progress(outcomes: Iterator[fetching.Outcome], total: int) -> Iterator[fetching.Outcome]:
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import track
+def _report(what: str, regions: int, job: _Job) -> None:
+    terminal.tell(f"Wrote {what} in {count(regions, 'region')} to {job.output}.")
 
-        yield from track(outcomes, "Regions", total, console=Console(stderr=True), transient=True)
-        return
-    for done, outcome in enumerate(outcomes, 1):
-        answer = outcome.answer
-        result = "failed" if isinstance(answer, FetchError) else count(len(answer.entries), "type")
-        terminal.tell(f"[{done}/{total}] {outcome.region}: {result}")
-        yield outcome
+
+def _outcomes(
+    fetch: Callable[[str], T], regions: list[str], job: _Job, describe: Callable[[T], str]
+) -> Iterator[fetching.Outcome[T]]:
+    """Each region's outcome, with progress on standard error."""
+    outcomes = fetching.fetch_regions(fetch, regions, job.jobs, job.timeout)
+    with terminal.progress("Regions", len(regions)) as advance:
+        for outcome in outcomes:
+            region, answer = outcome
+            advance(f"{region}: {'failed' if isinstance(answer, FetchError) else describe(answer)}")
+            yield outcome

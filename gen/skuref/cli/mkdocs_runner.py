@@ -17,6 +17,7 @@ from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
+from skuref.prices.reading import NO_PRICES
 from skuref.site.staging import staged
 from skuref.sources.reading import BUNDLED
 
@@ -60,10 +61,12 @@ def _configuration(
 ) -> Iterator[tuple[dict[str, Any], bool]]:
     """The arguments for MkDocs, and whether the configuration file is the user's own."""
     given = inputs._asdict() | {"manifests": manifests}
-    del given["settings"]
+    del given["settings"], given["models"]
     overrides: dict[str, Any] = {
         key: list(map(_absolute, paths)) for key, paths in given.items() if paths
     }
+    if inputs.models:
+        overrides["models"] = list(inputs.models)
     if baseline:
         overrides["baseline"] = _absolute(baseline) if Path(baseline).exists() else baseline
     with tempfile.TemporaryDirectory() as scratch:
@@ -83,7 +86,9 @@ def _configuration(
 
 
 def _absolute(path: str) -> str:
-    return path if path == "-" or path.startswith(BUNDLED) else str(Path(path).absolute())
+    return (
+        path if path in ("-", NO_PRICES) or path.startswith(BUNDLED) else str(Path(path).absolute())
+    )
 
 
 def _plugins(file: Path, overrides: dict[str, Any], settings: dict[str, str]) -> list[Any]:

@@ -1,12 +1,14 @@
 """`skuref nodes`: real nodes beside the prediction."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from skuref.catalog import Catalog, Inputs
+from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, load, verbose_option
 from skuref.clouds.registry import CLOUDS
@@ -15,8 +17,11 @@ from skuref.core.wording import count, some
 from skuref.documents import write_atomically
 from skuref.export.tables import document
 from skuref.kubernetes import measurements
+from skuref.node_models.node_model import NodeModel
+from skuref.node_models.registry import model_named
 from skuref.nodes import comparison
-from skuref.nodes.comparison import Figure, NodesReport, SafeOverhead, TypeReport
+from skuref.nodes.comparison import usable_measurements
+from skuref.nodes.report import Figure, NodesReport, SafeOverhead, TypeReport
 
 _TYPES_SHOWN = 8
 
@@ -35,19 +40,20 @@ _TYPES_SHOWN = 8
 def nodes_command(
     paths: tuple[str, ...], output: Path | None, output_format: str, verbose: bool, inputs: Inputs
 ) -> None:
-    """Set real nodes beside what Karpenter predicts.
+    """Set real nodes beside what their node model predicts.
 
     Reads `kubectl get nodes` as JSON or YAML, `kubectl describe nodes`, or a CSV of measurements.
+    Each node's labels give its model, unless you pass --model.
 
     \b
     Examples:
       kubectl get nodes -o json | skuref nodes -
       skuref nodes nodes.json -o observed.csv
     """
-    catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]))
+    catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]), any_model=True)
     report = comparison.compare(catalog)
     if output:
-        _write_observations(catalog, output)
+        write_atomically(output, measurements.write(usable_measurements(catalog)).encode())
     if output_format == "json":
         terminal.write(document(**asdict(report)))
         return
@@ -61,24 +67,8 @@ def nodes_command(
         )
 
 
-def _write_observations(catalog: Catalog, path: Path) -> None:
-    named = (
-        replace(measurement, type=catalog.find(measurement.type).name)
-        if measurement.type in catalog
-        else measurement
-        for measurement in catalog.observations.measurements()
-        if measurement.type
-    )
-    write_atomically(path, measurements.write(named).encode())
-
-
 def _summary(report: NodesReport) -> None:
-    over = [type_report.name for type_report in report.types if type_report.overestimated]
-    verdict = (
-        f"Karpenter overestimates {some(over)}, which can cause launch loops."
-        if over
-        else "Karpenter overestimates none."
-    )
+    verdict = " ".join(_verdicts(report.types))
     terminal.say(
         f"{count(report.nodes, 'node')}, {count(len(report.types), 'known type')}. {verdict}",
         bold=True,
@@ -95,8 +85,10 @@ def _summary(report: NodesReport) -> None:
             "Reservation rule: "
             + ", ".join(f"{name} ({count(n, 'node')})" for name, n in rules.most_common())
         )
+    predicting = {own.cloud for own in report.types if _model(own).scheduler.predicts_capacity}
     for safe in report.safe_overhead:
-        terminal.say(_overhead(safe))
+        if safe.cloud in predicting:
+            terminal.say(_overhead(safe))
 
 
 def _overhead(safe: SafeOverhead) -> str:
@@ -115,7 +107,8 @@ def _overhead(safe: SafeOverhead) -> str:
 
 def _type(report: TypeReport, verbose: bool) -> None:
     system = ", Windows" if report.os == "windows" else ""
-    terminal.heading(f"{report.name} ({count(report.nodes, 'node')}{system})")
+    model = _model(report)
+    terminal.heading(f"{report.name} ({count(report.nodes, 'node')}{system}): {model.title}")
     figures = [
         figure
         for figure in report.figures
@@ -126,7 +119,7 @@ def _type(report: TypeReport, verbose: bool) -> None:
     ]
     if figures:
         terminal.table(
-            ("", "Karpenter", "Nodes", "Difference", ""), map(_row, figures), right=(1, 2, 3)
+            ("", model.maker, "Nodes", "Difference", ""), map(_row, figures), right=(1, 2, 3)
         )
     if report.reserved_memory is not None:
         terminal.say(
@@ -158,3 +151,23 @@ def _row(figure: Figure) -> tuple[str, ...]:
 def _amount(amount: Quantity) -> str:
     """Memory in whole MiB, so that a column can be compared by eye."""
     return f"{amount.per(MIB):.0f}Mi" if abs(amount.per(MIB)) >= 1 else str(amount)
+
+
+def _model(report: TypeReport) -> NodeModel[Any, Any]:
+    return model_named(report.model, report.cloud)
+
+
+def _verdicts(reports: list[TypeReport]) -> Iterator[str]:
+    for model in dict.fromkeys(map(_model, reports)):
+        over = [report for report in reports if _model(report) is model and report.overestimated]
+        names = some(dict.fromkeys(report.name for report in over))
+        resources = dict.fromkeys(f.resource for r in over for f in r.figures if f.overestimated)
+        if not model.scheduler.predicts_capacity:
+            yield f"The model of {model.title} is too high on {names or 'none'}."
+        elif over:
+            yield (
+                f"{model.maker} overestimates {names} ({some(resources)}), which can cause launch "
+                "loops."
+            )
+        else:
+            yield f"{model.maker} overestimates none."

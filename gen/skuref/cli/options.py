@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from skuref.catalog import Catalog, Inputs
+from skuref.catalog.loading import unused_settings
 from skuref.cli import terminal
 from skuref.clouds.registry import CLOUDS
 from skuref.core.instance_type import VIEWS
@@ -23,6 +24,10 @@ _INPUTS = {
     "--rules": ("rules", "A file of your own correction rules."),
     "--node-class": ("node_classes", "An EC2NodeClass or AKSNodeClass to compute with."),
     "--nodes": ("nodes", "Real nodes, or a CSV of measurements."),
+    "--prices": (
+        "prices",
+        "A price file, a cloud's own answer, a CSV, bundled:aws or none. A later one wins.",
+    ),
 }
 
 
@@ -71,10 +76,17 @@ def view_option(default: str, text: str) -> Callable[[Command], Command]:
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="Show everything.")
 
 
-def load(inputs: Inputs) -> Catalog:
-    """Read the catalog and print its warnings."""
+def load(inputs: Inputs, any_model: bool = False) -> Catalog:
+    """Read the catalog and print its warnings. With `any_model`, each input may choose its own."""
     catalog = inputs.load()
     terminal.warn(catalog.warnings)
+    if not any_model:
+        terminal.warn(unused_settings(catalog))
+        terminal.warn(
+            f"Only the first model of a cloud is used here, and not {config.model.name}."
+            for configurations in catalog.all_configurations.values()
+            for config in configurations[1:]
+        )
     return catalog
 
 

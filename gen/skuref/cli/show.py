@@ -1,17 +1,25 @@
-"""`skuref show`: one type."""
+"""`skuref show`: one type, or several side by side."""
+
+from collections.abc import Callable, Iterator, Sequence
 
 import click
 from click.shell_completion import CompletionItem
 
 from skuref.catalog import Catalog, ComputedType, Inputs
+from skuref.catalog.loading import unused_settings
 from skuref.cli import terminal
 from skuref.cli.options import catalog_options, format_option, load
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown
+from skuref.core.errors import InputError
 from skuref.core.instance_type import Correction, InstanceType
+from skuref.core.money import price_basis
 from skuref.core.quantity import readable
 from skuref.core.wording import some
 from skuref.export.tables import document
+from skuref.node_models.node_model import Configuration
+from skuref.node_models.registry import models_named, valid_names
+from skuref.query.side_by_side import subtractions
 
 
 def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
@@ -22,28 +30,106 @@ def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> lis
 
 
 @click.command("show")
-@click.argument("name", metavar="TYPE", shell_complete=complete_type)
+@click.argument("names", metavar="TYPE...", nargs=-1, required=True, shell_complete=complete_type)
 @format_option("text", "json")
 @catalog_options
-def show_command(name: str, output_format: str, inputs: Inputs) -> None:
-    """Show one type: its labels, the subtraction and its corrections.
+def show_command(names: tuple[str, ...], output_format: str, inputs: Inputs) -> None:
+    """Show one type: its labels, the subtraction, its price and its corrections.
+
+    Several types, or several models, are set side by side.
 
     \b
     Examples:
       skuref show c6gd.16xlarge
+      skuref show m6i.large m7g.large
+      skuref show m5.4xlarge --model karpenter --model eks-managed --model eks-auto
       skuref show d4s_v5 --set azure.reservations=aks-1.29 --format json
     """
-    catalog = load(inputs)
-    found = catalog.find(name)
+    catalog = load(inputs, any_model=True)
+    terminal.warn(unused_settings(catalog))
+    types = list(map(catalog.find, names))
+    clouds = list(dict.fromkeys(member.cloud for member in types))
+    _check_models(inputs.models, clouds)
+    columns = [
+        (catalog.computed(member.name, config), config)
+        for member in types
+        for config in catalog.all_configurations[member.cloud]
+    ]
     if output_format == "json":
-        terminal.write(document(type=found))
-        return
-    computed = catalog.computed(found.name)
-    _introduce(found, catalog)
-    _resources(computed)
-    _labels(found)
-    for correction in found.corrections:
-        _correction(correction)
+        more = {"types": [computed.type for computed, _ in columns]} if len(columns) > 1 else {}
+        terminal.write(document(type=types[0], **more))
+    elif len(columns) > 1:
+        _side_by_side(columns)
+    else:
+        _introduce(types[0], catalog)
+        _resources(columns[0][0])
+        _price(types[0], catalog)
+        _labels(types[0])
+        for correction in types[0].corrections:
+            _correction(correction)
+
+
+def _check_models(names: Sequence[str], clouds: list[str]) -> None:
+    foreign = [n for n in names if all(m.cloud.id not in clouds for m in models_named(n))]
+    if foreign:
+        problem = f"The model {foreign[0]} is for another cloud. {valid_names(clouds)}."
+        if len(foreign) == len(names):
+            raise InputError(problem)
+        terminal.warn([problem])
+
+
+def _side_by_side(columns: list[tuple[ComputedType, Configuration]]) -> None:
+    types = [computed.type for computed, _ in columns]
+    one_type = len({member.name for member in types}) == 1
+    rows = [] if one_type else [["model", *(member.model for member in types)]]
+    rows += (
+        [f"{resource} {title}", *cells]
+        for resource, title, cells in subtractions([c for c, _ in columns], "karpenter")
+    )
+    figures: dict[str, Callable[[InstanceType], object]] = {
+        "real allocatable memory": lambda t: t.real_memory and readable(t.real_memory.allocatable),
+        "price on demand": lambda t: t.price and t.price.on_demand,
+        "price as spot": lambda t: t.price and t.price.spot,
+        "launchable": lambda t: {True: "yes", False: "no", None: None}[t.launchable],
+    }
+    for title, figure in figures.items():
+        if any(cells := list(map(figure, types))):
+            rows.append([title, *(str(cell or "unknown") for cell in cells)])
+    if len({member.model + member.cloud for member in types}) == 1:
+        rows += _differing_labels(types)
+    heads = [member.model if one_type else member.name for member in types]
+    terminal.table([types[0].name if one_type else "", *heads], rows, range(1, len(types) + 1))
+    terminal.say()
+    remarks = [
+        *(f"{config.model.title}: {config.description}." for _, config in columns),
+        *(f"Prices are {price_basis(t.price)}." for t in types if t.price),
+        *(f"{t.name}, {t.model}: {why}" for t in types for why in t.not_launchable_because),
+        *(f"{t.name} has a correction: {c.title}." for t in types for c in t.fixes),
+    ]
+    for remark in dict.fromkeys(remarks):
+        terminal.say(remark)
+
+
+def _differing_labels(types: list[InstanceType]) -> Iterator[list[str]]:
+    for key in sorted({key for member in types for key in member.karpenter.labels}):
+        values = [member.karpenter.labels.get(key, ("absent",)) for member in types]
+        if len(set(values)) > 1 and all(len(own) == 1 for own in values):
+            unknown = (key in member.unknown for member in types)
+            cells = ("unknown" if u else own[0] for own, u in zip(values, unknown, strict=True))
+            yield [keys.short(key), *cells]
+
+
+def _price(found: InstanceType, catalog: Catalog) -> None:
+    terminal.heading("Price")
+    if price := found.price:
+        terminal.say(
+            f"on demand: {price.on_demand or 'unknown'}; spot: {price.spot or 'unknown'}", 2
+        )
+        terminal.say(price_basis(price), 2)
+    else:
+        terminal.say("unknown", 2)
+    if advice := catalog.prices.advice(found.cloud):
+        terminal.say(advice, 2)
 
 
 def _introduce(found: InstanceType, catalog: Catalog) -> None:
@@ -51,11 +137,12 @@ def _introduce(found: InstanceType, catalog: Catalog) -> None:
         f"{found.name} ({catalog.clouds[found.cloud].title}, family {found.family})", bold=True
     )
     terminal.say(f"From {catalog.facts(found.name).source.credit}.")
-    terminal.say(f"Computed for {catalog.configurations[found.cloud].description}.")
+    config = catalog.configurations[found.cloud]
+    terminal.say(f"Computed for {config.model.title}: {config.description}.")
     if not found.launchable:
         verdict = "may or may not" if found.launchable is None else "does not"
         reasons = " ".join(found.not_launchable_because)
-        terminal.say(f"Karpenter {verdict} launch it. {reasons}", colour="yellow")
+        terminal.say(f"{config.model.maker} {verdict} launch it. {reasons}", colour="yellow")
 
 
 def _resources(computed: ComputedType) -> None:

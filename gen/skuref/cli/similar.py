@@ -1,20 +1,32 @@
 """`skuref similar`: whether cluster-autoscaler will balance node groups."""
 
+import math
 from collections.abc import Callable
 
 import click
 
+from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, Command, format_option, verbose_option
+from skuref.cli.options import FILE, Command, catalog_options, format_option, load, verbose_option
 from skuref.core.errors import InputError
 from skuref.core.wording import count, some
 from skuref.export.tables import document
+from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.nodes import read_observations
+from skuref.scheduling.cluster import read_node_groups
 from skuref.similarity import node_groups
 from skuref.similarity.flavours import flavours, guess_flavour
 from skuref.similarity.node_groups import Group, Options, Pair
+from skuref.similarity.planned_groups import NOT_EVALUATED, planned_groups
 
 _PAIRS_SHOWN = 6
+
+
+def _finite(ctx: click.Context, param: click.Parameter, ratio: float) -> float:
+    if not math.isfinite(ratio):
+        raise click.BadParameter(f"{ratio} is not a ratio such as 0.05")
+    return ratio
 
 
 def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
@@ -22,6 +34,7 @@ def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
         flag,
         name,
         type=click.FloatRange(min=0),
+        callback=_finite,
         default=Options._field_defaults[name],
         show_default=True,
     )
@@ -57,6 +70,7 @@ def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
 )
 @format_option("text", "json")
 @verbose_option
+@catalog_options
 def similar_command(
     paths: tuple[str, ...],
     flavour: str | None,
@@ -68,37 +82,45 @@ def similar_command(
     memory_ratio: float,
     allocatable_ratio: float,
     free_ratio: float,
+    inputs: Inputs,
 ) -> None:
     """Give cluster-autoscaler's verdict on each pair of node groups.
 
-    Free resources are judged only if the dump has pods too.
+    Reads real nodes or, for groups that do not exist yet, an eksctl ClusterConfig and the output of
+    `aws eks describe-nodegroup` or `az aks nodepool list`. Free resources are judged only if a dump
+    has pods too.
 
     \b
     Examples:
       kubectl get nodes,pods -A -o json | skuref similar -
+      skuref similar cluster.eksctl.yaml
       skuref similar nodes.yaml --flavour aws --balancing-ignore-label team
     """
     if ignored and only:
         raise click.UsageError("--balancing-label cannot be used with --balancing-ignore-label.")
-    nodes = read_observations(paths).nodes
-    if not nodes:
-        raise InputError(
-            "holds measurements, but comparing groups takes whole nodes", ", ".join(paths)
-        )
-    flavour = flavour or guess_flavour(nodes)
+    groups, warnings = _read_groups(paths, group_by, inputs)
+    terminal.warn(warnings)
+    flavour = flavour or guess_flavour([group.sample for group in groups])
     options = Options(
         flavour, memory_ratio, allocatable_ratio, free_ratio, frozenset(ignored), only
     )
-    groups = node_groups.groups(nodes, group_by)
     pairs = node_groups.pairs(groups, options)
-    not_evaluated = [] if only or nodes[0].requested is not None else ["free resources"]
+    has_pods = all(group.sample.requested is not None for group in groups)
+    not_evaluated = [] if only or has_pods else ["free resources"]
+    not_evaluated += NOT_EVALUATED if any(not group.nodes for group in groups) else ()
     if output_format == "json":
         listed = [
             {"name": group.name, "nodes": group.nodes, "node": group.sample.name}
             for group in groups
         ]
         terminal.write(
-            document(flavour=flavour, groups=listed, pairs=pairs, not_evaluated=not_evaluated)
+            document(
+                flavour=flavour,
+                groups=listed,
+                pairs=pairs,
+                not_evaluated=not_evaluated,
+                warnings=warnings,
+            )
         )
         return
     similar = sum(pair.similar for pair in pairs)
@@ -110,7 +132,30 @@ def similar_command(
     _pairs(pairs, verbose)
     _samples(groups, verbose)
     if not_evaluated:
-        terminal.say("Not evaluated: free resources, since the dump has no pods.")
+        text = "; ".join(not_evaluated).replace("resources", "resources, since no pods are given")
+        terminal.say(f"Not evaluated: {text}.")
+
+
+def _read_groups(
+    paths: tuple[str, ...], group_by: tuple[str, ...], inputs: Inputs
+) -> tuple[list[Group], list[str]]:
+    """A group that has real nodes is judged by them, and any other by its file."""
+    pools: list[NodePool] = []
+
+    def take_groups(manifest: Manifest) -> bool:
+        pools.extend(found := read_node_groups(manifest))
+        return bool(found)
+
+    nodes = read_observations(paths, take_groups).nodes
+    if not nodes and not pools:
+        problem = "holds measurements, but comparing groups takes whole nodes"
+        raise InputError(problem, ", ".join(paths))
+    real = node_groups.groups(nodes, group_by)
+    if not pools:
+        return real, []
+    planned, warnings = planned_groups(pools, load(inputs, any_model=True))
+    names = {group.name for group in real}
+    return [*real, *(group for group in planned if group.name not in names)], warnings
 
 
 def _pairs(pairs: list[Pair], verbose: bool) -> None:

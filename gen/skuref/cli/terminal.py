@@ -1,11 +1,13 @@
 """Output for people and for pipes. Results go to standard output, all else to standard error."""
 
+import itertools
 import os
 import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -112,6 +114,21 @@ def warn(warnings: Iterable[str]) -> None:
     """Each distinct warning on standard error."""
     for warning in dict.fromkeys(warnings):
         complain("Warning", warning)
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
+    """Gives a function to call after each step: for a bar on a terminal, or else for a line."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        steps = itertools.count(1)
+        yield lambda text: tell(f"[{next(steps)}/{total}] {text}") if text else None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda text: bar.advance(task)
 
 
 def _colourful() -> bool:

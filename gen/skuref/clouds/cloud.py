@@ -1,7 +1,7 @@
 """What skuref needs to know about a cloud. Each cloud's package fills in one `Cloud`."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from skuref.clouds.snapshot import Entry, Snapshot
 from skuref.core.instance_type import Offering
+from skuref.core.price import Price
 
 
 class Facts(Struct, frozen=True, kw_only=True):
@@ -57,7 +58,7 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     id: str
     title: str
     folder: Path
-    """May hold bundled.json.gz, rules.yaml and memory.json."""
+    """May hold bundled.json.gz, prices.json.gz, rules.yaml and memory.json."""
     dump_command: str
     facts_type: type[F]
     type_name: re.Pattern[str]
@@ -72,4 +73,13 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """Whether a type or a family may be real although a catalog of these families lacks it."""
     memory_class: Callable[[F], str] | None = None
     """The type's key in memory.json."""
+    default_region: str = ""
+    """The region of prices, where they have several."""
+    region_of_zone: Callable[[str], str | None] = lambda zone: None
+    usual_zones: Callable[[str], tuple[str, ...]] = lambda region: ()
+    """The zones that a cluster in a region is taken to have, where no input names them."""
+    prices_in_json: Callable[[Any], Iterable[Price] | None] = lambda body: None
+    """The prices in a body of the cloud's own JSON, or None if it is something else."""
+    prices_in_lines: Callable[[str, Iterable[str]], Iterable[Price] | None] = lambda head, _: None
+    """Likewise for a text that is too large to hold, of which `head` is the start."""
     record_warning: Callable[[F], str | None] | None = None

@@ -3,7 +3,6 @@
 The file is sorted and laid out so that a changed fact is a changed line in git.
 """
 
-import json
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
@@ -12,11 +11,10 @@ from msgspec import Meta, Struct
 
 from skuref.core.instance_type import Origin
 from skuref.core.wording import count, some
-from skuref.documents.stored import open_stored
+from skuref.documents.stored import open_stored, stored_text
 
 FORMAT = "skuref-snapshot"
 SCHEMA = 1
-_LINE_WIDTH = 160
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -57,21 +55,7 @@ def decode(body: dict[str, Any], file: str) -> Snapshot:
 
 def encode(snapshot: Snapshot) -> bytes:
     """The snapshot's file."""
-    body = msgspec.to_builtins(snapshot, order="deterministic")
-    return f"{_layout(body, '')}\n".encode()
-
-
-def _layout(value: Any, indent: str) -> str:
-    """JSON in which whatever fits on a line stays on one."""
-    inline = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-    if len(inline) <= _LINE_WIDTH or not isinstance(value, dict | list | tuple):
-        return inline
-    inner = indent + "  "
-    if isinstance(value, dict):
-        lines = [f"{inner}{json.dumps(key)}: {_layout(item, inner)}" for key, item in value.items()]
-    else:
-        lines = [inner + _layout(item, inner) for item in value]
-    return f"{inline[0]}\n" + ",\n".join(lines) + f"\n{indent}{inline[-1]}"
+    return stored_text(snapshot)
 
 
 class Merger:

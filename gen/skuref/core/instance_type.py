@@ -194,3 +194,23 @@ class Source(Struct, frozen=True):
         """Who made the data, under what licence, and when."""
         licence = f", {self.origin.licence}" if self.origin.licence else ""
         return f"{self.origin.name}{licence}, {self.date or 'undated'}"
+
+
+class PriceSource(Struct, frozen=True):
+    """The prices that one cloud's types were given. `date` is that of the oldest."""
+
+    cloud: str
+    origins: tuple[Origin, ...]
+    region: str
+    currency: str
+    date: str | None
+    priced: int
+    unpriced: int
+
+    def __str__(self) -> str:
+        names = " and ".join(origin.name for origin in self.origins)
+        missing = f" {self.unpriced:,} of {self.priced + self.unpriced:,} types have none."
+        return (
+            f"Prices are {self.currency} an hour in {self.region}, "
+            f"{f'of {self.date}' if self.date else 'undated'}, from {names}."
+        ) + (missing if self.unpriced else "")

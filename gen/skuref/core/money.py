@@ -8,7 +8,7 @@ HOURS_A_MONTH = 730
 
 
 def tidy(amount: Decimal) -> Decimal:
-    """The amount without trailing zeros, and never with an exponent above zero."""
+    """The amount without trailing zeros, and with no exponent above zero."""
     return Decimal(f"{amount.normalize():f}")
 
 

@@ -6,17 +6,29 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.instance_type import VIEWS, InstanceType, Offering, View, ViewName
 from skuref.core.quantity import ZERO
-from skuref.core.wording import some
+from skuref.diff.scope import (
+    compared_clouds,
+    differing,
+    has_like_prices,
+    notes,
+    regions_of_one_side,
+)
 from skuref.diff.sides import Side
 from skuref.node_models.registry import default_model
 from skuref.sources import karpenter_page
 
 Section = Literal[
-    "labels", "capacity", "overhead", "allocatable", "launchable", "offerings", "corrections"
+    "labels",
+    "capacity",
+    "overhead",
+    "allocatable",
+    "launchable",
+    "offerings",
+    "corrections",
+    "price",
 ]
 
 
@@ -56,7 +68,7 @@ class Diff(NamedTuple):
 
 def compare(old_side: Side, new_side: Side) -> Diff:
     """Find every difference."""
-    clouds = old_side.clouds & new_side.clouds
+    clouds = compared_clouds(old_side, new_side)
     old, new = (
         {t.name: t for t in side.tables.types if t.cloud in clouds} for side in (old_side, new_side)
     )
@@ -81,7 +93,7 @@ def compare(old_side: Side, new_side: Side) -> Diff:
         added=sorted(new.keys() - old.keys()),
         removed=sorted(old.keys() - new.keys()),
         changed=changed,
-        notes=list(_notes(old_side, new_side)),
+        notes=list(notes(old_side, new_side)),
     )
 
 
@@ -133,7 +145,7 @@ def _page_changes(old: InstanceType, new: InstanceType) -> Iterator[Change]:
 def _changes(
     old: InstanceType, new: InstanceType, old_side: Side, new_side: Side
 ) -> Iterator[Change]:
-    unseen = _regions_of_one_side(old.cloud, old_side, new_side)
+    unseen = regions_of_one_side(old.cloud, old_side, new_side)
     for view in VIEWS:
         for change in _label_changes(old, new, view):
             if not (unseen and _only_in(unseen, change, old, new)):
@@ -141,20 +153,17 @@ def _changes(
         yield from _resource_changes(old, new, view, tuple(old.karpenter.sections()))
     yield from _launch_change(old, new)
     yield from _offering_changes(old, new, unseen)
+    if has_like_prices(old.cloud, old_side, new_side):
+        for key in ("on_demand", "spot"):
+            if (was := getattr(old.price, key, None)) != (now := getattr(new.price, key, None)):
+                yield Change(old.name, "karpenter", "price", key, was, now)
     before, after = ({c.rule: c.kind for c in member.corrections} for member in (old, new))
-    for rule, was, now in _differing(before, after):
+    for rule, was, now in differing(before, after):
         yield Change(old.name, "corrected", "corrections", rule, was, now)
 
 
-def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    if old != new:
-        for key in sorted(old.keys() | new.keys()):
-            if old.get(key) != new.get(key):
-                yield key, old.get(key), new.get(key)
-
-
 def _label_changes(old: InstanceType, new: InstanceType, view: ViewName) -> Iterator[Change]:
-    for key, was, now in _differing(old.view(view).labels, new.view(view).labels):
+    for key, was, now in differing(old.view(view).labels, new.view(view).labels):
         if set(was or ()) != set(now or ()):
             lost = not set(was or ()) <= set(now or ())
             yield Change(old.name, view, "labels", key, was, now, lost and view == "karpenter")
@@ -165,7 +174,7 @@ def _resource_changes(
 ) -> Iterator[Change]:
     before, after = old.view(view).sections(), new.view(view).sections()
     for part in parts:
-        for resource, was, now in _differing(before[part], after[part]):
+        for resource, was, now in differing(before[part], after[part]):
             if (was or ZERO) == (now or ZERO):
                 continue
             if part == "capacity":
@@ -192,7 +201,7 @@ def _offering_changes(
         {o.region: _terms(o) for o in offerings if o.region not in unseen}
         for offerings in (old.offerings, new.offerings)
     )
-    for region, was, now in _differing(before, after):
+    for region, was, now in differing(before, after):
         lost = now is None or not {t for t in was or () if "restricted" not in t} <= set(now)
         yield Change(old.name, "karpenter", "offerings", region, was, now, lost)
 
@@ -212,20 +221,6 @@ def _terms(offering: Offering) -> tuple[str, ...]:
     )
 
 
-def _regions_of_one_side(cloud: str, old: Side, new: Side) -> frozenset[str]:
-    """A region that was not fetched is unknown, not empty."""
-    before, after = (
-        frozenset(
-            region
-            for source in side.tables.sources
-            if source.cloud == cloud
-            for region in source.regions or ()
-        )
-        for side in (old, new)
-    )
-    return before ^ after if before and after else frozenset()
-
-
 def _only_in(unseen: frozenset[str], change: Change, old: InstanceType, new: InstanceType) -> bool:
     """Whether a placement label differs for no reason but regions that one side did not fetch."""
     if change.key not in default_model(old.cloud).label_rules.placement:
@@ -236,31 +231,3 @@ def _only_in(unseen: frozenset[str], change: Change, old: InstanceType, new: Ins
     if change.key == keys.REGION:
         return [o.region for o in before] == [o.region for o in after]
     return before == after and old.offerings != new.offerings
-
-
-def _notes(old: Side, new: Side) -> Iterator[str]:
-    before, after = old.tables, new.tables
-    if before.skuref and after.skuref and before.skuref != after.skuref:
-        yield f"The sides were made by skuref {before.skuref} and {after.skuref}."
-    if before.settings is not None and after.settings is not None:
-        for key, was, now in _differing(before.settings, after.settings):
-            yield f"The setting {key} differs: {was or 'unset'} and {now or 'unset'}."
-    for cloud, was, now in _differing(before.configuration, after.configuration):
-        if was and now:
-            yield f"The configuration of {cloud} differs: {was}; and {now}."
-    present = {member.cloud for side in (before, after) for member in side.types}
-    for cloud in sorted(present):
-        if cloud not in old.clouds & new.clouds:
-            yield f"Only one side knows of {CLOUDS[cloud].title}, so it is not compared."
-        elif unseen := _regions_of_one_side(cloud, old, new):
-            yield (
-                f"Only one side covers {some(sorted(unseen))}, so offerings there are not compared."
-            )
-    for side in (old, new):
-        if failed := [region for source in side.tables.sources for region in source.failed_regions]:
-            yield (
-                f"One side is partial: {some(failed)} could not be fetched, "
-                "so types may be missing."
-            )
-    if old.is_page != new.is_page:
-        yield "Karpenter's page has only labels and allocatable, so nothing else is compared."

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from skuref.core import keys
@@ -11,10 +12,11 @@ from skuref.core.wording import count, some
 from skuref.diff.changes import Change, Diff
 from skuref.node_models.registry import default_model
 
-Rank = Literal["breaking", "changed", "filled in", "added"]
+Rank = Literal["breaking", "changed", "prices", "filled in", "added"]
 HEADINGS: dict[Rank, str] = {
     "breaking": "Can break a cluster",
     "changed": "Other changes",
+    "prices": "Prices",
     "filled in": "Filled in",
     "added": "Added",
 }
@@ -92,18 +94,24 @@ def _offering(change: Change) -> str:
 
 
 def _subject(change: Change) -> str:
+    if change.section == "price":
+        return f"{change.key.replace('_', '-')} price"
     if change.section == "labels":
         return keys.short(change.key)
     return change.key if change.section == "overhead" else f"{change.section} {change.key}"
 
 
-def _value(value: Quantity | tuple[str, ...]) -> str:
+def _value(value: Quantity | Decimal | tuple[str, ...]) -> str:
+    if isinstance(value, Decimal):
+        return str(value)
     return readable(value) if isinstance(value, Quantity) else some(v or '""' for v in value)
 
 
 def _rank(change: Change) -> Rank:
     if change.breaking:
         return "breaking"
+    if change.section == "price":
+        return "prices"
     fills_a_gap = change.old is None and change.section not in ("offerings", "corrections")
     return "filled in" if fills_a_gap else "changed"
 
@@ -118,6 +126,7 @@ def _order(changes: list[Change]) -> tuple[int, int, str]:
         "corrections",
         "capacity",
         "overhead",
+        "price",
     )
     return sections.index(changes[0].section), -len(changes), changes[0].key
 
@@ -142,11 +151,26 @@ def _fold(
         yield from (line(text, members) for text, members in head)
         others = [change for _, members in rest for change in members]
         yield line(f"{_subject(changes[0])} changed in {count(len(rest), 'other way')}", others)
+    elif rank == "prices":
+        yield from (line(text, members) for text, members in _price_moves(changes))
     elif changes[0].section == "offerings":
         regions = some(sorted({change.key for change in changes}))
         yield line(f"offerings {'lost' if rank == 'breaking' else 'changed'} in {regions}", changes)
     else:
         yield line(_spread(changes), changes)
+
+
+def _price_moves(changes: list[Change]) -> Iterator[tuple[str, list[Change]]]:
+    moves = defaultdict(list)
+    for change in changes:
+        if change.old and change.new:
+            moves["up" if change.new > change.old else "down"].append(change)
+        else:
+            moves["now known" if change.new else "no longer known"].append(change)
+    for move, members in sorted(moves.items()):
+        shares = sorted(abs(c.new / c.old - 1) for c in members if c.old and c.new)
+        span = " to ".join(dict.fromkeys(f"{share:.1%}" for share in (*shares[:1], *shares[-1:])))
+        yield f"{_subject(members[0])} {move}{f' by {span}' if span else ''}", members
 
 
 def _spread(changes: list[Change]) -> str:

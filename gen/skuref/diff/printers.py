@@ -1,22 +1,22 @@
 """A diff as terminal text, a pull-request comment, GitHub annotations or JSON."""
 
-import re
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from skuref.diff.changes import Diff
 from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
 from skuref.diff.impact import Impact
+from skuref.documents import markdown
+from skuref.documents.workflow_commands import annotation
 from skuref.export.tables import document
 
 _TEXT_LINES = 20
-_MARKDOWN_LINES = 35
+_MARKDOWN_LINES = 30
 _MARKDOWN_WIDTH = 300
-"""With five sections, this keeps a comment under GitHub's 65,536 characters."""
 _ANNOTATIONS = 10
 """GitHub shows no more of one level for a step."""
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#$]")
 
 
 class Section(NamedTuple):
@@ -74,32 +74,19 @@ def as_text(diff: Diff, impact: Impact | None, width: int, verbose: bool = False
 
 def as_markdown(diff: Diff, impact: Impact | None) -> str:
     """The diff as a comment on a pull request."""
-
-    def inert(line: str) -> str:
-        line = textwrap.shorten(line, _MARKDOWN_WIDTH, placeholder=" …", break_on_hyphens=False)
-        # An underscore inside a word is no emphasis, and names read better with it bare.
-        escaped = _MARKUP.sub(lambda m: m[0] if _inside_word(m) else f"\\{m[0]}", line)
-        # A zero-width space keeps GitHub from making a mention or a link.
-        return escaped.replace("@", "@\u200b").replace("://", ":\u200b//")[: 2 * _MARKDOWN_WIDTH]
-
+    inert = partial(markdown.inert, most=_MARKDOWN_WIDTH)
     blocks = [f"**{summary(diff)}**", *(f"> {inert(note)}" for note in diff.notes[:10])]
     for section in sections(diff, impact):
         blocks.append(f"### {section.heading}")
         blocks.append("\n".join(f"- {inert(line)}" for line in section.first(_MARKDOWN_LINES)))
-    return "\n\n".join(blocks) + "\n"
-
-
-def _inside_word(match: re.Match[str]) -> bool:
-    around = match.string[max(match.start() - 1, 0) : match.end() + 1]
-    return match[0] == "_" and len(around) == 3 and around[0].isalnum() and around[2].isalnum()
+    return markdown.comment(blocks)
 
 
 def as_github(diff: Diff, impact: Impact | None) -> str:
     """The diff as workflow commands."""
 
     def command(level: str, title: str, text: str) -> str:
-        escaped = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-        return f"::{level} title={title}::{escaped}\n"
+        return annotation(level, text, title=title)
 
     notices = [command("notice", "skuref diff", "\n".join([summary(diff), *diff.notes]))]
     warnings = []

@@ -1,4 +1,4 @@
-"""One side of a diff: tables, a built site, a source or a Karpenter page, perhaps in git."""
+"""One side of a diff: tables, a site, a source, prices or a Karpenter page, perhaps in git."""
 
 import io
 import subprocess
@@ -15,6 +15,8 @@ from skuref.documents.files import check_size, read_stream
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
 from skuref.node_models.registry import MODELS
+from skuref.prices import reading as price_reading
+from skuref.prices.price_file import is_price_file
 from skuref.sources import karpenter_page, reading
 
 TABLES_FILE = "types.json"
@@ -46,6 +48,9 @@ def read_side(spec: str, inputs: Inputs) -> Side:
     del document
     if exported_tables.is_tables(body):
         return Side(exported_tables.from_json(body, file), frozenset(CLOUDS))
+    if is_price_file(body):
+        sources = map(reading.read_source, inputs.sources or reading.bundled_sources())
+        return side_of(assemble(sources, inputs, [price_reading.from_json(body, file)]))
     listing = reading.from_json(body, file)
     return side_of(assemble([*map(reading.read_source, inputs.sources), listing], inputs))
 

@@ -11,7 +11,8 @@ import tempfile
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
@@ -24,6 +25,7 @@ from skuref.core.errors import InputError
 STDIN = "-"
 _MIB = 1024**2
 _CHUNK = 64 * 1024
+_NOT_TEXT = "not UTF-8 or UTF-16 text. Save it as UTF-8."
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -53,11 +55,40 @@ class Document(msgspec.Struct, frozen=True):
 
 def read(path: str, limit_mib: int) -> Document:
     """Read a file or, for `-`, standard input. It may be gzipped, and in any Unicode encoding."""
-    name = "<stdin>" if path == STDIN else path
+    with _opened(path) as stream:
+        return read_stream(stream, name_of_path(path), limit_mib)
+
+
+def name_of_path(path: str) -> str:
+    """What messages call a path."""
+    return "<stdin>" if path == STDIN else path
+
+
+@contextmanager
+def streamed(path: str) -> Iterator[IO[str]]:
+    """A text that may be too large to hold, in any form that `read` takes."""
+    with _opened(path) as opened:
+        packed = io.BufferedReader(opened)  # type: ignore[type-var]
+        stream = gzip.GzipFile(fileobj=packed) if packed.peek(2)[:2] == _GZIP_MAGIC else packed
+        try:
+            yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
+        except UnicodeDecodeError:
+            raise InputError(_NOT_TEXT, name_of_path(path)) from None
+
+
+def bounded_lines(stream: IO[str]) -> Iterator[str]:
+    """The lines of a stream. One of over a MiB comes in parts."""
+    return iter(partial(stream.readline, _MIB), "")
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[IO[bytes]]:
+    name = name_of_path(path)
+    if path == STDIN and sys.stdin is None:
+        raise InputError("standard input is closed", name)
     try:
-        with ExitStack() as stack:
-            stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))  # noqa: PTH123
-            return read_stream(stream, name, limit_mib)
+        with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
+            yield stream
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("the gzip data is damaged or cut short", name) from None
     except OSError as error:
@@ -73,7 +104,7 @@ def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
         return Document(name, io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read())
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError("not UTF-8 or UTF-16 text. Save it as UTF-8.", name, line) from None
+        raise InputError(_NOT_TEXT, name, line) from None
 
 
 def _bounded(stream: IO[bytes], name: str, limit_mib: int) -> bytes:

@@ -1,5 +1,6 @@
-"""Opening JSON that skuref wrote, perhaps in another release."""
+"""The JSON that skuref stores, and opens again, perhaps in another release."""
 
+import json
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,6 +9,8 @@ from skuref.core.errors import InputError
 from skuref.core.quantity import Quantity
 
 T = TypeVar("T")
+
+_LINE_WIDTH = 160
 
 
 def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) -> T:
@@ -18,3 +21,22 @@ def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) ->
         return msgspec.convert(body, shape, dec_hook=lambda _, text: Quantity.parse(str(text)))
     except msgspec.ValidationError as error:
         raise InputError(f"the file is damaged: {error}", file) from None
+
+
+def stored_text(value: object) -> bytes:
+    """Sorted JSON, laid out so that a changed fact is a changed line in git."""
+    body = msgspec.to_builtins(value, order="deterministic")
+    return f"{_layout(body, '')}\n".encode()
+
+
+def _layout(value: Any, indent: str) -> str:
+    """JSON in which whatever fits on a line stays on one."""
+    inline = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    if len(inline) <= _LINE_WIDTH or not isinstance(value, dict | list | tuple):
+        return inline
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [f"{inner}{json.dumps(key)}: {_layout(item, inner)}" for key, item in value.items()]
+    else:
+        lines = [inner + _layout(item, inner) for item in value]
+    return f"{inline[0]}\n" + ",\n".join(lines) + f"\n{indent}{inline[-1]}"

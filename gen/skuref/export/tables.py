@@ -10,7 +10,7 @@ from msgspec import Struct
 from skuref.catalog import Catalog
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
-from skuref.core.instance_type import VIEWS, InstanceType, Source, View
+from skuref.core.instance_type import VIEWS, InstanceType, PriceSource, Source, TypePrice, View
 from skuref.core.quantity import Quantity
 from skuref.core.version import VERSION
 from skuref.documents.csv_text import csv_text
@@ -28,6 +28,7 @@ class Tables(Struct, frozen=True, kw_only=True):
     settings: dict[str, str] | None = None
     configuration: dict[str, str] = {}
     sources: tuple[Source, ...] = ()
+    prices: tuple[PriceSource, ...] = ()
     types: tuple[InstanceType, ...]
 
 
@@ -41,6 +42,7 @@ def tables_of(catalog: Catalog) -> Tables:
             for cloud, configuration in catalog.configurations.items()
         },
         sources=catalog.sources,
+        prices=catalog.prices.sources,
         types=catalog.types,
     )
 
@@ -112,9 +114,10 @@ def to_csv(types: Sequence[InstanceType]) -> bytes:
             if instance_type.corrected is instance_type.karpenter
             else cells(instance_type.corrected, instance_type.unknown)
         )
-        return [*_summary(instance_type), *uncorrected, *corrected]
+        return [*_summary(instance_type), *uncorrected, *corrected, *_price(instance_type)]
 
     header = [*_SUMMARY, *(f"{view}.{section}.{key}" for view in VIEWS for section, key in order)]
+    header += ("model", *(f"price.{name}" for name in TypePrice.__struct_fields__))
     return csv_text(chain([header], map(row, types))).encode()
 
 
@@ -143,3 +146,9 @@ def _summary(instance_type: InstanceType) -> list[str]:
         " ".join(instance_type.assumed),
         *([str(real.capacity), str(real.allocatable), real.basis] if real else ["unknown"] * 3),
     ]
+
+
+def _price(instance_type: InstanceType) -> list[str]:
+    price = instance_type.price
+    cells = (getattr(price, name, None) for name in TypePrice.__struct_fields__)
+    return [instance_type.model, *("unknown" if cell is None else str(cell) for cell in cells)]

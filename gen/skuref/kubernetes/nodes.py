@@ -1,7 +1,7 @@
 """Real nodes, from whatever `kubectl` printed or from a CSV of measurements."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from skuref.core import keys
@@ -10,7 +10,7 @@ from skuref.core.instance_type import Measurement, Resources
 from skuref.core.quantity import ZERO
 from skuref.documents import Document, Field, expand, read
 from skuref.kubernetes import describe, measurements
-from skuref.kubernetes.manifests import SUFFIXES, parse, unpack
+from skuref.kubernetes.manifests import SUFFIXES, Manifest, parse, unpack
 from skuref.kubernetes.resources import read_demand, total
 
 LIMIT_MIB = 512
@@ -81,24 +81,34 @@ class _Pod(NamedTuple):
     requests: Resources
 
 
-def read_observations(paths: Iterable[str]) -> Observations:
-    """A node that stands unchanged in two files counts once."""
+def read_observations(
+    paths: Iterable[str], take_other: Callable[[Manifest], bool] = lambda _: False
+) -> Observations:
+    """A node that stands unchanged in two files counts once.
+
+    `take_other` is offered every other object, and says whether it has a use for it.
+    """
     paths = list(paths)
     nodes: dict[tuple[object, ...], Node] = {}
     measured: list[Measurement] = []
     pods: list[_Pod] = []
+    taken = 0
     for path in expand(paths, _SUFFIXES):
         document = read(path, LIMIT_MIB)
         if measurements.is_table(document):
             measured += measurements.read(document)
             continue
-        found, more_pods = _read_dump(document)
-        if not found and not more_pods and path in paths:
+        manifests = _read_dump(document)
+        found = [_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
+        more_pods = list(filter(None, (_pod(m.root) for m in manifests if m.kind == "pod")))
+        others = sum(take_other(m) for m in manifests if m.kind not in ("node", "pod"))
+        if not found and not more_pods and not others and path in paths:
             raise InputError(_NO_NODES, document.name)
+        taken += others
         for node in found:
             nodes[node.name or len(nodes), node.type, *node.capacity.items()] = node
         pods += more_pods
-    if paths and not nodes and not measured:
+    if paths and not nodes and not measured and not taken:
         raise InputError(_NO_NODES, ", ".join(paths))
     return Observations(_with_requests(list(nodes.values()), pods), measured)
 
@@ -109,17 +119,10 @@ _NO_NODES = (
 )
 
 
-def _read_dump(document: Document) -> tuple[list[Node], list[_Pod]]:
+def _read_dump(document: Document) -> list[Manifest]:
     if document.is_json:
-        manifests = list(unpack(Field(document.json(), document.name)))
-    elif describe.is_description(document):
-        manifests = describe.read(document)
-    else:
-        manifests = parse(document)
-    return (
-        [_node(manifest.root) for manifest in manifests if manifest.kind == "node"],
-        [pod for manifest in manifests if manifest.kind == "pod" and (pod := _pod(manifest.root))],
-    )
+        return list(unpack(Field(document.json(), document.name)))
+    return describe.read(document) if describe.is_description(document) else parse(document)
 
 
 def _node(root: Field) -> Node:

@@ -52,6 +52,7 @@ class Workload(Struct, frozen=True, eq=False, kw_only=True):
     labels: Mapping[str, str]
     replicas: int | None
     """None if a placeholder hides it, as with `demand` and `tolerations`."""
+    states_replicas: bool
     waiting: int
     """How many of its pods the status shows as not running."""
     demand: Demand | None
@@ -163,6 +164,7 @@ def _workload(
     by_field = (term["matchFields"] for term in required if not term.is_placeholder)
     given = template["metadata"]["labels"]
     labels = {} if given.is_placeholder else {key: value.prose() for key, value in given.items()}
+    stated = _replicas(template)
     return Workload(
         name=name,
         kind=kind,
@@ -170,7 +172,8 @@ def _workload(
         at=manifest.root,
         spec=spec,
         labels=FrozenDict(labels),
-        replicas=_replicas(template),
+        replicas=None if stated.is_placeholder else as_integer(stated.prose("1")),
+        states_replicas=bool(stated),
         waiting=_waiting(kind, status),
         demand=demand,
         placeholder=placeholder,
@@ -186,12 +189,10 @@ def _workload(
     )
 
 
-def _replicas(template: Field) -> int | None:
+def _replicas(template: Field) -> Field:
     if template.parent is None or template.parent.parent is None:
-        return 1
-    holder = template.parent
-    given = holder["replicas"] or holder["parallelism"]
-    return None if given.is_placeholder else as_integer(given.prose("1"))
+        return template.holding(None)
+    return template.parent["replicas"] or template.parent["parallelism"]
 
 
 def _waiting(kind: str, status: Field) -> int:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from msgspec import Struct
 
 from skuref.clouds.cloud import Cloud, Facts
+from skuref.core import keys
 from skuref.core.breakdown import Computation, DeclaredLabels
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, Labels, Resources, View
@@ -44,6 +45,8 @@ class Scheduler(Struct, frozen=True, kw_only=True):
     pod_level_resources: bool = True
     toleration_comparisons: bool = True
     overlays: bool = False
+    prefers_spot: bool = False
+    """It launches spot wherever that is allowed, and not simply the cheapest offering."""
 
 
 class Advice(NamedTuple):
@@ -99,6 +102,8 @@ class NodeModel(ABC, Generic[F, C]):
     node_class_kinds: tuple[str, ...] = ()
     fixed_resources: frozenset[str] = frozenset()
     """Extended resources that a NodeOverlay may not set."""
+    accelerators: frozenset[str] = frozenset(keys.GPUS)
+    """The extended resources that stand for a large part of a type's price."""
     keys_by_fact: ClassVar[Labels] = FrozenDict()
     """The labels and resources that rest on each fact that a source may assume."""
     has_published_page = False
@@ -170,6 +175,10 @@ class NodeModel(ABC, Generic[F, C]):
     def is_launched_last(self, instance_type: InstanceType, capacity: Resources) -> bool:
         """Whether a launch drops the type while any other remains."""
         return False
+
+    def is_like(self, other: "NodeModel[Any, Any]") -> bool:
+        """Whether the two make nodes in the same way, but for their release."""
+        return type(self) is type(other)
 
     @property
     def node_class_key(self) -> str:

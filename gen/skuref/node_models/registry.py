@@ -41,6 +41,11 @@ def models_named(name: str) -> list[NodeModel[Any, Any]]:
     return [model for model in MODELS if wanted in (model.name, *model.other_names)]
 
 
+def model_named(name: str, cloud: str) -> NodeModel[Any, Any]:
+    """The cloud's model of this name or, if it has none, its default."""
+    return next((m for m in models_named(name) if m.cloud.id == cloud), default_model(cloud))
+
+
 def valid_names(clouds: Iterable[str]) -> str:
     """The names of the models of some clouds, for a message."""
     listed = []

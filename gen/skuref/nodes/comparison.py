@@ -1,178 +1,187 @@
-"""Real nodes beside the prediction, grouped by type. Nothing here names a node."""
+"""Real nodes beside what their own node model predicts, grouped by type."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.catalog import Catalog
 from skuref.catalog.loading import unknown_types
+from skuref.catalog.measured import is_plausible
 from skuref.core import keys
+from skuref.core.breakdown import Computation, counted
 from skuref.core.instance_type import InstanceType, Measurement, Resources, View
-from skuref.core.quantity import MIB, ZERO, Quantity
+from skuref.core.quantity import ZERO, Quantity
 from skuref.kubernetes.nodes import Node
+from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.registry import model_of_node
+from skuref.nodes.overhead import safe_overhead
+from skuref.nodes.report import Figure, NodesReport, TypeReport, WrongLabel
+from skuref.nodes.reservations import huge_pages, reserved_on, rule_followed
 
-_COMPARED = (keys.CPU, keys.MEMORY, keys.PODS, *keys.GPUS)
-_OVERHEAD_STEPS = 10_000
-NO_KNOWN_RULE = "none known"
-
-
-class Figure(Struct, frozen=True):
-    """One resource as Karpenter predicts it, and the least and most that nodes have."""
-
-    section: str
-    resource: str
-    predicted: Quantity
-    lowest: Quantity
-    highest: Quantity
-    difference: Quantity
-    """The lowest less the prediction."""
-
-    @property
-    def overestimated(self) -> bool:
-        """Whether a node has less than was predicted."""
-        return self.difference < ZERO
+_NOT_HARDWARE = ("attachable-volumes-", keys.HUGEPAGES)
+_SAME_DISK = 0.1
+"""A node whose disk is further from the default's than this has a NodeClass of its own."""
 
 
-class WrongLabel(Struct, frozen=True):
-    """A label whose value on some nodes is not the predicted one."""
-
-    key: str
-    on_node: str
-    expected: str
-    nodes: int
-
-
-class TypeReport(Struct, frozen=True):
-    """The nodes of one type and operating system beside the prediction."""
+class _Kind(NamedTuple):
+    """What the nodes of one report have in common."""
 
     name: str
-    cloud: str
-    os: str
-    nodes: int
-    overestimated: bool
-    figures: list[Figure]
-    wrong_labels: list[WrongLabel]
-    reserved_memory: Quantity | None
-    reservation_rules: dict[str, int]
-    """How many nodes follow each rule."""
-
-
-class SafeOverhead(Struct, frozen=True):
-    """The least VM_MEMORY_OVERHEAD_PERCENT that overrates no node, and what it would gain."""
-
-    cloud: str
-    current: float
-    smallest_safe: float
-    set_by: str
-    memory_won: Quantity
-
-
-class NodesReport(Struct, frozen=True):
-    """Everything that `nodes` prints."""
-
-    nodes: int
-    types: list[TypeReport]
-    unknown_types: dict[str, int]
-    safe_overhead: list[SafeOverhead]
-
-
-class _Group(NamedTuple):
-    nodes: list[Node]
-    measurements: list[Measurement]
+    windows: bool
+    config: Configuration
+    is_modelled: bool
+    """False where the model makes no such node, so that only the hardware can be compared."""
 
 
 def compare(catalog: Catalog) -> NodesReport:
     """Set the catalog's observations beside its predictions."""
-    groups: dict[tuple[str, bool], _Group] = defaultdict(lambda: _Group([], []))
+    nodes: dict[_Kind, list[Node]] = defaultdict(list)
+    rows: dict[_Kind, list[Measurement]] = defaultdict(list)
     for node in catalog.observations.nodes:
-        groups[node.type.lower(), node.windows].nodes.append(node)
-    for reading in catalog.observations.from_csv:
-        groups[reading.type.lower(), False].measurements.append(reading)
-    reports = [_report(catalog, *key, group) for key, group in groups.items() if key[0] in catalog]
-    reports.sort(
-        key=lambda report: (
-            not report.overestimated,
-            not report.wrong_labels,
-            -report.nodes,
-            report.name,
-        )
-    )
+        if node.type in catalog:
+            nodes[_kind_of(node, catalog)].append(node)
+    for row in catalog.observations.from_csv:
+        if row.type in catalog:
+            facts = catalog.facts(row.type)
+            rows[_Kind(facts.name, False, catalog.configurations[facts.cloud.id], True)].append(row)
+    reports = [_report(catalog, kind, nodes[kind], rows[kind]) for kind in nodes | rows]
+    reports.sort(key=lambda r: (not r.overestimated, not r.wrong_labels, -r.nodes, r.name, r.model))
+    overheads = (safe_overhead(catalog, cloud, reports) for cloud in catalog.clouds)
     return NodesReport(
         nodes=sum(reading.nodes for reading in catalog.observations.measurements()),
         types=reports,
         unknown_types=dict(unknown_types(catalog)),
-        safe_overhead=[
-            found for cloud in catalog.clouds if (found := _safe_overhead(catalog, cloud, reports))
-        ],
+        safe_overhead=list(filter(None, overheads)),
     )
 
 
-def _report(catalog: Catalog, name: str, windows: bool, group: _Group) -> TypeReport:
-    member = catalog.facts(name)
-    cloud, config = member.cloud, catalog.configurations[member.cloud.id]
-    on_windows = (
-        config.model.configure_for_node(catalog.settings, config, group.nodes[0])
-        if windows
-        else None
-    )
-    config = on_windows or config
-    predicted = catalog.computed(name, config).type
-    # Where Karpenter launches no Windows node, only the hardware can be compared.
-    comparable = group.nodes if on_windows or not windows else []
-    capacities = [node.capacity for node in group.nodes]
-    capacities += [_as_capacity(measured, predicted.corrected) for measured in group.measurements]
-    figures = [
-        *_figures("capacity", predicted, capacities),
-        *_figures("allocatable", predicted, [node.allocatable for node in comparable]),
-    ]
-    kept = Counter(found for node in comparable if (found := _kept(node)))
+def usable_measurements(catalog: Catalog) -> Iterator[Measurement]:
+    """The observations under each type's own name, without the memory that is left out."""
+    for measured in catalog.observations.measurements():
+        if measured.type in catalog:
+            computed = catalog.computed(measured.type)
+            nominal = computed.corrected.breakdowns[keys.MEMORY].nominal
+            usable = measured.memory and is_plausible(measured.memory, nominal)
+            yield replace(
+                measured, type=computed.type.name, memory=measured.memory if usable else None
+            )
+        elif measured.type:
+            yield measured
+
+
+def _kind_of(node: Node, catalog: Catalog) -> _Kind:
+    """The node's labels give its model, unless the user named others."""
+    facts = catalog.facts(node.type)
+    cloud = facts.cloud.id
+    told, configurations = model_of_node(cloud, node), catalog.all_configurations[cloud]
+    usual = next((c for c in configurations if told and c.model.is_like(told)), None)
+    if told and not any(model.cloud.id == cloud for model in catalog.asked_models):
+        usual = usual or catalog.configure(told)
+    usual = usual or configurations[0]
+    config = usual.model.configure_for_node(catalog.given_settings, usual, node)
+    return _Kind(facts.name, node.windows, config or usual, config is not None)
+
+
+def _report(
+    catalog: Catalog, kind: _Kind, nodes: list[Node], rows: list[Measurement]
+) -> TypeReport:
+    computed, model = catalog.computed(kind.name, kind.config), kind.config.model
+    has_class = catalog.node_class(model) is not None
+    comparable = nodes if kind.is_modelled else []
+    capacities = [node.capacity for node in nodes]
+    capacities += (_as_capacity(row, computed.type.corrected) for row in rows)
+    computation = computed.karpenter if model.scheduler.predicts_capacity else computed.corrected
+    figures = list(_capacity_figures(computation, capacities, has_class))
+    compared = {figure.resource for figure in figures}
+    if model.scheduler.predicts_capacity:
+        figures += _allocatable_figures(computation, comparable, compared)
+    else:
+        figures += _reservation_figures(computation, comparable, compared | {keys.STORAGE})
+    reserved = Counter(filter(None, map(reserved_on, comparable)))
     rules: Counter[str] = Counter()
-    for held, nodes in kept.items():
-        known = config.model.reservation_rules(member.outcome.corrected, config, held.pods)
-        rules[_rule_followed(held, known)] += nodes
+    for held, times in reserved.items():
+        facts = catalog.facts(kind.name).outcome.corrected
+        rules[rule_followed(held, model.reservation_rules(facts, kind.config, held.pods))] += times
     return TypeReport(
-        name=predicted.name,
-        cloud=cloud.id,
-        os="windows" if windows else "linux",
-        nodes=len(group.nodes) + sum(measured.nodes for measured in group.measurements),
+        name=kind.name,
+        cloud=model.cloud.id,
+        os="windows" if kind.windows else "linux",
+        nodes=len(nodes) + sum(row.nodes for row in rows),
         overestimated=any(figure.overestimated for figure in figures),
         figures=figures,
-        wrong_labels=list(_wrong_labels(catalog, predicted, group.nodes)),
-        reserved_memory=max((held.memory for held in kept), default=None),
+        wrong_labels=list(_wrong_labels(model, computed.type, nodes)),
+        reserved_memory=max((held.memory for held in reserved), default=None),
         reservation_rules=dict(rules),
+        model=model.name,
     )
 
 
-def _as_capacity(reading: Measurement, view: View) -> Resources:
-    gpu = next((resource for resource in keys.GPUS if resource in view.capacity), keys.NVIDIA_GPU)
-    amounts = {
-        keys.CPU: Quantity.of(reading.cpus or 0),
-        keys.MEMORY: reading.memory or ZERO,
-        gpu: Quantity.of(reading.gpus or 0),
-    }
-    return {resource: amount for resource, amount in amounts.items() if amount}
+def _figure(section: str, resource: str, predicted: Quantity, seen: list[Quantity]) -> Figure:
+    return Figure(section, resource, predicted, min(seen), max(seen), min(seen) - predicted)
 
 
-def _figures(section: str, predicted: InstanceType, seen: list[Resources]) -> Iterator[Figure]:
-    expected = predicted.karpenter.sections()[section]
-    for resource in _COMPARED:
-        # Zero is what a node says until its device plugin has started.
-        amounts = [resources[resource] for resources in seen if resources.get(resource)]
-        if amounts and (resource in expected or resource not in predicted.unknown):
-            prediction = expected.get(resource, ZERO)
-            yield Figure(
-                section, resource, prediction, min(amounts), max(amounts), min(amounts) - prediction
-            )
+def _shown(computation: Computation, resource: str, seen: list[Resources]) -> list[Quantity]:
+    """Zero is left out, since a node says so until its device plugin has started."""
+    amounts = [resources[resource] for resources in seen if resources.get(resource)]
+    nominal = computation.breakdowns[keys.MEMORY].nominal
+    return [n for n in amounts if resource != keys.MEMORY or is_plausible(n, nominal)]
+
+
+def _capacity_figures(
+    computation: Computation, seen: list[Resources], has_class: bool
+) -> Iterator[Figure]:
+    usual = (keys.CPU, keys.MEMORY, keys.PODS, keys.STORAGE)
+    for resource in dict.fromkeys((*usual, *sorted(set().union(*seen)))):
+        predicted = computation.breakdowns.get(resource, counted(0)).capacity
+        amounts = _shown(computation, resource, seen)
+        if predicted is None or resource.startswith(_NOT_HARDWARE):
+            continue
+        if resource == keys.STORAGE and not has_class:
+            amounts = [n for n in amounts if abs(n.milli / predicted.milli - 1) <= _SAME_DISK]
+        if amounts:
+            yield _figure("capacity", resource, predicted, amounts)
+
+
+def _allocatable_figures(
+    computation: Computation, nodes: list[Node], compared: set[str]
+) -> Iterator[Figure]:
+    """Against what a provisioner believes before the node exists."""
+    for resource, amounts in computation.breakdowns.items():
+        with_capacity = [
+            n.allocatable for n in nodes if _shown(computation, resource, [n.capacity])
+        ]
+        seen = [own[resource] for own in with_capacity if own.get(resource)]
+        if resource in compared and seen and amounts.allocatable is not None:
+            yield _figure("allocatable", resource, amounts.allocatable, seen)
+
+
+def _reservation_figures(
+    computation: Computation, nodes: list[Node], compared: set[str]
+) -> Iterator[Figure]:
+    """Against what the model leaves of the capacity of the node that has least."""
+    for resource, amounts in computation.breakdowns.items():
+        showing = [
+            node
+            for node in nodes
+            if node.allocatable.get(resource) and _shown(computation, resource, [node.capacity])
+        ]
+        if resource not in compared or not showing:
+            continue
+        capacity = min(showing, key=lambda node: node.allocatable[resource]).capacity
+        predicted = (
+            amounts.allocatable_of(capacity[resource]) if amounts.steps else amounts.capacity
+        )
+        if predicted is not None:
+            predicted -= huge_pages(capacity) if resource == keys.MEMORY else ZERO
+            seen = [node.allocatable[resource] for node in showing]
+            yield _figure("allocatable", resource, predicted, seen)
 
 
 def _wrong_labels(
-    catalog: Catalog, predicted: InstanceType, nodes: list[Node]
+    model: NodeModel[Any, Any], predicted: InstanceType, nodes: list[Node]
 ) -> Iterator[WrongLabel]:
-    model = catalog.models[predicted.cloud]
     uncorrected, corrected = predicted.karpenter.labels, predicted.corrected.labels
     skipped = {
         *predicted.assumed,
@@ -196,73 +205,11 @@ def _wrong_labels(
     return (WrongLabel(*found, nodes) for found, nodes in sorted(wrong.items()))
 
 
-class _Kept(NamedTuple):
-    """What a node holds back from its capacity."""
-
-    memory: Quantity
-    pods: int
-    evicts_on_storage: bool | None
-
-
-def _kept(node: Node) -> _Kept | None:
-    capacity, allocatable = node.capacity, node.allocatable
-    if keys.MEMORY not in capacity or keys.MEMORY not in allocatable:
-        return None
-    hugepages = sum((n for name, n in capacity.items() if name.startswith(keys.HUGEPAGES)), ZERO)
-    has_storage = keys.STORAGE in capacity and keys.STORAGE in allocatable
-    return _Kept(
-        memory=capacity[keys.MEMORY] - allocatable[keys.MEMORY] - hugepages,
-        pods=capacity.get(keys.PODS, ZERO).value,
-        evicts_on_storage=allocatable[keys.STORAGE] < capacity[keys.STORAGE]
-        if has_storage
-        else None,
-    )
-
-
-def _rule_followed(kept: _Kept, known: Mapping[str, Resources]) -> str:
-    """Rules are told apart by memory, to the MiB, and then by whether they hold back storage."""
-    close = [
-        name
-        for name, rule in known.items()
-        if keys.MEMORY in rule and abs((rule[keys.MEMORY] - kept.memory).per(MIB)) <= 1
-    ]
-    exact = [name for name in close if (keys.STORAGE in known[name]) == kept.evicts_on_storage]
-    return " or ".join(exact or close) or NO_KNOWN_RULE
-
-
-def _safe_overhead(catalog: Catalog, cloud: str, reports: list[TypeReport]) -> SafeOverhead | None:
-    config = catalog.configurations[cloud]
-
-    def capacity(name: str, share: float) -> Quantity:
-        member = catalog.facts(name)
-        sheet = config.model.compute(
-            member.outcome.reported, replace(config, memory_overhead=share)
-        )
-        return sheet.breakdowns[keys.MEMORY].capacity or ZERO
-
-    def least_safe(name: str, measured: Quantity) -> float:
-        steps = range(_OVERHEAD_STEPS)
-        safe = bisect_left(
-            steps, True, key=lambda n: capacity(name, n / _OVERHEAD_STEPS) <= measured
-        )
-        return safe / _OVERHEAD_STEPS
-
-    own = [report for report in reports if report.cloud == cloud and report.os == "linux"]
-    needs = {
-        report.name: least_safe(report.name, measured)
-        for report in own
-        if (measured := catalog.facts(report.name).measured_memory)
+def _as_capacity(reading: Measurement, view: View) -> Resources:
+    gpu = next((resource for resource in keys.GPUS if resource in view.capacity), keys.NVIDIA_GPU)
+    amounts = {
+        keys.CPU: Quantity.of(reading.cpus or 0),
+        keys.MEMORY: reading.memory or ZERO,
+        gpu: Quantity.of(reading.gpus or 0),
     }
-    if not needs:
-        return None
-    strictest = max(needs, key=needs.__getitem__)
-    won = sum(
-        report.nodes
-        * (
-            capacity(report.name, needs[strictest]) - capacity(report.name, config.memory_overhead)
-        ).value
-        for report in own
-    )
-    return SafeOverhead(
-        cloud, config.memory_overhead, needs[strictest], strictest, Quantity.of_mib(won // MIB)
-    )
+    return {resource: amount for resource, amount in amounts.items() if amount}

@@ -1,21 +1,22 @@
 """What types can be filtered and sorted by: every label, and figures that no label offers."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
 from skuref.catalog import Catalog
 from skuref.clouds.cloud import Facts
-from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.breakdown import Computation, label
 from skuref.core.errors import InputError
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, ViewName
-from skuref.core.quantity import GIB, Quantity
+from skuref.core.quantity import GIB, ZERO, Quantity
 from skuref.core.wording import hint, some
-from skuref.node_models.registry import default_model, label_keys, name_starts
+from skuref.node_models.node_model import NodeModel
+from skuref.node_models.registry import label_keys, name_starts
 
 Cell: TypeAlias = tuple[str, ...] | tuple[float] | None
 """No values means absent, and None unknown."""
@@ -28,6 +29,7 @@ DEFAULT = (
     "allocatable-memory",
     "pods",
     "gpus",
+    "price",
     "launchable",
 )
 
@@ -36,7 +38,7 @@ class Row(Struct, frozen=True):
     """One type in one view."""
 
     type: InstanceType
-    sheet: Computation
+    computation: Computation
     facts: Facts
 
 
@@ -52,6 +54,7 @@ class Column(NamedTuple):
     label_by_cloud: Mapping[str, str] = FrozenDict()
     """For each cloud, the Karpenter label that measures the same thing."""
     label_scale: int = 1
+    places: int = 2
 
 
 def rows(catalog: Catalog, view: ViewName) -> list[Row]:
@@ -69,10 +72,19 @@ def rows(catalog: Catalog, view: ViewName) -> list[Row]:
     return found
 
 
-def columns(every: Iterable[Row]) -> dict[str, Column]:
+def columns(every: Sequence[Row], catalog: Catalog) -> dict[str, Column]:
     """The derived columns, then one for each label key that a type has or may have."""
-    in_use = {key for row in every for key, values in row.sheet.labels.items() if values != ()}
-    return {column.id: column for column in (*_derived(), *map(_label_column, sorted(in_use)))}
+    clouds_of: dict[str, set[str]] = defaultdict(set)
+    for row in every:
+        for key, values in row.computation.labels.items():
+            if values != ():
+                clouds_of[key].add(row.type.cloud)
+    models = catalog.models
+    labels = (
+        _label_column(key, {cloud: models[cloud] for cloud in models if cloud in clouds})
+        for key, clouds in sorted(clouds_of.items())
+    )
+    return {column.id: column for column in (*_derived(models), *_prices(catalog), *labels)}
 
 
 def find(name: str, known: dict[str, Column]) -> Column:
@@ -81,20 +93,33 @@ def find(name: str, known: dict[str, Column]) -> Column:
     for spelling in (name.strip(), wanted, wanted.replace("_", "-")):
         if spelling in known:
             return known[spelling]
-    for start in ("", *name_starts()):
-        ending = f"/{start}{wanted}"
-        if matches := [key for key in known if key.endswith(ending)]:
-            return known[matches[0]]
+    endings = [f"/{start}{wanted}" for start in ("", *name_starts())]
+    if matches := [known[key] for ending in endings for key in known if key.endswith(ending)]:
+        return _in_each_cloud(wanted, matches)
     raise InputError(
         f"There is no column {name!r}. {hint(name, dict.fromkeys(map(keys.short, known)))}"
     )
 
 
-def as_text(cell: Cell) -> str:
+def _in_each_cloud(name: str, matches: list[Column]) -> Column:
+    """One column that reads, for each cloud, the first of the labels that the cloud has."""
+    by_cloud = {c: key for match in reversed(matches) for c, key in match.label_by_cloud.items()}
+    if len(set(by_cloud.values())) < 2:
+        return matches[0]
+    return matches[0]._replace(
+        id=name,
+        title=name,
+        cell=lambda row: row.computation.labels.get(by_cloud.get(row.type.cloud, ""), ()),
+        label_by_cloud=by_cloud,
+    )
+
+
+def as_text(cell: Cell, places: int = 2) -> str:
     """A cell as a table shows it."""
     if cell is None:
         return "unknown"
-    return some((v if isinstance(v, str) else f"{v:.2f}".rstrip("0").rstrip(".") for v in cell), 3)
+    texts = (v if isinstance(v, str) else f"{v:.{places}f}".rstrip("0").rstrip(".") for v in cell)
+    return some(texts, 3)
 
 
 def _amount(amount: Quantity | None, unit: int = 1) -> Cell:
@@ -107,28 +132,50 @@ def _gpus(row: Row) -> Cell:
 
 
 def _overhead(row: Row) -> Cell:
-    memory = row.sheet.breakdowns[keys.MEMORY]
+    memory = row.computation.breakdowns[keys.MEMORY]
     if not memory.nominal or memory.allocatable is None:
         return None
     return (round(100 - 100 * memory.allocatable.milli / memory.nominal.milli, 1),)
 
 
 def _local_disk(row: Row) -> Cell:
-    size = getattr(row.facts, "local_disk_gb", None)
+    size = row.facts.local_disk_gb
     return None if size is None else (float(size),)
 
 
-def _in_each_cloud(role: str) -> dict[str, str]:
-    return {name: key for name in CLOUDS if (key := default_model(name).key_for(role))}
+def _prices(catalog: Catalog) -> Iterator[Column]:
+    def per(resource: str, unit: int) -> Callable[[Row], Cell]:
+        def cell(row: Row) -> Cell:
+            price, amount = row.type.price, row.computation.breakdowns[resource].allocatable
+            if price is None or price.on_demand is None or amount is None or amount <= ZERO:
+                return None
+            return (float(price.on_demand) / amount.per(unit),)
+
+        return cell
+
+    def hourly(kind: str) -> Callable[[Row], Cell]:
+        return lambda row: (float(n),) if (n := getattr(row.type.price, kind, None)) else None
+
+    unit = next((f"{source.currency}/h" for source in catalog.prices.sources), "")
+    for name, title, cell in (
+        ("price", "Price", hourly("on_demand")),
+        ("spot-price", "Spot price", hourly("spot")),
+        ("price-per-cpu", "Price per allocatable vCPU", per(keys.CPU, 1)),
+        ("price-per-gib", "Price per allocatable GiB", per(keys.MEMORY, GIB)),
+    ):
+        yield Column(name, title, cell, numeric=True, unit=unit, places=6)
 
 
-def _derived() -> tuple[Column, ...]:
+def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
+    def measuring(role: str) -> dict[str, str]:
+        return {cloud: key for cloud, model in models.items() if (key := model.key_for(role))}
+
     def figure(name: str, title: str, resource: str, stage: str, unit: str = "") -> Column:
         scale = GIB if unit == "GiB" else 1
         return Column(
             name,
             title,
-            lambda row: _amount(getattr(row.sheet.breakdowns[resource], stage), scale),
+            lambda row: _amount(getattr(row.computation.breakdowns[resource], stage), scale),
             numeric=True,
             unit=unit,
         )
@@ -146,11 +193,11 @@ def _derived() -> tuple[Column, ...]:
         Column("name", "Type", lambda row: (row.type.name,)),
         Column("cloud", "Cloud", lambda row: (row.type.cloud,)),
         Column("family", "Family", lambda row: (row.type.family,)),
-        _label_column(keys.ARCH)._replace(id="arch", title="Arch", is_label=False),
-        _label_column(keys.REGION)._replace(id="region", title="Region", is_label=False),
-        figure("cpu", "vCPUs", keys.CPU, "nominal")._replace(label_by_cloud=_in_each_cloud("cpu")),
+        _label_column(keys.ARCH, models)._replace(id="arch", title="Arch", is_label=False),
+        _label_column(keys.REGION, models)._replace(id="region", title="Region", is_label=False),
+        figure("cpu", "vCPUs", keys.CPU, "nominal")._replace(label_by_cloud=measuring("cpu")),
         figure("memory", "Memory", keys.MEMORY, "nominal", "GiB")._replace(
-            label_by_cloud=_in_each_cloud("memory"), label_scale=1024
+            label_by_cloud=measuring("memory"), label_scale=1024
         ),
         figure("allocatable-cpu", "Allocatable CPU", keys.CPU, "allocatable"),
         figure("allocatable-memory", "Allocatable memory", keys.MEMORY, "allocatable", "GiB"),
@@ -159,21 +206,22 @@ def _derived() -> tuple[Column, ...]:
         real("real-allocatable-memory", "Real allocatable memory", "allocatable"),
         figure("pods", "Pods", keys.PODS, "allocatable"),
         Column("overhead", "Memory overhead", _overhead, numeric=True, unit="%"),
-        Column("disk", "Disk medium", lambda row: label(getattr(row.facts, "disk_medium", None))),
+        Column("disk", "Disk medium", lambda row: label(row.facts.disk_medium)),
         Column("disk-size", "Local disk", _local_disk, numeric=True, unit="GB"),
-        Column("gpus", "GPUs", _gpus, numeric=True, label_by_cloud=_in_each_cloud("gpu-count")),
+        Column("gpus", "GPUs", _gpus, numeric=True, label_by_cloud=measuring("gpu-count")),
+        Column("current", "Current", lambda row: label(row.type.current_generation)),
         Column("corrected", "Corrected", lambda row: label(bool(row.type.fixes))),
         Column("launchable", "Launchable", lambda row: label(row.type.launchable)),
     )
 
 
-def _label_column(key: str) -> Column:
+def _label_column(key: str, models: Mapping[str, NodeModel[Any, Any]]) -> Column:
     term = label_keys().get(key)
-    usable = (name for name in CLOUDS if key not in default_model(name).label_rules.internal)
+    usable = (cloud for cloud, model in models.items() if key not in model.label_rules.internal)
     return Column(
         key,
         keys.short(key),
-        lambda row: row.sheet.labels.get(key, ()),
+        lambda row: row.computation.labels.get(key, ()),
         unit=term.unit if term else "",
         is_label=True,
         label_by_cloud=dict.fromkeys(usable, key),

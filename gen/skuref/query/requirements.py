@@ -7,15 +7,16 @@ list of categories, families or names does the rest. The explorer's requirements
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from skuref.clouds.registry import CLOUDS
+from skuref.catalog import Catalog
 from skuref.core import keys
+from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType
 from skuref.core.wording import count
 from skuref.documents.yaml_text import requirements_yaml
 from skuref.kubernetes.requirements import ValueSet
-from skuref.node_models.registry import default_model
+from skuref.node_models.node_model import NodeModel
 from skuref.query.conditions import COMPARISONS, Condition
 
 _LIST_NOTES = {
@@ -42,7 +43,7 @@ class Line(NamedTuple):
 class Selector(NamedTuple):
     """The requirements that select a set of one cloud's types."""
 
-    cloud: str
+    model: NodeModel[Any, Any]
     types: int
     lines: list[Line]
     list_operator: str
@@ -54,41 +55,43 @@ class Selector(NamedTuple):
 
     def as_node_pool(self) -> str:
         """A whole NodePool."""
-        model = default_model(self.cloud)
+        model = self.model
+        if not model.scheduler.provisions:
+            raise InputError(f"{model.title} has no NodePools. Use --format names.")
         return (
             f"{self._heading()}apiVersion: karpenter.sh/v1\nkind: NodePool\n"
-            f"metadata:\n  name: {self.cloud}\nspec:\n  template:\n    spec:\n      nodeClassRef:\n"
+            f"metadata:\n  name: {model.cloud.id}\nspec:\n  template:\n    spec:\n      "
+            "nodeClassRef:\n"
             f"        group: {model.api_groups[0]}\n"
             f"        kind: {model.node_class_kinds[0]}\n        name: default\n"
             f"{requirements_yaml(self.lines, indent='      ')}"
         )
 
     def _heading(self) -> str:
-        heading = f"# {CLOUDS[self.cloud].title}: {count(self.types, 'type')}.\n"
+        heading = f"# {self.model.cloud.title}: {count(self.types, 'type')}.\n"
         return heading + _LIST_NOTES.get(self.list_operator, "")
 
 
 def selectors(
-    every: Sequence[InstanceType], chosen: set[str], conditions: Sequence[Condition]
+    catalog: Catalog, chosen: set[str], conditions: Sequence[Condition]
 ) -> list[Selector]:
     """One for each cloud that has a chosen type which Karpenter may launch."""
     found = []
-    for cloud in CLOUDS:
-        pool = [
-            member for member in every if member.cloud == cloud and member.launchable is not False
-        ]
+    for cloud, model in catalog.models.items():
+        pool = [t for t in catalog.types if t.cloud == cloud and t.launchable is not False]
         if wanted := [member for member in pool if member.name in chosen]:
-            found.append(_selector(cloud, pool, wanted, conditions))
+            found.append(_selector(model, pool, wanted, conditions))
     return found
 
 
 def _selector(
-    cloud: str,
+    model: NodeModel[Any, Any],
     pool: list[InstanceType],
     wanted: list[InstanceType],
     conditions: Sequence[Condition],
 ) -> Selector:
-    list_keys = (*default_model(cloud).label_rules.grouping, keys.INSTANCE_TYPE)
+    list_keys = (*model.label_rules.grouping, keys.INSTANCE_TYPE)
+    cloud = model.cloud.id
     lines = []
     for condition in conditions:
         key = condition.column.label_by_cloud.get(cloud)
@@ -98,12 +101,29 @@ def _selector(
         if line and len(line.keep(wanted)) == len(wanted) and len(line.keep(pool)) < len(pool):
             lines.append(line)
             pool = line.keep(pool)
-    if len(pool) == len(wanted):
-        return Selector(cloud, len(wanted), lines, "")
+    allow_lists = _allow_list_keys(conditions, model)
+    if len(pool) == len(wanted) and not allow_lists:
+        return Selector(model, len(wanted), lines, "")
     names = {member.name for member in wanted}
     unwanted = [member for member in pool if member.name not in names]
-    closing = next(line for key in list_keys if (line := _list(key, wanted, unwanted)))
-    return Selector(cloud, len(wanted), [*lines, closing], closing.operator)
+    operators = ("In",) if allow_lists else ("In", "NotIn")
+    lists = (_list(key, operators, wanted, unwanted) for key in allow_lists or list_keys)
+    closing = next(filter(None, lists))
+    return Selector(model, len(wanted), [*lines, closing], closing.operator)
+
+
+def _allow_list_keys(conditions: Sequence[Condition], model: NodeModel[Any, Any]) -> list[str]:
+    """Where the filter lists names, families or categories, the key of those and narrower ones."""
+    rules = model.label_rules
+    widest_first = [*rules.grouping, keys.INSTANCE_TYPE]
+    meaning = dict.fromkeys(("name", *rules.type_name_keys), keys.INSTANCE_TYPE)
+    meaning["family"] = rules.grouping[-1]
+    columns = (condition.column for condition in conditions if condition.operator == "=")
+    named = (column.label_by_cloud.get(model.cloud.id, column.id) for column in columns)
+    positions = [
+        widest_first.index(own) for key in named if (own := meaning.get(key, key)) in widest_first
+    ]
+    return widest_first[max(positions) :] if positions else []
 
 
 def _is_plain(key: str, types: list[InstanceType]) -> bool:
@@ -132,15 +152,14 @@ def _translate(condition: Condition, key: str, wanted: list[InstanceType]) -> Li
     return None
 
 
-def _list(key: str, wanted: list[InstanceType], unwanted: list[InstanceType]) -> Line | None:
-    """The shorter of the two lists on this key, if either is exact."""
-    inside, outside = (
-        Line(key, "In", _values(key, wanted)),
-        Line(key, "NotIn", _values(key, unwanted)),
-    )
+def _list(
+    key: str, operators: Sequence[str], wanted: list[InstanceType], unwanted: list[InstanceType]
+) -> Line | None:
+    """The shortest list on this key that is exact, if there is one."""
+    lines = (Line(key, op, _values(key, wanted if op == "In" else unwanted)) for op in operators)
     exact = [
         line
-        for line in (inside, outside)
+        for line in lines
         if line.values and len(line.keep(wanted)) == len(wanted) and not line.keep(unwanted)
     ]
     return min(exact, key=lambda line: len(line.values), default=None)

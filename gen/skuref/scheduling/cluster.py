@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from skuref.core.errors import InputError
 from skuref.core.wording import count, near
 from skuref.documents import Document, Field, PlaceholderError
+from skuref.documents.files import name_of_path
 from skuref.kubernetes import autoscalers, node_pools
 from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.controller import Controller, read_controller
@@ -74,7 +75,7 @@ class Cluster(Struct, kw_only=True, eq=False):
         """Read one object. False if its kind has no bearing on scheduling."""
         if node_pools.is_pool(manifest):
             self.pools.append(node_pools.read_pool(manifest))
-        elif groups := _node_groups(manifest):
+        elif groups := read_node_groups(manifest):
             self.pools += groups
         elif manifest.kind and model_of_class(manifest.api[0], manifest.kind):
             self.node_classes.append(manifest)
@@ -123,7 +124,7 @@ def read_cluster(paths: Iterable[str], exclude: Sequence[str] = ()) -> Cluster:
     if not (cluster.pools or cluster.workloads or cluster.daemon_sets or cluster.autoscalers):
         if cluster.errors:
             raise InputError("\n".join(map(str, cluster.errors[:10])))
-        names = ", ".join("<stdin>" if path == "-" else path for path in paths)
+        names = ", ".join(map(name_of_path, paths))
         templates = sum(skipped.reason == TEMPLATE for skipped in cluster.skipped)
         remedy = f". Render its {count(templates, 'template')} first." if templates else ""
         raise InputError(f"holds no NodePool, workload or HorizontalPodAutoscaler{remedy}", names)
@@ -132,7 +133,7 @@ def read_cluster(paths: Iterable[str], exclude: Sequence[str] = ()) -> Cluster:
 
 def read_any_cluster(paths: Sequence[str], exclude: Sequence[str] = ()) -> Cluster:
     """As `read_cluster`, but it may be empty."""
-    found = read_repository(paths, exclude, lambda m: bool(m.kind or _node_groups(m)))
+    found = read_repository(paths, exclude, lambda m: bool(m.kind or read_node_groups(m)))
     cluster = Cluster(named=found.named, skipped=found.skipped, errors=found.errors)
     manifests = []
     for manifest in found.manifests:
@@ -147,7 +148,8 @@ def read_any_cluster(paths: Sequence[str], exclude: Sequence[str] = ()) -> Clust
     return cluster
 
 
-def _node_groups(manifest: Manifest) -> list[NodePool]:
+def read_node_groups(manifest: Manifest) -> list[NodePool]:
+    """The pools in an eksctl file, or in what a cloud's CLI printed of its node groups."""
     if manifest.kind not in ("", "clusterconfig"):
         return []
     models = (model for model in MODELS if model.is_representative)

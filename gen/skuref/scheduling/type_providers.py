@@ -15,7 +15,7 @@ from skuref.documents import Field
 from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
 from skuref.node_models.node_model import Configuration, NodeModel
-from skuref.node_models.registry import default_model, models_named
+from skuref.node_models.registry import default_model, model_named, models_named
 from skuref.scheduling.type_index import TypeIndex
 
 AnyModel: TypeAlias = NodeModel[Any, Any]
@@ -132,8 +132,7 @@ class ExportedTypes:
         self._indexes = {}
         for cloud in self.clouds:
             own = [member for member in types if member.cloud == cloud]
-            named = (m for t in own[:1] for m in models_named(t.model) if m.cloud.id == cloud)
-            model = next(named, default_model(cloud))
+            model = model_named(own[0].model if own else "", cloud)
             keys = (model.glossary.keys() & set(declared)) - model.lacks.keys()
             self._indexes[cloud] = TypeIndex(model, own, keys)
 

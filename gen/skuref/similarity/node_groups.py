@@ -163,7 +163,8 @@ def _resource_blockers(
 
 
 def _free(node: Node) -> Resources:
-    requested = node.requested or {}
+    """The autoscaler takes nothing from the pods resource for the pods that run."""
+    requested = {name: n for name, n in (node.requested or {}).items() if name != keys.PODS}
     return {
         name: node.allocatable.get(name, ZERO) - requested.get(name, ZERO)
         for name in (*_ALWAYS_FREE, *requested)

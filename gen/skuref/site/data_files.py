@@ -18,9 +18,11 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
     """Every column for every type. `table.js` unpacks it."""
     corrected, uncorrected = columns.rows(catalog, "corrected"), columns.rows(catalog, "karpenter")
     differing = [
-        index for index, row in enumerate(uncorrected) if row.sheet is not corrected[index].sheet
+        index
+        for index, row in enumerate(uncorrected)
+        if row.computation is not corrected[index].computation
     ]
-    known = columns.columns([*corrected, *(uncorrected[index] for index in differing)])
+    known = columns.columns([*corrected, *(uncorrected[index] for index in differing)], catalog)
     readers = [column.cell for column in known.values()]
     by_row = ([read(row) for read in readers] for row in corrected)
     usual = {member.name: f"{member.cloud}/{member.name}" for member in catalog.types}

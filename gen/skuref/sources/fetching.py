@@ -1,11 +1,12 @@
 """Fetching many regions into one snapshot, and refusing an answer that has lost types."""
 
 import multiprocessing
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from skuref.clouds.cloud import Fetcher, RegionAnswer
 from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Merger, Snapshot
 from skuref.core.errors import FetchError, InputError
+from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Origin
 from skuref.core.wording import count, some
 from skuref.documents import write_atomically
@@ -24,11 +26,37 @@ T = TypeVar("T")
 TOLERATED_LOSS = 0.1
 
 
-class Outcome(NamedTuple):
+class Outcome(NamedTuple, Generic[T]):
     """One region's answer, or its failure."""
 
     region: str
-    answer: RegionAnswer | FetchError
+    answer: T | FetchError
+
+
+class Answers(Generic[T]):
+    """The regions that answered, as they arrive. At the end it raises FetchError for the rest."""
+
+    def __init__(self, outcomes: Iterable[Outcome[T]], allow_partial: bool) -> None:
+        self._outcomes, self._allow_partial = outcomes, allow_partial
+        self.fetched: list[str] = []
+        self.failed: tuple[str, ...] = ()
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[tuple[str, T]]:
+        failures: dict[str, list[str]] = {}
+        for region, answer in self._outcomes:
+            if isinstance(answer, FetchError):
+                failures.setdefault(str(answer), []).append(region)
+            else:
+                self.fetched.append(region)
+                yield region, answer
+        problems = sorted(f"{some(sorted(where))}: {why}" for why, where in failures.items())
+        self.failed = tuple(sorted(region for where in failures.values() for region in where))
+        self.warnings = [f"Left out of this partial file: {problem}" for problem in problems]
+        if failures and not (self._allow_partial and self.fetched):
+            remedy = ["Pass --allow-partial to keep the other regions."] if self.fetched else []
+            heading = f"{count(len(self.failed), 'region')} failed, so nothing was written."
+            raise FetchError("\n".join([heading, *problems, *remedy]))
 
 
 def within(seconds: float, task: Callable[[], T]) -> T:
@@ -45,92 +73,112 @@ def within(seconds: float, task: Callable[[], T]) -> T:
 
 
 def fetch_regions(
-    fetcher: Fetcher, regions: Sequence[str], jobs: int, timeout: float
-) -> Iterator[Outcome]:
+    fetch: Callable[[str], T], regions: Sequence[str], jobs: int, timeout: float
+) -> Iterator[Outcome[T]]:
     """Each region's outcome as it arrives, with at most `jobs` under way."""
 
-    def attempt(region: str) -> Outcome:
+    def attempt(region: str) -> Outcome[T]:
         try:
-            answer = within(timeout, lambda: fetcher.fetch(region))
+            return Outcome(region, within(timeout, lambda: fetch(region)))
         except FetchError as error:
             return Outcome(region, error)
-        if not answer.entries:
-            return Outcome(region, FetchError("It lists no instance types. Check its name."))
-        return Outcome(region, answer)
 
     with ThreadPool(jobs) as pool:
         yield from pool.imap_unordered(attempt, regions)
 
 
+def fetch_types(fetcher: Fetcher, region: str) -> RegionAnswer:
+    """One region's answer, which must not be empty."""
+    answer = fetcher.fetch(region)
+    if not answer.entries:
+        raise FetchError("It lists no instance types. Check its name.")
+    return answer
+
+
 def combine(
-    fetcher: Fetcher, outcomes: Iterator[Outcome], allow_partial: bool
+    fetcher: Fetcher, outcomes: Iterable[Outcome[RegionAnswer]], allow_partial: bool
 ) -> tuple[Snapshot, list[str]]:
     """One snapshot, and warnings."""
-    merger = Merger()
-    fetched: list[str] = []
-    failures: dict[str, list[str]] = {}
+    merger, answers = Merger(), Answers(outcomes, allow_partial)
     zone_names: dict[str, str] = {}
-    for region, answer in outcomes:
-        if isinstance(answer, FetchError):
-            failures.setdefault(str(answer), []).append(region)
-        else:
-            merger.add(answer.entries, region)
-            fetched.append(region)
-            zone_names |= answer.zone_names
-    problems = sorted(f"{some(sorted(where))}: {why}" for why, where in failures.items())
-    failed = sorted(region for where in failures.values() for region in where)
-    if failed and not (allow_partial and fetched):
-        remedy = ["Pass --allow-partial to keep the other regions."] if fetched else []
-        heading = f"{count(len(failed), 'region')} failed, so nothing was written."
-        raise FetchError("\n".join([heading, *problems, *remedy]))
-
+    for region, answer in answers:
+        merger.add(answer.entries, region)
+        zone_names |= answer.zone_names
     entries, warnings = merger.result()
     taken = Snapshot(
         cloud=fetcher.cloud,
         origin=Origin("api", fetcher.api_name),
         date=datetime.now(UTC).date().isoformat(),
-        regions=tuple(sorted(fetched)),
-        failed_regions=tuple(failed),
+        regions=tuple(sorted(answers.fetched)),
+        failed_regions=answers.failed,
         zone_names=zone_names,
         types=tuple(replace(entry, regions=entry.regions or {}) for entry in entries),
     )
-    return taken, [
-        f"Left out of this partial snapshot: {problem}" for problem in problems
-    ] + warnings
+    return taken, answers.warnings + warnings
 
 
-def names_in(path: Path) -> set[str]:
-    """The types in the file that a fetch is about to replace."""
+class Contents(NamedTuple):
+    """What a snapshot can lose: its types, and each region's offerings."""
+
+    types: set[str]
+    offerings: Mapping[str, set[str]] = FrozenDict()
+
+
+def earlier_content(path: Path, read: Callable[[str], T]) -> T | None:
+    """What `read` makes of the file that a fetch is about to replace."""
     if not path.is_file() or path.stat().st_size == 0:
-        return set()
+        return None
     try:
-        earlier = read_source(str(path))
+        return read(str(path))
     except InputError as error:
         raise FetchError(f"{error}\nPass --force to overwrite the file all the same.") from None
-    return _usable(earlier.snapshot)[0] if isinstance(earlier, CloudSource) else set(earlier.views)
 
 
-def save(taken: Snapshot, path: Path, earlier: set[str]) -> list[str]:
-    """Write the snapshot unless too many of the `earlier` types are gone. Returns warnings."""
+def earlier_types(path: Path) -> Contents | None:
+    """The types and offerings in the file that a fetch is about to replace."""
+    if (earlier := earlier_content(path, read_source)) is None:
+        return None
+    if isinstance(earlier, CloudSource):
+        return _usable(earlier.snapshot)[0]
+    return Contents(set(earlier.views))
+
+
+def save(taken: Snapshot, path: Path, earlier: Contents | None) -> list[str]:
+    """Write the snapshot unless too much of the `earlier` one is gone. Returns warnings."""
     usable, warnings = _usable(taken)
-    if not usable:
+    if not usable.types:
         raise FetchError(f"No record can be read, so nothing was written. {warnings[0]}")
-    lost = sorted(earlier - usable)
-    if len(lost) > TOLERATED_LOSS * len(earlier):
-        raise FetchError(
-            f"{path} was left as it is: the answer lacks {len(lost):,} of its "
-            f"{count(len(earlier), 'type')} ({some(lost)}). If that is right, pass --force."
-        )
+    if earlier:
+        refuse_loss(path, earlier.types, usable.types, "types")
+        for region in sorted(earlier.offerings.keys() & set(taken.regions or ())):
+            now = usable.offerings.get(region, set())
+            refuse_loss(path, earlier.offerings[region], now, f"offerings in {region}")
     write_atomically(path, snapshot.encode(taken))
     return warnings
 
 
-def _usable(taken: Snapshot) -> tuple[set[str], list[str]]:
+def refuse_loss(path: Path, before: set[str], now: set[str], what: str) -> None:
+    """Raise FetchError if more than a tenth is gone, as when an answer ends early."""
+    lost = sorted(before - now)
+    if len(lost) > TOLERATED_LOSS * len(before):
+        raise FetchError(
+            f"{path} was left as it is: the answer lacks {len(lost):,} of its {len(before):,} "
+            f"{what} ({some(lost)}). If that is right, pass --force."
+        )
+
+
+def _usable(taken: Snapshot) -> tuple[Contents, list[str]]:
     """A record that a build would leave out counts as lost, although it is kept."""
     names, warnings = set(), []
+    offerings: dict[str, set[str]] = defaultdict(set)
     for entry in taken.types:
         try:
-            names.add(CLOUDS[taken.cloud].facts(entry, taken).name)
+            facts = CLOUDS[taken.cloud].facts(entry, taken)
         except ValueError as error:
             warnings.append(f"{entry.name} cannot be read: {error}")
-    return names, warnings
+            continue
+        names.add(facts.name)
+        for offering in facts.offerings or ():
+            places = offering.zones or (offering.region,)
+            offerings[offering.region].update(f"{facts.name} in {place}" for place in places)
+    return Contents(names, offerings), warnings

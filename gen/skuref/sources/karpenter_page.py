@@ -94,6 +94,8 @@ def write(types: Iterable[InstanceType], view: ViewName, sources: Iterable[Sourc
         for member in members:
             lines.extend(_type_lines(member.name, member.view(view)))
     origins = "".join(f"- From {_escape(source.credit)}\n" for source in sources)
+    models = dict.fromkeys(member.model for member in listed)
+    origins += "".join(f"- Computed for the node model {_escape(name)}\n" for name in models)
     return _PREAMBLE.format(view=view, credits=origins) + "".join(f"{line}\n" for line in lines)
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skuref.clouds.aws import facts, names, records
+from skuref.clouds.aws import facts, names, prices, records
 from skuref.clouds.cloud import Cloud
 
 AWS = Cloud(
@@ -18,4 +18,9 @@ AWS = Cloud(
     facts=facts.read_facts,
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
+    default_region="us-east-1",
+    region_of_zone=names.region_of_zone,
+    usual_zones=lambda region: tuple(region + letter for letter in "abc"),
+    prices_in_json=prices.in_json,
+    prices_in_lines=prices.in_lines,
 )

@@ -62,6 +62,8 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     """The name, manufacturer and count of each entry of InferenceAcceleratorInfo."""
     neuron_devices: int
     neuron_cores: int
+    cores_per_neuron_device: int
+    neuron_core_pairs: int
     fpga: bool
     media_accelerator: bool
 
@@ -170,6 +172,7 @@ def _accelerator_facts(record: Record) -> dict[str, Any]:
     neuron = record.neuron_info.neuron_devices if record.neuron_info else ()
     devices = neuron if record.neuron_info else record.inference_accelerator_info.accelerators
     device = devices[0] if len(devices) == 1 else _NO_DEVICE
+    cores = neuron[0].count * neuron[0].core_info.count if neuron else 0
     return {
         "accelerators": device.count,
         "accelerator_name": device.name,
@@ -179,7 +182,9 @@ def _accelerator_facts(record: Record) -> dict[str, Any]:
             for d in record.inference_accelerator_info.accelerators
         ),
         "neuron_devices": sum(kind.count for kind in neuron),
-        "neuron_cores": neuron[0].count * neuron[0].core_info.count if neuron else 0,
+        "neuron_cores": cores,
+        "cores_per_neuron_device": neuron[0].core_info.count if neuron else 0,
+        "neuron_core_pairs": cores // 2,
     }
 
 

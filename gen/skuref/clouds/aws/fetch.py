@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
 
 import boto3
@@ -10,15 +11,18 @@ from botocore import exceptions
 from botocore.config import Config
 from botocore.parsers import ResponseParserError
 
+from skuref.clouds.aws import prices
 from skuref.clouds.cloud import RegionAnswer
 from skuref.clouds.snapshot import Entry
 from skuref.core.errors import FetchError
+from skuref.core.price import Price
 
 _ATTEMPTS = 5
 _REQUEST_SECONDS = 30
 _PERMISSIONS = (
     "Allow ec2:DescribeInstanceTypes, ec2:DescribeInstanceTypeOfferings, "
-    "ec2:DescribeAvailabilityZones and ec2:DescribeRegions."
+    "ec2:DescribeAvailabilityZones and ec2:DescribeRegions or, for spot prices, "
+    "ec2:DescribeSpotPriceHistory."
 )
 _SIGN_IN = "Sign in with `aws sso login`, pass --profile, or set AWS_ACCESS_KEY_ID."
 _OPT_IN = "Enable the region for the account, or leave it out."
@@ -92,6 +96,21 @@ class AwsFetcher:
         distinct = len(set(names.values())) == len(names)
         return RegionAnswer(entries, names if cover and distinct else {})
 
+    def spot_prices(self, region: str) -> list[Price]:
+        """The spot prices that hold now, in each of the region's zones."""
+        with _plain_errors():
+            history = _pages(
+                self._client(region),
+                "describe_spot_price_history",
+                "SpotPriceHistory",
+                ProductDescriptions=list(prices.SPOT_PRODUCTS),
+                StartTime=datetime.now(UTC),
+            )
+            found = [price for price in prices.spot_prices(history) if price.terms.region == region]
+        if not found:
+            raise FetchError("It lists no spot prices.")
+        return found
+
     def _client(self, region: str) -> Any:
         config = Config(
             retries={"mode": "standard", "total_max_attempts": _ATTEMPTS},
@@ -104,12 +123,20 @@ class AwsFetcher:
             )
 
 
-def _pages(client: Any, operation: str, key: str, **parameters: str) -> Iterator[dict[str, Any]]:
+def _pages(client: Any, operation: str, key: str, **parameters: object) -> Iterator[dict[str, Any]]:
     """botocore reads well-formed HTML as an empty page, so each page must have its key."""
     size = 100 if key == "InstanceTypes" else 1000  # the largest that each operation allows
     paginator = client.get_paginator(operation)
-    for page in paginator.paginate(**parameters, PaginationConfig={"PageSize": size}):
-        yield from page[key]
+    tokens = set()
+    try:
+        for page in paginator.paginate(**parameters, PaginationConfig={"PageSize": size}):
+            if (token := page.get("NextToken")) in tokens:
+                raise FetchError("The pages go round in a circle.")
+            tokens.add(token)
+            yield from page[key]
+    except ValueError as error:
+        value = str(error).rpartition(": ")[2][:40]
+        raise FetchError(f"Its {key} hold {value} where a number or a date belongs.") from None
 
 
 def _entry(record: dict[str, Any], region: str, zones: dict[str, set[str]]) -> Entry:

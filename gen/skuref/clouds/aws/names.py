@@ -1,4 +1,4 @@
-"""Which names of EC2 types and families may be real although a catalog lacks them."""
+"""What the names of EC2's types, families and zones tell."""
 
 import re
 from collections.abc import Collection
@@ -22,6 +22,12 @@ def may_exist(name: str, families: Collection[str]) -> bool:
     known = filter(None, map(_FAMILY.fullmatch, families))
     generations = [int(other[2]) for other in known if other[1] == parts[1]]
     return bool(generations) and 0 <= int(parts[2]) - max(generations) <= 2
+
+
+def region_of_zone(zone: str) -> str | None:
+    """The region of an availability zone. None for a Local Zone, or for an id."""
+    found = re.fullmatch(r"([a-z]{2,4}(?:-[a-z]+)+-[0-9]+)[a-z]", zone)
+    return found[1] if found else None
 
 
 @cache

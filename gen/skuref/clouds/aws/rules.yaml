@@ -16,8 +16,8 @@ rules:
         note: aws/karpenter-provider-aws#5468
     stock:
       advice: >
-        Add this requirement. Do not put a NotIn on the NVMe key itself: merged with Gt, it lets in
-        types with no disks.
+        Exclude these families. Do not put a NotIn on the NVMe key itself: merged with Gt, it lets
+        in types with no disks.
       select: exclude
 
   - id: aws-local-disk-labels
@@ -59,6 +59,85 @@ rules:
         note: aws/karpenter-provider-aws#8368
     stock:
       advice: >
-        Apply this NodeOverlay and turn on the NodeOverlay feature gate, which is off by default.
+        Declare the GPU in a NodeOverlay, and turn on that feature gate, which is off by default.
         The gpu-count label stays 0.
       overlay: {nvidia.com/gpu: 1}
+
+  - id: aws-logical-neuron-cores
+    cloud: aws
+    kind: fix
+    title: Physical Neuron cores counted where logical ones are offered
+    reason: >
+      EC2 lists the 8 physical cores of each Trainium2 device. By default each two are joined into
+      one logical core, so a node offers half of what Karpenter counts.
+    match: {accelerator_name: Trainium2}
+    expect: {cores_per_neuron_device: 8}
+    set: {neuron_cores: {fact: neuron_core_pairs}}
+    evidence:
+      - url: https://github.com/aws/sagemaker-training-toolkit/pull/226
+        note: aws/sagemaker-training-toolkit#226
+      - url: https://awsdocs-neuron.readthedocs-hosted.com/en/v2.34.0/about-neuron/arch/neuron-features/logical-neuroncore-config.html
+        note: Logical NeuronCore configuration
+    stock:
+      advice: >
+        No NodeOverlay may change this count. Request whole devices, as aws.amazon.com/neuron.
+
+  - id: aws-trainium-as-gpu
+    cloud: aws
+    kind: caution
+    title: Trainium devices listed as GPUs
+    reason: >
+      EC2 lists these devices under GpuInfo and not under NeuronInfo. Karpenter therefore gives the
+      type GPU labels and no Neuron resource, and never launches it for a pod that asks for one.
+    match: {gpu_name: {like: Trainium*}}
+    evidence:
+      - url: https://github.com/getmoto/moto
+        note: The EC2 API's record of trn3.48xlarge, as moto 5.2.7 has it
+    stock:
+      advice: Select the type by name, and keep it out of pools that select on a GPU label.
+      select: names
+
+  - id: aws-t4-memory
+    cloud: aws
+    kind: fix
+    title: A T4 with less memory than listed
+    reason: EC2 lists 16384 MiB for each T4, and the driver shows 15360 MiB.
+    match: {gpu_name: T4}
+    expect: {gpu_memory_mib: 16384}
+    set: {gpu_memory_mib: 15360}
+    evidence:
+      - url: https://github.com/SpareCores/sc-inspector-data
+        note: Spare Cores' measurements of g4dn
+    stock:
+      advice: The gpu-memory label stays 16384. Size models for 15360 MiB.
+
+  - id: aws-swap-volume
+    cloud: aws
+    kind: caution
+    title: A type that comes with swap
+    reason: >
+      EC2 gives the type a swap volume of 900 MiB. If the image turns it on, the kubelet by default
+      refuses to start.
+    match: {name: [c1.medium, m1.small]}
+    evidence:
+      - url: https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/instance-store-swap-volumes.html
+        note: Instance store swap volumes
+    stock:
+      advice: Exclude these types.
+      select: exclude
+
+  - id: aws-second-network-card
+    cloud: aws
+    kind: caution
+    title: A pod limit on which AWS's sources disagree
+    reason: >
+      EC2 now divides this type's interfaces between two network cards, and only the first serves
+      pods. AWS's max-pods table of August 2026 counts them all, and so allows about twice as many.
+    match: {name: [i7ie.48xlarge, i7ie.metal-48xl, i8ge.48xlarge, i8ge.metal-48xl]}
+    expect: {interfaces: {below: 15}}
+    show: [interfaces]
+    evidence:
+      - url: https://github.com/aws/amazon-vpc-cni-k8s/blob/master/misc/eni-max-pods.txt
+        note: AWS's max-pods table
+    stock:
+      advice: Set maxPods no higher than the figure here.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skuref.clouds.azure import facts, names, records
+from skuref.clouds.azure import facts, names, prices, records
 from skuref.clouds.cloud import Cloud
 
 AZURE = Cloud(
@@ -20,4 +20,8 @@ AZURE = Cloud(
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
     record_warning=facts.name_warning,
+    default_region="eastus",
+    region_of_zone=names.region_of_zone,
+    usual_zones=lambda region: tuple(f"{region}-{number}" for number in "123"),
+    prices_in_json=prices.in_json,
 )

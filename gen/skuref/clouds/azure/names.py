@@ -72,3 +72,9 @@ def may_exist(name: str, known_series: Collection[str]) -> bool:
     """Whether it is a well-formed size, or series, of a series that is not known."""
     size = parse(name) or parse(re.sub(r"^([A-Z]{1,3})(?=[a-z]*_v)", r"Standard_\g<1>2", name))
     return size is not None and size.series not in known_series
+
+
+def region_of_zone(zone: str) -> str | None:
+    """The region of a zone as Kubernetes names it, such as `eastus-1`."""
+    found = re.fullmatch(r"([a-z]+[0-9]?[a-z]*)-[0-9]", zone)
+    return found[1] if found else None

@@ -11,7 +11,7 @@ rules:
     expect: {vcpus: 8}
     set: {vcpus: 16}
     evidence:
-      - url: https://github.com/Azure/AgentBaker/issues/8611
+      - url: https://github.com/Azure/AgentBaker/pull/8611
         note: Azure/AgentBaker#8611
     stock:
       advice: Nothing overrides the CPU count on unmodified Karpenter. Select the size by name.
@@ -27,9 +27,9 @@ rules:
     match: {name: {like: Harvest_*}}
     doubts: [vcpus]
     evidence:
-      - url: https://github.com/Azure/AgentBaker/issues/8611
+      - url: https://github.com/Azure/AgentBaker/pull/8611
         note: Azure/AgentBaker#8611
-      - url: https://github.com/Azure/placement-policy-scheduler-plugins/issues/55
+      - url: https://github.com/Azure/placement-policy-scheduler-plugins/pull/55
         note: Azure/placement-policy-scheduler-plugins#55
     stock:
       advice: Select the size by name, not by sku-cpu.
@@ -70,7 +70,26 @@ rules:
         note: Azure/azure-cli#31176
     stock:
       advice: >
-        Apply this NodeOverlay and turn on the NodeOverlay feature gate, which is off by default.
+        Give the count in a NodeOverlay, and turn on that feature gate, which is off by default.
         The sku-gpu-count label stays 12.
       select: names
       overlay: {nvidia.com/gpu: 8}
+
+  - id: azure-v710-count
+    cloud: azure
+    kind: fix
+    title: One V710 listed as two
+    reason: >
+      The size is listed with 2 GPUs, and Microsoft's page for the series gives it one.
+    match: {name: Standard_NV24ads_V710_v5}
+    expect: {gpus: 2}
+    set: {gpus: 1}
+    evidence:
+      - url: https://github.com/MicrosoftDocs/azure-compute-docs/blob/main/articles/virtual-machines/sizes/gpu-accelerated/nvadsv710-v5-series.md
+        note: Microsoft's page for the NVads V710 v5 series
+    stock:
+      advice: >
+        Give the count in a NodeOverlay, and turn on that feature gate, which is off by default.
+        The sku-gpu-count label stays 2.
+      select: names
+      overlay: {amd.com/gpu: 1}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -138,6 +138,10 @@ class EksNodeGroup(NodeModel[AwsFacts, EksConfiguration]):
         limits = [_managed_pods(f, config)[0] for f in members if _is_selected(f, config.selector)]
         description = f"node group {group.name} ({_describe(config)})"
         return replace(config, group_pods=min(limits, default=None), description=description)
+
+    def is_like(self, other: NodeModel[Any, Any]) -> bool:
+        """A managed group is not like a self-managed one."""
+        return self is other
 
     def made(self, node: Node) -> bool:
         """A managed node names its group. Another with EKS's kubelet is self-managed."""

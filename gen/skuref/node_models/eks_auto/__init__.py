@@ -58,7 +58,7 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
     name = "eks-auto"
     title = "EKS Auto Mode"
     maker = "Auto Mode"
-    scheduler = Scheduler(provisions=True)
+    scheduler = Scheduler(provisions=True, prefers_spot=True)
     cloud = AWS
     glossary = FrozenDict(
         {
@@ -87,6 +87,7 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
     built_in_pools = Path(__file__).with_name("built_in_pools.yaml")
     api_groups = (_DOMAIN,)
     node_class_kinds = ("NodeClass",)
+    accelerators = ec2.ACCELERATORS
     keys_by_fact = FrozenDict({"network_mbps": (f"{_PREFIX}network-bandwidth",)})
     is_launched_last = staticmethod(ec2.is_metal_or_accelerated)
     rule_key = staticmethod(_own_key)

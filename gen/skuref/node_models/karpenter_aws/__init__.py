@@ -42,6 +42,7 @@ class KarpenterAws(NodeModel[AwsFacts, AwsConfiguration]):
     api_groups = (keys.DOMAIN,)
     node_class_kinds = ("EC2NodeClass", "AWSNodeTemplate")
     fixed_resources = frozenset({ec2.EFA, ec2.GAUDI, ec2.NEURON, ec2.NEURON_CORE, ec2.POD_ENI})
+    accelerators = ec2.ACCELERATORS
     keys_by_fact = FrozenDict({"network_mbps": (keys.NETWORK_BANDWIDTH,)})
     has_published_page = True
 
@@ -67,6 +68,7 @@ class KarpenterAws(NodeModel[AwsFacts, AwsConfiguration]):
             pod_level_resources="pod-level-resources" not in lacks,
             toleration_comparisons="toleration-comparisons" not in lacks,
             overlays="NodeOverlay" not in lacks,
+            prefers_spot=True,
         )
 
     def compute(self, facts: AwsFacts, config: AwsConfiguration) -> Computation:

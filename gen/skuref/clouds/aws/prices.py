@@ -1,0 +1,140 @@
+"""Prices in AWS's bulk file, in GetProducts and in the spot price history.
+
+Each reader raises ValueError for what it cannot understand.
+"""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from functools import cache
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from skuref.clouds.aws.names import region_of_zone
+from skuref.core.price import Price, Terms, read_amount, read_date
+
+SPOT_PRODUCTS = ("Linux/UNIX", "Linux/UNIX (Amazon VPC)")
+# The bulk file's column, GetProducts' attribute, and the value of a plain Linux instance.
+_PLAIN_LINUX = (
+    ("Tenancy", "tenancy", "Shared"),
+    ("Operating System", "operatingSystem", "Linux"),
+    ("Pre Installed S/W", "preInstalledSw", "NA"),
+    ("CapacityStatus", "capacitystatus", "Used"),
+    ("MarketOption", "marketoption", "OnDemand"),
+    ("Location Type", "locationType", "AWS Region"),
+)
+_BULK_TESTS = {"TermType": "OnDemand", "Unit": "Hrs"} | {c: v for c, _, v in _PLAIN_LINUX}
+_BULK_VALUES = ("Instance Type", "Region Code", "PricePerUnit", "Currency")
+_TITLE_ROWS = 30
+
+
+def in_lines(head: str, lines: Iterable[str]) -> Iterator[Price] | None:
+    """The prices in a bulk file, or None if the text is something else."""
+    is_bulk = "PricePerUnit" in head and "OfferTermCode" in head
+    return bulk_prices(lines) if is_bulk else None
+
+
+def bulk_prices(lines: Iterable[str]) -> Iterator[Price]:
+    """The on-demand prices in a bulk file, which is read one row at a time."""
+    rows = csv.reader(lines, strict=True)
+    try:
+        header, date = _bulk_header(rows)
+        # Files of some partitions and years have no Capacity Blocks, and so no such column.
+        tests = {c: v for c, v in _BULK_TESTS.items() if c in header or c != "MarketOption"}
+        if missing := [column for column in (*tests, *_BULK_VALUES) if column not in header]:
+            raise ValueError(f"the header lacks {', '.join(missing)}")
+        tested, wanted = itemgetter(*map(header.index, tests)), tuple(tests.values())
+        values = itemgetter(*map(header.index, _BULK_VALUES))
+        for row in filter(any, rows):
+            if len(row) < len(header):
+                raise ValueError("the row is cut short")
+            if tested(row) == wanted:
+                name, region, amount, currency = values(row)
+                yield from _on_demand(name, amount, region, currency, date)
+    except (csv.Error, ValueError) as error:
+        raise ValueError(f"line {rows.line_num}: {error}") from None
+
+
+def _bulk_header(rows: Iterator[list[str]]) -> tuple[list[str], str | None]:
+    date = None
+    for row in islice(rows, _TITLE_ROWS):
+        if row[:1] == ["Publication Date"] and row[1:]:
+            date = read_date(row[1])
+        elif "PricePerUnit" in row:
+            return row, date
+    raise ValueError("it has no header with PricePerUnit, so it is not AWS's price list")
+
+
+def _on_demand(
+    name: str, amount: object, region: str, currency: str, date: str | None
+) -> Iterator[Price]:
+    if name and (hourly := read_amount(amount)):
+        terms = Terms(region=region, capacity_type="on-demand", currency=currency, date=date)
+        yield Price(name, hourly, terms)
+
+
+def in_json(body: Any) -> Iterable[Price] | None:
+    """The prices in an answer of GetProducts or of DescribeSpotPriceHistory."""
+    if isinstance(body, dict) and "PriceList" in body:
+        return chain.from_iterable(map(_product_prices, body["PriceList"]))
+    if isinstance(body, dict) and "SpotPriceHistory" in body:
+        return spot_prices(body["SpotPriceHistory"])
+    return None
+
+
+def _product_prices(item: str | dict[str, Any]) -> Iterator[Price]:
+    product = json.loads(item) if isinstance(item, str) else item
+    attributes = {"marketoption": "OnDemand"} | product["product"]["attributes"]
+    if any(attributes.get(attribute) != value for _, attribute, value in _PLAIN_LINUX):
+        return
+    region = attributes.get("regionCode") or _region_named(attributes["location"])
+    date = read_date(product["publicationDate"]) if "publicationDate" in product else None
+    for term in product["terms"].get("OnDemand", {}).values():
+        for dimension in term["priceDimensions"].values():
+            for currency, amount in dimension["pricePerUnit"].items():
+                if dimension["unit"] == "Hrs":
+                    yield from _on_demand(
+                        attributes["instanceType"], amount, region, currency, date
+                    )
+
+
+@cache
+def _region_named(location: str) -> str:
+    """Old items give only a region's description, which botocore's list of endpoints has."""
+    from botocore.loaders import create_loader
+
+    wanted = re.sub(r"^EU ", "Europe ", location)
+    for partition in create_loader().load_data("endpoints")["partitions"]:
+        for code, region in partition["regions"].items():
+            if region["description"] in (location, wanted):
+                return str(code)
+    raise ValueError(f"no region is known as {location[:60]!r}")
+
+
+def spot_prices(history: Iterable[Mapping[str, Any]]) -> Iterator[Price]:
+    """The newest Linux price of each type in each availability zone."""
+    linux = (entry for entry in history if entry["ProductDescription"] in SPOT_PRODUCTS)
+    by_age = sorted(linux, key=_moment)
+    newest = {(entry["InstanceType"], entry["AvailabilityZone"]): entry for entry in by_age}
+    # A price holds until the next, so all of them held at the time of the last change.
+    date = _moment(by_age[-1]).date().isoformat() if by_age else None
+    for (name, zone), entry in newest.items():
+        if (region := region_of_zone(zone)) and (hourly := read_amount(entry["SpotPrice"])):
+            currency = "CNY" if is_in_china(region) else "USD"
+            terms = Terms(
+                region=region, zone=zone, capacity_type="spot", currency=currency, date=date
+            )
+            yield Price(name, hourly, terms)
+
+
+def is_in_china(region: str) -> bool:
+    """Whether the region is of the partition that has its own price list and currency."""
+    return region.startswith("cn-")
+
+
+def _moment(entry: Mapping[str, Any]) -> datetime:
+    moment = datetime.fromisoformat(str(entry["Timestamp"]))
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

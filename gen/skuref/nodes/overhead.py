@@ -1,0 +1,51 @@
+"""The VM_MEMORY_OVERHEAD_PERCENT that real nodes allow."""
+
+from bisect import bisect_left
+
+from msgspec.structs import replace
+
+from skuref.catalog import Catalog
+from skuref.core import keys
+from skuref.core.quantity import MIB, ZERO, Quantity
+from skuref.nodes.report import SafeOverhead, TypeReport
+
+_OVERHEAD_STEPS = 10_000
+
+
+def safe_overhead(catalog: Catalog, cloud: str, reports: list[TypeReport]) -> SafeOverhead | None:
+    """None if no Linux node of the cloud has been measured."""
+    config = catalog.configurations[cloud]
+
+    def capacity(name: str, share: float) -> Quantity:
+        member = catalog.facts(name)
+        computation = config.model.compute(
+            member.outcome.reported, replace(config, memory_overhead=share)
+        )
+        return computation.breakdowns[keys.MEMORY].capacity or ZERO
+
+    def least_safe(name: str, measured: Quantity) -> float:
+        steps = range(_OVERHEAD_STEPS)
+        safe = bisect_left(
+            steps, True, key=lambda n: capacity(name, n / _OVERHEAD_STEPS) <= measured
+        )
+        return safe / _OVERHEAD_STEPS
+
+    own = [report for report in reports if report.cloud == cloud and report.os == "linux"]
+    needs = {
+        report.name: least_safe(report.name, measured)
+        for report in own
+        if (measured := catalog.facts(report.name).measured_memory)
+    }
+    if not needs:
+        return None
+    strictest = max(needs, key=needs.__getitem__)
+    won = sum(
+        report.nodes
+        * (
+            capacity(report.name, needs[strictest]) - capacity(report.name, config.memory_overhead)
+        ).value
+        for report in own
+    )
+    return SafeOverhead(
+        cloud, config.memory_overhead, needs[strictest], strictest, Quantity.of_mib(won // MIB)
+    )

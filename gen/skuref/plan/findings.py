@@ -1,0 +1,147 @@
+"""Why a pod stays Pending, and what a plan assumes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+
+from skuref.catalog import Catalog
+from skuref.core import keys
+from skuref.core.money import rounded
+from skuref.core.quantity import ZERO
+from skuref.core.wording import count, some
+from skuref.explain.autoscaling import read_target, with_workloads
+from skuref.explain.pools import judge_unevaluated
+from skuref.explain.reasons import closest_placement, refusal_text, why_not
+from skuref.findings import codes
+from skuref.findings.finding import Finding
+from skuref.kubernetes.pods import Workload
+from skuref.plan.batch import Pending
+from skuref.plan.region import RegionalTypes
+from skuref.plan.simulation import PlannedNode, Simulation
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate
+
+_LATER = "A later batch, which sees the nodes as they were launched, may place some."
+
+
+def why_pending(workload: Workload, pending: Pending, schedule: Schedule) -> str:
+    """A sentence on the pool that comes closest."""
+    alone = [t for t in pending.refusals if schedule.placement(workload, t).fits.possible]
+    if not alone:
+        closest = closest_placement(schedule.placements(workload))
+        return f"In pool {closest.template.types.name}, {why_not(closest)}."
+    template = min(alone, key=lambda t: pending.refusals[t].reason != "limits")
+    refusal = pending.refusals[template]
+    lead = f"In pool {template.types.name},"
+    if refusal.reason in ("limits", "minValues"):
+        return (
+            f"{lead} the limits are used up, with each node counted at the largest type that it "
+            f"could become. {_LATER}"
+        )
+    spans_nodes = any(
+        constraint.kind == "anti-affinity" and constraint.key != keys.HOSTNAME
+        for constraint in pending.pod.constraints
+    )
+    text = f"{lead} {refusal_text(refusal, template, pending.pod)}."
+    return f"{text} {_LATER}" if spans_nodes and refusal.reason == "topology" else text
+
+
+def assumptions(result: Simulation, types: RegionalTypes) -> Iterator[Finding]:
+    """What the plan rests on that the inputs do not state."""
+    schedule = result.schedule
+    for unevaluated in schedule.resolution.unevaluated:
+        yield from judge_unevaluated(unevaluated)
+    used = dict.fromkeys(node.template for node in result.nodes)
+    for template in used:
+        if template.pool:
+            own = [node for node in result.nodes if node.template is template]
+            for text in _of_pool(template):
+                yield codes.PLAN_ASSUMES.at(template.pool.at, text)
+            if text := _unpriced(template, own, types.catalog):
+                yield codes.UNPRICED.at(template.pool.at, text)
+    for cloud, pool in {t.types.cloud: t.pool for t in reversed(used) if t.pool}.items():
+        for text in _of_cloud(cloud, result, types):
+            yield codes.PLAN_ASSUMES.at(pool.at, text)
+
+
+def _of_pool(template: NodeClaimTemplate) -> Iterator[str]:
+    name, types = template.types.name, template.types
+    if types.lacks_class:
+        yield f"The NodeClass of pool {name} is not given, so the plan assumes {types.description}."
+    if undecided := template.selected.undecided:
+        use = "only where no other will do" if template.selected.sure else "all the same"
+        yield (
+            f"{count(len(undecided), 'type')} of pool {name} cannot be decided, and are used {use}."
+        )
+
+
+def _of_cloud(cloud: str, result: Simulation, types: RegionalTypes) -> Iterator[str]:
+    region, priced_in = types.region(cloud), types.catalog.prices.regions.get(cloud)
+    if priced_in and priced_in != region:
+        yield (
+            f"The nodes are in {region} and the prices of {priced_in}. Pass --set region={region}."
+        )
+    keys_used = {c.key for w in result.schedule.cluster.workloads for c in w.constraints}
+    if keys_used - {keys.HOSTNAME}:
+        if zones := types.assumed_zones.get(cloud):
+            yield f"No source names the zones, so every type is taken to be in {some(zones, 6)}."
+        else:
+            yield f"Pods spread over each zone of {region} that their pools allow, subnets or not."
+
+
+def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Catalog) -> str:
+    index, name, selected = template.index, template.types.name, template.selected.possible
+    if not any(node.launch.rank is not None for node in nodes):
+        return (
+            f"No type for the nodes of pool {name} has a price, so the plan cannot rank them, and "
+            f"shows the smallest that fits. {catalog.prices.advice(index.cloud.id)}"
+        ).strip()
+    sentences = []
+    if lacking := selected - index.where(lambda member: member.price):
+        sentences.append(
+            f"{len(lacking):,} of the {count(len(selected), 'type')} of pool {name} have no price "
+            f"({some(index.names(lacking))}), and are used only where no other will do."
+        )
+    allows_spot = keys.SPOT in template.types.requirements.get(keys.CAPACITY_TYPE, (keys.SPOT,))
+    if ceiling := sum(n.launch.rank or 0 for n in nodes if n.launch.hourly is None):
+        sentences.append(
+            f"The spot nodes of pool {name} have no price. On demand they would cost "
+            f"{rounded(Decimal(ceiling), 4)} an hour."
+        )
+    elif allows_spot and not selected & index.where(lambda t: t.price and t.price.spot):
+        sentences.append(
+            f"Pool {name} allows spot, for which there are no prices, so it is planned on demand."
+        )
+    return " ".join(sentences)
+
+
+def autoscaler_findings(result: Simulation) -> Iterator[Finding]:
+    """Where a node's CPU runs out before an HPA with a target above 100% adds a replica."""
+    cluster = result.schedule.cluster
+    nodes_of = defaultdict(list)
+    for node in result.nodes:
+        for workload in node.pods:
+            nodes_of[workload].append(node)
+    for autoscaler, scaled in with_workloads(cluster.autoscalers, cluster.workloads):
+        for metric in autoscaler.cpu_metrics if scaled in nodes_of else ():
+            target, _ = read_target(autoscaler, metric, scaled)
+            if not scaled or not target.request or (target.percent or 0) <= 100:
+                continue
+            own, request = nodes_of[scaled], target.request.milli
+            ceilings = sorted((_ceiling(n, scaled, request), n.type.name) for n in own)
+            if full := [pair for pair in ceilings if pair[0] < (target.trigger_percent or 0)]:
+                message = (
+                    f"{len(full)} of the {count(len(own), 'node')} of {scaled.title} run out of "
+                    f"CPU before HPA {autoscaler.name} acts at {target.trigger_percent}%: "
+                    f"a {full[0][1]} is full at {full[0][0]}%, with its other pods at their "
+                    "requests."
+                )
+                yield codes.HPA_OVERCOMMITTED.at(target.at, message)
+
+
+def _ceiling(node: PlannedNode, scaled: Workload, request: int) -> int:
+    free = dict(node.template.free(node.launch.position).free).get(keys.CPU, 0)
+    for workload, pods in node.pods.items():
+        if workload is not scaled:
+            free -= pods * (workload.requests or {}).get(keys.CPU, ZERO).milli
+    return 100 * free // (node.pods[scaled] * request)

@@ -1,0 +1,151 @@
+"""The offering that the provider launches for a packed node, and its price."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from skuref.core import keys
+from skuref.core.money import tidy
+from skuref.kubernetes.requirements import ValueSet
+from skuref.prices.price_book import PriceBook, Rates
+from skuref.scheduling.amounts import Amounts
+from skuref.scheduling.node_claim import NodeClaim
+from skuref.scheduling.overlays import Reach
+from skuref.scheduling.template import NodeClaimTemplate
+from skuref.scheduling.type_index import TypeIndex
+from skuref.scheduling.type_set import TypeSet
+
+_ANY = ValueSet.of("Exists")
+_PRICE = re.compile(r"([+-]?)([0-9]{0,9}\.?[0-9]{1,12})(%?)")
+_SCALE = 10**20
+
+
+class Launch(NamedTuple):
+    """One type in one zone. `rank` is the price by which it was chosen."""
+
+    position: int
+    zone: str | None
+    capacity_type: str
+    hourly: Decimal | None
+    rank: Decimal | None
+
+
+class _Market(NamedTuple):
+    """The types that are sold in one zone and as one capacity type."""
+
+    zone: str
+    capacity_type: str
+    offered: TypeSet
+    priced: TypeSet
+    prices: Mapping[int, Decimal]
+    by_price: Amounts
+    """Negated, so that the largest is the cheapest."""
+
+    def cheapest(self, types: TypeSet) -> Launch | None:
+        if not (types := types & self.priced):
+            return None
+        position = (self.by_price.at_least(self.by_price.largest(types)).sure & types).first
+        price = self.prices[position]
+        return Launch(position, self.zone, self.capacity_type, price, price)
+
+
+class Launcher:
+    """Holds the prices of each pool's offerings, after its overlays."""
+
+    def __init__(self, prices: PriceBook) -> None:
+        self._prices = prices
+        self._markets = cache(self._find_markets)
+
+    def preferred(self, claim: NodeClaim) -> Iterator[TypeSet]:
+        """Subsets of a claim's types that give a surer answer, the surest first."""
+        sure, possible = claim.types.sure, claim.types.possible
+        priced = TypeSet.union(market.priced for market in self._allowed(claim))
+        for types in dict.fromkeys((sure & priced, possible & priced, sure)):
+            if types == possible:
+                return
+            if types:
+                yield types
+
+    def launch(self, claim: NodeClaim) -> Launch:
+        """The cheapest offering that the provider would ask for."""
+        template, markets = claim.template, self._allowed(claim)
+        types = claim.types.sure or claim.types.possible
+        has_min_values = bool(template.types.min_values)
+        if not has_min_values:
+            types = types - template.launched_last or types
+        offers = list(filter(None, (market.cheapest(types) for market in markets)))
+        spot = [offer for offer in offers if offer.capacity_type == keys.SPOT]
+        # Without minValues, a spot offering that costs more than one on demand is dropped.
+        if spot and has_min_values and template.model.scheduler.prefers_spot:
+            offers = spot
+        if offers:
+            return min(offers, key=lambda o: (o.rank, o.capacity_type != keys.SPOT, o.position))
+        return self._unpriced(claim, types, markets)
+
+    def _unpriced(self, claim: NodeClaim, types: TypeSet, markets: list[_Market]) -> Launch:
+        """Until it has spot prices, Karpenter ranks spot by the prices on demand."""
+        selling = [market for market in markets if market.offered & types]
+        if not selling:
+            return Launch(types.first, None, keys.ON_DEMAND, None, None)
+        market = next((m for m in selling if m.capacity_type == keys.SPOT), selling[0])
+        types &= market.offered
+        same_zone = (m for m in self._all(claim.template) if m.zone == market.zone)
+        ranked = next(filter(None, (other.cheapest(types) for other in same_zone)), None)
+        position, rank = (ranked.position, ranked.rank) if ranked else (types.first, None)
+        return Launch(position, market.zone, market.capacity_type, None, rank)
+
+    def _all(self, template: NodeClaimTemplate) -> list[_Market]:
+        pricing = tuple(reach for reach in template.overlays if reach.overlay.price)
+        return self._markets(template.index, pricing)
+
+    def _allowed(self, claim: NodeClaim) -> list[_Market]:
+        return [m for m in self._all(claim.template) if _admits(claim.requirements, m[:2])]
+
+    def _find_markets(self, index: TypeIndex, overlays: tuple[Reach, ...]) -> list[_Market]:
+        rates = [self._prices.rates(member.name) for member in index.types]
+        markets = []
+        for zone, kind in product(sorted(index.values(keys.ZONE)), (keys.ON_DEMAND, keys.SPOT)):
+            sold = index.label(keys.CAPACITY_TYPE, ValueSet.of("In", [kind])).possible
+            offered = index.values(keys.ZONE)[zone] & sold & index.launchable.possible
+            reaching = [reach for reach in overlays if _admits(reach.requirements, (zone, kind))]
+            prices: dict[int, Decimal] = {}
+            by_price: dict[int | None, TypeSet] = defaultdict(TypeSet)
+            for position in offered:
+                price = _listed_price(rates[position], zone, kind)
+                if reach := next((r for r in reaching if position in r.types), None):
+                    price = _overlaid(price, reach.overlay.price)
+                if price is not None:
+                    prices[position] = price
+                    by_price[-int(price * _SCALE)] |= TypeSet(1 << position)
+            priced = TypeSet.union(by_price.values())
+            markets.append(_Market(zone, kind, offered, priced, prices, Amounts(by_price)))
+        return markets
+
+
+def _admits(requirements: Mapping[str, ValueSet], offering: tuple[str, str]) -> bool:
+    zones, kinds = (requirements.get(key, _ANY) for key in (keys.ZONE, keys.CAPACITY_TYPE))
+    return offering[0] in zones and offering[1] in kinds
+
+
+def _listed_price(rates: Rates, zone: str, kind: str) -> Decimal | None:
+    """A zone may be named by its end alone, as Azure's are."""
+    for name in (zone, zone.rpartition("-")[2], None):
+        if rate := rates.get((kind, name)):
+            return rate.hourly
+    return None
+
+
+def _overlaid(price: Decimal | None, change: str) -> Decimal | None:
+    """An overlay's price, or the price after its adjustment, which never goes below zero."""
+    if (parts := _PRICE.fullmatch(change)) is None:
+        return price
+    sign, amount, percent = parts[1], Decimal(parts[1] + parts[2]), parts[3]
+    if not sign:
+        return tidy(amount)
+    if price is None:
+        return None
+    return tidy(max(price + (price * amount / 100 if percent else amount), Decimal(0)))

@@ -1,0 +1,184 @@
+"""A plan as JSON, and as the sentences and tables that text, Markdown and pages are made of."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+
+from skuref.core.money import HOURS_A_MONTH, rounded, tidy
+from skuref.core.wording import count, some
+from skuref.documents import markdown
+from skuref.export.tables import document
+from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload
+from skuref.plan.plan import LEFT_OUT, Plan
+from skuref.plan.savings import Saving
+from skuref.plan.simulation import PlannedNode, hourly_of
+from skuref.sources.reading import source_name
+
+_USES = {
+    "requests": "Requests",
+    "daemon_sets": "DaemonSets",
+    "reservations": "Reservations",
+    "idle": "Idle room",
+}
+_MARKDOWN_ROWS = 30
+_MARKDOWN_YAML = 8000
+
+
+class Table(NamedTuple):
+    """`numeric` gives the columns that are aligned right."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
+    numeric: tuple[int, ...]
+
+
+def as_json(plan: Plan, savings: Sequence[Saving]) -> bytes:
+    """`hourly` is null if any node has no price, and `priced_hourly` is that of the rest."""
+    hourly, names = plan.result.hourly, _names(plan)
+    return document(
+        hourly=hourly,
+        monthly=None if hourly is None else tidy(hourly * HOURS_A_MONTH),
+        priced_hourly=hourly_of(plan.result.nodes),
+        currency=plan.currency,
+        prices=plan.prices,
+        replicas=plan.level,
+        nodes=[
+            {
+                "pool": node.pool,
+                "type": node.type.name,
+                "zone": node.launch.zone,
+                "capacity_type": node.launch.capacity_type,
+                "hourly": node.launch.hourly,
+                "pods": {names[workload]: pods for workload, pods in node.pods.items()},
+                "model": node.type.model,
+            }
+            for node in plan.result.nodes
+        ],
+        pending=[{"name": names[w], "replicas": n, "because": why} for w, n, why in plan.pending],
+        uses=plan.uses,
+        workloads=[
+            {"name": names[workload], "replicas": replicas, "hourly": plan.shares.get(workload)}
+            for workload, replicas in plan.replicas.items()
+        ],
+        savings=savings,
+        findings=[finding.as_json() for finding in plan.findings],
+        left_out=LEFT_OUT,
+    )
+
+
+def _names(plan: Plan) -> dict[Workload, str]:
+    """Each workload's name or, where several share one, as much more as tells them apart."""
+    spellings: list[Callable[[Workload], str]] = [
+        attrgetter("name"),
+        lambda w: f"{w.namespace or DEFAULT_NAMESPACE}/{w.name}",
+        attrgetter("title"),
+        lambda w: f"{w.title} ({source_name(w.at.file)}:{w.at.line})",
+        lambda w: f"{w.title} ({w.at.file}:{w.at.line})",
+    ]
+    names: dict[Workload, str] = {}
+    for spell in spellings:
+        times = Counter(map(spell, plan.replicas))
+        names = {w: spell(w) for w in plan.replicas if times[spell(w)] == 1} | names
+    return {workload: names.get(workload, workload.title) for workload in plan.replicas}
+
+
+def cost(hourly: Decimal, currency: str | None) -> str:
+    """An amount by the hour and by the month."""
+    return f"{rounded(hourly, 4)} {currency} an hour, {rounded(hourly * HOURS_A_MONTH, 2)} a month"
+
+
+def headline(plan: Plan, nodes: Sequence[PlannedNode] | None = None) -> str:
+    """The pods, nodes and cost of a plan, or of some of its nodes."""
+    pending = sum(pods.replicas for pods in plan.pending) if nodes is None else 0
+    nodes = plan.result.nodes if nodes is None else nodes
+    pods = sum(node.pods.total() for node in nodes)
+    text = f"{count(pods, 'pod')} on {count(len(nodes), 'node')}"
+    unpriced = sum(node.launch.hourly is None for node in nodes)
+    if unpriced < len(nodes):
+        text += f": {cost(hourly_of(nodes), plan.currency)}"
+        text += f", and {count(unpriced, 'node')} with no price" if unpriced else ""
+    elif nodes:
+        text += ", at an unknown cost"
+    return f"{text}." + (f" {count(pending, 'pod stays', 'pods stay')} Pending." if pending else "")
+
+
+def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
+    """Like nodes share a row, and the dearest come first."""
+    alike, names = defaultdict(list), _names(plan)
+    for node in nodes:
+        alike[node.pool, node.type.name, node.launch.capacity_type].append(node)
+    rows = []
+    for kind, own in sorted(alike.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
+        pods: Counter[Workload] = Counter()
+        for node in own:
+            pods.update(node.pods)
+        is_priced = all(node.launch.hourly is not None for node in own)
+        listed = some((f"{names[workload]} ({n})" for workload, n in pods.most_common()), 3)
+        price = rounded(hourly_of(own), 4) if is_priced else "unknown"
+        rows.append((str(len(own)), kind[1], kind[2], kind[0], price, listed))
+    return Table("Nodes", ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods"), rows, (0, 4))
+
+
+def tables(plan: Plan) -> Iterator[Table]:
+    """The nodes and, if they have prices, how the money divides."""
+    if plan.result.nodes:
+        yield node_table(plan, plan.result.nodes)
+    if not (total := hourly_of(plan.result.nodes)):
+        return
+
+    def money(amount: Decimal) -> tuple[str, str]:
+        return rounded(amount * HOURS_A_MONTH, 2), f"{amount / total:.0%}"
+
+    uses = [(_USES[use], *money(amount)) for use, amount in asdict(plan.uses).items()]
+    yield Table("Where the money goes", ("Use", "A month", "Share"), uses, (1, 2))
+    dearest = sorted(plan.shares, key=lambda workload: (-plan.shares[workload], workload.title))
+    shares = [(w.title, str(plan.replicas[w]), *money(plan.shares[w])) for w in dearest]
+    yield Table("Workloads", ("Workload", "Replicas", "A month", "Share"), shares, (1, 2, 3))
+
+
+def pending_lines(plan: Plan) -> list[str]:
+    """A sentence for each workload with Pending pods."""
+    return [f"{w.title}: {n:,} of {plan.replicas[w]:,}. {why}" for w, n, why in plan.pending]
+
+
+def saving_line(saving: Saving, plan: Plan) -> str:
+    """What a saving saves, and how."""
+    before = plan.result.hourly or saving.hourly
+    lead = "Needs a decision" if saving.needs_decision else "Needs no decision"
+    return (
+        f"{lead}: save {1 - saving.hourly / before:.0%}, or "
+        f"{rounded((before - saving.hourly) * HOURS_A_MONTH, 2)} {plan.currency} a month, on "
+        f"{count(saving.nodes, 'node')} ({saving.description})."
+    )
+
+
+def basis(plan: Plan) -> list[str]:
+    """What the plan was computed with, and what it leaves out."""
+    models = dict.fromkeys(template.model.title for template in plan.result.schedule.templates)
+    return [
+        f"Computed for {', '.join(models)}, with the {plan.level} replicas.",
+        *map(str, plan.prices),
+        f"Left out: {'; '.join(LEFT_OUT)}.",
+    ]
+
+
+def as_markdown(plan: Plan, savings: Sequence[Saving]) -> str:
+    """The plan as a comment on a pull request."""
+    blocks = [f"**{markdown.inert(headline(plan))}**"]
+    if plan.pending:
+        blocks += ["### Pending", markdown.bullets(pending_lines(plan), _MARKDOWN_ROWS)]
+    for title, header, rows, numeric in tables(plan):
+        blocks += [f"### {title}", markdown.table(header, rows, numeric, _MARKDOWN_ROWS)]
+    blocks += ["### Savings"] if savings else []
+    for saving in savings:
+        blocks += [markdown.inert(saving_line(saving, plan))]
+        blocks += [markdown.fenced(saving.yaml)] if len(saving.yaml) < _MARKDOWN_YAML else []
+    if plan.findings:
+        lines = [f"{f.level}: {f.message}" for f in plan.findings]
+        blocks += ["### Findings", markdown.bullets(lines, _MARKDOWN_ROWS)]
+    return markdown.comment([*blocks, *map(markdown.inert, basis(plan))])

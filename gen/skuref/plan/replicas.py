@@ -1,0 +1,65 @@
+"""How many replicas of each workload a plan is for."""
+
+from typing import Literal, TypeAlias
+
+from skuref.explain.autoscaling import with_workloads
+from skuref.explain.workloads import where_else
+from skuref.findings import codes
+from skuref.findings.finding import Finding
+from skuref.kubernetes.autoscalers import Autoscaler
+from skuref.kubernetes.pods import Workload
+from skuref.plan.batch import is_planned
+from skuref.scheduling.schedule import Schedule
+
+ReplicaLevel: TypeAlias = Literal["current", "min", "max"]
+REPLICA_LEVELS: tuple[ReplicaLevel, ...] = ("current", "min", "max")
+MOST_PODS = 200_000
+"""Kubernetes is built for 150,000."""
+
+
+def replicas_at(
+    level: ReplicaLevel, schedule: Schedule
+) -> tuple[dict[Workload, int], list[Finding]]:
+    """The workloads that Karpenter would make nodes for, and a finding for each other one."""
+    cluster = schedule.cluster
+    scaled = {w: hpa for hpa, w in with_workloads(cluster.autoscalers, cluster.workloads)}
+    replicas, findings = {}, []
+    for workload in cluster.workloads:
+        number = _number(level, workload, scaled.get(workload))
+        if workload.demand is None or number is None:
+            what = "requests" if workload.demand is None else "replicas"
+            message = f"{workload.title} is left out: a placeholder hides its {what}."
+            findings.append(codes.PLACEHOLDER.at(workload.at, message))
+        elif number > 0 and (why := _why_no_node(workload, schedule)):
+            message = f"{workload.title} is left out: it {why}."
+            findings.append(codes.RUNS_ELSEWHERE.at(workload.at, message))
+        elif number > 0:
+            replicas[workload] = number
+    if (pods := sum(replicas.values())) > MOST_PODS:
+        largest = max(replicas, key=replicas.__getitem__)
+        raise largest.at.error(f"the plan has {pods:,} pods, past the limit of {MOST_PODS:,}")
+    return replicas, findings
+
+
+def _number(level: ReplicaLevel, workload: Workload, autoscaler: Autoscaler | None) -> int | None:
+    if autoscaler is None:
+        return workload.replicas
+    if level == "max":
+        return autoscaler.max_replicas
+    return (
+        workload.replicas
+        if level == "current" and workload.states_replicas
+        else autoscaler.min_replicas
+    )
+
+
+def _why_no_node(workload: Workload, schedule: Schedule) -> str | None:
+    planned = filter(is_planned, schedule.templates)
+    if any(schedule.placement(workload, template).fits.possible for template in planned):
+        return None
+    placements = schedule.placements(workload)
+    for placement in placements:
+        is_static = placement.refusal and placement.refusal.reason == "static pool"
+        if placement.fits.possible or is_static:
+            return f"runs on {placement.template.types.name}, whose nodes are not planned"
+    return where_else(workload, placements, schedule)

@@ -1,0 +1,181 @@
+"""Searching edits of the pools for a plan that costs less. Each candidate is planned in full.
+
+Pools seldom affect each other, so one kind of edit is tried on all of them at once, and each pool
+keeps the kind that did best for it. Single edits are then tried while the budget lasts. The budget
+counts plans and not seconds, so that the result is the same on any machine.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+from skuref.kubernetes.node_pools import NodePool
+from skuref.kubernetes.pods import Workload
+from skuref.plan.launch import Launcher
+from skuref.plan.pool_edits import (
+    PoolEdit,
+    edited_pools_yaml,
+    is_editable,
+    narrowing_edits,
+    widening_edits,
+)
+from skuref.plan.simulation import Simulation, simulate
+from skuref.scheduling.resolution import resolve
+from skuref.scheduling.schedule import Schedule
+
+_POD_BUDGET = 30_000
+"""Pods to plan in the search for single edits."""
+_MOST_SINGLE_EDITS = 120
+_LEAST_SAVING = Decimal("0.01")
+
+Changes: TypeAlias = tuple[PoolEdit, ...]
+
+
+class Saving(Struct, frozen=True):
+    """Edited pools, and what the plan then costs."""
+
+    hourly: Decimal
+    needs_decision: bool
+    yaml: str
+    description: str
+    nodes: int
+
+
+class _Trial(NamedTuple):
+    changes: Changes
+    result: Simulation
+    hourly: Decimal
+
+
+class SavingsSearch:
+    """`steps` is the most times that `run` reports progress."""
+
+    def __init__(
+        self, base: Simulation, replicas: Mapping[Workload, int], launcher: Launcher
+    ) -> None:
+        self._base, self._replicas, self._launcher = base, replicas, launcher
+        self._base_on_spot = base.on_spot
+        used = list(filter(is_editable, dict.fromkeys(node.template for node in base.nodes)))
+        self._narrowing = [edit for template in used for edit in narrowing_edits(template)]
+        self._widening = [edit for template in used for edit in widening_edits(template)]
+        affordable = min(_POD_BUDGET // max(sum(replicas.values()), 1), _MOST_SINGLE_EDITS)
+        self._singles = self._narrowing[:affordable]
+        kinds = len(_by_kind(self._narrowing)) + 3 * len(_by_kind(self._widening))
+        self.steps = kinds + len(self._singles) + 1
+        self._report: Callable[[], None] = lambda: None
+        self._tried: set[frozenset[PoolEdit]] = set()
+
+    def run(self, report: Callable[[], None]) -> list[Saving]:
+        """The best saving that needs no decision, and then the best for each decision."""
+        if not self._base.hourly:
+            return []
+        self._report = report
+        start = _Trial((), self._base, self._base.hourly)
+        best = self._narrowest(start)
+        savings = [_saving(best, False)] if _saves(best, start) else []
+        decided = (self._widest(edits, best) for edits in _by_kind(self._widening))
+        worthwhile = (trial for trial in decided if _saves(trial, best))
+        return savings + [_saving(t, True) for t in sorted(worthwhile, key=attrgetter("hourly"))]
+
+    def _narrowest(self, start: _Trial) -> _Trial:
+        best, lowest = start, _by_pool(start.result)
+        chosen: dict[NodePool | None, PoolEdit] = {}
+        for edits in _by_kind(self._narrowing):
+            result = self._simulate(edits)
+            costs = _by_pool(result)
+            for edit in edits:
+                name = edit.pool.name
+                pods, hourly = costs.get(name, (None, None))
+                if pods == lowest[name][0] and hourly and hourly < (lowest[name][1] or 0):
+                    lowest[name], chosen[edit.pool] = costs[name], edit
+            best = self._better(best, edits, result)
+        best = self._try(best, tuple(chosen.values()), or_equal=True)
+        for edit in self._singles:
+            others = (e for e in best.changes if (e.pool, e.subject) != (edit.pool, edit.subject))
+            best = self._try(best, (*others, edit))
+        return best
+
+    def _widest(self, edits: Changes, narrowed: _Trial) -> _Trial:
+        """With and without the other edits, and then only in the pools where it pays."""
+        best = self._try(narrowed, edits, decided=True)
+        best = self._try(best, (*edits, *narrowed.changes), decided=True)
+        before, after = _by_pool(narrowed.result), _by_pool(best.result)
+        idle = [edit for edit in edits if before.get(edit.pool.name) == after.get(edit.pool.name)]
+        needed = tuple(edit for edit in best.changes if edit not in idle)
+        return self._try(best, needed, decided=True, or_equal=True)
+
+    def _try(
+        self, best: _Trial, changes: Changes, decided: bool = False, or_equal: bool = False
+    ) -> _Trial:
+        if not changes or frozenset(changes) in self._tried:
+            self._report()
+            return best
+        return self._better(best, changes, self._simulate(changes), decided, or_equal)
+
+    def _simulate(self, changes: Changes) -> Simulation:
+        self._tried.add(frozenset(changes))
+        before = self._base.schedule
+        cluster, _ = before.cluster.after([edit for change in changes for edit in change.edits])
+        resolution = resolve(cluster, before.resolution.provider, before.resolution)
+        result = simulate(Schedule(resolution, before), self._replicas, self._launcher)
+        self._report()
+        return result
+
+    def _better(
+        self,
+        best: _Trial,
+        changes: Changes,
+        result: Simulation,
+        decided: bool = False,
+        or_equal: bool = False,
+    ) -> _Trial:
+        """No pod may be left Pending, give up a preference or, undecided, be moved to spot."""
+        hourly, base = result.hourly, self._base
+        if hourly is None or hourly > best.hourly or (hourly == best.hourly and not or_equal):
+            return best
+        is_worse = _pending(result) - _pending(base) or result.relaxed - base.relaxed
+        if is_worse or (not decided and result.on_spot - self._base_on_spot):
+            return best
+        return _Trial(changes, result, hourly)
+
+
+def _by_kind(edits: Iterable[PoolEdit]) -> list[Changes]:
+    kinds = defaultdict(list)
+    for edit in edits:
+        kinds[edit.kind].append(edit)
+    return list(map(tuple, kinds.values()))
+
+
+def _by_pool(result: Simulation) -> dict[str, tuple[Counter[Workload], Decimal | None]]:
+    """Each pool's pods, and their cost if it is known."""
+    nodes = defaultdict(list)
+    for node in result.nodes:
+        nodes[node.pool].append(node)
+    found = {}
+    for pool, own in nodes.items():
+        pods: Counter[Workload] = Counter()
+        for node in own:
+            pods.update(node.pods)
+        found[pool] = pods, result._replace(nodes=own).hourly
+    return found
+
+
+def _pending(result: Simulation) -> Counter[Workload]:
+    return Counter({workload: pods.replicas for workload, pods in result.pending.items()})
+
+
+def _saves(trial: _Trial, other: _Trial) -> bool:
+    return trial.hourly <= other.hourly * (1 - _LEAST_SAVING)
+
+
+def _saving(trial: _Trial, needs_decision: bool) -> Saving:
+    by_pool = defaultdict(list)
+    for change in trial.changes:
+        by_pool[change.pool.name].append(change.description)
+    text = "; ".join(f"pool {pool}: {' and '.join(own)}" for pool, own in by_pool.items())
+    yaml = edited_pools_yaml(trial.changes)
+    return Saving(trial.hourly, needs_decision, yaml, text, len(trial.result.nodes))

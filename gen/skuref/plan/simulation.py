@@ -1,0 +1,70 @@
+"""One batch, packed and launched."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import NamedTuple
+
+from skuref.core import keys
+from skuref.core.instance_type import InstanceType
+from skuref.core.money import tidy
+from skuref.kubernetes.pods import Workload
+from skuref.plan.batch import Pending, pack
+from skuref.plan.launch import Launch, Launcher
+from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate
+
+
+class PlannedNode(NamedTuple):
+    """A node that would be launched."""
+
+    template: NodeClaimTemplate
+    launch: Launch
+    pods: Counter[Workload]
+
+    @property
+    def type(self) -> InstanceType:
+        """Its instance type."""
+        return self.template.index.types[self.launch.position]
+
+    @property
+    def pool(self) -> str:
+        """The name of its pool."""
+        return self.template.types.name or ""
+
+
+class Simulation(NamedTuple):
+    """The nodes for a batch, and the pods that get none."""
+
+    schedule: Schedule
+    nodes: list[PlannedNode]
+    pending: Mapping[Workload, Pending]
+    relaxed: Counter[Workload]
+
+    @property
+    def hourly(self) -> Decimal | None:
+        """None if any node has no price."""
+        is_known = all(node.launch.hourly is not None for node in self.nodes)
+        return hourly_of(self.nodes) if is_known else None
+
+    @property
+    def on_spot(self) -> Counter[Workload]:
+        """How many pods of each workload are on spot nodes."""
+        pods: Counter[Workload] = Counter()
+        for node in self.nodes:
+            pods.update(node.pods if node.launch.capacity_type == keys.SPOT else ())
+        return pods
+
+
+def simulate(
+    schedule: Schedule, replicas: Mapping[Workload, int], launcher: Launcher
+) -> Simulation:
+    """Pack the replicas, and launch each node."""
+    nodes, pending, relaxed = pack(schedule, replicas, launcher)
+    planned = [PlannedNode(n.claim.template, launcher.launch(n.claim), n.pods) for n in nodes]
+    return Simulation(schedule, planned, pending, relaxed)
+
+
+def hourly_of(nodes: Iterable[PlannedNode]) -> Decimal:
+    """The sum of the prices that are known."""
+    return tidy(sum(filter(None, (node.launch.hourly for node in nodes)), Decimal(0)))

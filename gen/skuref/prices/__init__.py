@@ -1,0 +1,1 @@
+"""Prices: reading and fetching them, and choosing those of one region and currency."""

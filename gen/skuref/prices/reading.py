@@ -1,0 +1,116 @@
+"""Telling what a file of prices is, and reading it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any, NamedTuple
+
+from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import InputError
+from skuref.core.instance_type import Origin
+from skuref.core.price import Price, read_amount
+from skuref.core.quantity import MIB
+from skuref.core.wording import hint, some
+from skuref.documents import Document
+from skuref.documents.files import bounded_lines, check_size, name_of_path, read, streamed
+from skuref.prices import price_file
+from skuref.prices.price_file import PriceFile, tables_of
+from skuref.prices.rate_card import read_rate_card
+from skuref.sources.reading import BUNDLED, source_name
+
+LIMIT_MIB = 256
+STREAMED_LIMIT_MIB = 32 * 1024
+NO_PRICES = "none"
+BUNDLED_FILE = "prices.json.gz"
+_HEAD = 16 * 1024
+
+
+class GivenPrices(NamedTuple):
+    """The prices in one input."""
+
+    file: str
+    content: PriceFile
+    warnings: tuple[str, ...] = ()
+
+
+def bundled_prices() -> list[str]:
+    """The default prices: those of each cloud that has any bundled."""
+    return [BUNDLED + name for name, c in CLOUDS.items() if (c.folder / BUNDLED_FILE).exists()]
+
+
+def read_prices(path: str) -> GivenPrices:
+    """Read any kind of prices. Raises InputError."""
+    if path.startswith(BUNDLED):
+        return _bundled(path)
+    name = name_of_path(path)
+    with streamed(path) as stream:
+        head = stream.read(_HEAD) + stream.readline(_HEAD)
+        for cloud in CLOUDS.values():
+            lines = chain(head.splitlines(True), _within(bounded_lines(stream), name))
+            if (prices := cloud.prices_in_lines(head, lines)) is not None:
+                return _given(name, f"a saved {cloud.title} price list", prices)
+        document = Document(name, head + stream.read(LIMIT_MIB * MIB))
+    check_size(len(document.text), name, LIMIT_MIB)
+    if document.is_json:
+        return from_json(document.json(), name)
+    return _given(name, source_name(name), read_rate_card(document))
+
+
+def from_json(body: Any, file: str) -> GivenPrices:
+    """Read a price file or a cloud's own answer."""
+    if price_file.is_price_file(body):
+        return _stored(price_file.decode(body, file), file)
+    for cloud in CLOUDS.values():
+        with _as_input_error(file):
+            prices = cloud.prices_in_json(body)
+        if prices is not None:
+            given = _given(file, f"a saved answer of {cloud.title}'s price API", prices)
+            if body.get("NextToken") or body.get("NextPageLink"):
+                warning = f"{file}: This is one page of a longer answer, so prices are missing."
+                return given._replace(warnings=(warning,))
+            return given
+    raise InputError("not prices. Give a price file, a cloud's own answer, or a CSV.", file)
+
+
+def _bundled(path: str) -> GivenPrices:
+    if (name := path.lower()) not in bundled_prices():
+        raise InputError(f"there are no such bundled prices. {hint(path, bundled_prices())}", path)
+    document = read(str(CLOUDS[name.removeprefix(BUNDLED)].folder / BUNDLED_FILE), LIMIT_MIB)
+    return GivenPrices(name, price_file.decode(document.json(), name))
+
+
+def _stored(content: PriceFile, file: str) -> GivenPrices:
+    with _as_input_error(file):
+        amounts = [read_amount(n) for table in content.tables for n in table.hourly.values()]
+    if not any(amounts):
+        raise InputError("holds no prices", file)
+    failed = content.failed_regions
+    partial = (f"{file}: partial prices; {some(failed)} could not be fetched.",) if failed else ()
+    return GivenPrices(file, content, partial)
+
+
+def _given(file: str, origin: str, prices: Iterable[Price]) -> GivenPrices:
+    with _as_input_error(file):
+        tables = tables_of(prices)
+    if not tables:
+        raise InputError("holds no hourly price of a Linux machine", file)
+    return GivenPrices(file, PriceFile(origin=Origin("derived", origin), tables=tables))
+
+
+def _within(lines: Iterable[str], name: str) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        check_size(size := size + len(line), name, STREAMED_LIMIT_MIB)
+        yield line
+
+
+@contextmanager
+def _as_input_error(file: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"an entry lacks {error}", file) from None
+    except (TypeError, AttributeError, RecursionError):
+        raise InputError("an entry is not as the cloud writes it", file) from None
+    except ValueError as error:
+        raise InputError(str(error), file) from None
