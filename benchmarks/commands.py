@@ -1,5 +1,7 @@
 """Each command from start to exit, on the bundled data."""
 
+from pathlib import Path
+
 from benchmarks import inputs
 from benchmarks.measuring import figures, measure, once
 
@@ -22,11 +24,40 @@ def run():
     yield from figures(
         "`explain`, 20 pools, 500 workloads, 15 DaemonSets",
         measure("skuref", "explain", large),
+        3,
+        300,
+    )
+    yield from figures(
+        "The same as JSON", measure("skuref", "explain", large, "--format=json"), 10, 500
+    )
+
+    yield from figures(
+        "The same with `--summary`",
+        measure("skuref", "explain", large, "--format=json", "--summary"),
+        10,
+        500,
+    )
+    base = inputs.cluster(20, 500, 15, replicas=10, name="base.yaml")
+    edited = inputs.written(
+        "edited.yaml", Path(base).read_text().replace("maxPods: 58", "maxPods: 29")
+    )
+    yield from figures(
+        "The gate on the same, with 5,000 pods and a changed NodeClass",
+        measure("skuref", "explain", edited, "--base", base, "--fail-on=never"),
+        15,
+    )
+
+    few = inputs.cluster(3, 25, 3, replicas=10, name="few.yaml")
+    yield from figures("`plan`, 250 pods", measure("skuref", "plan", few, "--no-savings"), 1.5)
+    yield from figures("The same, with the search for savings", measure("skuref", "plan", few))
+    yield from figures(
+        "`plan`, 5,000 pods of 500 workloads on 20 pools",
+        measure("skuref", "plan", base, "--no-savings"),
         10,
         500,
     )
     yield from figures(
-        "The same as JSON", measure("skuref", "explain", large, "--format=json"), 10, 500
+        "The same, with the search for savings", measure("skuref", "plan", base), 60, 500
     )
 
     nodes = inputs.nodes_json(5000)

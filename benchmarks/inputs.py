@@ -65,7 +65,8 @@ def rules(number):
     return written("rules.yaml", manifests.dump({"rules": list(map(rule, range(number)))}))
 
 
-def cluster(pools, workloads, daemon_sets):
+def cluster(pools, workloads, daemon_sets, replicas=1, name="cluster.yaml"):
+    """A quarter of the workloads are spread over zones, and a tenth keep to one pod a node."""
     chance = random.Random(1)
 
     def pool(index):
@@ -80,9 +81,13 @@ def cluster(pools, workloads, daemon_sets):
         return found | {"metadata": {"name": f"class-{index}"}}
 
     def workload(index):
-        selector = chance.choice([{}, {"team": "t0"}, {"kubernetes.io/arch": "arm64"}])
+        team = {"team": f"t{index % min(pools, 5)}"}
+        selector = chance.choice([{}, team, {"kubernetes.io/arch": "arm64"}])
         cpu, memory = f"{chance.randint(10, 4000)}m", f"{chance.randint(64, 16000)}Mi"
-        return manifests.workload(cpu, memory, f"app-{index}", nodeSelector=selector)
+        app, spec = f"app-{index}", {"nodeSelector": selector}
+        spec |= manifests.spread(app) if index % 4 == 0 else {}
+        spec |= manifests.apart(app) if index % 10 == 1 else {}
+        return manifests.workload(cpu, memory, app, replicas=replicas, **spec)
 
     objects = [
         *map(pool, range(pools)),
@@ -91,7 +96,7 @@ def cluster(pools, workloads, daemon_sets):
         *(manifests.hpa(chance.choice([70, 150]), f"app-{n}") for n in range(0, workloads, 5)),
         *(manifests.workload("20m", "32Mi", f"agent-{n}", "DaemonSet") for n in range(daemon_sets)),
     ]
-    return written("cluster.yaml", manifests.dump(*objects))
+    return written(name, manifests.dump(*objects))
 
 
 def observations(number, groups=20):

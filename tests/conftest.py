@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import skuref
+from skuref.catalog import Inputs
 from tests.support import records
 from tests.support.isolation import isolate
 
@@ -75,6 +76,25 @@ def july(july_recording):
 @pytest.fixture(scope="session")
 def bundled():
     return skuref.load_catalog()
+
+
+@pytest.fixture(scope="session")
+def catalogs():
+    return {}
+
+
+@pytest.fixture
+def cached_catalogs(catalogs, monkeypatch):
+    """Commands reuse a catalog whose inputs are bundled or absolute, and so do not change."""
+    load = Inputs.load
+
+    def cached(inputs):
+        if not all(path.startswith(("bundled:", "/")) for path in inputs.paths):
+            return load(inputs)
+        key = repr(inputs)
+        return catalogs[key] if key in catalogs else catalogs.setdefault(key, load(inputs))
+
+    monkeypatch.setattr(Inputs, "load", cached)
 
 
 @pytest.fixture(scope="session")

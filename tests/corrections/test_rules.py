@@ -49,6 +49,9 @@ def test_what_the_built_in_rules_match(reference, july_recording):
         "azure-harvest-cpu": 0,
         "azure-constrained-vcpu": 105,
         "azure-gpu-count": 1,
+        "aws-logical-neuron-cores": 1,
+        "aws-t4-memory": 7,
+        "azure-v710-count": 0,
     }
 
 

@@ -8,7 +8,7 @@ NVME = AWS + "local-nvme"
 @pytest.mark.parametrize(
     ("cloud", "lines", "level", "code", "fix"),
     [
-        ("aws", [line("example.com/tier", "In", "a")], "warning", "unknown-key", "filters nothing"),
+        ("aws", [line("example.com/tier", "In", "a")], "note", "unknown-key", "filters nothing"),
         (
             "aws",
             [line("kubernetes.io/instance-cpu", "Gt", 2)],
@@ -86,9 +86,9 @@ NVME = AWS + "local-nvme"
         (
             "aws",
             [line("eks.amazonaws.com/instance-cpu", "Gt", 2)],
-            "note",
-            "auto-mode",
-            "not modelled",
+            "warning",
+            "wrong-prefix",
+            AWS + "cpu",
         ),
         ("azure", [line(TYPE, "In", "Harvest_E8s_v3")], "warning", "correction", "by name"),
     ],

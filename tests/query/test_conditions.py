@@ -13,8 +13,8 @@ def rows(small):
 
 
 @pytest.fixture(scope="module")
-def known(rows):
-    return columns.columns(rows)
+def known(rows, small):
+    return columns.columns(rows, small)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_any_text_is_refused_or_can_be_evaluated(rows, known, column, rest):
         assert len(conditions.matching(rows, [condition])) <= len(rows)
 
 
-def test_an_unknown_value_satisfies_nothing_and_is_counted(small_sources):
+def test_an_unknown_value_satisfies_nothing_and_is_counted():
     for condition in ("disk=ssd", "disk!=ssd"):
         result = run(
             "list",
@@ -71,11 +71,11 @@ def test_an_unknown_value_satisfies_nothing_and_is_counted(small_sources):
             "--where",
             condition,
             "--format=names",
-            sources=small_sources,
+            sources=["bundled:azure"],
         )
         assert (result.stdout, result.stderr) == (
             "",
-            "Note: 12 types left out, since a value is unknown.\n",
+            "Note: 1,163 types left out, since a value is unknown.\n",
         )
 
 

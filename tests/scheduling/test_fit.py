@@ -109,20 +109,24 @@ def test_the_heavier_overlay_wins(ask):
     assert (types["m5.large"]["replicas"], types["m5.xlarge"]["replicas"]) == (2, 0)
 
 
-@pytest.mark.parametrize(
-    ("overlays", "code"),
-    [
-        (
-            [overlay("a", {"example.com/fuse": 2}), overlay("b", {"example.com/fuse": 5})],
-            "overlay-conflict",
-        ),
-        ([overlay("a", {"example.com/fuse": 2, "cpu": 64})], "overlay-refused"),
-    ],
-)
-def test_an_overlay_that_karpenter_would_not_apply(ask, overlays, code):
+def test_of_two_overlays_of_one_weight_the_later_name_applies(ask):
+    overlays = overlay("b", {"example.com/fuse": 5}), overlay("a", {"example.com/fuse": 2})
     answer = ask(PAIR, *overlays, workload(limits={"example.com/fuse": 1}))
-    assert code in answer.codes
+    assert "NodeOverlay a is not applied" in answer.finding("overlay-conflict")["message"]
+    assert answer.types["m5.large"]["replicas"] == 5
+
+
+def test_an_overlay_that_sets_cpu_is_not_applied(ask):
+    refused = overlay("a", {"example.com/fuse": 2, "cpu": 64})
+    answer = ask(PAIR, refused, workload(limits={"example.com/fuse": 1}))
+    assert "overlay-refused" in answer.codes
     assert answer.fitting == []
+
+
+def test_a_pod_tolerates_the_taint_of_a_device_that_it_requests(ask):
+    tainted = pool(taints=[{"key": "nvidia.com/gpu", "value": "true", "effect": "NoSchedule"}])
+    assert "g6.48xlarge" in ask(tainted, workload(limits={"nvidia.com/gpu": 1})).fitting
+    assert ask(tainted, workload()).fitting == []
 
 
 def test_huge_pages_come_off_memory(ask):

@@ -50,7 +50,6 @@ def test_bandwidth_by_karpenters_own_table(ask, reference, july_recording):
     [
         ("beta.kubernetes.io/arch", "kubernetes.io/arch", "arm64"),
         ("beta.kubernetes.io/instance-type", TYPE, "m5.large"),
-        ("eks.amazonaws.com/instance-family", AWS + "family", "t3"),
         ("topology.ebs.csi.aws.com/zone", ZONE, "us-east-1a"),
     ],
 )

@@ -344,3 +344,28 @@ def test_the_westus_recording_fetched_equals_the_file(azure, output, reference):
     fetch(azure)
     assert len(azure.calls) == 8
     assert load_catalog([output]).types == load_catalog([recording]).types
+
+
+def test_an_empty_last_page_of_offerings_is_refused(aws, output):
+    aws.page_size = 2
+    run(*aws.command, "--region", aws.home)
+    before = output.read_bytes()
+    empty = Reply(body="<Response><instanceTypeOfferingSet/></Response>")
+    aws.fault = lambda call: empty if call[::2] == ("DescribeInstanceTypeOfferings", 1) else None
+    assert "20 of its 40 offerings" in run(*aws.command, "--region", aws.home, status=1).stderr
+    assert output.read_bytes() == before
+
+
+def test_page_tokens_that_go_round_are_refused(aws):
+    def page(call):
+        token = f"<nextToken>{1 + call.page % 2}</nextToken>"
+        return Reply(body=f"<Response><instanceTypeOfferingSet/>{token}</Response>")
+
+    aws.fault = page
+    assert "circle" in run(*aws.command, "--region", aws.home, status=1).stderr
+
+
+def test_a_bad_number_is_named(aws):
+    aws.regions[aws.home] = [ec2("m5.large", MemoryInfo={"SizeInMiB": "8k"})]
+    said = run(*aws.command, "--region", aws.home, status=1).stderr
+    assert "InstanceTypes hold '8k' where a number" in said

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from tests.support.commands import ROOT, files_in, git, run, shell
+from tests.support.manifests import TYPE, dump, line, pool, workload
 from tests.support.records import ec2
 from tests.support.servers import FakeEc2
 
@@ -103,3 +104,21 @@ def test_mike_deploys_two_versions(project, write):
         shell("mike", "deploy", version)
     assert run("diff", "gh-pages:1", "gh-pages:2").stdout.startswith("1 type added")
     assert "t3.nano" in git("show", "gh-pages:2/aws/t3.nano/index.html")
+
+
+def test_the_gate_fails_a_pull_request_that_strands_a_workload(project, write, program):
+    assert run("init", "--gate", "--requirement=skuref==1").stdout.count("wrote") == 1
+    assert shell(program("actionlint"), WORKFLOWS / "skuref.yml") == ""
+    text = (WORKFLOWS / "skuref.yml").read_text()
+    assert "secrets." not in text
+    assert "pull_request_target" not in text
+    assert yaml.safe_load(text)["jobs"]["review"]["permissions"] == {"contents": "read"}
+    for name in ("m5.xlarge", "m5.large"):
+        write("project/cluster.yaml", dump(pool(line(TYPE, "In", name)), workload("3")))
+        commit(name)
+    with pytest.raises(AssertionError, match="::error file=cluster"):
+        step("Review", MANIFESTS=".", GITHUB_STEP_SUMMARY="summary.md")
+    assert Path("summary.md").read_text().startswith("**Fails: 1 new error")
+
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert shell(*hook["entry"].split(), *hook["args"]).startswith("Passes")

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -10,6 +11,9 @@ from skuref.cli import main
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"
+
+
+SKUREF = (sys.executable, "-m", "skuref")
 
 
 def run(*arguments, status=0, stdin=None, sources=()):

@@ -6,6 +6,7 @@ AWS = "karpenter.k8s.aws/instance-"
 AZURE = "karpenter.azure.com/sku-"
 TYPE = "node.kubernetes.io/instance-type"
 ZONE = "topology.kubernetes.io/zone"
+HOSTNAME = "kubernetes.io/hostname"
 CAPACITY = "karpenter.sh/capacity-type"
 _CLASSES = {
     "aws": ("karpenter.k8s.aws", "EC2NodeClass"),
@@ -43,9 +44,31 @@ def container(name="main", limits=None, **requests):
     return {"name": name, "resources": {"requests": requests, "limits": limits or {}}}
 
 
-def workload(cpu="100m", memory="128Mi", name="app", kind="Deployment", limits=None, **spec):
+def workload(
+    cpu="100m", memory="128Mi", name="app", kind="Deployment", limits=None, replicas=None, **spec
+):
     pod = {"containers": [container(cpu=cpu, memory=memory, limits=limits)], **spec}
-    return resource("apps/v1", kind, name, {"template": {"spec": pod}})
+    template = {"metadata": {"labels": {"app": name}}, "spec": pod}
+    stated = {} if replicas is None else {"replicas": replicas}
+    return resource("apps/v1", kind, name, {**stated, "template": template})
+
+
+def spread(app, key=ZONE, skew=1):
+    constraint = _term(app, key) | {"maxSkew": skew, "whenUnsatisfiable": "DoNotSchedule"}
+    return {"topologySpreadConstraints": [constraint]}
+
+
+def apart(app, key=HOSTNAME, kind="podAntiAffinity"):
+    terms = {"requiredDuringSchedulingIgnoredDuringExecution": [_term(app, key)]}
+    return {"affinity": {kind: terms}}
+
+
+def together(app, key=HOSTNAME):
+    return apart(app, key, "podAffinity")
+
+
+def _term(app, key):
+    return {"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}}
 
 
 def affinity(*required, preferred=()):

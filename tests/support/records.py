@@ -76,3 +76,47 @@ def small_azure():
             sku("Harvest_E8s_v3", 8, 64),
         ]
     }
+
+
+BULK_ROW = {
+    "OfferTermCode": "X",
+    "TermType": "OnDemand",
+    "Unit": "Hrs",
+    "PricePerUnit": "0.0960000000",
+    "Currency": "USD",
+    "Location Type": "AWS Region",
+    "Instance Type": "m5.large",
+    "Tenancy": "Shared",
+    "Operating System": "Linux",
+    "CapacityStatus": "Used",
+    "MarketOption": "OnDemand",
+    "Pre Installed S/W": "NA",
+    "Region Code": "us-east-1",
+}
+
+
+def bulk_file(*changes, row=BULK_ROW):
+    """A made-up bulk price file, with a row for each set of changes."""
+    rows = [
+        ["Publication Date", "2026-11-04T00:00:00Z"],
+        row,
+        *((row | c).values() for c in changes),
+    ]
+    return "".join(",".join(f'"{cell}"' for cell in cells) + "\n" for cells in rows)
+
+
+def retail_item(size="Standard_D4s_v5", price=0.192, **changes):
+    """A made-up meter of the Retail Prices API."""
+    return {
+        "serviceName": "Virtual Machines",
+        "type": "Consumption",
+        "unitOfMeasure": "1 Hour",
+        "productName": "Virtual Machines Dsv5 Series",
+        "skuName": size,
+        "armSkuName": size,
+        "armRegionName": "eastus",
+        "retailPrice": price,
+        "currencyCode": "USD",
+        "effectiveStartDate": "2026-01-01T00:00:00Z",
+        **changes,
+    }

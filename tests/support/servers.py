@@ -136,7 +136,7 @@ class FakeEc2(_Cloud):
     """Every region has two zones, which offer all of its types."""
 
     content_type = "text/xml"
-    not_opted_in = ()
+    not_opted_in = spot_history = ()
 
     def __init__(self, regions, page_size=100):
         super().__init__(regions, page_size)
@@ -163,6 +163,9 @@ class FakeEc2(_Cloud):
             result = {
                 "AvailabilityZones": [{"ZoneId": i, "ZoneName": region + n} for i, n in zones]
             }
+        elif action == "DescribeSpotPriceHistory":
+            items, token = self.page(self.spot_history, number, self.page_size)
+            result = {"SpotPriceHistory": items, "NextToken": token}
         elif action == "DescribeInstanceTypes":
             items, token = self.page(self.regions[region], number, self.page_size)
             result = {"InstanceTypes": items, "NextToken": token}
@@ -246,3 +249,34 @@ class StaticSite(_Server):
     def __init__(self, folder, not_found=None):
         super().__init__(partial(_Pages, directory=folder))
         self.not_found = not_found
+
+
+class FakePrices(_Cloud):
+    """`regions` holds the text of each region's bulk file, or the items of each of its pages."""
+
+    content_type = "application/json"
+
+    def __init__(self, regions):
+        super().__init__(regions, None)
+
+    def identify(self, request, query):
+        assert "Authorization" not in request.headers
+        path = urlsplit(request.path).path
+        if path == "/api/retail/prices":
+            region = re.search(r"armRegionName eq '(\w+)'", query["$filter"])[1]
+            return Call("retail", region, int(query.get("$skip", 0)))
+        (region,) = re.fullmatch(
+            r"/offers/v1.0/\w+/AmazonEC2/current/(.+)/index.csv", path
+        ).groups()
+        return Call("bulk", region, 0)
+
+    def answer(self, call):
+        action, region, number = call
+        if action == "bulk":
+            return Reply(body=self.regions[region]) if region in self.regions else Reply(403)
+        pages = self.regions.get(region, [[]])
+        link = self.link(region, number + 1) if number + 1 < len(pages) else None
+        return Reply(body=json.dumps({"Items": pages[number], "NextPageLink": link}))
+
+    def link(self, region, page):
+        return f"{self.url}/api/retail/prices?$filter=armRegionName%20eq%20'{region}'&$skip={page}"

@@ -44,6 +44,11 @@ class Inputs(NamedTuple):
     models: Sequence[str] = ()
     prices: Sequence[str] = ()
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file and folder among them."""
+        return [*self.sources, *self.rules, *self.node_classes, *self.nodes, *self.prices]
+
     def load(self) -> Catalog:
         """Read the sources, or the bundled ones if there are none."""
         return assemble(map(read_source, self.sources or bundled_sources()), self)

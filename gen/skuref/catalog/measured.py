@@ -45,7 +45,7 @@ def real_memory_of(facts: TypeFacts, config: Configuration, node: Computation) -
     capacity = facts.measured_memory
     if capacity is None and cloud.memory_class:
         machine = cloud.memory_class(facts.outcome.corrected)
-        capacity = real_memory.estimate(cloud.folder / "memory.json", machine, memory.nominal)
+        capacity = real_memory.estimate(cloud.folder, machine, memory.nominal)
     if capacity is None or (allocatable := memory.allocatable_of(capacity)) is None:
         return None
     if facts.measured_memory is None:

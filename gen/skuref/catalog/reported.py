@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from skuref.clouds.cloud import Facts
 from skuref.clouds.registry import CLOUDS
-from skuref.clouds.snapshot import Entry
+from skuref.clouds.snapshot import Entry, UnparsedEntry
 from skuref.core.errors import InputError
 from skuref.core.instance_type import Origin, Source
 from skuref.core.wording import count, hint, some
 from skuref.node_models.registry import default_model
-from skuref.sources.reading import BUNDLED, CloudSource, PublishedPage, source_name
+from skuref.sources.reading import CloudSource, PublishedPage, source_name
 
 _LONGEST_NAME = 200
 
@@ -23,10 +23,10 @@ class _SourceTypes:
         taken = self._snapshot = read.snapshot
         self.cloud = CLOUDS[taken.cloud]
         self.warnings = list(read.warnings)
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, Entry | UnparsedEntry] = {}
         self.facts: dict[str, Facts] = {}
-        if read.file.startswith(BUNDLED):  # Our tests read every bundled record.
-            self.entries = {entry.name.lower(): entry for entry in taken.types}
+        if read.unparsed:
+            self.entries = {entry.name.lower(): entry for entry in read.unparsed}
         else:
             self._check(read.file)
         self.source = Source(
@@ -42,7 +42,9 @@ class _SourceTypes:
 
     def facts_of(self, key: str) -> Facts:
         if key not in self.facts:
-            self.facts[key] = self.cloud.facts(self.entries[key], self._snapshot)
+            entry = self.entries[key]
+            parsed = entry.parsed() if isinstance(entry, UnparsedEntry) else entry
+            self.facts[key] = self.cloud.facts(parsed, self._snapshot)
         return self.facts[key]
 
     def _check(self, file: str) -> None:

@@ -2,6 +2,9 @@
 
 import atexit
 import gc
+import signal
+import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -41,6 +44,14 @@ class _Commands(click.Group):
         )
         return command
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:  # such as a full disk under click's own help
+            terminal.complain("Error", str(error))
+            terminal.silence(sys.stdout)
+            sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -61,6 +72,7 @@ def main() -> None:
     Examples:
       skuref show c6gd.16xlarge
       skuref explain nodepool.yaml deployment.yaml
+      skuref plan cluster/
       skuref serve
 
     \b
@@ -70,4 +82,7 @@ def main() -> None:
     context = click.get_current_context()
     if context.invoked_subcommand not in ("serve", "fetch"):  # These run long, and make cycles.
         context.with_resource(collector_paused())
+    if threading.current_thread() is threading.main_thread():  # so that drafts are removed
+        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        context.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     atexit.register(gc.freeze)  # The collection at exit would only delay it.

@@ -59,9 +59,9 @@ def diff_command(
     if output_format == "json":
         terminal.write(printers.as_json(diff, effect))
     elif output_format == "markdown":
-        terminal.write(terminal.printable(printers.as_markdown(diff, effect)).encode())
+        terminal.write_utf8(printers.as_markdown(diff, effect))
     elif output_format == "github":
-        terminal.write(terminal.printable(printers.as_github(diff, effect)).encode())
+        terminal.write_utf8(printers.as_github(diff, effect))
     else:
         terminal.verbatim(printers.as_text(diff, effect, terminal.width(), verbose))
     if fail_on == "breaking":

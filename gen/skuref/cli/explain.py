@@ -1,4 +1,4 @@
-"""`skuref explain`: what NodePools select, and what fits."""
+"""`skuref explain`: what NodePools select, what fits, and what a change to them does."""
 
 import click
 
@@ -13,14 +13,31 @@ from skuref.cli.options import (
     verbose_option,
 )
 from skuref.cli.show import complete_type
+from skuref.core.wording import hint
+from skuref.documents.git import paths_from_top
 from skuref.explain import as_json
+from skuref.explain.acceptance import listed_codes
 from skuref.explain.explanation import explain
+from skuref.export.tables import document
+from skuref.findings import codes
+from skuref.review import printers
+from skuref.review.base import read_base, read_current
+from skuref.review.changes import FailOn, Review, review, without_base
+from skuref.review.sarif import as_sarif
 from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
 
 
+def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    names = listed_codes(",".join(given))
+    for name in names:
+        if name not in codes.CODES:
+            raise click.BadParameter(f"there is no code {name!r}. {hint(name, codes.CODES)}")
+    return names
+
+
 @click.command("explain")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+@click.argument("paths", metavar="PATH...", nargs=-1, type=FILE)
 @click.option(
     "--type",
     "name",
@@ -28,8 +45,27 @@ from skuref.scheduling.type_providers import CatalogTypes
     shell_complete=complete_type,
     help="Say why this type is in or out.",
 )
+@click.option(
+    "--base", metavar="REF_OR_PATH", help="Report only what changed since a git ref, or a copy."
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(("error", "warning", "never"), case_sensitive=False),
+    default="error",
+    show_default=True,
+    help="Exit 1 on a finding of this level or worse.",
+)
+@click.option(
+    "--ignore",
+    "ignored",
+    multiple=True,
+    metavar="CODE",
+    callback=_known_codes,
+    help="Accept the findings of this code. Repeatable.",
+)
+@click.option("--codes", "list_codes", is_flag=True, help="List each code, its cause and its fix.")
 @manifest_options
-@format_option("text", "json")
+@format_option("text", "json", "markdown", "github", "sarif")
 @click.option(
     "--summary", is_flag=True, help="In JSON, count the types that fit instead of listing them."
 )
@@ -38,6 +74,10 @@ from skuref.scheduling.type_providers import CatalogTypes
 def explain_command(
     paths: tuple[str, ...],
     name: str | None,
+    base: str | None,
+    fail_on: FailOn,
+    ignored: list[str],
+    list_codes: bool,
     exclude: tuple[str, ...],
     cloud: str | None,
     output_format: str,
@@ -48,24 +88,63 @@ def explain_command(
     """Say what your NodePools select, what fits, and what is amiss.
 
     Reads NodePools, node groups, NodeClasses, NodeOverlays, workloads and HPAs from files, folders
-    or -. Exits 1 if there is an error-level finding, and 2 if a manifest cannot be read.
+    or -. Exits 1 if there is an error-level finding, and 2 if a manifest cannot be read. With
+    --base, only new findings count.
 
     \b
     Examples:
       skuref explain cluster/
       kubectl get nodepools,ec2nodeclasses,ds,deploy,hpa -A -o yaml | skuref explain -
       skuref explain nodepool.yaml --type m6i.large
+      skuref explain cluster/ --base origin/main --format markdown
     """
-    cluster = read_cluster(paths, exclude)
-    catalog = load(inputs, any_model=True)
-    only = catalog.find(name) if name else None
-    explanation = explain(cluster, CatalogTypes(catalog, cloud))
-    if output_format == "json":
-        for chunk in as_json.stream(explanation, only.name if only else None, summary):
-            terminal.write(chunk)
+    if list_codes:
+        _list_codes(output_format)
+        return
+    if not paths:
+        raise click.MissingParameter(param_type="argument", param_hint="'PATH...'")
+    if base is not None:
+        if name:
+            raise click.UsageError("--type cannot be used with --base.")
+        earlier = read_base(base, paths, exclude)
+        cluster = read_current(paths, exclude, earlier)
+        found = review(earlier, cluster, CatalogTypes(load(inputs, True), cloud), ignored)
+        _print_review(found, output_format, fail_on, verbose)
     else:
-        explanation_text.show(explanation, only, verbose)
-    for error in cluster.errors:
-        terminal.complain("Error", str(error))
-    failed = any(finding.level == "error" for finding in explanation.findings)
-    click.get_current_context().exit(2 if cluster.errors else int(failed))
+        cluster, catalog = read_cluster(paths, exclude), load(inputs, any_model=True)
+        only = catalog.find(name) if name else None
+        explanation = explain(cluster, CatalogTypes(catalog, cloud), ignored)
+        found = without_base(explanation)
+        if output_format == "json":
+            for chunk in as_json.stream(explanation, only.name if only else None, summary):
+                terminal.write(chunk)
+        elif output_format == "text":
+            explanation_text.show(explanation, only, verbose)
+        else:
+            _print_review(found, output_format, fail_on, verbose)
+    unreadable = [finding for finding in found.findings if finding.code == codes.UNREADABLE.name]
+    for finding in unreadable:
+        terminal.complain("Error", f"{finding.place}: {finding.message}")
+    click.get_current_context().exit(2 if unreadable else int(bool(found.failing(fail_on))))
+
+
+def _print_review(found: Review, output_format: str, fail_on: FailOn, verbose: bool) -> None:
+    if output_format == "json":
+        terminal.write(printers.as_json(found, fail_on))
+    elif output_format == "sarif":
+        terminal.write(as_sarif(found, paths_from_top()))
+    elif output_format == "markdown":
+        terminal.write_utf8(printers.as_markdown(found, fail_on))
+    elif output_format == "github":
+        terminal.write_utf8(printers.as_github(found, fail_on, paths_from_top()))
+    else:
+        explanation_text.show_review(found, fail_on, verbose)
+
+
+def _list_codes(output_format: str) -> None:
+    if output_format == "json":
+        terminal.write(document(codes=[code.as_json() for code in codes.CODES.values()]))
+        return
+    for code in codes.CODES.values():
+        terminal.say(f"{code.name} ({code.level})", bold=True)
+        terminal.say(f"{code.cause} {code.remedy}", 2)

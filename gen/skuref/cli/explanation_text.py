@@ -12,12 +12,14 @@ from skuref.explain.examples import cheapest_types, smallest_types
 from skuref.explain.explanation import Explanation, ScheduledWorkload
 from skuref.explain.reasons import verdict
 from skuref.findings.finding import Finding
+from skuref.review import printers
+from skuref.review.changes import FailOn, Review
 from skuref.scheduling.placement import Placement
 
 T = TypeVar("T")
 
-_POOLS, _WORKLOADS, _TARGETS, _NOTES = 6, 6, 3, 5
-_EXAMPLES = 3
+_POOLS, _WORKLOADS, _TARGETS, _NOTES = 6, 6, 3, 3
+_EXAMPLES, _CHANGES = 3, 20
 
 
 def show(explanation: Explanation, only: InstanceType | None, verbose: bool) -> None:
@@ -30,6 +32,8 @@ def show(explanation: Explanation, only: InstanceType | None, verbose: bool) -> 
     show_findings(explanation.findings, verbose)
     terminal.say()
     cluster = explanation.schedule.cluster
+    if explanation.accepted:
+        terminal.say(f"Accepted: {count(len(explanation.accepted), 'finding')}.")
     if skipped := sentences.skipped(cluster):
         terminal.say(skipped)
     for file in cluster.skipped if verbose else ():
@@ -38,6 +42,18 @@ def show(explanation: Explanation, only: InstanceType | None, verbose: bool) -> 
     if models:
         terminal.say(f"Computed for {', '.join(models)}.")
     terminal.say(f"Not evaluated: {'; '.join(explanation.not_evaluated)}.")
+
+
+def show_review(review: Review, fail_on: FailOn, verbose: bool) -> None:
+    """Print the verdict, the new findings, and what else changed."""
+    terminal.say(printers.verdict(review, fail_on), bold=True)
+    show_findings(review.findings, verbose)
+    for title, lines in printers.sections(review).items():
+        if lines:
+            terminal.heading(title)
+            for line in _first(lines, _CHANGES, verbose):
+                terminal.say(line, 2)
+            _rest(lines, _CHANGES, verbose, "change")
 
 
 def show_findings(findings: Sequence[Finding], verbose: bool) -> None:

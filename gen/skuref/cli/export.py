@@ -13,7 +13,9 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.instance_type import ViewName
 from skuref.documents import write_atomically
+from skuref.documents.writing import refuse_overwriting
 from skuref.export import tables as exported_tables
+from skuref.kubernetes.nodes import NODE_SUFFIXES
 from skuref.sources import karpenter_page
 
 _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
@@ -45,6 +47,8 @@ def export_command(
         is ParameterSource.DEFAULT
     ):
         output_format = _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), output_format)
+    if output:
+        refuse_overwriting(Path(output), inputs.paths, NODE_SUFFIXES)
     tables = exported_tables.tables_of(load(inputs))
     if cloud:
         if cloud not in tables.configuration:

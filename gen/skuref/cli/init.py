@@ -19,23 +19,23 @@ from skuref.cli import terminal
         "How CI installs skuref, such as git+https://HOST/skuref@v1. By default, as this copy was."
     ),
 )
-def init_command(folder: Path, requirement: str | None) -> None:
+@click.option("--gate", is_flag=True, help="Write only a workflow that reviews pull requests.")
+def init_command(folder: Path, requirement: str | None, gate: bool) -> None:
     """Write a project that builds at once and publishes from GitHub Actions.
 
     A file that already exists is left as it is.
 
     \b
-    Example:
+    Examples:
       skuref init reference && cd reference && skuref serve
+      skuref init --gate
     """
     requirement = requirement or starter.own_requirement()
-    written = starter.write(folder, requirement)
+    written = (starter.write_gate if gate else starter.write)(folder, requirement)
+    naming = starter.GATE if gate else starter.REQUIREMENTS
     for path, is_new in written.items():
         terminal.say(f"{'wrote' if is_new else 'kept '} {path}")
-    if "file:" in requirement and written[folder / starter.REQUIREMENTS]:
+    if "file:" in requirement and written[folder / naming]:
         terminal.warn(
-            [
-                f"{starter.REQUIREMENTS} points at this machine. "
-                "Give it a git address that CI can reach."
-            ]
+            [f"{naming} points at this machine. Give it a git address that CI can reach."]
         )

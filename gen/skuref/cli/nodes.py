@@ -15,8 +15,10 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core.quantity import GIB, MIB, ZERO, Quantity
 from skuref.core.wording import count, some
 from skuref.documents import write_atomically
+from skuref.documents.writing import refuse_overwriting
 from skuref.export.tables import document
 from skuref.kubernetes import measurements
+from skuref.kubernetes.nodes import NODE_SUFFIXES
 from skuref.node_models.node_model import NodeModel
 from skuref.node_models.registry import model_named
 from skuref.nodes import comparison
@@ -50,6 +52,8 @@ def nodes_command(
       kubectl get nodes -o json | skuref nodes -
       skuref nodes nodes.json -o observed.csv
     """
+    if output:
+        refuse_overwriting(output, [*inputs.paths, *paths], NODE_SUFFIXES)
     catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]), any_model=True)
     report = comparison.compare(catalog)
     if output:

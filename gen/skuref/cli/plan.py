@@ -70,7 +70,7 @@ def plan_command(
     if output_format == "json":
         terminal.write(printers.as_json(plan, savings))
     elif output_format == "markdown":
-        terminal.write(terminal.printable(printers.as_markdown(plan, savings)).encode())
+        terminal.write_utf8(printers.as_markdown(plan, savings))
     else:
         _show(plan, None if no_savings else savings, verbose)
     for error in cluster.errors:

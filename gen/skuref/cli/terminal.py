@@ -7,12 +7,17 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 import click
 
+from skuref.core.errors import InputError
+from skuref.core.wording import folded
+
 # Names come from users' files and from clouds, and must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_WORKFLOW_COMMAND = re.compile(r"(?m)^([^\S\n]*)(::)")
 _UNBOUNDED = 100_000
 _LEAST_COLUMN = 12
 LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -20,7 +25,7 @@ LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 def width() -> int:
     """A pipe gets whole lines, unless COLUMNS says otherwise."""
-    if sys.stdout.isatty() or os.environ.get("COLUMNS"):
+    if _is_terminal() or os.environ.get("COLUMNS"):
         return max(shutil.get_terminal_size().columns, 20)
     return _UNBOUNDED
 
@@ -32,13 +37,35 @@ def printable(text: str) -> str:
 
 def write(data: str | bytes) -> None:
     """Once the reader has gone, the rest is dropped, and the command still ends as it would."""
+    if sys.stdout is None:
+        raise InputError("standard output is closed")
     if isinstance(data, str):
-        data = data.encode(sys.stdout.encoding or "utf-8", errors="replace")
+        data = _harmless(data).encode(sys.stdout.encoding or "utf-8", errors="replace")
     try:
-        sys.stdout.buffer.write(data)
+        rest = memoryview(data)
+        while rest:  # An unbuffered stream may take only a part.
+            rest = rest[sys.stdout.buffer.write(rest) or 0 :]
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        silence(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"standard output cannot be written: {error.strerror}") from None
+
+
+def write_utf8(text: str) -> None:
+    """Text for another program, which its printer has already made safe to show."""
+    write(printable(text).encode(errors="replace"))
+
+
+def silence(stream: TextIO) -> None:
+    """Send whatever is still to come to nowhere, so that the exit does not fail on it again."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _harmless(text: str) -> str:
+    """GitHub Actions obeys a line that starts with `::`, and `##[` anywhere in one."""
+    return _WORKFLOW_COMMAND.sub(r"\1\\\2", text).replace("##[", "##\\[")
 
 
 def say(text: str = "", indent: int = 0, colour: str | None = None, bold: bool = False) -> None:
@@ -106,13 +133,16 @@ def complain(kind: str, text: str) -> None:
 
 
 def tell(text: str) -> None:
-    """One line on standard error."""
-    click.echo(printable(text), err=True)
+    """One line on standard error. If that has gone, the command goes on without it."""
+    try:
+        click.echo(_harmless(printable(text)), err=True)
+    except OSError:
+        silence(sys.stderr)
 
 
 def warn(warnings: Iterable[str]) -> None:
-    """Each distinct warning on standard error."""
-    for warning in dict.fromkeys(warnings):
+    """The first distinct warnings on standard error, and a count of the rest."""
+    for warning in folded(warnings):
         complain("Warning", warning)
 
 
@@ -131,7 +161,9 @@ def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
         yield lambda text: bar.advance(task)
 
 
+def _is_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
 def _colourful() -> bool:
-    return (
-        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
+    return _is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -12,7 +12,7 @@ from skuref.core.instance_type import Offering
 from skuref.core.price import Price
 
 
-class Facts(Struct, frozen=True, kw_only=True):
+class Facts(Struct, frozen=True, kw_only=True, cache_hash=True):
     """What the cloud reports about a type. Rules match and change facts by these names.
 
     A fact that the source lacks is None.

@@ -1,8 +1,8 @@
 """Anonymous HTTP requests, tried again after throttling, a server's fault or a broken body."""
 
 import io
-import time
 from collections.abc import Callable
+from time import sleep
 from typing import IO, TypeVar, cast
 from urllib.parse import urlsplit
 
@@ -50,5 +50,5 @@ def download(url: str, read: Callable[[IO[str]], T], wait_header: str = "Retry-A
         except ValueError as error:
             raise FetchError(f"The reply cannot be read: {error}") from None
         if attempt < _ATTEMPTS:
-            time.sleep(wait)
+            sleep(wait)
     raise FetchError(problem)

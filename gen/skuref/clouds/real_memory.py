@@ -26,11 +26,13 @@ class Loss(msgspec.Struct, frozen=True):
         return math.floor(nominal_mib * (1 - self.share) - self.fixed_mib)
 
 
-def estimate(coefficients: Path, machine_class: str, nominal: Quantity) -> Quantity:
-    """The capacity that a guest will see, by the coefficients in a memory.json."""
-    return Quantity.of_mib(max(0, _load(coefficients)[machine_class].leaves(nominal.per(MIB))))
+def estimate(folder: Path, machine_class: str, nominal: Quantity) -> Quantity:
+    """The capacity that a guest will see, by the coefficients in a folder's memory.json."""
+    return Quantity.of_mib(max(0, _load(folder)[machine_class].leaves(nominal.per(MIB))))
 
 
 @cache
-def _load(path: Path) -> Mapping[str, Loss]:
-    return FrozenDict(msgspec.json.decode(path.read_bytes(), type=dict[str, Loss]))
+def _load(folder: Path) -> Mapping[str, Loss]:
+    return FrozenDict(
+        msgspec.json.decode((folder / "memory.json").read_bytes(), type=dict[str, Loss])
+    )

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from skuref.core.instance_type import Origin
 from skuref.core.wording import count, some
@@ -51,6 +51,28 @@ class Snapshot(Struct, frozen=True, kw_only=True):
 def decode(body: dict[str, Any], file: str) -> Snapshot:
     """A snapshot from its parsed JSON. Raises InputError."""
     return open_stored(body, Snapshot, SCHEMA, file)
+
+
+class UnparsedEntry(Struct, frozen=True):
+    """An entry whose JSON is parsed only when it is needed."""
+
+    name: str
+    record: Raw
+    regions: Raw = Raw(b"null")
+    assumed: tuple[str, ...] = ()
+
+    def parsed(self) -> Entry:
+        """The entry."""
+        record, regions = map(msgspec.json.decode, (self.record, self.regions))
+        return Entry(self.name, record, regions, self.assumed)
+
+
+def decode_trusted(text: str) -> tuple[Snapshot, list[UnparsedEntry]]:
+    """A snapshot that is known to be sound, with its entries apart and unparsed."""
+    parts = msgspec.json.decode(text, type=dict[str, Raw])
+    entries = msgspec.json.decode(parts.pop("types"), type=list[UnparsedEntry])
+    head = {key: msgspec.json.decode(part) for key, part in parts.items()}
+    return msgspec.convert(head | {"types": ()}, Snapshot), entries
 
 
 def encode(snapshot: Snapshot) -> bytes:

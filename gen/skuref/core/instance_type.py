@@ -52,7 +52,7 @@ class View(Struct, frozen=True):
         }
 
 
-class Offering(Struct, frozen=True, omit_defaults=True):
+class Offering(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     """How one region offers a type. Zones go by the ids that all accounts are given."""
 
     region: str

@@ -38,8 +38,8 @@ class Quantity:
     binary: bool
 
     def __init__(self, milli: int = 0, binary: bool = False) -> None:
-        object.__setattr__(self, "milli", milli)
-        object.__setattr__(self, "binary", binary)
+        _set_milli(self, milli)
+        _set_binary(self, binary)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Quantity cannot be changed")
@@ -108,6 +108,8 @@ class Quantity:
         return f"Quantity.parse({str(self)!r})"
 
 
+# The slots' own setters get past __setattr__, in half the time that object's takes.
+_set_milli, _set_binary = (vars(Quantity)[slot].__set__ for slot in ("milli", "binary"))
 ZERO = Quantity()
 
 

@@ -1,6 +1,8 @@
 """Phrases that messages and pages share."""
 
 import difflib
+import re
+from collections import Counter
 from collections.abc import Iterable
 
 
@@ -33,3 +35,16 @@ def hint(word: str, choices: Iterable[str]) -> str:
     if close := near(word, choices):
         return f"Did you mean {' or '.join(close)}?"
     return f"Choose from {some(choices, 12)}."
+
+
+def folded(warnings: Iterable[str], most: int = 20) -> list[str]:
+    """The distinct warnings. Where they are many, only the first few of each pattern."""
+    distinct = list(dict.fromkeys(warnings))
+    if len(distinct) <= most:
+        return distinct
+    times: Counter[str] = Counter()
+    shown: list[str] = []
+    for warning in distinct:
+        times[pattern := re.sub(r"'[^']*'|\S*[0-9_]\S*", "", warning)] += 1
+        shown += [warning] if times[pattern] <= 3 and len(shown) < most else []
+    return [*shown, f"… and {count(len(distinct) - len(shown), 'more warning')} like these."]

@@ -1,7 +1,6 @@
 """One side of a diff: tables, a site, a source, prices or a Karpenter page, perhaps in git."""
 
 import io
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType, View
 from skuref.documents import Document
 from skuref.documents.files import check_size, read_stream
+from skuref.documents.git import git
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
 from skuref.node_models.registry import MODELS
@@ -39,6 +39,8 @@ def side_of(catalog: Catalog) -> Side:
 
 def read_side(spec: str, inputs: Inputs) -> Side:
     """A source is computed with `inputs`, whose own sources add to it."""
+    if spec.startswith(reading.BUNDLED):
+        return side_of(inputs._replace(sources=[*inputs.sources, spec]).load())
     document = _open(spec)
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
@@ -68,12 +70,7 @@ def _open(spec: str) -> Document:
                 f"a built site has one {TABLES_FILE}, and this folder has {len(found)}", spec
             )
         return reading.open_source(str(found[0]))
-    if (
-        ":" in spec
-        and not path.exists()
-        and not path.drive
-        and not spec.startswith(reading.BUNDLED)
-    ):
+    if ":" in spec and not path.exists() and not path.drive:
         return _from_git(spec)
     return reading.open_source(spec)
 
@@ -83,11 +80,7 @@ def _from_git(spec: str) -> Document:
     ref, _, path = spec.partition(":")
 
     def cat_file(*arguments: str) -> bytes:
-        try:
-            return subprocess.run(["git", "cat-file", *arguments], capture_output=True).stdout
-        except OSError as error:
-            problem = f"no such file, and git cannot be run: {error.strerror}"
-            raise InputError(problem, spec) from None
+        return git("cat-file", *arguments) or b""
 
     for name in (spec, f"{ref}:./{path}"):
         is_folder = cat_file("-t", "--", name) == b"tree\n"

@@ -5,7 +5,8 @@ and a `Field` walks the result, so that any complaint can name its place.
 """
 
 from skuref.documents.fields import Field, PlaceholderError, yaml_documents
-from skuref.documents.files import Document, expand, read, write_atomically
+from skuref.documents.files import Document, expand, read
+from skuref.documents.writing import write_atomically
 
 __all__ = [
     "Document",

@@ -76,8 +76,8 @@ class Field:
         if key not in self._expect(dict, "a mapping"):
             for other in mapping:
                 if other.lower() == key.lower():
-                    raise self._child(other).error(f"letter case matters here. Write {key}.")
-        return self._child(key)
+                    raise self.exactly(other).error(f"letter case matters here. Write {key}.")
+        return self.exactly(key)
 
     def __iter__(self) -> Iterator[Field]:
         """The items of a list, without the empty ones."""
@@ -90,7 +90,7 @@ class Field:
     def items(self) -> Iterator[tuple[str, Field]]:
         """The keys and values of a mapping."""
         for key in self._expect(dict, "a mapping") or {}:
-            yield key, self._child(key)
+            yield key, self.exactly(key)
 
     def only(self, known: Iterable[str]) -> None:
         """Refuse any key but the known ones."""
@@ -173,7 +173,8 @@ class Field:
         """An error that names this field's place."""
         return InputError(f"{self.path}: {problem}" if self.path else problem, self.file, self.line)
 
-    def _child(self, key: str) -> Field:
+    def exactly(self, key: str) -> Field:
+        """A child of a mapping, with no complaint if another key differs only in letter case."""
         mapping = self.value or {}
         line = mapping.lines.get(key) if isinstance(mapping, yaml_tree.Mapping) else None
         return Field(mapping.get(key), self.file, line or self.line, self, key)

@@ -1,11 +1,10 @@
-"""Files, folders and standard input as text; and writes that are all or nothing."""
+"""Files, folders and standard input as text, within stated limits."""
 
 import gzip
 import io
 import json
 import os
 import re
-import shutil
 import sys
 import tempfile
 import zlib
@@ -173,35 +172,6 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
             elif entry.name.lower().removesuffix(".gz").endswith(suffixes) and entry.is_file():
                 found.setdefault(entry.resolve(), entry)
     return list(map(str, sorted(found.values())))
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside `path` and then take its place. A name that ends in `.gz` is compressed."""
-    if path.suffix == ".gz":
-        packed = io.BytesIO()
-        with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=9, mtime=0) as stream:
-            stream.write(data)
-        data = packed.getvalue()
-    try:
-        if path.is_char_device() or path.is_fifo():  # /dev/stdout is written to, never replaced
-            path.write_bytes(data)
-        else:
-            _replace(path.resolve(), data)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", str(path)) from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".skuref-") as folder:
-        draft = Path(folder, target.name)
-        with draft.open("wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 def nearness(one: str, other: str) -> int:

@@ -48,7 +48,9 @@ def plain(value: Any) -> Any:
 
 def objects_yaml(objects: Iterable[Any]) -> str:
     """Whole objects as YAML documents."""
-    return yaml.dump_all(map(plain, objects), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return yaml.dump_all(
+        map(plain, objects), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20
+    )
 
 
 class _Dumper(yaml.SafeDumper):

@@ -36,6 +36,7 @@ def stream(
         "pools": pools,
         "autoscalers": list(map(_autoscaler, explanation.targets)),
         "findings": [finding.as_json() for finding in explanation.findings],
+        "accepted": [finding.as_json() for finding in explanation.accepted],
         "not_evaluated": explanation.not_evaluated,
         "skipped": [
             {"file": skipped.file, "reason": skipped.reason} for skipped in cluster.skipped

@@ -140,7 +140,7 @@ class _Checker(NamedTuple):
             fix = _move(field, home, "the NodeClass's spec.kubelet") if home is not None else None
             return codes.MISPLACED_FIELD.at(field, f"{lead} It belongs in the NodeClass.", fix)
         if meant := near(name, known, 1, cutoff=0.8):
-            fix = _move(field, parent[meant[0]], "")
+            fix = _move(field, parent.exactly(meant[0]), "")
             return codes.UNKNOWN_FIELD.at(
                 field, lead, fix and replace(fix, description=f"Write {meant[0]}.")
             )

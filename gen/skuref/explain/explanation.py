@@ -1,9 +1,10 @@
 """From a cluster to an explanation: what each pool selects, what fits, and what is amiss."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from skuref.documents import Field
+from skuref.explain.acceptance import accept
 from skuref.explain.autoscaling import Target
 from skuref.explain.fixes import with_tried_fixes
 from skuref.explain.judgement import judge
@@ -20,6 +21,12 @@ from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import TypeProvider
 
 _NEVER_EVALUATED = ("live capacity, quotas and reservations", "AMI and image compatibility")
+_ACROSS_NODES = {
+    "spread": "topology spread",
+    "affinity": "pod affinity",
+    "anti-affinity": "pod affinity",
+}
+"""Only `plan` follows these among nodes."""
 _REJECTIONS = frozenset(
     code.name
     for code in (
@@ -63,6 +70,7 @@ class Explanation(NamedTuple):
     workloads: list[ScheduledWorkload]
     targets: list[Target]
     findings: list[Finding]
+    accepted: list[Finding]
     not_evaluated: list[str]
 
     @property
@@ -74,12 +82,12 @@ class Explanation(NamedTuple):
         """Whether the API server or Karpenter would refuse the pool, whatever it selects."""
         return any(
             finding.at.root is pool.at and finding.level == "error" and finding.code in _REJECTIONS
-            for finding in self.findings
+            for finding in (*self.findings, *self.accepted)
         )
 
 
-def explain(cluster: Cluster, provider: TypeProvider) -> Explanation:
-    """Run the stages between reading and printing."""
+def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] = ()) -> Explanation:
+    """Run the stages between reading and printing. The `ignored` codes are accepted."""
     validation = validate(resolve(cluster, provider))
     schedule = Schedule(validation.resolution)
     judgement = judge(schedule)
@@ -94,8 +102,15 @@ def explain(cluster: Cluster, provider: TypeProvider) -> Explanation:
         )
         for pod in cluster.workloads
     ]
-    findings = in_order([*unreadable_files(cluster), *findings])
-    return Explanation(schedule, workloads, judgement.targets, findings, _not_evaluated(cluster))
+    standing, accepted = accept([*unreadable_files(cluster), *findings], cluster, ignored)
+    return Explanation(
+        schedule,
+        workloads,
+        judgement.targets,
+        in_order(standing),
+        accepted,
+        _not_evaluated(cluster),
+    )
 
 
 def unreadable_files(cluster: Cluster) -> Iterator[Finding]:
@@ -107,8 +122,7 @@ def unreadable_files(cluster: Cluster) -> Iterator[Finding]:
 def _not_evaluated(cluster: Cluster) -> list[str]:
     pods = (*cluster.workloads, *cluster.daemon_sets)
     used = [name for pod in pods for name in pod.not_evaluated]
-    if any(pod.constraints for pod in cluster.workloads):
-        used.append("topology spread and pod affinity among nodes, which `skuref plan` follows")
+    used += (_ACROSS_NODES[c.kind] for pod in cluster.workloads for c in pod.constraints)
     if cluster.workloads:
         used.append("injected sidecars")
     if any(autoscaler.has_other_metrics for autoscaler in cluster.autoscalers):

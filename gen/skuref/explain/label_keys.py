@@ -12,12 +12,17 @@ from skuref.findings import codes
 from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.requirements import BOUNDS, Requirement
-from skuref.node_models.registry import is_of_other_nodes, label_keys, name_starts
+from skuref.node_models.registry import MODELS, is_of_other_nodes, label_keys, name_starts
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.type_index import TypeIndex
 
 _NOT_IN_A_POOL = (keys.HOSTNAME, keys.NODE_POOL)
-_OFFICIAL = re.compile(r"[^/]*(karpenter|kubernetes|k8s|amazonaws|azure)[^/]*/", re.IGNORECASE)
+_VENDORS = {
+    part for model in MODELS for d in model.label_rules.domains for part in d.split(".")[1:2]
+}
+_OFFICIAL = re.compile(
+    rf"[^/]*({'|'.join(('karpenter', 'kubernetes', *sorted(_VENDORS)))})[^/]*/", re.IGNORECASE
+)
 _NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _KEY = re.compile(rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_NAME}")
 LABEL_VALUE = re.compile(rf"({_NAME})?")
@@ -134,7 +139,7 @@ def is_label(line: Requirement) -> bool:
 def rekeyed(line: Requirement, key: str, description: str) -> Fix:
     """A fix that gives a requirement or a label another key."""
     if is_label(line) and line.at.parent is not None:
-        moved = Edit("set", line.at.parent[key], line.at.value)
+        moved = Edit("set", line.at.parent.exactly(key), line.at.value)
         return Fix(description, (Edit("remove", line.at), moved))
     return Fix(description, (Edit("set", line.at["key"], key),))
 

@@ -185,6 +185,8 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     for resource in fit.short:
         if own_advice := template.advice(resource, requests.get(resource, ZERO)):
             return own_advice
+    if devices := [name for name in fit.short if name not in member.karpenter.capacity]:
+        return Advice(f"Allow types that have {some(devices)}.")
     return Advice("Lower its requests or allow larger types.")
 
 

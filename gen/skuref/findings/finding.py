@@ -53,7 +53,7 @@ class Finding(Struct, frozen=True, eq=False):
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for two findings that say the same thing at the same place."""
-        return self.code, self.message, self.at.file, self.at.line, self.pool
+        return self.code, self.message, self.at.file, self.at.line
 
     def as_json(self) -> dict[str, Any]:
         """The finding as `--format json` prints it."""
@@ -89,6 +89,10 @@ class Code(Struct, frozen=True):
     ) -> Finding:
         """A finding of this kind at the field's place."""
         return Finding(level or self.level, self.name, message, field, fix)
+
+    def as_json(self) -> dict[str, str]:
+        """The code as `explain --codes` prints it."""
+        return {"code": self.name, "level": self.level, "cause": self.cause, "fix": self.remedy}
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -15,7 +15,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 BRACES_STAND_IN = "<placeholder>"
 _BRACED_PLACEHOLDER = re.compile(r"\{\{[^\n]{0,400}?\}\}|\$\{[^{}\n]{0,400}\}")
 _HELM = re.compile(r"\{\{-|\{\{ ?(\.Values|\.Release|\.Chart|include|if|range|with|end|toYaml)\b")
-_TEMPLATE_LINE = re.compile(r"(?m)^[ \t]*(\{\{|\{%|%\{|<%|\$\{[^\n]*\}[ \t]*$)")
+_TEMPLATE_LINE = re.compile(r"(?m)^[ \t]*(\{\{|\{%|%\{|<%|\$\{[^\n]*\}[ \t]*$)|: %[sdv]$")
 
 
 class TemplateError(InputError):

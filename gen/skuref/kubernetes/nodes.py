@@ -14,7 +14,7 @@ from skuref.kubernetes.manifests import SUFFIXES, Manifest, parse, unpack
 from skuref.kubernetes.resources import read_demand, total
 
 LIMIT_MIB = 512
-_SUFFIXES = (*SUFFIXES, ".txt", ".csv", ".tsv")
+NODE_SUFFIXES = (*SUFFIXES, ".txt", ".csv", ".tsv")
 _TEMPLATE_OWNERS = frozenset({"DaemonSet", "Node"})
 
 
@@ -93,7 +93,7 @@ def read_observations(
     measured: list[Measurement] = []
     pods: list[_Pod] = []
     taken = 0
-    for path in expand(paths, _SUFFIXES):
+    for path in expand(paths, NODE_SUFFIXES):
         document = read(path, LIMIT_MIB)
         if measurements.is_table(document):
             measured += measurements.read(document)

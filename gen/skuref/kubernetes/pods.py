@@ -181,12 +181,22 @@ def _workload(
         required_terms=[read_requirements(term["matchExpressions"]) for term in required],
         preferred_terms=[read_requirements(t["preference"]["matchExpressions"]) for t in preferred],
         uses_match_fields=next((field for field in by_field if field.value), None),
-        tolerations=read_tolerations(spec["tolerations"]),
+        tolerations=_admitted(read_tolerations(spec["tolerations"]), demand),
         host_network=spec["hostNetwork"].prose().lower() == "true",
         host_ports=read_host_ports(spec),
         constraints=read_constraints(spec, manifest.namespace or DEFAULT_NAMESPACE, labels),
         not_evaluated=_not_evaluated(spec, manifest.root),
     )
+
+
+def _admitted(
+    tolerations: tuple[Toleration, ...] | None, demand: Demand | None
+) -> tuple[Toleration, ...] | None:
+    """EKS and AKS make a pod tolerate a taint named for an extended resource that it requests."""
+    if tolerations is None or demand is None:
+        return tolerations
+    extended = (name for name in demand.requests if "/" in name and "kubernetes.io/" not in name)
+    return (*tolerations, *(Toleration(name, "Exists", "", "NoSchedule") for name in extended))
 
 
 def _replicas(template: Field) -> Field:

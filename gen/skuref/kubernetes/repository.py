@@ -76,6 +76,11 @@ def read_repository(
     return found
 
 
+def is_searched(name: str) -> bool:
+    """Whether a file of this name is looked at, when it is found in a folder."""
+    return name.lower().removesuffix(".gz").endswith((*SUFFIXES, *_TEMPLATE_SUFFIXES))
+
+
 def _is_excluded(file: str, folder: str, patterns: Sequence[str]) -> bool:
     """A pattern may match a file or a folder above it, by its name or by the end of its path."""
     inside = Path(file).relative_to(folder)

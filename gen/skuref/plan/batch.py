@@ -2,8 +2,9 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
+from operator import le
 from typing import NamedTuple, TypeAlias
 
 from skuref.core import keys
@@ -22,6 +23,9 @@ _Order: TypeAlias = tuple[int, int, int]
 """A node's pods, its place among those with as many, and its number."""
 
 
+_USUAL = (keys.CPU, keys.MEMORY, keys.PODS)
+
+
 class OpenNode:
     """A node claim with the pods that it has taken so far."""
 
@@ -29,6 +33,25 @@ class OpenNode:
         self.number, self.claim = number, claim
         self.pods: Counter[Workload] = Counter()
         self.order: _Order = (0, 0, number)
+        self._room: list[float] | None = None
+
+    def take(self, workload: Workload, claim: NodeClaim, clock: int) -> None:
+        """Add a pod, which makes the node this claim."""
+        pods = self.order[0] + 1
+        # As under a stable sort, a new node follows its equals, and one that has grown leads them.
+        self.order = (pods, clock if pods == 1 else -clock, self.number)
+        self.claim, self._room = claim, None
+        self.pods[workload] += 1
+
+    def may_hold(self, needs: Sequence[int]) -> bool:
+        """A quick test that spares most full nodes the real one."""
+        if self._room is None:
+            claim = self.claim
+            self._room = [
+                claim.template.most_free(name, claim.types.possible) - claim.requests.get(name, 0)
+                for name in _USUAL
+            ]
+        return all(map(le, needs, self._room))
 
 
 class Pending(NamedTuple):
@@ -51,8 +74,13 @@ class Packing(NamedTuple):
 class _Attempt:
     """One relaxation of a workload's pod, and the open nodes that may still take it."""
 
-    def __init__(self, topology: PodTopology, candidate: Callable[[NodeClaimTemplate], Candidate]):
-        self.topology = topology
+    def __init__(
+        self,
+        topology: PodTopology,
+        candidate: Callable[[NodeClaimTemplate], Candidate],
+        needs: Sequence[int],
+    ) -> None:
+        self.topology, self.needs = topology, needs
         self.candidate = cache(candidate)
         self.by_label = topology.requirements if topology.by_label else None
         self.queue: list[_Order] = []
@@ -120,16 +148,19 @@ class _Batch:
 
     def _attempt(self, workload: Workload, step: int) -> _Attempt:
         steps = partial(self._schedule.steps, workload)
+        demand = workload.demand
+        readings = (demand.requests, demand.without_pod_level) if demand else ({},)
         return _Attempt(
             self._topology.rules(steps(self._any)[step]),
             lambda template: Candidate.of(steps(template)[step], template),
+            [min(own.get(name, ZERO) for own in readings).milli for name in _USUAL],
         )
 
     def _join_open_node(self, attempt: _Attempt) -> bool:
         """The node with the fewest pods comes first. Only topology can take back a refusal."""
         queue, nodes = attempt.queue, self._nodes
         for node in nodes[attempt.nodes_seen :]:
-            if not attempt.candidate(node.claim.template).refusal:
+            if node.may_hold(attempt.needs) and not attempt.candidate(node.claim.template).refusal:
                 heapq.heappush(queue, node.order)
         attempt.nodes_seen = len(nodes)
         kept, joined = [], False
@@ -181,12 +212,9 @@ class _Batch:
         return claim.add(attempt.candidate(claim.template), attempt.by_label if topology else None)
 
     def _commit(self, node: OpenNode, claim: NodeClaim, attempt: _Attempt) -> None:
-        workload, pods = attempt.topology.pod.workload, node.order[0] + 1
+        workload = attempt.topology.pod.workload
         self._placed += 1
-        # As under a stable sort, a new node follows its equals, and one that has grown leads them.
-        node.order = (pods, self._placed if pods == 1 else -self._placed, node.number)
-        node.claim = claim
-        node.pods[workload] += 1
+        node.take(workload, claim, self._placed)
         self._topology.record(workload, node.number, claim)
 
     def _take_from_limits(self, claim: NodeClaim) -> None:

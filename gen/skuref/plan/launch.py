@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import product
@@ -107,23 +107,31 @@ class Launcher:
 
     def _find_markets(self, index: TypeIndex, overlays: tuple[Reach, ...]) -> list[_Market]:
         rates = [self._prices.rates(member.name) for member in index.types]
-        markets = []
+        has_zonal_prices = any(zone for own in rates for _, zone in own)
+        markets, alike = [], {}
         for zone, kind in product(sorted(index.values(keys.ZONE)), (keys.ON_DEMAND, keys.SPOT)):
             sold = index.label(keys.CAPACITY_TYPE, ValueSet.of("In", [kind])).possible
             offered = index.values(keys.ZONE)[zone] & sold & index.launchable.possible
-            reaching = [reach for reach in overlays if _admits(reach.requirements, (zone, kind))]
-            prices: dict[int, Decimal] = {}
-            by_price: dict[int | None, TypeSet] = defaultdict(TypeSet)
-            for position in offered:
-                price = _listed_price(rates[position], zone, kind)
-                if reach := next((r for r in reaching if position in r.types), None):
-                    price = _overlaid(price, reach.overlay.price)
-                if price is not None:
-                    prices[position] = price
-                    by_price[-int(price * _SCALE)] |= TypeSet(1 << position)
-            priced = TypeSet.union(by_price.values())
-            markets.append(_Market(zone, kind, offered, priced, prices, Amounts(by_price)))
+            reaching = tuple(r for r in overlays if _admits(r.requirements, (zone, kind)))
+            if (terms := (kind, offered, reaching, has_zonal_prices and zone)) not in alike:
+                alike[terms] = _market(zone, kind, offered, rates, reaching)
+            markets.append(alike[terms]._replace(zone=zone))
         return markets
+
+
+def _market(
+    zone: str, kind: str, offered: TypeSet, rates: Sequence[Rates], overlays: Sequence[Reach]
+) -> _Market:
+    prices: dict[int, Decimal] = {}
+    by_price: dict[int | None, TypeSet] = defaultdict(TypeSet)
+    for position in offered:
+        price = _listed_price(rates[position], zone, kind)
+        if overlays and (reach := next((r for r in overlays if position in r.types), None)):
+            price = _overlaid(price, reach.overlay.price)
+        if price is not None:
+            prices[position] = price
+            by_price[-int(price * _SCALE)] |= TypeSet(1 << position)
+    return _Market(zone, kind, offered, TypeSet.union(by_price.values()), prices, Amounts(by_price))
 
 
 def _admits(requirements: Mapping[str, ValueSet], offering: tuple[str, str]) -> bool:

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from skuref.catalog import Catalog
 from skuref.core.errors import InputError
 from skuref.core.instance_type import PriceSource
+from skuref.explain.acceptance import accept
 from skuref.explain.explanation import unreadable_files
 from skuref.explain.validation import validate
+from skuref.findings import codes
 from skuref.findings.finding import Finding, in_order
 from skuref.kubernetes.pods import Workload
 from skuref.plan import costs
@@ -25,6 +27,8 @@ from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.resolution import Resolution, resolve
 from skuref.scheduling.schedule import Schedule
 
+_STALE = codes.STALE_ACCEPTANCE.name
+"""Only `explain`, which makes every finding, can tell that an acceptance matches none."""
 LEFT_OUT = (
     "consolidation, which can lower the cost later",
     "running nodes, node groups and static pools",
@@ -86,6 +90,7 @@ def make_plan(
         *assumptions(result, types),
         *autoscaler_findings(result),
     )
+    standing = (f for f in accept(findings, cluster, ()).standing if f.code != _STALE)
     clouds = {template.types.cloud for template in schedule.templates}
     return Plan(
         result,
@@ -97,7 +102,7 @@ def make_plan(
         ],
         *costs.divide(result.nodes, catalog),
         [source for source in catalog.prices.sources if source.cloud in clouds],
-        in_order(replace(finding, fix=None) for finding in findings),
+        in_order(replace(finding, fix=None) for finding in standing),
         launcher,
     )
 

@@ -13,6 +13,7 @@ from skuref.core.instance_type import InstanceType
 from skuref.documents import Field
 from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
+from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import default_model
 from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.type_index import TypeIndex
@@ -39,7 +40,7 @@ class RegionalTypes(CatalogTypes):
         """The types of a pool, in the plan's region."""
         found = super().configured(model, pool, node_class, controller)
         if found.index not in self._regional:
-            self._regional[found.index] = self._in_region(found.index)
+            self._regional[found.index] = self._in_region(found.index, found.config)
         return replace(found, index=self._regional[found.index])
 
     def _named(self, cloud: str, key: str) -> list[str]:
@@ -67,7 +68,7 @@ class RegionalTypes(CatalogTypes):
         sources = (source for source in self.catalog.sources if source.cloud == cloud)
         return [region for source in sources for region in source.regions or ()]
 
-    def _in_region(self, index: TypeIndex) -> TypeIndex:
+    def _in_region(self, index: TypeIndex, config: Configuration | None) -> TypeIndex:
         cloud, region = index.cloud, self.region(index.cloud.id)
         named = (z for z in self._named(cloud.id, keys.ZONE) if cloud.region_of_zone(z) == region)
         usual = dict.fromkeys((*named, *cloud.usual_zones(region)))
@@ -76,7 +77,11 @@ class RegionalTypes(CatalogTypes):
         is_listed = region in self._listed_regions(cloud.id)
         places, members = {}, []
         for member in index.types:
-            own = [p for p in index.placements_of(member.name) if p[keys.REGION] == (region,)]
+            here = tuple(
+                offering for offering in member.offerings or () if offering.region == region
+            )
+            facts = replace(self.facts(member.name), offerings=here)
+            own = list(index.model.placements(facts, config))
             is_unknown = member.offerings is None or not is_listed
             if is_unknown or any(place[keys.ZONE] is None for place in own):
                 own, self.assumed_zones[cloud.id] = assumed, zones
@@ -90,7 +95,7 @@ def _placed(member: InstanceType, places: list[DeclaredLabels]) -> InstanceType:
         reason = "The region does not offer it."
         return replace(member, launchable=False, not_launchable_because=(reason,))
     labels = {
-        key: tuple(dict.fromkeys(value for place in places for value in place[key] or ()))
+        key: tuple({value: None for place in places for value in place[key] or ()})
         for key in (keys.REGION, keys.ZONE)
     }
     return replace(

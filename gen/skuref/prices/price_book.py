@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
@@ -39,6 +39,7 @@ class PriceBook:
         """`clouds` gives the cloud of each type, by its name in lower case."""
         self._clouds = clouds
         self._are_bundled = all(given.file.startswith(BUNDLED) for given in inputs)
+        self.price = cache(self._price)
         self._rates: dict[str, dict[tuple[str, str | None], Rate]] = defaultdict(dict)
         self.warnings = [warning for given in inputs for warning in given.warnings]
         self.covered = self._regions_by_cloud(inputs)
@@ -51,7 +52,7 @@ class PriceBook:
         """All of one type's prices."""
         return self._rates.get(name.lower(), {})
 
-    def price(self, name: str) -> TypePrice | None:
+    def _price(self, name: str) -> TypePrice | None:
         """A type's lowest price of each capacity type."""
         rates = self.rates(name).items()
         on_demand, spot = (

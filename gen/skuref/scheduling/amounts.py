@@ -13,11 +13,11 @@ class Amounts:
 
     def __init__(self, by_amount: Mapping[int | None, TypeSet]) -> None:
         self._by_amount = by_amount
-        self._unknown = by_amount.get(None, NO_TYPES)
+        self.unknown = by_amount.get(None, NO_TYPES)
         self._amounts = sorted(amount for amount in by_amount if amount is not None)
         from_top = (by_amount[amount] for amount in reversed(self._amounts))
         suffixes = list(accumulate(from_top, or_, initial=NO_TYPES))[::-1]
-        self._at_least = [Match(sure, sure | self._unknown) for sure in suffixes]
+        self._at_least = [Match(sure, sure | self.unknown) for sure in suffixes]
 
     def at_least(self, amount: int) -> Match:
         """The types that have this much or more."""

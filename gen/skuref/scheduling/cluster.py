@@ -61,6 +61,18 @@ class Cluster(Struct, kw_only=True, eq=False):
         distinct = {(found.release, found.options): found for found in self.controllers}
         return next(iter(distinct.values())) if len(distinct) == 1 else None
 
+    def roots(self) -> Iterator[Field]:
+        """The top of each object that was read."""
+        yield from (manifest.root for manifest in self.node_classes)
+        for objects in (
+            self.pools,
+            self.overlays,
+            self.daemon_sets,
+            self.workloads,
+            self.autoscalers,
+        ):
+            yield from (read.at.root for read in objects)
+
     @contextmanager
     def setting_errors_aside(self) -> Iterator[None]:
         """An error in a file that was found in a folder is recorded, and does not stop the rest."""

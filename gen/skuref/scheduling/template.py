@@ -1,5 +1,6 @@
 """A pool as the scheduler holds it: its types after overlays, limits and DaemonSets."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -147,6 +148,14 @@ class NodeClaimTemplate:
                 match &= (own or self.amounts("allocatable", resource)).at_least(needed)
             sure, possible = sure | match.sure, possible | match.possible
         return Match(sure, possible)
+
+    def most_free(self, resource: str, types: TypeSet) -> float:
+        """No type among these has more left for workloads. Infinite if that is unknown."""
+        amounts = self.amounts("allocatable", resource)
+        if amounts.unknown & types:
+            return math.inf
+        least = min((own.requests.get(resource, 0) for own in self.overheads), default=0)
+        return amounts.largest(types) - least
 
     def free(self, position: int) -> FreeResources:
         """What one type has left for workloads."""

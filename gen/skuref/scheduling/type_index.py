@@ -51,8 +51,7 @@ class TypeIndex:
             self.where(lambda member: member.launchable is True),
             self.where(lambda member: member.launchable is not False),
         )
-        self._has_placements = placements is not None
-        self.placements_of = placements or (lambda name: ())
+        self._placements_of = placements
         self._values: dict[str, Mapping[str, TypeSet]] = {}
         self._matches: dict[tuple[str, ValueSet], Match] = {}
         self._offered: dict[Mapping[str, ValueSet], Match] = {}
@@ -157,7 +156,7 @@ class TypeIndex:
     def offered(self, sets: Mapping[str, ValueSet]) -> Match:
         """The types of which one offering satisfies zone, capacity type and the like together."""
         asked = FrozenDict({key: sets[key] for key in self.rules.placement & sets.keys()})
-        if not self._has_placements or len(asked) < 2:
+        if self._placements_of is None or len(asked) < 2:
             return self.everything
         if asked not in self._offered:
             offered = self.all
@@ -237,7 +236,7 @@ class TypeIndex:
     @cached_property
     def placements(self) -> Mapping[FrozenDict[str, tuple[str, ...] | None], TypeSet]:
         """The types of each offering, by its labels."""
-        placements = self.placements_of
+        placements = self._placements_of or (lambda _: ())
         by_items = self.grouped(lambda t: (tuple(place.items()) for place in placements(t.name)))
         return FrozenDict({FrozenDict(items): types for items, types in by_items.items()})
 

@@ -1,36 +1,81 @@
 """Replacing a built site only once the new one is whole."""
 
-import shutil
-import tempfile
+import json
+import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from skuref.core.errors import InputError
+from skuref.core.wording import some
+from skuref.documents.writing import drafts_in
 from skuref.site import MARKER
+
+_RECORD = ".skuref-files"
+"""Lists what skuref wrote, so that the next build removes nothing else."""
+_GENERATED = (".html", ".json", ".csv", ".js", ".css", ".svg", ".xml", ".gz", ".map")
 
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
-    """An empty folder whose contents replace those of `target` if all goes well.
+    """An empty folder whose contents replace the earlier site in `target` if all goes well.
 
-    Hidden entries stay, as with MkDocs, so that the folder may be a git worktree.
+    Hidden entries stay, as with MkDocs, and so does whatever the user has put beside the site.
     """
-    earlier = (
-        [entry for entry in target.iterdir() if not entry.name.startswith(".")]
-        if target.is_dir()
-        else []
-    )
-    if earlier and not (target / MARKER).is_file():
-        raise InputError(
-            "the folder holds files that skuref did not put there. Choose another --out.",
-            str(target),
-        )
-    target.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target, prefix=".skuref-build-") as scratch:
-        stage = Path(scratch, "new").absolute()
+    with drafts_in(target) as drafts:
+        present = _files_in(target)
+        ours = _written_earlier(target, present)
+        stage = drafts / "new"
         yield stage
-        for entry in earlier:
-            shutil.move(entry, Path(scratch, f"old-{entry.name}"))
-        for entry in stage.iterdir():
-            entry.replace(target / entry.name)
+        new = _files_in(stage)
+        replaced = {name.partition("/")[0] for name in ours} | {e.name for e in stage.iterdir()}
+        if lost := sorted(n for n in present - ours - new if n.partition("/")[0] in replaced):
+            problem = f"skuref did not write {some(lost)}, and would remove it. Move it to docs/."
+            raise InputError(problem, str(target))
+        with _signals_held():
+            _record(ours | new, drafts, target)  # so that a build after a kill knows both
+            for name in replaced & {entry.name for entry in target.iterdir()}:
+                (target / name).rename(drafts / f"old-{name}")
+            for entry in stage.iterdir():
+                entry.replace(target / entry.name)
+            _record(new, drafts, target)
+
+
+def _files_in(folder: Path) -> set[str]:
+    found = set()
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        start = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        found |= {start + name for name in files if not name.startswith(".")}
+    return found
+
+
+def _written_earlier(target: Path, present: set[str]) -> set[str]:
+    if (target / _RECORD).is_file():
+        return set(json.loads((target / _RECORD).read_bytes())) & present
+    if present and not (target / MARKER).is_file():
+        problem = "the folder holds files that skuref did not put there. Choose another --out."
+        raise InputError(problem, str(target))
+    # MkDocs alone leaves no record. Its pages and assets are in folders.
+    return {name for name in present if "/" in name and name.endswith(_GENERATED)}
+
+
+def _record(names: set[str], drafts: Path, target: Path) -> None:
+    (drafts / _RECORD).write_text(json.dumps(sorted(names), indent=0))
+    (drafts / _RECORD).replace(target / _RECORD)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """An interrupt takes effect only afterwards."""
+    received: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(n, lambda number, _: received.append(number)) for n in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
+    for held in received[:1]:
+        signal.raise_signal(held)

@@ -1,12 +1,13 @@
 """Telling what a source file is, and reading it as a snapshot or as one of Karpenter's pages."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from skuref.clouds import snapshot
 from skuref.clouds.cloud import Cloud
 from skuref.clouds.registry import CLOUDS
-from skuref.clouds.snapshot import Merger, Snapshot
+from skuref.clouds.snapshot import Merger, Snapshot, UnparsedEntry
 from skuref.core.errors import InputError
 from skuref.core.instance_type import Origin, View
 from skuref.core.wording import hint
@@ -24,6 +25,8 @@ class CloudSource(NamedTuple):
     file: str
     snapshot: Snapshot
     warnings: tuple[str, ...] = ()
+    unparsed: Sequence[UnparsedEntry] = ()
+    """The entries of bundled data, which our tests have read in full."""
 
 
 class PublishedPage(NamedTuple):
@@ -58,6 +61,9 @@ def open_source(path: str) -> Document:
 def read_source(path: str) -> CloudSource | PublishedPage:
     """Read any kind of source. Raises InputError."""
     document = open_source(path)
+    if path.startswith(BUNDLED):
+        head, entries = snapshot.decode_trusted(document.text)
+        return CloudSource(document.name, head, unparsed=entries)
     if document.is_json:
         return from_json(document.json(), document.name)
     return from_text(document)

@@ -1,13 +1,16 @@
 """The project that `skuref init` writes."""
 
 import json
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
+from skuref.core.errors import InputError
 from skuref.core.version import VERSION
 from skuref.documents import write_atomically
 
 REQUIREMENTS = "requirements.txt"
+GATE = ".github/workflows/skuref.yml"
 _FILES = Path(__file__).with_name("files")
 # Kept without their dot, which would hide them from packaging or put them into effect here.
 _HIDDEN = ("github", "gitignore")
@@ -32,7 +35,20 @@ def write(folder: Path, requirement: str) -> dict[Path, bool]:
         contents[folder.joinpath(f".{first}" if first in _HIDDEN else first, *rest)] = (
             file.read_bytes()
         )
+    return _write_new(contents)
+
+
+def write_gate(folder: Path, requirement: str) -> dict[Path, bool]:
+    """As `write`, for the one workflow that reviews pull requests."""
+    if "${{" in requirement:
+        raise InputError("a requirement cannot hold ${{, which GitHub would evaluate")
+    text = _FILES.with_name("gate.yml").read_text()
+    workflow = text.replace('"{requirement}"', json.dumps(requirement))
+    return _write_new({folder / GATE: workflow.encode()})
+
+
+def _write_new(contents: Mapping[Path, bytes]) -> dict[Path, bool]:
     is_new = {path: not (path.exists() or path.is_symlink()) for path in contents}
-    for path in filter(is_new.get, contents):
+    for path in filter(is_new.__getitem__, contents):
         write_atomically(path, contents[path])
     return is_new

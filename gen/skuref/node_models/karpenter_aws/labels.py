@@ -1,30 +1,45 @@
 """The labels that Karpenter gives an EC2 instance type."""
 
-import sys
+from functools import cache, lru_cache
+from typing import Any
 
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core.breakdown import DeclaredLabels, label
+from skuref.core.frozen import FrozenDict
 from skuref.core.keys import CAPACITY_TYPE, OS, WINDOWS_BUILD
-from skuref.node_models.karpenter_aws.configuration import AwsConfiguration
+from skuref.node_models.karpenter_aws.configuration import AmiFamily, AwsConfiguration
 from skuref.node_models.karpenter_aws.keys import RESERVATION_KEYS
+from skuref.node_models.node_model import NodeModel
 from skuref.node_models.shared import ec2_labels
 from skuref.node_models.shared.ec2_labels import KARPENTER_PREFIX
-from skuref.node_models.shared.values import Unevaluated
+from skuref.node_models.shared.values import Unevaluated, Value
 
 
 def labels(facts: AwsFacts, config: AwsConfiguration) -> DeclaredLabels:
     """Every label key that the type declares."""
-    lacks, hardware = config.model.lacks, ec2_labels.hardware_labels(facts)
+    return _labels(facts, config.model, config.family)
+
+
+@lru_cache(maxsize=4096)
+def _labels(
+    facts: AwsFacts, model: NodeModel[Any, Any], family: Value[AmiFamily]
+) -> DeclaredLabels:
+    lacks, hardware = model.lacks, ec2_labels.hardware_labels(facts)
     if "neuron-info" in lacks:
         hardware |= _inference_labels(facts)
     found = {
         **ec2_labels.standard_labels(facts),
-        **_operating_system(facts, config),
-        **{sys.intern(KARPENTER_PREFIX + key): values for key, values in hardware.items()},
+        **_operating_system(facts, family),
+        **dict(zip(_prefixed(tuple(hardware)), hardware.values(), strict=True)),
         CAPACITY_TYPE: ec2_labels.capacity_types(facts),
         **dict.fromkeys(RESERVATION_KEYS, ()),
     }
-    return {key: values for key, values in found.items() if key not in lacks} if lacks else found
+    return FrozenDict({k: v for k, v in found.items() if k not in lacks} if lacks else found)
+
+
+@cache
+def _prefixed(endings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(KARPENTER_PREFIX + ending for ending in endings)
 
 
 def inference_devices(facts: AwsFacts) -> tuple[tuple[str, str, int], ...]:
@@ -43,10 +58,10 @@ def _inference_labels(facts: AwsFacts) -> DeclaredLabels:
     return dict(zip(endings, values, strict=True))
 
 
-def _operating_system(facts: AwsFacts, config: AwsConfiguration) -> DeclaredLabels:
-    if isinstance(config.family, Unevaluated):
+def _operating_system(facts: AwsFacts, family: Value[AmiFamily]) -> DeclaredLabels:
+    if isinstance(family, Unevaluated):
         return {OS: None, WINDOWS_BUILD: None}
-    if build := config.windows_build:
+    if build := family.windows_build:
         runs = ec2_labels.architecture(facts) == "amd64"
         return {OS: ("windows",) if runs else (), WINDOWS_BUILD: (build,)}
     return {OS: ("linux",), WINDOWS_BUILD: ()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from skuref.clouds.aws.facts import AwsFacts
@@ -81,6 +82,7 @@ def capacity_types(facts: AwsFacts) -> tuple[str, ...] | None:
     return tuple(kind for kind in ("on-demand", "spot") if kind in facts.usage_classes)
 
 
+@lru_cache(maxsize=4096)
 def _places(offerings: Sequence[Offering] | None) -> DeclaredLabels:
     if offerings is None:
         return {REGION: None, ZONE: None, ZONE_ID: None}

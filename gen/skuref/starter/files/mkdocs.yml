@@ -5,8 +5,10 @@ theme:
   name: skuref
 plugins:
   - skuref:
-      # Until a snapshot is fetched into data/, the site shows the bundled data.
+      # Until a snapshot is fetched into data/, the site shows the bundled data and prices.
       sources: [data/*.json]
+      prices: [data/prices/*.json]
+      # models: [karpenter, eks-managed]
       # rules: [rules.yaml]
       # node_classes: [cluster/nodeclass.yaml]
       # manifests: [cluster]

@@ -1,9 +1,10 @@
-# Fetches every night and, if anything changed, opens a pull request whose body is the diff.
+# Fetches types and prices every night and, if anything changed, opens a pull request whose body is the diff.
 #
 # Set these repository variables for each cloud that you use. Sign-in is by OIDC, with no secrets.
 #   AWS:   AWS_ROLE_ARN, AWS_REGIONS (such as us-east-1,eu-west-1), and AWS_HOME_REGION outside
 #          the standard partition
-#   Azure: AZURE_CLIENT_ID, AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_REGIONS
+#   Azure: AZURE_CLIENT_ID, AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_REGIONS, and
+#          AZURE_ENVIRONMENT (usgov or china) outside the public cloud
 # Under Settings > Actions, allow workflows to create pull requests.
 name: Refresh
 
@@ -27,11 +28,11 @@ jobs:
     outputs:
       changed: ${{ steps.diff.outputs.changed }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
@@ -39,28 +40,43 @@ jobs:
         run: skuref build --out build/before
 
       - if: vars.AWS_ROLE_ARN != ''
-        uses: aws-actions/configure-aws-credentials@v5
+        uses: aws-actions/configure-aws-credentials@v6
         with:
           role-to-assume: ${{ vars.AWS_ROLE_ARN }}
           aws-region: ${{ vars.AWS_HOME_REGION || 'us-east-1' }}
+          audience: ${{ startsWith(vars.AWS_HOME_REGION, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
       - if: vars.AWS_ROLE_ARN != ''
         name: Fetch AWS
         env:
           REGIONS: ${{ vars.AWS_REGIONS }}
         run: skuref fetch aws --region "$REGIONS" -o data/aws.json
+      - if: vars.AWS_ROLE_ARN != ''
+        name: Fetch AWS prices
+        env:
+          REGIONS: ${{ vars.AWS_REGIONS }}
+        # Add --spot if the role may call ec2:DescribeSpotPriceHistory.
+        run: skuref fetch prices aws --region "$REGIONS" --timeout 1800 -o data/prices/aws.json
 
       - if: vars.AZURE_CLIENT_ID != ''
-        uses: azure/login@v2
+        uses: azure/login@v3
         with:
           client-id: ${{ vars.AZURE_CLIENT_ID }}
           tenant-id: ${{ vars.AZURE_TENANT_ID }}
           subscription-id: ${{ vars.AZURE_SUBSCRIPTION_ID }}
+          environment: ${{ vars.AZURE_ENVIRONMENT == 'usgov' && 'azureusgovernment' || vars.AZURE_ENVIRONMENT == 'china' && 'azurechinacloud' || 'azurecloud' }}
+          audience: api://AzureADTokenExchange${{ vars.AZURE_ENVIRONMENT == 'usgov' && 'USGov' || vars.AZURE_ENVIRONMENT == 'china' && 'China' || '' }}
       - if: vars.AZURE_CLIENT_ID != ''
         name: Fetch Azure
         env:
           AZURE_SUBSCRIPTION_ID: ${{ vars.AZURE_SUBSCRIPTION_ID }}
+          ENVIRONMENT: ${{ vars.AZURE_ENVIRONMENT || 'public' }}
           REGIONS: ${{ vars.AZURE_REGIONS }}
-        run: skuref fetch azure --region "$REGIONS" -o data/azure.json
+        run: skuref fetch azure --environment "$ENVIRONMENT" --region "$REGIONS" -o data/azure.json
+      - if: vars.AZURE_CLIENT_ID != '' && vars.AZURE_ENVIRONMENT != 'china'
+        name: Fetch Azure prices
+        env:
+          REGIONS: ${{ vars.AZURE_REGIONS }}
+        run: skuref fetch prices azure --region "$REGIONS" --timeout 1800 -o data/prices/azure.json
 
       - id: diff
         name: Compare
@@ -74,7 +90,7 @@ jobs:
             echo "changed=true" >> "$GITHUB_OUTPUT"
           fi
       - if: steps.diff.outputs.changed == 'true'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: refresh
           path: |
@@ -90,8 +106,8 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: refresh
       - name: Open or update the pull request

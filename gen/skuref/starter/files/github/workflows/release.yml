@@ -1,9 +1,10 @@
-# Attaches the tables to each release, with what changed since the tag before it.
+# Makes a release of each v* tag, with the tables and what changed since the tag before it.
+# An immutable release takes no files once it is published, so they are attached to a draft.
 name: Release
 
 on:
-  release:
-    types: [published]
+  push:
+    tags: ["v*"]
 
 permissions: {}
 
@@ -13,11 +14,11 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
@@ -35,8 +36,11 @@ jobs:
                 > "build/release/changes-$(basename "$snapshot" .json).md"
             fi
           done
-      - name: Attach
+      - name: Attach to a draft, then publish
         env:
           GH_TOKEN: ${{ github.token }}
-          TAG: ${{ github.event.release.tag_name }}
-        run: gh release upload "$TAG" build/release/* --clobber
+          TAG: ${{ github.ref_name }}
+        run: |
+          gh release view "$TAG" > /dev/null 2>&1 || gh release create "$TAG" --draft --verify-tag --generate-notes
+          gh release upload "$TAG" build/release/* --clobber
+          gh release edit "$TAG" --draft=false

@@ -1,0 +1,8 @@
+- id: skuref
+  name: skuref explain
+  description: Fail on a new error in NodePools, NodeClasses or workloads.
+  entry: skuref explain
+  args: [., --base, HEAD]
+  language: python
+  pass_filenames: false
+  always_run: true # a deleted pool is no changed file

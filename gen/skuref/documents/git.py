@@ -1,0 +1,135 @@
+"""Files as a git commit has them. Nothing is checked out, so no hook or filter runs."""
+
+import io
+import os
+import posixpath
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from skuref.core.errors import InputError
+from skuref.documents.files import check_size
+
+_LINK = "120000"
+
+
+class _Entry(NamedTuple):
+    mode: str
+    blob: str
+    size: int
+
+
+def git(*arguments: str, folder: Path = Path(), given: bytes = b"") -> bytes | None:
+    """What git prints, or None if it fails. Raises InputError if there is no git."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, input=given, capture_output=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"git cannot be run: {error}") from None
+    return None if done.returncode else done.stdout
+
+
+def top_of_repository(path: Path) -> Path | None:
+    """The work tree that holds a path, which need not exist."""
+    folder = next(
+        folder for folder in (path.absolute(), *path.absolute().parents) if folder.is_dir()
+    )
+    printed = git("rev-parse", "--show-toplevel", folder=folder)
+    return Path(os.fsdecode(printed.rstrip(b"\n"))) if printed else None
+
+
+def commit_of(ref: str, top: Path) -> str | None:
+    """The commit that a ref names."""
+    printed = git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", folder=top)
+    return printed.decode().strip() if printed else None
+
+
+def is_shallow(top: Path) -> bool:
+    """Whether the clone lacks part of the history."""
+    return git("rev-parse", "--is-shallow-repository", folder=top) == b"true\n"
+
+
+def renamed_since(commit: str, top: Path) -> dict[str, str]:
+    """For each tracked file that has been renamed, its path at the commit."""
+    options = ("--no-ext-diff", "--find-renames", "--diff-filter=R", "--name-status", "-z")
+    parts = os.fsdecode(git("diff", *options, commit, "--", folder=top) or b"").split("\0")
+    return dict(zip(parts[2::3], parts[1::3], strict=False))
+
+
+def extract(
+    commit: str,
+    top: Path,
+    paths: Iterable[str],
+    is_wanted: Callable[[str], bool],
+    target: Path,
+    limit_mib: int,
+) -> None:
+    """Write the named files, the wanted ones under the named folders, and what links lead to."""
+    entries, files, links = _entries(commit, top), set(), {}
+    waiting, seen = list(paths), set()
+    while waiting:
+        if (path := waiting.pop()) in seen:
+            continue
+        seen.add(path)
+        above = (parent.as_posix() for parent in Path(path).parents)
+        under = (name for name in entries if path == "." or name.startswith(f"{path}/"))
+        for name in (path, *above, *(() if path in entries else under)):
+            if name in entries and entries[name].mode == _LINK:
+                (written,) = _contents([entries[name]], top)
+                leads_to = posixpath.normpath(Path(name).parent / os.fsdecode(written))
+                if _is_inside(leads_to):
+                    links[name] = leads_to
+                    waiting.append(leads_to)
+            elif name in entries and (name == path or is_wanted(name)):
+                check_size(entries[name].size, name, limit_mib)
+                files.add(name)
+    ordered = sorted(files)
+    for name, content in zip(ordered, _contents([entries[n] for n in ordered], top), strict=True):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).write_bytes(content)
+    for name, leads_to in links.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (target / name).symlink_to(target / leads_to)
+
+
+def _is_inside(path: str) -> bool:
+    return not posixpath.isabs(path) and ".." not in path.split("/") and "\0" not in path
+
+
+def _entries(commit: str, top: Path) -> dict[str, _Entry]:
+    listing = os.fsdecode(git("ls-tree", "-r", "-l", "-z", commit, folder=top) or b"")
+    entries = {}
+    for line in filter(None, listing.split("\0")):
+        details, _, name = line.partition("\t")
+        mode, kind, blob, size = details.split()
+        if kind == "blob" and _is_inside(name):
+            entries[name] = _Entry(mode, blob, int(size) if size.isdigit() else 0)
+    return entries
+
+
+def _contents(entries: Sequence[_Entry], top: Path) -> Iterator[bytes]:
+    asked = "".join(f"{entry.blob}\n" for entry in entries).encode()
+    stream = io.BytesIO(git("cat-file", "--batch", folder=top, given=asked) or b"")
+    for _ in entries:
+        header = stream.readline().split()
+        if len(header) != 3:
+            raise InputError("git lacks a file of that commit. Fetch it whole.", str(top))
+        yield stream.read(int(header[2]) + 1)[:-1]
+
+
+def paths_from_top() -> Callable[[str], str | None]:
+    """A function that gives a file's path as its repository has it, or None for what is no file."""
+    top = Path.cwd()
+    with suppress(InputError):
+        top = top_of_repository(top) or top
+
+    def path_of(file: str) -> str | None:
+        if not os.path.isfile(file):  # noqa: PTH113 (it takes any text without raising)
+            return None
+        real = Path(file).resolve()
+        return (real.relative_to(top) if real.is_relative_to(top) else Path(file)).as_posix()
+
+    return cache(path_of)

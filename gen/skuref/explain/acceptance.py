@@ -1,0 +1,65 @@
+"""Findings that a team has accepted, by an annotation on the object or on the command line."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from skuref.core.wording import hint
+from skuref.documents import Field
+from skuref.findings import codes
+from skuref.findings.codes import CODES
+from skuref.findings.finding import Finding
+from skuref.scheduling.cluster import Cluster
+
+ANNOTATION = "skuref/ignore"
+_OPTION = Field(None, "--ignore")
+
+
+class Acceptance(NamedTuple):
+    """The findings that stand, and those that are accepted."""
+
+    standing: list[Finding]
+    accepted: list[Finding]
+
+
+def listed_codes(text: str) -> list[str]:
+    """The codes in a list, in any letter case and with commas or spaces between them."""
+    return re.findall(r"[^\s,;]+", text.lower().replace("_", "-"))
+
+
+def accept(findings: Iterable[Finding], cluster: Cluster, ignored: Collection[str]) -> Acceptance:
+    """An acceptance that matches nothing becomes a finding. An unreadable file always stands."""
+    annotations = {root: field for root in cluster.roots() if (field := _annotation(root))}
+    unused = {
+        (root, code): at for root, at in annotations.items() for code in listed_codes(at.value)
+    }
+    unused |= {(_OPTION, code): _OPTION for code in ignored}
+    given = set(unused)
+    pools = {pool.name: pool.at.root for pool in cluster.pools}
+    found = Acceptance([], [])
+    for finding in findings:
+        owners = (finding.at.root, pools.get(finding.pool or ""), _OPTION)
+        matches = {(owner, finding.code) for owner in owners if owner is not None} & given
+        is_accepted = matches and finding.code != codes.UNREADABLE.name
+        (found.accepted if is_accepted else found.standing).append(finding)
+        for match in matches:
+            unused.pop(match, None)
+    if codes.STALE_ACCEPTANCE.name not in ignored:
+        found.standing.extend(_stale(code, at) for (_, code), at in unused.items())
+    return found
+
+
+def _annotation(root: Field) -> Field | None:
+    """No other annotation is read, since they can hold secrets."""
+    field = root
+    for key in ("metadata", "annotations", ANNOTATION):
+        if not isinstance(field.value, dict) or key not in field.value:
+            return None
+        field = field[key]
+    return field if isinstance(field.value, str) else None
+
+
+def _stale(code: str, at: Field) -> Finding:
+    if code not in CODES:
+        return codes.STALE_ACCEPTANCE.at(at, f"There is no code {code[:60]!r}. {hint(code, CODES)}")
+    return codes.STALE_ACCEPTANCE.at(at, f"{code} is accepted, but is not found. Remove it.")

@@ -1,0 +1,196 @@
+"""What differs between two explanations of a cluster, as typed values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from operator import attrgetter
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuref.core.errors import InputError
+from skuref.core.quantity import ZERO, Quantity
+from skuref.documents import Field
+from skuref.explain.acceptance import accept
+from skuref.explain.explanation import Explanation, ScheduledWorkload, explain
+from skuref.findings import codes
+from skuref.findings.finding import LEVELS, Finding, Level, in_order
+from skuref.kubernetes.pods import Workload
+from skuref.plan.plan import has_node_pools, make_plan
+from skuref.review.base import Base
+from skuref.review.pairing import nearest_first, paired, paired_findings
+from skuref.scheduling.cluster import Cluster
+from skuref.scheduling.template import NodeClaimTemplate
+from skuref.scheduling.type_providers import CatalogTypes
+
+FailOn: TypeAlias = Literal["error", "warning", "never"]
+
+
+class AllocatableChange(Struct, frozen=True):
+    """One resource, on the types that a pool has on both sides. Negative amounts are losses."""
+
+    resource: str
+    types: int
+    least: Quantity
+    most: Quantity
+
+
+class PoolChange(Struct, frozen=True):
+    """`before` and `after` count its types, and are None where there is no such pool."""
+
+    name: str
+    before: int | None
+    after: int | None
+    gained: list[str]
+    lost: list[str]
+    allocatable: list[AllocatableChange]
+
+
+class WorkloadMove(Struct, frozen=True):
+    """The pool that takes a workload on each side, or None if none does."""
+
+    name: str
+    kind: str
+    namespace: str | None
+    before: str | None
+    after: str | None
+
+
+class PlanSummary(Struct, frozen=True):
+    """`hourly` is None if any node has no price."""
+
+    hourly: Decimal | None
+    currency: str | None
+    nodes: int
+    pending: int
+
+
+class Review(Struct, frozen=True, kw_only=True):
+    """With no base, every finding counts as new."""
+
+    base: str | None = None
+    findings: list[Finding]
+    accepted: list[Finding]
+    cleared: list[Finding] = []
+    kept: int = 0
+    """How many findings both sides have."""
+    pools: list[PoolChange] = []
+    workloads: list[WorkloadMove] = []
+    plans: tuple[PlanSummary, PlanSummary] | None = None
+    basis: list[str] = []
+
+    def failing(self, fail_on: FailOn) -> list[Finding]:
+        """The findings that fail the gate."""
+        levels = () if fail_on == "never" else LEVELS[: LEVELS.index(fail_on) + 1]
+        return [finding for finding in self.findings if finding.level in levels]
+
+
+def without_base(explanation: Explanation) -> Review:
+    """All the findings of an explanation."""
+    return Review(findings=explanation.findings, accepted=explanation.accepted)
+
+
+def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collection[str]) -> Review:
+    """Explain and plan both sides, and compare."""
+    old, new = (explain(side, types, ignored) for side in (base.cluster, cluster))
+    pairs = paired_findings(old.findings, new.findings)
+    findings = [now for was, now in pairs if now and not was]
+    cleared = [was for was, now in pairs if was and not now]
+    # A finding that has only been accepted is still there.
+    cleared = [was for was, now in paired_findings(cleared, new.accepted) if was and not now]
+    moves = list(_moves(old, new))
+    stranded = _unreported([w for w, move in moves if move.after is None], new)
+    standing, accepted = accept(stranded, cluster, ignored)
+    plans = [_summary(side, types) for side in (base.cluster, cluster)]
+    return Review(
+        base=base.name,
+        findings=in_order([*findings, *(f for f in standing if f in stranded)]),
+        accepted=new.accepted + accepted,
+        cleared=[_renamed(finding, base.prefix) for finding in cleared],
+        kept=sum(bool(was and now) for was, now in pairs),
+        pools=list(_pool_changes(old, new)),
+        workloads=[move for _, move in moves],
+        plans=(plans[0], plans[1]) if plans[0] and plans[1] else None,
+        basis=[str(s) for s in types.catalog.prices.sources if s.cloud in _clouds(old, new)],
+    )
+
+
+def _clouds(*sides: Explanation) -> set[str]:
+    return {template.types.cloud for side in sides for template in side.pools}
+
+
+def _renamed(finding: Finding, prefix: str) -> Finding:
+    at = finding.at
+    return replace(finding, at=Field(None, at.file.removeprefix(prefix), at.line), fix=None)
+
+
+def _pool_changes(old: Explanation, new: Explanation) -> Iterator[PoolChange]:
+    keys = nearest_first(attrgetter("types.name", "types.cloud"), attrgetter("pool.at"))
+    for was, now in paired(old.pools, new.pools, *keys):
+        before, after = (
+            set(side.index.names(side.selected.possible)) if side else set() for side in (was, now)
+        )
+        shifts = list(_allocatable(was, now, before & after)) if was and now else []
+        if not was or not now or before != after or shifts:
+            yield PoolChange(
+                next(side.types.name or "" for side in (now, was) if side),
+                len(before) if was else None,
+                len(after) if now else None,
+                sorted(after - before),
+                sorted(before - after),
+                shifts,
+            )
+
+
+def _allocatable(
+    was: NodeClaimTemplate, now: NodeClaimTemplate, names: set[str]
+) -> Iterator[AllocatableChange]:
+    if was.index is now.index and was.overlaid == now.overlaid:
+        return
+    steps = defaultdict(list)
+    for name in names:
+        old, new = (side.allocatable(side.index.position[name]) for side in (was, now))
+        unknown = {key for s in (was, now) for key in s.index.types[s.index.position[name]].unknown}
+        for resource in (old.keys() | new.keys()) - unknown:
+            if step := new.get(resource, ZERO) - old.get(resource, ZERO):
+                steps[resource].append(step)
+    for resource, own in sorted(steps.items()):
+        yield AllocatableChange(resource, len(own), min(own), max(own))
+
+
+def _moves(old: Explanation, new: Explanation) -> Iterator[tuple[Workload, WorkloadMove]]:
+    keys = nearest_first(attrgetter("workload.title"), attrgetter("workload.at"))
+    for was, now in paired(old.workloads, new.workloads, *keys):
+        if was and now and (before := _pool_of(was)) != (after := _pool_of(now)):
+            own = now.workload
+            yield own, WorkloadMove(own.name, own.kind, own.namespace or None, before, after)
+
+
+def _pool_of(scheduled: ScheduledWorkload) -> str | None:
+    return scheduled.first_fit.template.types.name if scheduled.first_fit else None
+
+
+def _unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
+    """Alone, a side cannot know that a workload which may run elsewhere had a pool here."""
+    told = {f.at.root for f in (*new.findings, *new.accepted) if f.level == "error"}
+    told |= {f.at.root for f in new.findings if f.code == codes.RUNS_ELSEWHERE.name}
+    has_none = not new.schedule.cluster.pools
+    level: Level = "error" if has_none else "warning"
+    state = "no pool is left" if has_none else "now fits none that is known"
+    return [
+        codes.FITS_NOWHERE.at(own.at, f"{own.title} had a pool, and {state}.", level=level)
+        for own in stranded
+        if own.at not in told
+    ]
+
+
+def _summary(cluster: Cluster, types: CatalogTypes) -> PlanSummary | None:
+    if not has_node_pools(cluster):
+        return None
+    try:
+        plan = make_plan(cluster, types.catalog, "current", types.only_cloud)
+    except InputError:
+        return None
+    pending = sum(pods.replicas for pods in plan.pending)
+    return PlanSummary(plan.result.hourly, plan.currency, len(plan.result.nodes), pending)

@@ -1,0 +1,38 @@
+# Reviews each pull request's NodePools and workloads, and fails on a new error.
+#
+# It is safe on forks: it gets no secret, can only read, runs nothing from the pull request, and
+# reports through annotations and the job's summary.
+name: skuref
+
+on:
+  pull_request:
+
+permissions: {}
+
+concurrency:
+  group: skuref-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    env:
+      MANIFESTS: . # the folder of one cluster's manifests
+      REQUIREMENT: "{requirement}"
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 2 # the merge commit, and the base that is its first parent
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+      - run: pip install "$REQUIREMENT"
+        working-directory: ${{ runner.temp }}
+      - name: Review
+        run: |
+          skuref explain "$MANIFESTS" --base HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          skuref explain "$MANIFESTS" --base HEAD^1 --format github
