@@ -1,94 +1,104 @@
-// Types side by side. The address holds all state: `type` (repeated), `view` and `differences`.
+// Types side by side. The address holds `type` (repeated) and `differences`.
 
-import { el } from "./dom.js";
-import { cellContent, heading, loadTable, sameCell } from "./table.js";
+import { cellContent, heading } from "./cells.js";
+import { button, el, redraw } from "./dom.js";
+import { change, query } from "./query.js";
+import { MOST_PICKED } from "./selection.js";
+import { basis, loadTable } from "./table.js";
 
-const MOST = 6;
-const NAME_LABELS = /(instance-type|sku-name|\/arch|\/region)$/; // told by the first rows already
+const LISTED = 3;
 
-/** One row for each column, with a label and its counterpart on another cloud in the same row. */
-function comparisonRows(table, rows, view) {
+const fold = (value) => String(value).toLowerCase();
+
+/** The name, and the labels that only repeat it or one of the first rows. */
+const toldAlready = ({ columns, cloudInfo }) =>
+  new Set([
+    "name", "node.kubernetes.io/instance-type",
+    ...[...cloudInfo.values()].flatMap(({ typeNameKeys }) => typeNameKeys),
+    ...[...columns.values()].filter(({ isLabel }) => !isLabel).flatMap(({ labelByCloud }) => Object.values(labelByCloud)),
+  ]);
+
+/**
+ * One row for each column, with a label and its counterpart on another cloud in the same row.
+ * A cell is undefined where the type's cloud has no such label.
+ */
+function comparisonRows(table, rows) {
   const merged = new Map();
+  const told = toldAlready(table);
   for (const column of table.columns.values()) {
-    if (column.id === "name" || NAME_LABELS.test(column.id)) continue;
-    const cells = rows.map((row) => column[view][row]);
-    if (cells.every((cell) => cell?.length === 0)) continue;
+    const cells = rows.map((row) => {
+      const cell = column[table.view][row];
+      return column.isLabel && !cell?.length && !(table.clouds[row] in column.labelByCloud) ? undefined : cell;
+    });
+    if (told.has(column.id) || cells.every((cell) => cell === undefined)) continue;
     const twin = merged.get(column.role);
     if (twin) {
-      twin.column = { ...column, title: `${twin.column.title} / ${column.title}` };
-      twin.cells = twin.cells.map((cell, index) => (cell?.length === 0 ? cells[index] : cell));
+      twin.column = { ...column, id: `${twin.column.id}, ${column.id}`, title: column.role };
+      twin.cells = twin.cells.map((cell, index) => (cell === undefined ? cells[index] : cell));
     } else {
       merged.set(column.role || `column ${column.id}`, { column, cells });
     }
   }
-  return [...merged.values()].map((each) => ({ ...each, differs: differ(each.cells) }));
+  return [...merged.values()].filter(({ cells }) => cells.some((cell) => cell?.length)).map((line) => {
+    // Neither an unknown value nor a label of another cloud is a difference.
+    const known = line.cells.filter(Boolean).map((cell) => cell.map(fold));
+    const shared = known[0].filter((value) => known.every((cell) => cell.includes(value)));
+    return { ...line, shared, differs: known.some((cell) => cell.length > shared.length) };
+  });
 }
 
-// An unknown value is not a difference.
-function differ(cells) {
-  const known = cells.filter((cell) => cell !== null);
-  return known.some((cell) => !sameCell(cell, known[0]));
+/** Of a long list that differs, the values that not every type has. */
+function content(cell, { column, shared, differs }) {
+  if (cell === undefined) return [el("small", {}, "not on this cloud")];
+  if (!differs || !cell || cell.length <= LISTED) return [cellContent(cell, column)];
+  const own = cell.filter((value) => !shared.includes(fold(value)));
+  return [own.join(", "), shared.length > 0 && el("small", {}, own.length ? ` and the ${shared.length} that all have` : `only the ${shared.length} that all have`)];
 }
 
-export async function start(element) {
-  const table = await loadTable();
+export async function start(element, { host, follow }) {
   const find = (selector) => element.querySelector(selector);
-  const form = find("form");
-  const rowsByName = new Map(table.names.map((name, row) => [name.toLowerCase(), row]));
-  const rowOf = (name) => rowsByName.get(name.trim().toLowerCase()) ?? rowsByName.get(`standard_${name.trim().toLowerCase()}`);
-  let rows = [];
+  const { type: input, differences } = find("form").elements;
+  let table, rows;
 
-  function save(chosen) {
-    const query = new URLSearchParams(chosen.map((row) => ["type", table.names[row]]));
-    if (form.elements.view.value === "karpenter") query.set("view", "karpenter");
-    if (form.elements.differences.checked) query.set("differences", "1");
-    history.pushState(null, "", `?${query}`);
-    draw();
-  }
+  const choose = (chosen) => change({ type: chosen.map((row) => table.names[row]) });
+  const typeHeading = (row) =>
+    el("th", { scope: "col" }, table.link(row),
+      button("", () => choose(rows.filter((other) => other !== row)), { class: "sk-remove", "aria-label": `Remove ${table.names[row]}` }));
 
-  function draw() {
-    const query = new URLSearchParams(location.search);
-    const names = query.getAll("type").flatMap((value) => value.split(","));
-    const found = [...new Set(names.map(rowOf).filter((row) => row !== undefined))];
-    const problems = names.filter((name) => rowOf(name) === undefined).map((name) => `No type is named ${name}.`);
-    if (found.length > MOST) problems.push(`Only the first ${MOST} types are shown.`);
-    rows = found.slice(0, MOST);
-    const view = (form.elements.view.value = query.get("view") === "karpenter" ? "karpenter" : "corrected");
-    const onlyDifferences = (form.elements.differences.checked = query.has("differences"));
-
-    find("[data-problem]").textContent = problems.join(" ");
-    find("[data-empty]").hidden = rows.length > 0;
-    find(".sk-scroll").hidden = !rows.length;
-    find("thead").replaceChildren(el("tr", {}, el("th", { scope: "col" }, "Type"), ...rows.map(typeHeading)));
-    find("tbody").replaceChildren(
-      ...comparisonRows(table, rows, view)
-        .filter(({ differs }) => differs || !onlyDifferences)
-        .map(({ column, cells, differs }) =>
-          el("tr", { class: differs && "sk-differs" },
-            el("th", { scope: "row", title: column.id }, ...heading(column), differs && el("small", { role: "img", "aria-label": "differs" }, " ≠")),
-            ...cells.map((cell) => el("td", {}, cellContent(cell))))),
-    );
-  }
-
-  function typeHeading(row) {
-    const remove = () => save(rows.filter((other) => other !== row));
-    return el("th", { scope: "col" }, table.link(row),
-      el("button", { type: "button", class: "sk-remove", "aria-label": `Remove ${table.names[row]}`, click: remove }));
-  }
-
-  form.addEventListener("submit", (event) => {
+  find("form").addEventListener("submit", (event) => {
     event.preventDefault();
-    const input = form.elements.type;
-    const row = rowOf(input.value);
-    if (row === undefined || rows.length === MOST) {
-      find("[data-problem]").textContent = row === undefined ? `No type is named ${input.value}.` : `Remove a type first: ${MOST} is the most.`;
+    const row = table.rowOf(input.value);
+    if (row === undefined || rows.length === MOST_PICKED) {
+      find("[data-problem]").textContent = row === undefined ? `No type is named ${input.value}.` : `Remove a type first: ${MOST_PICKED} is the most.`;
       return;
     }
     input.value = "";
-    save([...rows, row]);
+    choose([...rows, row]);
   });
-  form.addEventListener("change", ({ target }) => target.name !== "type" && save(rows));
-  addEventListener("popstate", draw);
+  differences.addEventListener("change", () => change({ differences: differences.checked ? ["1"] : [] }));
+
+  await follow(element, loadTable, (loaded) => {
+    table = loaded;
+    const names = query().getAll("type").flatMap((value) => value.split(","));
+    const found = [...new Set(names.map(table.rowOf).filter((row) => row !== undefined))];
+    const problems = names.filter((name) => table.rowOf(name) === undefined).map((name) => `No type is named ${name}.`);
+    if (found.length > MOST_PICKED) problems.push(`Only the first ${MOST_PICKED} types are shown.`);
+    rows = found.slice(0, MOST_PICKED);
+    differences.checked = query().has("differences");
+
+    find("[data-problem]").textContent = problems.join(" ");
+    find("[data-empty]").hidden = rows.length > 0;
+    host.querySelector("[data-basis]").textContent = basis(table);
+    redraw(find("thead"), [el("tr", {}, el("th", { scope: "col" }, "Type"), ...rows.map(typeHeading))], input);
+    find(".sk-scroll").hidden = !rows.length;
+    find("tbody").replaceChildren(
+      ...comparisonRows(table, rows)
+        .filter(({ differs }) => differs || !differences.checked)
+        .map((line) =>
+          el("tr", { class: line.differs && "sk-differs" },
+            el("th", { scope: "row", title: line.column.id }, ...heading(line.column), line.differs && el("small", { role: "img", "aria-label": "differs" }, " ≠")),
+            ...line.cells.map((cell) => el("td", {}, ...content(cell, line))))),
+    );
+  });
   find("datalist").append(...table.names.map((value) => el("option", { value })));
-  draw();
 }

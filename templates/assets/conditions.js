@@ -1,4 +1,6 @@
-// The filter language. It mirrors skuref/tables/conditions.py, and a test holds the two together.
+// The filter language. It mirrors skuref/query/conditions.py, and a test holds the two together.
+
+import { withCells } from "./table.js";
 
 export const COMPARISONS = {
   ">": (a, b) => a > b,
@@ -11,21 +13,24 @@ const AMOUNT = /^([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) *([A-Za-z%]*)$/;
 const BYTES = new Map(Object.entries({ ki: 2 ** 10, mi: 2 ** 20, gi: 2 ** 30, ti: 2 ** 40, m: 1e6, g: 1e9, t: 1e12 }));
 const NOTHING = [0, "false", "none"];
 
-export function findColumn(name, columns) {
+/** By id or, for a label, by the end of its key. Where clouds have such a label each, it reads their own. */
+export function findColumn(name, { columns, nameStarts, rows, clouds }) {
   const wanted = name.trim().toLowerCase();
-  const ids = [...columns.keys()];
-  const id =
-    [name.trim(), wanted, wanted.replaceAll("_", "-")].find((spelling) => columns.has(spelling)) ??
-    ["/", "/instance-", "/sku-"].flatMap((start) => ids.filter((key) => key.endsWith(start + wanted)))[0];
-  if (id === undefined) throw new Error(`There is no column ${name}.`);
-  return columns.get(id);
+  const id = [name.trim(), wanted, wanted.replaceAll("_", "-")].find((spelling) => columns.has(spelling));
+  if (id) return columns.get(id);
+  const matches = ["", ...nameStarts].flatMap((start) => [...columns.values()].filter((column) => column.id.endsWith(`/${start}${wanted}`)));
+  if (!matches.length) throw new Error(`There is no column ${name}.`);
+  const labelByCloud = Object.assign({}, ...matches.map((column) => column.labelByCloud).reverse());
+  if (new Set(Object.values(labelByCloud)).size < 2) return matches[0];
+  const cell = (row, view) => (clouds[row] in labelByCloud ? columns.get(labelByCloud[clouds[row]])[view][row] : []);
+  return withCells({ ...matches[0], id: wanted, title: wanted, labelByCloud }, rows, cell);
 }
 
-export function parse(text, columns) {
+export function parse(text, table) {
   const parts = SYNTAX.exec(text.trim());
   if (!parts || (parts[1] && parts[3])) throw new Error(`${text} is not a condition such as cpu>=8.`);
   const [, negated, name, sign, rest] = parts;
-  const column = findColumn(name, columns);
+  const column = findColumn(name, table);
   if (!sign) return { column, operator: negated ? "lacks" : "has", operands: [] };
   const operator = sign === "==" ? "=" : sign;
   const operands = rest.split(",").map((part) => part.trim().toLowerCase());
@@ -35,7 +40,8 @@ export function parse(text, columns) {
   return { column, operator, operands: numeric ? operands.map((part) => amount(part, column, text)) : operands };
 }
 
-function amount(text, column, condition) {
+/** A number in the column's unit, or a size with a unit of its own. */
+export function amount(text, column, condition) {
   const parts = AMOUNT.exec(text);
   if (parts) {
     const [number, unit, ownUnit] = [Number(parts[1]), parts[2], column.unit.toLowerCase()];
@@ -66,23 +72,29 @@ export function holds({ column, operator, operands }, cell) {
   return values.some((value) => operands.includes(value)) === (operator === "=");
 }
 
-/** The rows that match, and how many others are left out only because a value is unknown. */
+/** The rows that match, and those that are left out only because a value is unknown. */
 export function filter(rows, conditions, view) {
   const passes = (row, condition) => holds(condition, condition.column[view][row]);
   const open = rows.filter((row) => conditions.every((each) => each.column[view][row] === null || passes(row, each)));
-  const matching = open.filter((row) => conditions.every((each) => each.column[view][row] !== null));
-  return { matching, undecided: open.length - matching.length };
+  const isKnown = (row) => conditions.every((each) => each.column[view][row] !== null);
+  return { matching: open.filter(isKnown), undecided: open.filter((row) => !isKnown(row)) };
 }
 
-/** Numbers come before text, and rows with no value last, in either direction. */
+/** Numbers come before text. Within text, 2xlarge comes before 12xlarge. */
+export function sortKey(value) {
+  const number = asNumber(value);
+  if (number !== null) return [0, number];
+  return [1, ...value.toLowerCase().split(/([0-9]{1,15})/).map((part, index) => (index % 2 ? Number(part) : part))];
+}
+
+export function compareKeys(a, b) {
+  const at = a.findIndex((part, index) => index < b.length && part !== b[index]);
+  return at < 0 ? a.length - b.length : a[at] < b[at] ? -1 : 1;
+}
+
+/** Rows with no value come last, in either direction. */
 export function ordered(rows, cells, descending) {
-  const keyed = rows
-    .filter((row) => cells[row]?.length)
-    .map((row) => ({ row, number: asNumber(cells[row][0]), text: String(cells[row][0]).toLowerCase() }));
-  const compare = (a, b) => {
-    if (a.number !== null && b.number !== null) return a.number - b.number;
-    return (a.number === null) - (b.number === null) || (a.text > b.text) - (a.text < b.text);
-  };
-  keyed.sort((a, b) => (descending ? compare(b, a) : compare(a, b)));
+  const keyed = rows.filter((row) => cells[row]?.length).map((row) => ({ row, key: sortKey(cells[row][0]) }));
+  keyed.sort((a, b) => (descending ? compareKeys(b.key, a.key) : compareKeys(a.key, b.key)));
   return [...keyed.map(({ row }) => row), ...rows.filter((row) => !cells[row]?.length)];
 }

@@ -1,11 +1,6 @@
-// Small helpers. Text reaches the page only through `el`, which never parses it as HTML.
+// Small helpers. Text reaches the page only through `el` and `svg`, which never parse it as HTML.
 
-export const host = document.querySelector("[data-root]");
-
-export const address = (path) => new URL(host.dataset.root + path, location.href).href;
-
-export function el(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+function fill(element, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
@@ -14,20 +9,18 @@ export function el(tag, attributes = {}, ...children) {
   return element;
 }
 
-export async function loadJson(path) {
-  const response = await fetch(address(path));
-  if (!response.ok) throw new Error(`${path} could not be loaded (${response.status}).`);
-  return response.json();
-}
+export const el = (tag, ...rest) => fill(document.createElement(tag), ...rest);
+
+export const svg = (tag, ...rest) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+export const button = (text, click, attributes = {}) => el("button", { type: "button", click, ...attributes }, text);
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Copies text, and says on the button whether that worked. Plain http has no clipboard. */
-export async function copy(text, announce) {
-  try {
-    await navigator.clipboard.writeText(text);
-    announce("Copied");
-  } catch {
-    announce("Select it and copy");
-  }
+/** Replaces an element's children. If one had the focus, the one that takes its place gets it. */
+export function redraw(element, children, fallback) {
+  const controls = () => [...element.querySelectorAll("a, button, input")];
+  const place = controls().indexOf(document.activeElement);
+  element.replaceChildren(...children.filter(Boolean));
+  if (place >= 0) (controls()[place] ?? controls().at(-1) ?? fallback)?.focus({ preventScroll: true });
 }

@@ -1,69 +1,102 @@
-// A filtered set as NodePool requirements that select just those types on unmodified Karpenter.
-// It mirrors skuref/tables/selector.py, which explains it, and a test holds the two to the same bytes.
+// A filtered set as a NodePool that selects just those types on unmodified Karpenter.
+// It mirrors skuref/query/requirements.py, which explains it, and a test holds the two to the same bytes.
 
-import { COMPARISONS } from "./conditions.js";
+import { COMPARISONS, holds } from "./conditions.js";
 import { count } from "./dom.js";
 
 const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
+const ZONE = "topology.kubernetes.io/zone";
+const REGION = "topology.kubernetes.io/region";
 const LIST_NOTES = {
   In: "# An In list keeps out types that appear later.\n",
   NotIn: "# A NotIn list lets in types that appear later.\n",
 };
 const INLINE_VALUES = 8;
 
-export function requirements(table, chosen, conditions) {
-  const launchable = table.columns.get("launchable").karpenter;
-  const wantedRows = new Set(chosen);
-  const documents = Object.keys(table.cloudInfo).flatMap((cloud) => {
-    const pool = table.rows.filter((row) => table.clouds[row] === cloud && launchable[row]?.[0] !== "false");
-    const wanted = pool.filter((row) => wantedRows.has(row));
-    return wanted.length ? [forCloud(table, cloud, pool, wanted, conditions)] : [];
-  });
-  return documents.join("---\n");
+/** Those of the rows that are the cloud's, and that Karpenter may launch. */
+export function launchable(table, cloud, rows) {
+  const cells = table.columns.get("launchable").karpenter;
+  return rows.filter((row) => table.clouds[row] === cloud && cells[row]?.[0] !== "false");
 }
 
-function forCloud(table, cloud, pool, wanted, conditions) {
+export function nodePool(table, cloud, chosen, conditions) {
+  const { title, nodeClass: [group, kind] } = table.cloudInfo.get(cloud);
+  const wanted = launchable(table, cloud, chosen);
+  const { lines, closing } = select(table, cloud, wanted, conditions);
+  const requirements = `requirements:${[...lines, closing].filter(Boolean).map(asYaml).join("") || " []"}`;
+  return `# ${title}: ${count(wanted.length, "type")}.
+${LIST_NOTES[closing?.operator] ?? ""}apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: ${cloud}
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: ${group}
+        kind: ${kind}
+        name: default
+${requirements.replace(/^/gm, "      ")}
+`;
+}
+
+function select(table, cloud, wanted, conditions) {
+  const info = table.cloudInfo.get(cloud);
   const cell = (key, row) => (table.columns.has(key) ? table.columns.get(key).karpenter[row] : []);
   const valuesOf = (key, rows) => [...new Set(rows.flatMap((row) => cell(key, row) ?? []))].sort();
   const keep = (line, rows) => {
     const admits = admitter(line);
-    return rows.filter((row) => admits(cell(line.key, row) ?? []));
+    return rows.filter((row) => cell(line.key, row) === null || admits(cell(line.key, row)));
   };
-  const listKeys = [...table.cloudInfo[cloud].grouping, INSTANCE_TYPE];
+  const listKeys = [...info.grouping, INSTANCE_TYPE];
+  const places = [ZONE, info.zoneId, REGION];
+  const asked = conditions.map((condition) => [condition, condition.column.labelByCloud[cloud]]).filter(([, key]) => key);
   const lines = [];
+  let pool = launchable(table, cloud, table.rows);
 
-  for (const condition of conditions) {
-    const key = condition.column.stock[cloud];
-    if (!key || listKeys.includes(key) || !pool.every((row) => cell(key, row)?.length < 2)) continue;
-    const line = translate(condition, key, valuesOf(key, wanted));
-    if (line && keep(line, wanted).length === wanted.length && keep(line, pool).length < pool.length) {
+  for (const [condition, key] of asked.sort(([, a], [, b]) => (a === REGION) - (b === REGION))) {
+    if (listKeys.includes(key) || (places.includes(key) && lines.some((line) => places.includes(line.key)))) continue;
+    const isChoice = places.includes(key) || pool.some((row) => cell(key, row)?.length > 1);
+    const line = (isChoice ? choice : translate)(condition, key, valuesOf(key, wanted));
+    if (!line || keep(line, wanted).length < wanted.length) continue;
+    if (!isChoice && wanted.some((row) => cell(key, row) === null)) continue;
+    if (isChoice || keep(line, pool).length < pool.length) {
       lines.push(line);
       pool = keep(line, pool);
     }
   }
 
-  let note = "";
-  if (pool.length > wanted.length) {
-    const inside = new Set(wanted);
-    const unwanted = pool.filter((row) => !inside.has(row));
-    const [closing] = listKeys.flatMap((key) =>
-      [
-        { key, operator: "In", values: valuesOf(key, wanted) },
-        { key, operator: "NotIn", values: valuesOf(key, unwanted) },
-      ]
-        .filter((line) => line.values.length && keep(line, wanted).length === wanted.length && !keep(line, unwanted).length)
-        .sort((a, b) => a.values.length - b.values.length),
-    );
-    lines.push(closing);
-    note = LIST_NOTES[closing.operator];
-  }
-  const body = lines.map(asYaml).join("") || " []";
-  return `# ${table.cloudInfo[cloud].title}: ${count(wanted.length, "type")}.\n${note}requirements:${body}\n`;
+  const allowLists = allowListKeys(conditions, cloud, info, listKeys);
+  if (pool.length === wanted.length && !allowLists) return { lines };
+  const inside = new Set(wanted);
+  const unwanted = pool.filter((row) => !inside.has(row));
+  const [closing] = (allowLists ?? listKeys).flatMap((key) =>
+    (allowLists ? ["In"] : ["In", "NotIn"])
+      .map((operator) => ({ key, operator, values: valuesOf(key, operator === "In" ? wanted : unwanted) }))
+      .filter((line) => line.values.length && keep(line, wanted).length === wanted.length && !keep(line, unwanted).length)
+      .sort((a, b) => a.values.length - b.values.length),
+  );
+  return { lines, closing };
+}
+
+function allowListKeys(conditions, cloud, { typeNameKeys, grouping }, widestFirst) {
+  const meaning = new Map([...["name", ...typeNameKeys].map((key) => [key, INSTANCE_TYPE]), ["family", grouping.at(-1)]]);
+  const listed = conditions
+    .filter(({ operator }) => operator === "=")
+    .map(({ column }) => column.labelByCloud[cloud] ?? column.id)
+    .map((key) => meaning.get(key) ?? key);
+  const narrowest = widestFirst.findLastIndex((key) => listed.includes(key));
+  return narrowest < 0 ? null : widestFirst.slice(narrowest);
+}
+
+function choice(condition, key, values) {
+  const asked = values.filter((value) => holds(condition, [value]));
+  return asked.length && !["has", "lacks"].includes(condition.operator) ? { key, operator: "In", values: asked } : null;
 }
 
 function translate({ column, operator, operands }, key, values) {
   if (operator in COMPARISONS) {
-    const bound = operands[0] * column.stockScale;
+    const bound = operands[0] * column.labelScale;
     const [floor, ceiling] = [Math.floor(bound), Math.ceil(bound)];
     const limit = { ">": floor, ">=": ceiling - 1, "<": ceiling, "<=": floor + 1 }[operator];
     const line = { key, operator: operator.startsWith(">") ? "Gt" : "Lt", values: [String(limit)] };

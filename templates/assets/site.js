@@ -1,35 +1,17 @@
-// What every page gains with JavaScript: search, copy buttons, the data's age and a scheme switch.
+// Starts what a page gains with JavaScript. An element with `data-feature` names its own module.
 
-import { copy, count, el, host } from "./dom.js";
+import * as contextSwitch from "./context-switch.js";
+import { addCopyButtons } from "./copying.js";
+import { button, count, el } from "./dom.js";
+import { carryContext } from "./links.js";
+import { onChange } from "./query.js";
 import { openSearch, suggestNearNames } from "./search.js";
 
 const DAY = 86_400_000;
-
-function copyButton(what, text) {
-  const button = el("button", { type: "button", class: "sk-copy", "data-word": "Copy", "aria-label": `Copy ${what}` });
-  button.addEventListener("click", async () => {
-    await copy(text(), (word) => (button.dataset.word = word));
-    setTimeout(() => (button.dataset.word = "Copy"), 1500);
-  });
-  return button;
-}
-
-function addCopyButtons() {
-  for (const block of host.querySelectorAll("pre, [data-copy]")) {
-    block.append(copyButton(block.matches("pre") ? "this code" : "the name", () => block.textContent));
-  }
-  for (const row of host.querySelectorAll(".sk-labels tbody tr")) {
-    const [key, cell] = row.cells;
-    const values = cell.querySelectorAll("code");
-    if (values.length !== 1) continue;
-    const value = values[0].textContent;
-    const line = `${key.textContent}: ${value === '""' ? value : JSON.stringify(value)}`;
-    cell.append(copyButton(`${key.textContent} as a selector`, () => line));
-  }
-}
+const LOADED = { context: contextSwitch, "not-found": { start: suggestNearNames } };
 
 // The age is worked out here, since a build must give the same bytes on any day.
-function addAges() {
+function addAges(host) {
   for (const time of host.querySelectorAll("time")) {
     const days = Math.floor((Date.now() - Date.parse(time.dateTime)) / DAY);
     if (days >= 0) time.append(` (${days ? `${count(days, "day")} ago` : "today"})`);
@@ -47,37 +29,78 @@ function switchScheme() {
   }
 }
 
-function addTools() {
+function addTools({ host, signal }) {
   // Another theme has its own use for the slash, and its own scheme switch.
-  const { shortcut } = host.dataset;
-  const tools = el(
-    "div",
-    { class: "sk-tools" },
-    el("button", { type: "button", click: openSearch }, "Search", el("kbd", { "aria-hidden": "true" }, shortcut ?? "Ctrl K")),
-    shortcut && el("button", { type: "button", "aria-label": "Switch between light and dark", click: switchScheme }, "◐"),
+  const isOwnTheme = host === document.body;
+  const search = button("Search", () => openSearch(host));
+  search.append(el("kbd", { "aria-hidden": "true" }, isOwnTheme ? "/" : "Ctrl K"));
+  host.querySelector(isOwnTheme ? ".masthead" : ".sk-nav").append(
+    el("div", { class: "sk-tools" }, search, isOwnTheme && button("◐", switchScheme, { "aria-label": "Switch between light and dark" })),
   );
-  (host.querySelector(".masthead") ?? host.querySelector(".sk-nav")).append(tools);
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches?.("input, select, textarea");
-    if ((event.key === shortcut && !typing) || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
+    const isSlash = isOwnTheme && event.key === "/" && !event.target.matches?.("input, select, textarea");
+    if (isSlash || (event.key === "k" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();
-      openSearch();
+      openSearch(host);
     }
-  });
+  }, { signal });
 }
 
-async function startFeature(element) {
-  try {
-    if (element.dataset.feature === "not-found") await suggestNearNames(element);
-    else await (await import(`./${element.dataset.feature}.js`)).start(element);
+/** Hides what can no longer be trusted, and says why. */
+function showFailure(element, error) {
+  if (element.previousElementSibling?.matches(".sk-failure")) element.previousElementSibling.remove();
+  element.hidden = true;
+  element.before(el("p", { class: "sk-problem sk-failure", role: "alert" }, `${error.message} `, button("Try again", () => location.reload())));
+}
+
+/** Draws what `load` gives, now and after each change of the address. A slower, older load is dropped. */
+function follow(signal, element, load, draw) {
+  let latest;
+  async function update() {
+    const loading = (latest = load());
+    element.ariaBusy = true;
+    const loaded = await loading;
+    if (loading !== latest || signal.aborted) return;
+    element.ariaBusy = null;
     element.hidden = false;
-  } catch (error) {
-    element.before(el("p", { class: "sk-problem", role: "alert" }, error.message));
-    throw error;
+    draw(loaded);
   }
+  onChange(() => update().catch((error) => showFailure(element, error)), signal);
+  return update();
 }
 
-addTools();
-addCopyButtons();
-addAges();
-host.querySelectorAll("[data-feature]").forEach(startFeature);
+async function startFeature(element, page) {
+  const { feature } = element.dataset;
+  const loading = el("p", { class: "sk-muted sk-loading", role: "status" }, "Loading…");
+  if (element.hidden) element.before(loading);
+  try {
+    await (LOADED[feature] ?? (await import(`./${feature}.js`))).start(element, page);
+    element.dataset.started = "";
+  } catch (error) {
+    showFailure(element, error);
+  }
+  loading.remove();
+}
+
+function mount(host, signal) {
+  const page = { host, signal, follow: follow.bind(null, signal) };
+  addTools(page);
+  addCopyButtons(host);
+  addAges(host);
+  carryContext(page);
+  for (const element of host.querySelectorAll("[data-feature]")) startFeature(element, page);
+}
+
+if (document.body.matches(".sk")) mount(document.body, new AbortController().signal);
+
+// In another theme, instant navigation swaps the content and runs no module twice.
+customElements.define("skuref-page", class extends HTMLElement {
+  connectedCallback() {
+    this.mounted = new AbortController();
+    mount(this, this.mounted.signal);
+  }
+
+  disconnectedCallback() {
+    this.mounted.abort();
+  }
+});

@@ -147,7 +147,7 @@ def test_pod_affinity_has_no_gte(ask):
 
 def test_what_is_not_evaluated_is_listed(ask):
     spread = workload(
-        topologySpreadConstraints=[{"maxSkew": 1}],
+        topologySpreadConstraints=[{"maxSkew": 1, "topologyKey": "topology.kubernetes.io/zone"}],
         volumes=[{"persistentVolumeClaim": {"claimName": "a"}}],
     )
     listed = ask(pool(), spread).not_evaluated

@@ -15,7 +15,7 @@ from tests.support.manifests import AWS, line
 @pytest.fixture(scope="module")
 def table(bundled):
     rows = columns.rows(bundled, "corrected")
-    return rows, columns.columns(rows), CatalogTypes(bundled)
+    return rows, columns.columns(rows, bundled), CatalogTypes(bundled)
 
 
 @given(st.lists(st.sampled_from(CONDITIONS), max_size=3))
@@ -25,13 +25,13 @@ def test_exported_pools_select_exactly_the_launchable_types_of_the_filter(
     rows, known, providers = table
     asked = [conditions.parse(text, known) for text in where]
     chosen = [row.type for row in conditions.matching(rows, asked)]
-    found = requirements.selectors(bundled.types, {item.name for item in chosen}, asked)
+    found = requirements.selectors(bundled, {item.name for item in chosen}, asked)
     selected = set()
     if found:
         path = write("pools.yaml", "---\n".join(item.as_node_pool() for item in found))
         explanation = explain(read_cluster([path]), providers)
         selected = {
-            name for pool in explanation.pools for name in pool.index.names(pool.match.sure)
+            name for pool in explanation.pools for name in pool.index.names(pool.selected.sure)
         }
         assert not [finding for finding in explanation.findings if finding.level == "error"]
     assert selected == {item.name for item in chosen if item.launchable}

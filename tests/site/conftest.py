@@ -1,5 +1,6 @@
 import json
-from contextlib import chdir
+from contextlib import ExitStack, chdir
+from functools import cache
 
 import pytest
 import yaml
@@ -10,6 +11,19 @@ from tests.support.commands import run
 from tests.support.manifests import AWS, TYPE, dump, hpa, line, node, node_class, pool, workload
 from tests.support.servers import StaticSite
 
+PRICES = """type,region,hourly
+t3.large,us-east-1,0.08
+m5.large,us-east-1,0.1
+c6gd.large,us-east-1,0.11
+t3.xlarge,us-east-1,0.16
+m5.xlarge,us-east-1,0.2
+c6gd.xlarge,us-east-1,0.15
+m5.2xlarge,us-east-1,0.4
+d3en.xlarge,us-east-1,0.5
+m5.large,eu-west-1,0.3
+m5.xlarge,eu-west-1,0.25
+Standard_D4s_v5,eastus,0.19
+"""
 HOSTILE_RULE = {
     "id": "markup",
     "cloud": "aws",
@@ -23,52 +37,82 @@ HOSTILE_RULE = {
 }
 
 
-@pytest.fixture(scope="session")
-def full_site(tmp_path_factory, small_sources):
-    """A site with every kind of page, built for the sub-path /reference/."""
-    folder = tmp_path_factory.mktemp("project")
+THEMES = {
+    "skuref": "skuref",
+    "material": {"name": "material", "font": False, "features": ["navigation.instant"]},
+}
+
+
+def build_every_kind_of_page(folder, small_sources, theme, url):
     names = (f"t3.{MARKUP}", "t3./../../../escape", "index", "T3.aux")
     odd = records.ec2_dump(*(records.ec2("t3.large", InstanceType=name) for name in names))
     app = workload()
     app["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "A", "value": "hunter2"}]
     pools = (
         pool(line(AWS + "local-nvme", "Gt", 0), name="disks"),
+        pool(line(TYPE, "In", "m5.large", "m5.xlarge"), name="general"),
         pool(line(TYPE, "In", "m5.large"), name=MARKUP),
     )
     older = records.ec2_dump("m4.large", records.ec2("m5.large", Hypervisor="xen"))
     files = {
         "odd.json": json.dumps(odd),
+        "disk.json": json.dumps([records.sku("Standard_D4ds_v5", MaxResourceVolumeMB=153600)]),
         "older.json": json.dumps(older),
         "rules.yaml": yaml.safe_dump({"rules": [HOSTILE_RULE]}),
-        "cluster.yaml": dump(*pools, node_class(userData="hunter2"), app, hpa(150)),
+        "cluster.yaml": dump(
+            *pools, node_class(userData="hunter2", kubelet={"maxPods": 17}), app, hpa(150)
+        ),
         "nodes.yaml": dump(node("Harvest_E4s_v3", 12, "31Gi", name="aks-private-0")),
+        "prices.csv": PRICES,
         "docs/index.md": "# Home\n\n<!-- skuref:overview -->\n",
     }
     options = {
-        "sources": [*small_sources, "odd.json"],
+        "sources": [*small_sources, "odd.json", "disk.json"],
         "rules": "rules.yaml",
         "manifests": "cluster.yaml",
         "nodes": "nodes.yaml",
         "baseline": "older.json",
+        "models": ["karpenter", "eks-auto", "aks"],
+        "prices": "prices.csv",
     }
     config = {
         "site_name": "Types",
-        "site_url": "https://example.com/reference/",
-        "theme": "skuref",
-        "plugins": [{"skuref": options}],
+        "site_url": url,
+        "theme": theme,
+        "plugins": ["search", {"skuref": options}],
     }
     (folder / "docs").mkdir()
     for name, text in (files | {"mkdocs.yml": yaml.safe_dump(config)}).items():
         (folder / name).write_text(text)
     with chdir(folder):
         run("build", "--out", "public/reference")
-    return folder / "public/reference"
 
 
 @pytest.fixture(scope="session")
-def site_url(full_site):
-    with StaticSite(full_site.parent, not_found=full_site / "404.html") as server:
-        yield f"{server.url}/reference/"
+def published(tmp_path_factory, small_sources):
+    """Gives the folder and the address of a site in a theme, served under /reference/."""
+
+    @cache
+    def publish(theme):
+        folder = tmp_path_factory.mktemp("project")
+        site = folder / "public/reference"
+        server = servers.enter_context(StaticSite(site.parent, not_found=site / "404.html"))
+        url = f"{server.url}/reference/"
+        build_every_kind_of_page(folder, small_sources, THEMES[theme], url)
+        return site, url
+
+    with ExitStack() as servers:
+        yield publish
+
+
+@pytest.fixture
+def full_site(published):
+    return published("skuref")[0]
+
+
+@pytest.fixture(params=THEMES)
+def site_url(published, request):
+    return published(request.param)[1]
 
 
 @pytest.fixture(scope="session")

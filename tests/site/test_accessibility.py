@@ -6,6 +6,7 @@ from tests.support.browser import search, visit
 
 KINDS_OF_PAGE = [
     *("", "guide/azure/", "aws/", "aws/family/d3en/", "aws/d3en.xlarge/", "azure/Harvest_E4s_v3/"),
+    *("codes/", "my-pod/?cpu=1&memory=2Gi", "aws/m5.xlarge/?pool=general"),
     *("labels/", "corrections/", "pools/", "pools/disks/", "changes/", "404.html"),
     "explore/?where=family%3Dd3en&sort=cpu",
     "compare/?type=m5.large&type=Standard_D4s_v5",
@@ -13,8 +14,8 @@ KINDS_OF_PAGE = [
 
 
 @pytest.mark.parametrize("path", KINDS_OF_PAGE)
-def test_accessible_in_both_schemes_and_no_wider_than_a_phone(page, site_url, path):
-    visit(page, site_url + path)
+def test_accessible_in_both_schemes_and_no_wider_than_a_phone(page, published, path):
+    visit(page, published("skuref")[1] + path)
     if not path:
         expect(search(page, "m5").first).to_be_visible()
     for scheme, width in (("light", 1280), ("dark", 360)):
@@ -24,3 +25,10 @@ def test_accessible_in_both_schemes_and_no_wider_than_a_phone(page, site_url, pa
         assert found.violations_count == 0, found.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize("path", ["aws/m5.xlarge/", "aws/family/m5/", "my-pod/?cpu=1", "pools/"])
+def test_our_part_of_a_material_page_is_accessible(page, published, path):
+    visit(page, published("material")[1] + path)
+    found = Axe().run(page, context="skuref-page")
+    assert found.violations_count == 0, found.generate_report()

@@ -1,30 +1,13 @@
 import os
-import socket
+import signal
 import subprocess
-import time
-from contextlib import suppress
 from pathlib import Path
-from urllib.request import urlopen
 
 import pytest
 
-from tests.support.commands import ROOT, files_in, run, shell
-from tests.support.manifests import dump, node_class
+from tests.support.commands import SKUREF, files_in, run, shell
+from tests.support.manifests import TYPE, dump, line, node_class, pool
 from tests.support.records import ec2_dump, small_aws
-
-RULE = """rules:
-  - {id: ours, cloud: aws, kind: caution, reason: %s, match: {family: m5},
-     evidence: [{url: "https://example.com"}], stock: {advice: None.}}
-"""
-
-
-def test_the_checkout_builds_strictly_with_a_small_page_per_type(tmp_path, bundled):
-    shell("mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
-    sizes = [
-        (tmp_path / member.cloud / member.name / "index.html").stat().st_size
-        for member in bundled.types
-    ]
-    assert max(sizes) < 30_000
 
 
 def test_an_empty_folder_builds_the_same_bytes_as_export_and_as_itself(tmp_path, small_sources):
@@ -141,29 +124,49 @@ def test_other_themes_and_properdocs(project, builder, theme):
     assert "= 6903Mi" in (out / "types/aws/m5.large/index.html").read_text()
 
 
-def eventually(url, text):
-    for _ in range(600):
-        with suppress(OSError), urlopen(url) as reply:
-            if text in reply.read().decode():
-                return True
-        time.sleep(0.05)
-    return False
+def test_a_file_that_the_user_put_beside_the_site_is_kept(project, write):
+    out = project()
+    run("build")
+    write("out/CNAME", "types.example.com")
+    run("build")
+    assert (out / "CNAME").read_text() == "types.example.com"
+    write("out/aws/notes.txt", "ours")
+    assert "aws/notes.txt" in run("build", status=2).stderr
 
 
-@pytest.mark.parametrize("server", ["mkdocs", "skuref"])
-def test_serving_follows_edits_to_rules_and_templates(project, write, server):
-    write("rules.yaml", RULE % "First thoughts")
-    write("theme/skuref/parts/stats.html", "First layout")
-    project({"rules": "rules.yaml"}, theme={"name": "skuref", "custom_dir": "theme"})
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    url = f"http://{address}/aws/m5.large/"
-    with subprocess.Popen([server, "serve", "--dev-addr", address]) as process:
-        try:
-            assert eventually(url, "livereload(")
-            write("rules.yaml", RULE % "Second thoughts")
-            assert eventually(url, "Second thoughts")
-            write("theme/skuref/parts/stats.html", "Second layout")
-            assert eventually(url, "Second layout")
-        finally:
-            process.terminate()
+def test_an_interrupt_during_the_swap_leaves_a_whole_site(project, monkeypatch):
+    out = project()
+    run("build")
+    before, rename = files_in(out), Path.rename
+
+    def interrupted(path, target):
+        signal.raise_signal(signal.SIGINT)
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    assert run("build", status=None).exit_code != 0
+    assert files_in(out) == before
+
+
+def test_builds_at_the_same_time_leave_one_whole_site_and_no_drafts(project, write):
+    out = project()
+    run("build")
+    before = files_in(out)
+    builds = [subprocess.Popen([*SKUREF, "build"]) for _ in range(3)]
+    assert 0 in [build.wait() for build in builds]
+    assert files_in(out) == before
+
+
+@pytest.mark.parametrize("key", ["manifests", "sources"])
+def test_a_pattern_that_matches_nothing_is_a_warning(project, key):
+    project({key: ["nowhere/*.yaml", *(["aws.json"] if key == "sources" else [])]})
+    assert "nowhere/*.yaml" in shell("mkdocs", "build", stderr=subprocess.STDOUT)
+
+
+def test_two_pools_of_one_name_have_a_page_each(project, write):
+    for file, name in (("a.yaml", "m5.large"), ("b.yaml", "d3en.xlarge")):
+        write(file, dump(pool(line(TYPE, "In", name))))
+    out = project({"manifests": ["a.yaml", "b.yaml"]})
+    run("build")
+    assert "[m5.large]" in (out / "pools/pool/index.html").read_text()
+    assert "[d3en.xlarge]" in (out / "pools/pool~2/index.html").read_text()

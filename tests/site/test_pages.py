@@ -39,11 +39,21 @@ from tests.support.commands import files_in
         ("aws/m5.large/", ["instance-hypervisor xen → nitro", "Real memory, estimated"]),
         ("azure/Harvest_E8s_v3/", ["vCPUs 16 Karpenter says 8"]),
         ("azure/Harvest_E4s_v3/", ["kubernetes.azure.com/sku-cpu 4 12", "Real memory, measured"]),
-        ("azure/Standard_B1s/", ["Karpenter does not launch this type"]),
-        ("labels/", ["NotIn [metal] leaves 1 metal type", "Ignored by aws, gardener", "MiB"]),
+        ("azure/Standard_B1s/", ["Karpenter does not launch this type", "cannot run pods"]),
+        (
+            "labels/",
+            [
+                "NotIn [metal] leaves 1 metal type",
+                "Ignored by aws, gardener",
+                "Also kubernetes.azure.com/sku-cpu",
+                "MiB",
+            ],
+        ),
         ("corrections/", ["Eight H100s", "kind: NodeOverlay"]),
         ("pools/disks/", ["Hard disks labelled as NVMe", "Deployment app", "c6gd.medium"]),
-        ("changes/", ["Removed 1 type: m4.large"]),
+        ("changes/", ["Removed 1 type: m4.large", "older.json", "Your manifests"]),
+        ("pools/general/", ["What would be launched", "USD an hour", "maxPods 17"]),
+        ("azure/Standard_ND96isr_H100_v5/", ["kind: NodeOverlay"]),
     ],
 )
 def test_a_page_says(full_site, path, phrases):
@@ -82,3 +92,14 @@ def test_slugs_are_safe_and_distinct_in_any_letter_case(names):
     assert len({item.lower() for item in found}) == len(set(names))
     assert all(re.fullmatch(r"[\w~]([\w.~-]*\w)?", item, re.ASCII) for item in found)
     assert not {"index", "CON", "a.md"} & set(found)
+
+
+def test_figures_are_never_negative_nor_in_bytes(full_site):
+    for name in ("Standard_B1s", "Standard_D4s_v5"):
+        markup = (full_site / "azure" / name / "index.html").read_text()
+        assert not re.findall(r"<(?:td|dd)>-[0-9]|[0-9]{10}", markup)
+
+
+def test_types_that_are_compatible_for_one_node_group_share_an_architecture(full_site):
+    markup = (full_site / "azure/Standard_D4s_v5/index.html").read_text()
+    assert "Standard_D4ps_v5" not in markup.partition("Compatible for one node group")[2]

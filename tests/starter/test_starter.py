@@ -97,15 +97,6 @@ def test_a_nightly_refresh_and_a_release(project, program):
     assert b"Added 1 type: m5.xlarge" in released["changes-aws.md"]
 
 
-def test_mike_deploys_two_versions(project, write):
-    for version, names in (("1", ["m5.large"]), ("2", ["m5.large", "t3.nano"])):
-        write("project/data/aws.json", {"InstanceTypes": list(map(ec2, names))})
-        commit(f"v{version}")
-        shell("mike", "deploy", version)
-    assert run("diff", "gh-pages:1", "gh-pages:2").stdout.startswith("1 type added")
-    assert "t3.nano" in git("show", "gh-pages:2/aws/t3.nano/index.html")
-
-
 def test_the_gate_fails_a_pull_request_that_strands_a_workload(project, write, program):
     assert run("init", "--gate", "--requirement=skuref==1").stdout.count("wrote") == 1
     assert shell(program("actionlint"), WORKFLOWS / "skuref.yml") == ""

@@ -20,6 +20,12 @@ CONDITIONS = [
     *(
         "network-bandwidth>=10000",
         "capacity-type=spot",
+        "capacity-type!=spot",
+        "tenancy=dedicated",
+        "zone-id=use1-az4,euw1-az1",
+        "gpu-name=t4",
+        "name=m5.large,Standard_D4s_v5",
+        "current",
         "sku-cpu=16",
         "sku-family=D",
         "sku-version>3",

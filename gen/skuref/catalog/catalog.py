@@ -1,5 +1,6 @@
 """The catalog: each type's facts, and the types computed from them on demand."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -99,6 +100,15 @@ class Catalog:
         settings = self.given_settings.with_defaults(model.default_settings)
         config: Configuration = model.configure(settings, self.node_class(model), None)
         return config
+
+    def under(self, config: Configuration) -> "Catalog":
+        """The same catalog, with one cloud's types computed for another configuration."""
+        other, cloud = copy.copy(self), config.model.cloud.id
+        other.configurations = self.configurations | {cloud: config}
+        other.models = self.models | {cloud: config.model}
+        for cached in ("types", "rules"):
+            vars(other).pop(cached, None)
+        return other
 
     @cached_property
     def types(self) -> tuple[InstanceType, ...]:

@@ -4,7 +4,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
+from skuref.plugin.options import OVERRIDES
 from skuref.prices.reading import NO_PRICES
 from skuref.site.staging import staged
 from skuref.sources.reading import BUNDLED
@@ -36,8 +37,8 @@ class Request(NamedTuple):
 
 def build(request: Request, out: Path | None) -> Path:
     """Builds strictly, and gives the folder."""
-    with _reporting(logging.WARNING), _configuration(*request) as (arguments, is_own):
-        config = load_config(**arguments, strict=True, site_dir=str(out.resolve()) if out else None)
+    with _reporting(logging.WARNING), _configuration(*request) as (file, is_own):
+        config = load_config(file, strict=True, site_dir=str(out.resolve()) if out else None)
         target = out or (Path(os.path.relpath(config.site_dir)) if is_own else _DEFAULT_OUT)
         with staged(target) as stage:
             config.site_dir = str(stage)
@@ -51,64 +52,50 @@ def build(request: Request, out: Path | None) -> Path:
 
 def serve(request: Request, address: str | None) -> None:
     """Serve the site until interrupted."""
-    with _reporting(logging.INFO), _configuration(*request) as (arguments, _):
-        mkdocs_serve(**arguments, dev_addr=address)
+    with _reporting(logging.INFO), _configuration(*request) as (file, _):
+        mkdocs_serve(file, dev_addr=address)
 
 
 @contextmanager
 def _configuration(
     inputs: Inputs, manifests: tuple[str, ...], baseline: str | None
-) -> Iterator[tuple[dict[str, Any], bool]]:
-    """The arguments for MkDocs, and whether the configuration file is the user's own."""
+) -> Iterator[tuple[str, bool]]:
+    """The configuration file, and whether it is the user's own."""
     given = inputs._asdict() | {"manifests": manifests}
-    del given["settings"], given["models"]
     overrides: dict[str, Any] = {
-        key: list(map(_absolute, paths)) for key, paths in given.items() if paths
+        key: value
+        if key == "settings"
+        else list(value if key == "models" else map(_absolute, value))
+        for key, value in given.items()
+        if value
     }
-    if inputs.models:
-        overrides["models"] = list(inputs.models)
     if baseline:
         overrides["baseline"] = _absolute(baseline) if Path(baseline).exists() else baseline
-    with tempfile.TemporaryDirectory() as scratch:
-        own = next((Path(name) for name in _CONFIG_NAMES if Path(name).is_file()), None)
-        file = own or Path(scratch, _CONFIG_NAMES[0])
-        if own is None:
-            file.write_text(_DEFAULT_CONFIG)
-            Path(scratch, "docs").mkdir()
-        plugins = _plugins(file, overrides, dict(inputs.settings))
-        yield (
-            {
-                "config_file": str(file),
-                "plugins": plugins if overrides or inputs.settings else None,
-            },
-            own is not None,
+    with ExitStack() as stack:
+        stack.callback(OVERRIDES.reset, OVERRIDES.set(overrides))
+        if own := next((name for name in _CONFIG_NAMES if Path(name).is_file()), None):
+            _require_plugin(own)
+            yield own, True
+        else:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            (scratch / _CONFIG_NAMES[0]).write_text(_DEFAULT_CONFIG)
+            (scratch / "docs").mkdir()
+            yield str(scratch / _CONFIG_NAMES[0]), False
+
+
+def _require_plugin(file: str) -> None:
+    with Path(file).open("rb") as stream:
+        config = yaml_load(stream)
+    listed = config.get("plugins") if isinstance(config, dict) else None
+    if not any(p == "skuref" or (isinstance(p, dict) and "skuref" in p) for p in listed or ()):
+        raise InputError(
+            "add skuref under plugins, or run this in a folder with no such file", file
         )
 
 
 def _absolute(path: str) -> str:
     return (
         path if path in ("-", NO_PRICES) or path.startswith(BUNDLED) else str(Path(path).absolute())
-    )
-
-
-def _plugins(file: Path, overrides: dict[str, Any], settings: dict[str, str]) -> list[Any]:
-
-    with file.open("rb") as stream:
-        config = yaml_load(stream)
-    listed = config.get("plugins") if isinstance(config, dict) else None
-    plugins = (
-        [{name: keys} for name, keys in listed.items()]
-        if isinstance(listed, dict)
-        else listed or []
-    )
-    for index, plugin in enumerate(plugins):
-        if plugin == "skuref" or (isinstance(plugin, dict) and "skuref" in plugin):
-            keys = (plugin["skuref"] if isinstance(plugin, dict) else None) or {}
-            if isinstance(keys, dict) and isinstance(keys.get("settings") or {}, dict):
-                keys = keys | overrides | {"settings": (keys.get("settings") or {}) | settings}
-            return [*plugins[:index], {"skuref": keys}, *plugins[index + 1 :]]
-    raise InputError(
-        "add skuref under plugins, or run this in a folder with no such file", str(file)
     )
 
 
@@ -119,7 +106,10 @@ def _reporting(level: int) -> Iterator[None]:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
     # What the plugin raises comes back as the cause, and would be told twice.
-    handler.addFilter(lambda record: record.levelno < logging.ERROR or record.funcName != "build")
+    if level > logging.INFO:
+        handler.addFilter(
+            lambda record: record.levelno < logging.ERROR or record.funcName != "build"
+        )
     logger = logging.getLogger("mkdocs")
     logger.setLevel(level)
     logger.addHandler(handler)

@@ -52,7 +52,7 @@ class Breakdown(Struct, frozen=True, cache_hash=True):
                 capacity -= kubelet_share(capacity, step.percent) if step.percent else step.amount
         return capacity
 
-    def equation(self) -> str:
+    def equation(self, with_bytes: bool = True) -> str:
         """`131072 - 64 - 9826 - 8362 - 100 = 112720Mi`, in the largest unit that keeps it exact."""
         terms = [self.nominal, *(step.amount for step in self.steps)]
         known = [term for term in terms if term is not None]
@@ -64,7 +64,8 @@ class Breakdown(Struct, frozen=True, cache_hash=True):
             *numbers, left = (
                 f"{n.per(MIB):.1f}".removesuffix(".0") for n in (*known, self.allocatable)
             )
-            return f"{' - '.join(numbers)} ≈ {left}Mi, or {self.allocatable} exactly"
+            exactly = f", or {self.allocatable} exactly" if with_bytes else ""
+            return f"{' - '.join(numbers)} ≈ {left}Mi{exactly}"
         exact = " - ".join(str(term.milli // size) for term in known)
         return f"{exact} = {self.allocatable.milli // size}{suffix}"
 

@@ -48,3 +48,9 @@ def folded(warnings: Iterable[str], most: int = 20) -> list[str]:
         times[pattern := re.sub(r"'[^']*'|\S*[0-9_]\S*", "", warning)] += 1
         shown += [warning] if times[pattern] <= 3 and len(shown) < most else []
     return [*shown, f"… and {count(len(distinct) - len(shown), 'more warning')} like these."]
+
+
+def natural(text: str) -> list[str | int]:
+    """A sort key by which `2xlarge` comes before `12xlarge`, in any letter case."""
+    parts = re.split(r"([0-9]{1,15})", text.lower())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -1,6 +1,8 @@
 """One side of a diff: tables, a site, a source, prices or a Karpenter page, perhaps in git."""
 
 import io
+import os
+import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +11,15 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType, View
-from skuref.documents import Document
-from skuref.documents.files import check_size, read_stream
-from skuref.documents.git import git
+from skuref.documents import Document, git
+from skuref.documents.files import read_stream
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
-from skuref.node_models.registry import MODELS
+from skuref.node_models.registry import MODELS, models_named
 from skuref.prices import reading as price_reading
 from skuref.prices.price_file import is_price_file
 from skuref.sources import karpenter_page, reading
+from skuref.sources.reading import CloudSource, PublishedPage
 
 TABLES_FILE = "types.json"
 
@@ -37,10 +39,21 @@ def side_of(catalog: Catalog) -> Side:
     return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
-def read_side(spec: str, inputs: Inputs) -> Side:
-    """A source is computed with `inputs`, whose own sources add to it."""
+def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> Side:
+    """A source is computed with `inputs`, whose own sources add to it.
+
+    A model for a cloud that the source lacks is an error, unless it is to be skipped.
+    """
+
+    def computed(last: CloudSource | PublishedPage) -> Side:
+        sources = [*map(reading.read_source, inputs.sources), last]
+        clouds = {source.snapshot.cloud for source in sources if isinstance(source, CloudSource)}
+        serving = [n for n in inputs.models if any(m.cloud.id in clouds for m in models_named(n))]
+        own = inputs._replace(models=serving) if skip_other_models else inputs
+        return side_of(assemble(sources, own))
+
     if spec.startswith(reading.BUNDLED):
-        return side_of(inputs._replace(sources=[*inputs.sources, spec]).load())
+        return computed(reading.read_source(spec))
     document = _open(spec)
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
@@ -53,8 +66,7 @@ def read_side(spec: str, inputs: Inputs) -> Side:
     if is_price_file(body):
         sources = map(reading.read_source, inputs.sources or reading.bundled_sources())
         return side_of(assemble(sources, inputs, [price_reading.from_json(body, file)]))
-    listing = reading.from_json(body, file)
-    return side_of(assemble([*map(reading.read_source, inputs.sources), listing], inputs))
+    return computed(reading.from_json(body, file))
 
 
 def _open(spec: str) -> Document:
@@ -78,16 +90,11 @@ def _open(spec: str) -> Document:
 def _from_git(spec: str) -> Document:
     """The path counts from the top of the repository or, failing that, from the current folder."""
     ref, _, path = spec.partition(":")
-
-    def cat_file(*arguments: str) -> bytes:
-        return git("cat-file", *arguments) or b""
-
-    for name in (spec, f"{ref}:./{path}"):
-        is_folder = cat_file("-t", "--", name) == b"tree\n"
-        blob = f"{name.rstrip('/')}/{TABLES_FILE}" if is_folder else name
-        if size := cat_file("-s", "--", blob):
-            check_size(int(size), spec, reading.LIMIT_MIB)
-            return read_stream(io.BytesIO(cat_file("--", "blob", blob)), spec, reading.LIMIT_MIB)
+    if (top := git.top_of_repository(Path())) and (commit := git.commit_of(ref or "HEAD", top)):
+        here = os.path.relpath(Path.cwd().resolve() / path, top)
+        for name in (here,) if path.startswith(".") else (posixpath.normpath(path), here):
+            if (data := git.file_at(commit, top, name, TABLES_FILE, reading.LIMIT_MIB)) is not None:
+                return read_stream(io.BytesIO(data), spec, reading.LIMIT_MIB)
     raise InputError(
         f"no such file, and git has no {path} at {ref}. In CI, fetch the tags and the history.",
         spec,

@@ -58,6 +58,24 @@ def renamed_since(commit: str, top: Path) -> dict[str, str]:
     return dict(zip(parts[2::3], parts[1::3], strict=False))
 
 
+def file_at(commit: str, top: Path, path: str, name_in_folder: str, limit_mib: int) -> bytes | None:
+    """A file or, for a folder, its one file of that name. A link to either is followed."""
+    entries = _entries(commit, top)
+    for link in (Path(path), *Path(path).parents):
+        if (entry := entries.get(link.as_posix())) and entry.mode == _LINK:
+            (written,) = _contents([entry], top)
+            path = posixpath.normpath(
+                link.parent / os.fsdecode(written) / Path(path).relative_to(link)
+            )
+            break
+    under = (n for n in entries if Path(n).name == name_in_folder and Path(n).is_relative_to(path))
+    direct = [n for n in (path, posixpath.normpath(f"{path}/{name_in_folder}")) if n in entries]
+    if len(found := direct or list(under)) != 1:
+        return None
+    check_size(entries[found[0]].size, found[0], limit_mib)
+    return next(_contents([entries[found[0]]], top))
+
+
 def extract(
     commit: str,
     top: Path,

@@ -20,6 +20,8 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     role: str = ""
     on_nodes: str = "Yes, on nodes that Karpenter launches."
     traps: tuple[str, ...] = ()
+    same_as: str = ""
+    """Another key that has the same values."""
     half_excludes: str = ""
     """A value that people put in a NotIn, forgetting those that only start with it."""
 

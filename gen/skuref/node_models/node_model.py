@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from skuref.clouds.cloud import Cloud, Facts
 from skuref.core import keys
-from skuref.core.breakdown import Computation, DeclaredLabels
+from skuref.core.breakdown import Breakdown, Computation, DeclaredLabels
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, Labels, Resources, View
 from skuref.core.quantity import Quantity
@@ -115,6 +115,10 @@ class NodeModel(ABC, Generic[F, C]):
     @abstractmethod
     def compute(self, facts: F, config: C) -> Computation:
         """The labels and resources of a node of this type."""
+
+    def breakdowns(self, facts: F, config: C) -> Mapping[str, Breakdown]:
+        """Its resources alone, which a model may be able to give more quickly."""
+        return self.compute(facts, config).breakdowns
 
     def launchability(self, facts: F, config: C) -> Launchability:
         """Whether this maker would launch the type."""

@@ -43,6 +43,7 @@ class Saving(Struct, frozen=True):
     yaml: str
     description: str
     nodes: int
+    pools: list[str]
 
 
 class _Trial(NamedTuple):
@@ -178,4 +179,4 @@ def _saving(trial: _Trial, needs_decision: bool) -> Saving:
         by_pool[change.pool.name].append(change.description)
     text = "; ".join(f"pool {pool}: {' and '.join(own)}" for pool, own in by_pool.items())
     yaml = edited_pools_yaml(trial.changes)
-    return Saving(trial.hourly, needs_decision, yaml, text, len(trial.result.nodes))
+    return Saving(trial.hourly, needs_decision, yaml, text, len(trial.result.nodes), list(by_pool))

@@ -1,9 +1,12 @@
 """The MkDocs plugin: it adds the reference's pages to a site, in our theme or in any other."""
 
 import logging
+import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,20 +23,26 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from skuref.core.errors import SkurefError
+from skuref.catalog.loading import unused_settings
+from skuref.core.errors import InputError, SkurefError
 from skuref.core.garbage import collector_paused
-from skuref.core.wording import hint
+from skuref.core.wording import folded, hint
 from skuref.diff.changes import compare
+from skuref.diff.impact import impact
 from skuref.diff.sides import read_side, side_of
 from skuref.documents import write_atomically
 from skuref.explain.explanation import explain
-from skuref.plugin.options import Options, Project, log
+from skuref.plugin.direct import Frames, can_bypass
+from skuref.plugin.options import Options, Project, log, with_overrides
+from skuref.plugin.serving import InputWatcher, write_on_request
 from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
-from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, data_files
+from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index
+from skuref.site.changes_page import Baseline
 from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
 from skuref.site.site import GeneratedPage, Site
+from skuref.site.writing import for_each
 
 THEME = "skuref"
 ASSETS = "assets/skuref/"
@@ -55,7 +64,7 @@ class _FinishedPage(Page):
         self.meta = {"hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = ""
+        self.content = f"<h1>{self.title}</h1>"  # for another theme's search, which reads it now
 
 
 class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
@@ -63,10 +72,23 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def __init__(self) -> None:
         self._during_build = ExitStack()
+        self._lock = threading.RLock()
+        self._watcher: InputWatcher | None = None
+        """Set once the site is being served."""
+        self._direct: dict[str, Callable[[], str | bytes]] = {}
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        """With this hook, MkDocs keeps one instance through every rebuild."""
+
+    def on_shutdown(self) -> None:
+        """Stop watching."""
+        if self._watcher:
+            self._watcher.stop()
+            self._watcher = None
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
-        errors, warnings = super().load_config(options, config_file_path)
+        errors, warnings = super().load_config(with_overrides(options), config_file_path)
         known = [key for key, _ in Options._schema]
         strangers = [key for key in options if key not in known]
         errors += [(key, ValueError(f"unknown key. {hint(str(key), known)}")) for key in strangers]
@@ -78,30 +100,44 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Everything is read here, before MkDocs empties the site folder."""
+        self._during_build.enter_context(self._lock)
         self._during_build.enter_context(collector_paused())
         self._own_theme = config.theme.name == THEME
         self._prefix: str = self.config.path
+        self._site_dir = Path(config.site_dir)
         self._overrides = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
-        self._project = project = Project(
-            self.config, Path(config.config_file_path or "_").absolute().parent
-        )
-        self._prose: list[data_files.Hit] = []
+        self._project = Project(self.config, Path(config.config_file_path or "_").absolute().parent)
+        self._prose: list[search_index.Hit] = []
         if self._own_theme:
             config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
-        with _as_plugin_errors():
-            catalog = project.inputs.load()
-            explanation = diff = None
-            if project.manifests:
-                explanation = explain(read_cluster(project.manifests), CatalogTypes(catalog))
-            if project.baseline:
-                pages = [entry for entry in project.inputs.sources if entry.lower().endswith(".md")]
-                earlier = read_side(project.baseline, project.inputs._replace(sources=pages))
-                diff = compare(earlier, side_of(catalog))
-            self._site = Site(
-                catalog, explanation, diff, self._overrides, config.use_directory_urls
-            )
-        for warning in catalog.warnings:
+        try:
+            with _as_plugin_errors():
+                self._site = self._read(config)
+        except PluginError as error:
+            if self._watcher is None:
+                raise
+            log.error("Error: %s", error.message)  # The last good site is served, with the error.
+            self._site.show_problem(error.message)
+
+    def _read(self, config: MkDocsConfig) -> Site:
+        project = self._project
+        catalog, cluster = project.inputs.load(), None
+        for warning in folded((*project.unmatched(), *catalog.warnings, *unused_settings(catalog))):
             log.warning("Warning: %s", warning)
+        if project.manifests:
+            cluster = read_cluster(project.manifests)
+        explanation = explain(cluster, CatalogTypes(catalog)) if cluster else None
+        if cluster and cluster.errors:
+            raise InputError("\n".join(map(str, cluster.errors)))
+        baseline = None
+        if project.baseline:
+            pages = [entry for entry in project.inputs.sources if entry.lower().endswith(".md")]
+            inputs = project.inputs._replace(sources=pages)
+            earlier = read_side(project.baseline, inputs, skip_other_models=True)
+            diff = compare(earlier, now := side_of(catalog))
+            effect = impact(cluster, diff, earlier, now) if cluster else None
+            baseline = Baseline(project.baseline_name or "", diff, effect)
+        return Site(catalog, explanation, baseline, self._overrides, config.use_directory_urls)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         """Add the generated pages, the guides, the assets and the data files."""
@@ -136,9 +172,14 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 uri = prefix + path.relative_to(folder).as_posix()
                 if File.generated(config, uri, content="").dest_uri.lower() not in taken:
                     add(uri, content=path.read_bytes())
-        for name, data in self._site.data_files():
-            add(self._prefix + name, content=data)
-        self._links = LinkChecker(file.dest_uri for file in files)
+        self._direct = {self._prefix + name: make for name, make in self._site.data_files()}
+        self._direct[self._prefix + SEARCH_INDEX] = self._search_index
+        for uri in self._direct:
+            if own := taken.get(uri.lower()):
+                raise PluginError(
+                    f"{own.src_uri} is where skuref puts data. Set the plugin's `path`."
+                )
+        self._links = LinkChecker((*(file.dest_uri for file in files), *self._direct))
 
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
@@ -148,7 +189,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             return html
         if self._own_theme or page.file.src_uri.startswith(self._prefix):
             url = "../" * self._prefix.count("/") + page.url
-            self._prose += data_files.prose_hits(str(page.title), url, html)
+            self._prose += search_index.prose_hits(str(page.title), url, html)
         if not _OVERVIEW.search(html):
             return html
         with _as_plugin_errors():
@@ -175,10 +216,19 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             prefix=self._prefix,
             assets=ASSETS,
             prose=guide,
+            version=escape(os.environ.get("MIKE_DOCS_VERSION", "")),
+            direct_pages=(direct_pages := []),
         )
-        if self._own_theme:
-            with _as_plugin_errors():
-                flatten_globals(env.get_template("main.html"))
+        if not self._own_theme:
+            return
+        with _as_plugin_errors():
+            frames = Frames(flatten_globals(env.get_template("main.html")), config)
+        # Links to the pages have been checked by now, so MkDocs has no further need of them.
+        for file in files.documentation_pages() if can_bypass(config, self._overrides) else ():
+            if isinstance(page := file.page, _FinishedPage):
+                files.remove(file)
+                direct_pages.append(page)
+                self._direct[file.dest_uri] = partial(frames.page, page.generated, page.url)
 
     @event_priority(-100)
     def on_page_context(
@@ -188,8 +238,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         if isinstance(page, _FinishedPage):
             with _as_plugin_errors():
                 page.content = self._dressed(page.generated.content(), page)
-            for link in self._links.broken(page.file.dest_uri, page.content):
-                strict_log.warning("The page %s links to %s, which does not exist.", page.url, link)
+            self._check_links(page.file.dest_uri, page.content)
+        elif page.file.generated_by == THEME:  # one of our guides
+            page.content = self._dressed(page.content or "", page)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
         """Free a page's content once it is rendered."""
@@ -197,9 +248,10 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             page.content = ""
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Write the search index, and mark the folder as ours."""
-        index = data_files.search([*self._site.hits(), *self._prose])
-        Path(config.site_dir, self._prefix, SEARCH_INDEX).write_bytes(index)
+        """Write our own files, unless they are served on request, and mark the folder as ours."""
+        if self._watcher is None:
+            with _as_plugin_errors():
+                for_each(list(self._direct), self._write)
         sitemap = Path(config.site_dir, "sitemap.xml")
         if self._own_theme and sitemap.exists():  # MkDocs' copy differs by day and by Python.
             write_atomically(sitemap.with_suffix(".xml.gz"), sitemap.read_bytes())
@@ -209,11 +261,39 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
-        """Watch every input and template."""
+        """Watch every input and template. After a change, pages are written on request."""
         built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())
-        for path in (*self._project.watched, *self._overrides, TEMPLATES, *built_in):
+        for path in (*self._overrides, TEMPLATES, *built_in):
             if path.exists():
                 server.watch(str(path))
+        self._watcher = InputWatcher(server, lambda: self._project.fingerprint())
+        write_on_request(server, self._write_requested)
+
+    def _write_requested(self, path: str) -> bool:
+        with self._lock:
+            uris = [uri for uri in (path, f"{path.rstrip('/')}/index.html") if uri in self._direct]
+            try:
+                return bool(list(map(self._write, uris)))
+            except SkurefError as error:
+                log.error("Error: %s", error)
+                return False
+
+    def _write(self, uri: str) -> bool:
+        """False if it is a page with a broken link."""
+        content, path = self._direct[uri](), self._site_dir / uri
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(
+            content if isinstance(content, bytes) else content.encode(errors="replace")
+        )
+        return isinstance(content, bytes) or self._check_links(uri, content.partition("<main")[2])
+
+    def _check_links(self, uri: str, html: str) -> bool:
+        for link in (broken := self._links.broken(uri, html)):
+            strict_log.warning("The page %s links to %s, which does not exist.", uri, link)
+        return not broken
+
+    def _search_index(self) -> bytes:
+        return search_index.encode([*self._site.hits(), *self._prose])
 
     def _top(self, page: Page) -> str:
         return "../" * page.url.count("/")
@@ -221,8 +301,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def _dressed(self, content: str, page: Page) -> str:
         if self._own_theme:
             return str(content)
-        top = self._top(page)
-        return str(self._site.framed(content, top + self._prefix or "./", top + ASSETS))
+        return str(self._site.framed(content, self._top(page), self._prefix, ASSETS))
 
 
 @contextmanager

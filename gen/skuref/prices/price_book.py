@@ -1,11 +1,14 @@
 """The prices that hold for a catalog's types: one region for each cloud, and one currency."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
+
+from msgspec.structs import replace
 
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
@@ -37,7 +40,7 @@ class PriceBook:
         self, inputs: Sequence[GivenPrices], clouds: Mapping[str, str], region: str | None
     ) -> None:
         """`clouds` gives the cloud of each type, by its name in lower case."""
-        self._clouds = clouds
+        self._inputs, self._clouds = inputs, clouds
         self._are_bundled = all(given.file.startswith(BUNDLED) for given in inputs)
         self.price = cache(self._price)
         self._rates: dict[str, dict[tuple[str, str | None], Rate]] = defaultdict(dict)
@@ -80,6 +83,18 @@ class PriceBook:
                 basis = (self.regions[cloud], rates[0].table.currency, _oldest(rates))
                 found.append(PriceSource(cloud, origins, *basis, len(priced), types - len(priced)))
         return tuple(found)
+
+    def elsewhere(self, cloud: str) -> Iterator["PriceBook"]:
+        """A cloud's prices in each other region that has them in the same currency."""
+        types = {name: own for name, own in self._clouds.items() if own == cloud}
+        currencies = {source.currency for source in self.sources}
+        for region in sorted(filter(None, self.covered.get(cloud, ()))):
+            if region != self.regions[cloud]:
+                inputs = [_in_region(given, region) for given in self._inputs]
+                with suppress(InputError):
+                    book = PriceBook(inputs, types, region)
+                    if {source.currency for source in book.sources} == currencies:
+                        yield book
 
     def advice(self, cloud: str) -> str:
         """How to get prices, where there are none or only the bundled ones."""
@@ -141,6 +156,11 @@ class PriceBook:
 
 
 _HOURLY = attrgetter("hourly")
+
+
+def _in_region(given: GivenPrices, region: str) -> GivenPrices:
+    tables = tuple(table for table in given.content.tables if table.region in (None, region))
+    return given._replace(content=replace(given.content, tables=tables))
 
 
 def _oldest(rates: Iterable[Rate]) -> str | None:

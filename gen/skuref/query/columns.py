@@ -131,6 +131,11 @@ def _gpus(row: Row) -> Cell:
     return None if row.facts.gpus is None else (float(row.facts.gpus),)
 
 
+def _allocatable_gpus(row: Row) -> Cell:
+    breakdowns = row.computation.breakdowns
+    return _amount(next((breakdowns[r].allocatable for r in keys.GPUS if r in breakdowns), ZERO))
+
+
 def _overhead(row: Row) -> Cell:
     memory = row.computation.breakdowns[keys.MEMORY]
     if not memory.nominal or memory.allocatable is None:
@@ -209,7 +214,8 @@ def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
         Column("disk", "Disk medium", lambda row: label(row.facts.disk_medium)),
         Column("disk-size", "Local disk", _local_disk, numeric=True, unit="GB"),
         Column("gpus", "GPUs", _gpus, numeric=True, label_by_cloud=measuring("gpu-count")),
-        Column("current", "Current", lambda row: label(row.type.current_generation)),
+        Column("allocatable-gpus", "Allocatable GPUs", _allocatable_gpus, numeric=True),
+        Column("current", "Current generation", lambda row: label(row.type.current_generation)),
         Column("corrected", "Corrected", lambda row: label(bool(row.type.fixes))),
         Column("launchable", "Launchable", lambda row: label(row.type.launchable)),
     )
@@ -218,10 +224,15 @@ def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
 def _label_column(key: str, models: Mapping[str, NodeModel[Any, Any]]) -> Column:
     term = label_keys().get(key)
     usable = (cloud for cloud, model in models.items() if key not in model.label_rules.internal)
+
+    def added_by_a_rule(row: Row) -> Cell:
+        """A rule for one cloud says nothing of another's types."""
+        return row.computation.labels.get(key, () if row.type.cloud in models else None)
+
     return Column(
         key,
         keys.short(key),
-        lambda row: row.computation.labels.get(key, ()),
+        (lambda row: row.computation.labels.get(key, ())) if term else added_by_a_rule,
         unit=term.unit if term else "",
         is_label=True,
         label_by_cloud=dict.fromkeys(usable, key),

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from skuref.core.errors import InputError
+from skuref.core.wording import natural
 from skuref.query.columns import Cell, Column, Row, find
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -110,10 +111,10 @@ def undecided(every: Iterable[Row], conditions: list[Condition]) -> list[Row]:
 def ordered(every: list[Row], column: Column, descending: bool) -> list[Row]:
     """Numbers come before text, and rows with no value last, in either direction."""
 
-    def key(row: Row) -> tuple[bool, float, str]:
+    def key(row: Row) -> tuple[bool, float, list[str | int]]:
         value = (column.cell(row) or ("",))[0]
         number = as_number(value)
-        return (number is None, number or 0, str(value).lower() if number is None else "")
+        return (number is None, number or 0, natural(str(value)) if number is None else [])
 
     present = sorted(filter(column.cell, every), key=key, reverse=descending)
     return present + [row for row in every if not column.cell(row)]

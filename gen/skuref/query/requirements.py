@@ -33,11 +33,9 @@ class Line(NamedTuple):
     values: tuple[str, ...] = ()
 
     def keep(self, types: Sequence[InstanceType]) -> list[InstanceType]:
-        """The types that meet it."""
-        allowed = ValueSet.of(self.operator, self.values)
-        return [
-            member for member in types if allowed.admits(member.karpenter.labels.get(self.key, ()))
-        ]
+        """The types that meet it, or may."""
+        key, allowed = self.key, ValueSet.of(self.operator, self.values)
+        return [t for t in types if key in t.unknown or allowed.admits(_own(t, key))]
 
 
 class Selector(NamedTuple):
@@ -92,13 +90,20 @@ def _selector(
 ) -> Selector:
     list_keys = (*model.label_rules.grouping, keys.INSTANCE_TYPE)
     cloud = model.cloud.id
-    lines = []
-    for condition in conditions:
-        key = condition.column.label_by_cloud.get(cloud)
-        if key is None or key in list_keys or not _is_plain(key, pool):
+    lines: list[Line] = []
+    places = [key for key in (keys.ZONE, model.label_rules.zone_id, keys.REGION) if key]
+    asked = [(c, key) for c in conditions if (key := c.column.label_by_cloud.get(cloud))]
+    for condition, key in sorted(asked, key=lambda pair: pair[1] == keys.REGION):
+        # One offering would have to meet every line on a place, where the filter takes any.
+        if key in list_keys or (key in places and any(line.key in places for line in lines)):
             continue
-        line = _translate(condition, key, wanted)
-        if line and len(line.keep(wanted)) == len(wanted) and len(line.keep(pool)) < len(pool):
+        is_choice = key in places or any(len(_own(member, key)) > 1 for member in pool)
+        line = (_choice if is_choice else _translate)(condition, key, wanted)
+        if not line or len(line.keep(wanted)) < len(wanted):
+            continue
+        if not is_choice and any(key in member.unknown for member in wanted):
+            continue
+        if is_choice or len(line.keep(pool)) < len(pool):
             lines.append(line)
             pool = line.keep(pool)
     allow_lists = _allow_list_keys(conditions, model)
@@ -120,15 +125,21 @@ def _allow_list_keys(conditions: Sequence[Condition], model: NodeModel[Any, Any]
     meaning["family"] = rules.grouping[-1]
     columns = (condition.column for condition in conditions if condition.operator == "=")
     named = (column.label_by_cloud.get(model.cloud.id, column.id) for column in columns)
-    positions = [
-        widest_first.index(own) for key in named if (own := meaning.get(key, key)) in widest_first
-    ]
+    listed = {meaning.get(key, key) for key in named}
+    positions = [index for index, key in enumerate(widest_first) if key in listed]
     return widest_first[max(positions) :] if positions else []
 
 
-def _is_plain(key: str, types: list[InstanceType]) -> bool:
-    """Whether the label is known and has at most one value on every type."""
-    return all(key not in t.unknown and len(t.karpenter.labels.get(key, ())) < 2 for t in types)
+def _own(member: InstanceType, key: str) -> tuple[str, ...]:
+    return member.karpenter.labels.get(key, ())
+
+
+def _choice(condition: Condition, key: str, wanted: list[InstanceType]) -> Line | None:
+    """Where a node takes one of several values, as of capacity type, those that were asked for."""
+    if condition.operator in ("has", "lacks"):
+        return None
+    values = tuple(value for value in _values(key, wanted) if condition.holds((value,)))
+    return Line(key, "In", values) if values else None
 
 
 def _translate(condition: Condition, key: str, wanted: list[InstanceType]) -> Line | None:
@@ -166,6 +177,4 @@ def _list(
 
 
 def _values(key: str, types: list[InstanceType]) -> tuple[str, ...]:
-    return tuple(
-        sorted({value for member in types for value in member.karpenter.labels.get(key, ())})
-    )
+    return tuple(sorted({value for member in types for value in _own(member, key)}))

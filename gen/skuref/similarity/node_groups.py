@@ -110,14 +110,16 @@ def blockers(a: Node, b: Node, options: Options) -> list[Blocker]:
 
 
 def compatible_types(types: Iterable[InstanceType]) -> dict[str, list[str]]:
-    """For each type, all whose corrected resources pass the default ratios, itself included."""
+    """For each type, all of its architecture whose corrected resources pass the default ratios."""
     buckets: dict[object, dict[tuple[object, ...], list[InstanceType]]] = defaultdict(dict)
     for instance_type in types:
         view = instance_type.corrected
         if keys.MEMORY in view.allocatable:
             exact = tuple((name, n) for name, n in view.capacity.items() if name != keys.MEMORY)
             shape = (view.capacity.get(keys.MEMORY), *view.allocatable.items())
-            buckets[instance_type.cloud, exact].setdefault(shape, []).append(instance_type)
+            buckets[instance_type.cloud, view.labels.get(keys.ARCH), exact].setdefault(
+                shape, []
+            ).append(instance_type)
     found: dict[str, list[str]] = {}
     for shapes in buckets.values():
         for members in shapes.values():

@@ -1,10 +1,19 @@
 """What the site shows of the changes since its baseline."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from skuref.diff.changes import Diff
 from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
+from skuref.diff.impact import Impact
+
+
+class Baseline(NamedTuple):
+    """Earlier tables by name, how the catalog differs, and what that does to the manifests."""
+
+    name: str
+    diff: Diff
+    impact: Impact | None
 
 
 def changes_by_type(diff: Diff) -> dict[str, list[str]]:
@@ -17,9 +26,12 @@ def changes_by_type(diff: Diff) -> dict[str, list[str]]:
     return dict(sorted(found.items()))
 
 
-def changes(diff: Diff, by_type: dict[str, list[str]]) -> dict[str, Any]:
+def changes(baseline: Baseline, by_type: dict[str, list[str]]) -> dict[str, Any]:
     """What the page of changes shows."""
+    name, diff, impact = baseline
     return {
+        "baseline": name,
+        "impact": impact,
         "summary": summary(diff),
         "notes": diff.notes,
         "sections": [

@@ -1,14 +1,15 @@
-"""The JSON that the explorer, the comparison and search load."""
+"""The JSON that the explorer, the comparison and the reader's context load."""
 
-import re
 from collections.abc import Iterable, Iterator
-from html import unescape
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from skuref.catalog import Catalog
-from skuref.node_models.registry import label_keys
+from skuref.core.instance_type import PriceSource
+from skuref.node_models.node_model import Configuration
+from skuref.node_models.registry import label_keys, name_starts
+from skuref.prices.price_book import PriceBook
 from skuref.query import columns
 from skuref.query.columns import Cell, Column, Row
 from skuref.site.urls import Urls
@@ -23,15 +24,16 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
         if row.computation is not corrected[index].computation
     ]
     known = columns.columns([*corrected, *(uncorrected[index] for index in differing)], catalog)
-    readers = [column.cell for column in known.values()]
+    # The browser works out prices for the reader's region.
+    readers = [
+        (lambda _: None) if "price" in c.id and not c.is_label else c.cell for c in known.values()
+    ]
     by_row = ([read(row) for read in readers] for row in corrected)
     usual = {member.name: f"{member.cloud}/{member.name}" for member in catalog.types}
     return msgspec.json.encode(
         {
-            "clouds": {
-                name: {"title": cloud.title, "grouping": catalog.models[name].label_rules.grouping}
-                for name, cloud in catalog.clouds.items()
-            },
+            "clouds": {name: _cloud(config) for name, config in catalog.configurations.items()},
+            "nameStarts": name_starts(),
             "defaults": columns.DEFAULT,
             "pageEnding": urls.page("_")[1:],
             "oddPaths": [
@@ -45,6 +47,53 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
     )
 
 
+def _cloud(config: Configuration) -> dict[str, Any]:
+    model, rules = config.model, config.model.label_rules
+    has_pools = model.scheduler.provisions
+    return {
+        "title": model.cloud.title,
+        "namePrefix": model.cloud.name_prefix,
+        "computedFor": f"{model.title}, {config.description}",
+        "grouping": rules.grouping,
+        "typeNameKeys": rules.type_name_keys,
+        "zoneId": rules.zone_id,
+        "nodeClass": (model.api_groups[0], model.node_class_kinds[0]) if has_pools else None,
+        "fitView": "karpenter" if has_pools else "corrected",
+    }
+
+
+def price_books(catalog: Catalog) -> Iterator[tuple[PriceSource, PriceBook]]:
+    """Each region that a reader may choose prices in, each cloud's usual one first."""
+    for source in catalog.prices.sources:
+        yield source, catalog.prices
+        if not catalog.settings.common.region:
+            yield from ((book.sources[0], book) for book in catalog.prices.elsewhere(source.cloud))
+
+
+def prices(catalog: Catalog, source: PriceSource, book: PriceBook) -> bytes:
+    """Each type's price on demand and as spot in one region, and what they rest on."""
+    priced = ((name, book.price(name)) for name in catalog.names(source.cloud))
+    by_type = {name: (p.on_demand, p.spot, p.date) for name, p in priced if p}
+    return msgspec.json.encode(
+        {"basis": str(source), "currency": source.currency, "types": by_type}
+    )
+
+
+def context(catalog: Catalog, regions: Iterable[tuple[PriceSource, str]]) -> bytes:
+    """What the reader can choose among: each cloud's models, and the files of its prices."""
+    choices: dict[str, Any] = {
+        cloud: {
+            "title": catalog.clouds[cloud].title,
+            "models": [(config.model.name, config.model.title) for config in configurations],
+            "regions": [],
+        }
+        for cloud, configurations in catalog.all_configurations.items()
+    }
+    for source, file in regions:
+        choices[source.cloud]["regions"].append((source.region, file))
+    return msgspec.json.encode(choices)
+
+
 def _column(
     column: Column, cells: tuple[Cell, ...], uncorrected: list[Row], differing: list[int]
 ) -> dict[str, Any]:
@@ -53,7 +102,7 @@ def _column(
     firsts = list(map(first_seen.setdefault, cells, range(len(cells))))
     numbers = {first: number for number, first in enumerate(first_seen.values(), 1)}
     rows = [0 if first == row else numbers[first] for row, first in enumerate(firsts)]
-    others = ((index, column.cell(uncorrected[index])) for index in differing)
+    others = ((index, column.cell(uncorrected[index])) for index in differing if any(first_seen))
     term = label_keys().get(column.id)
     return {
         "id": column.id,
@@ -62,47 +111,10 @@ def _column(
         "unit": column.unit,
         "isLabel": column.is_label,
         "role": term.role if term else "",
-        "stock": column.label_by_cloud,
-        "stockScale": column.label_scale,
+        "labelByCloud": column.label_by_cloud,
+        "labelScale": column.label_scale,
+        "places": column.places,
         "cells": list(first_seen),
         "rows": rows,
         "karpenter": [(index, cell) for index, cell in others if cell != cells[index]],
     }
-
-
-class Hit(NamedTuple):
-    """Something that search can find. `text` is searched as well as the title."""
-
-    kind: str
-    title: str
-    url: str
-    detail: str = ""
-    text: str = ""
-
-
-_HEADING = re.compile(r'<h[1-3] id="([^"]*)">(.*?)</h[1-3]>', re.DOTALL)
-
-
-def prose_hits(title: str, url: str, html: str) -> Iterator[Hit]:
-    """One for each section of a page of prose."""
-    opening, *rest = _HEADING.split(html)
-    if not rest:
-        yield Hit("page", title, url, text=_plain(opening))
-    for start in range(0, len(rest), 3):
-        target, heading, body = rest[start : start + 3]
-        yield Hit(
-            "page",
-            _plain(heading),
-            f"{url}#{target}" if start else url,
-            title if start else "",
-            _plain(body),
-        )
-
-
-def _plain(html: str) -> str:
-    return " ".join(unescape(re.sub(r"<[^<>]*>", "", html)).replace("¶", "").split())
-
-
-def search(hits: Iterable[Hit]) -> bytes:
-    """The search index."""
-    return msgspec.json.encode(list(hits))

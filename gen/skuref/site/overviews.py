@@ -1,11 +1,17 @@
 """What the home, cloud and family pages show."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from skuref.catalog import Catalog
-from skuref.core.instance_type import InstanceType
+from skuref.catalog.catalog import ComputedType
+from skuref.core import keys
+from skuref.core.breakdown import Breakdown
+from skuref.core.instance_type import VIEWS, InstanceType, ViewName
+from skuref.core.wording import natural
 from skuref.site.relatives import Relatives
-from skuref.site.type_parts import headline
+from skuref.site.type_parts import Headline, headline
+from skuref.site.variants import Variant
 
 
 def tally(types: list[InstanceType]) -> dict[str, int]:
@@ -53,24 +59,47 @@ def cloud(catalog: Catalog, relatives: Relatives, name: str) -> dict[str, Any]:
 
     return {
         "cloud": catalog.clouds[name],
-        "configuration": catalog.configurations[name].description,
+        "configuration": Variant(catalog.configurations[name]).description,
+        "price_advice": catalog.prices.advice(name).replace("`", ""),
         "tally": tally([member for member in catalog.types if member.cloud == name]),
         "families": [
             family_row(family, members)
-            for (owner, family), members in relatives.families.items()
+            for (owner, family), members in sorted(
+                relatives.families.items(), key=lambda pair: natural(pair[0][1])
+            )
             if owner == name
         ],
     }
 
 
-def family(catalog: Catalog, members: list[InstanceType]) -> dict[str, Any]:
-    """What a family's page shows."""
-    return {
-        "cloud": catalog.clouds[members[0].cloud],
-        "family": members[0].family,
-        "configuration": catalog.configurations[members[0].cloud].description,
-        "rows": [
-            (member, headline(catalog.computed(member.name).corrected.breakdowns))
-            for member in members
-        ],
-    }
+def family(
+    catalog: Catalog, variants: Sequence[Variant], members: list[InstanceType]
+) -> dict[str, Any]:
+    """What a family's page shows: its sizes under each model, and in each view that differs."""
+    sections = []
+    for variant in variants:
+        computed = [catalog.computed(member.name, variant.config) for member in members]
+        is_corrected = any(own.karpenter.breakdowns != own.corrected.breakdowns for own in computed)
+        views = VIEWS if is_corrected else (None,)
+        sections.append((variant, [(v, [_size(own, v) for own in computed]) for v in views]))
+    first = members[0]
+    return {"cloud": catalog.clouds[first.cloud], "family": first.family, "variants": sections}
+
+
+class Size(NamedTuple):
+    """One row of a family's tables. `lost` has the percentage of memory, and then of CPU."""
+
+    type: InstanceType
+    headline: Headline
+    lost: tuple[str | None, ...]
+
+
+def _size(computed: ComputedType, view: ViewName | None) -> Size:
+    own = (computed.karpenter if view == "karpenter" else computed.corrected).breakdowns
+    return Size(computed.type, headline(own, None), (_lost(own[keys.MEMORY]), _lost(own[keys.CPU])))
+
+
+def _lost(breakdown: Breakdown) -> str | None:
+    if not breakdown.nominal or breakdown.allocatable is None:
+        return None
+    return f"{min(100 - 100 * breakdown.allocatable.milli / breakdown.nominal.milli, 100):.1f}"

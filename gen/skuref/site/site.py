@@ -1,24 +1,27 @@
 """Every generated page and data file of one site."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from skuref.catalog import Catalog
-from skuref.core.wording import count
-from skuref.diff.changes import Diff
+from skuref.core.instance_type import InstanceType
 from skuref.explain.explanation import Explanation
 from skuref.export import tables as exported_tables
+from skuref.findings.codes import CODES
 from skuref.similarity.flavours import flavours
-from skuref.site import changes_page, data_files, labels_page, overviews, pool_pages
-from skuref.site.data_files import Hit
+from skuref.site import changes_page, data_files, labels_page, overviews, search_index
+from skuref.site.changes_page import Baseline
+from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
+from skuref.site.search_index import Hit
 from skuref.site.type_page import TypePages
-from skuref.site.urls import Urls
+from skuref.site.urls import Urls, slugs
+from skuref.site.variants import model_variants, pool_variants
 from skuref.sources.reading import source_name
 
 
@@ -37,148 +40,155 @@ class GeneratedPage(NamedTuple):
 
 
 class Site:
-    """The pages and data files for one catalog."""
+    """The pages and data files for one catalog. Each is worked out only when it is asked for."""
 
     def __init__(
         self,
         catalog: Catalog,
         explanation: Explanation | None,
-        diff: Diff | None,
+        baseline: Baseline | None,
         template_folders: list[Path],
         directory_urls: bool,
     ) -> None:
-        self.catalog, self._explanation, self._diff = catalog, explanation, diff
-        pools = [pool.types.name or "" for pool in explanation.pools] if explanation else []
-        self.urls = Urls(catalog.types, pools, directory_urls)
+        self.catalog, self._explanation, self._baseline = catalog, explanation, baseline
+        self._pools = PoolPages(explanation, catalog) if explanation else None
+        self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
         self._relatives = Relatives(catalog)
-        self._labels = labels_page.labels(catalog)
+        self._models = model_variants(catalog)
+        self._variants = [variant for own in self._models.values() for variant in own]
+        self._labels = labels_page.labels(catalog, self._variants)
+        self._changes = changes_page.changes_by_type(baseline.diff) if baseline else {}
         self._sections = {
             **{f"{name}/index": cloud.title for name, cloud in catalog.clouds.items()},
             "explore": "Explore",
+            "my-pod": "My pod",
             "compare": "Compare",
             "labels": "Labels",
             "corrections": "Corrections",
             **({"pools/index": "Pools"} if explanation else {}),
-            **({"changes": "Changes"} if diff else {}),
+            **({"changes": "Changes"} if baseline else {}),
         }
+        entries = (entry for section in self._labels.values() for entry in section)
         self._renderer = Renderer(
             template_folders,
             self.urls,
             sources=catalog.sources,
+            price_sources=catalog.prices.sources,
             only_region=catalog.settings.common.region,
             clouds=catalog.clouds,
-            label_keys={entry.key for section in self._labels.values() for entry in section},
+            label_keys={key for entry in entries for key in (entry.key, *entry.twins)},
             file_name=source_name,
+            pool_title=self._pools.title if self._pools else None,
             configurations={
-                catalog.clouds[name].title: configuration.description
-                for name, configuration in catalog.configurations.items()
+                catalog.clouds[name].title: first.description
+                for name, (first, *_) in self._models.items()
             },
         )
         self.navigation = cache(self._navigation)
         self.provenance = cache(lambda root: self._renderer.render("parts/provenance", root=root))
-        self.partial_notice = self._renderer.render("parts/partial")
+        self.notices = self._partial_notice = self._renderer.render("parts/partial")
+
+    def show_problem(self, problem: str) -> None:
+        """Say on every page that the inputs have since become unreadable."""
+        self.notices = (
+            self._renderer.render("parts/problem", problem=problem) + self._partial_notice
+        )
 
     def pages(self) -> Iterator[GeneratedPage]:
         """Every generated page."""
-        catalog, explanation, diff = self.catalog, self._explanation, self._diff
+        catalog, pools, page = self.catalog, self._pools, self._page
         for name, cloud in catalog.clouds.items():
-            yield self._page(
-                f"{name}/index",
-                cloud.title,
-                "cloud",
-                partial(overviews.cloud, catalog, self._relatives, name),
-            )
+            gather = partial(overviews.cloud, catalog, self._relatives, name)
+            yield page(f"{name}/index", cloud.title, "cloud", gather)
+        yield page("explore", "Explore", "explore", partial(dict, for_pod=False))
+        yield page("my-pod", "My pod", "explore", partial(dict, for_pod=True))
+        yield page("compare", "Compare", "compare", dict)
+        yield page(
+            "labels", "Labels", "labels", partial(dict, sections=self._labels, flavours=flavours())
+        )
+        yield page("corrections", "Corrections", "corrections", lambda: {"reports": catalog.rules})
+        yield page("codes", "Findings", "codes", partial(dict, codes=CODES.values()))
+        if pools:
+            yield page("pools/index", "Pools", "pools", pools.index)
+            for pool, slug in self.urls.pools.items():
+                title = f"Pool {pools.title(pool)}"
+                yield page(f"pools/{slug}", title, "pool", partial(pools.page, pool))
+        if self._baseline:
+            gather = partial(changes_page.changes, self._baseline, self._changes)
+            yield page("changes", "What changed", "changes", gather)
         for key, members in self._relatives.families.items():
-            yield self._page(
-                self.urls.families[key],
-                f"{key[1]} family",
-                "family",
-                partial(overviews.family, catalog, members),
-            )
-        by_type = changes_page.changes_by_type(diff) if diff else {}
-        type_pages = TypePages(
-            catalog,
-            self._renderer,
-            self._relatives,
-            by_type,
-            pool_pages.pools_by_type(explanation) if explanation and explanation.pools else None,
-        )
-        for instance_type in catalog.types:
+            gather = partial(overviews.family, catalog, self._models[key[0]], members)
+            yield page(self.urls.families[key], f"{key[1]} family", "family", gather)
+        for member in catalog.types:
             yield GeneratedPage(
-                self.urls.types[instance_type.name],
-                instance_type.name,
-                partial(type_pages.render, instance_type),
-            )
-        yield self._page("explore", "Explore", "explore", dict)
-        yield self._page("compare", "Compare", "compare", dict)
-        yield self._page(
-            "labels", "Labels", "labels", lambda: {"sections": self._labels, "flavours": flavours()}
-        )
-        yield self._page(
-            "corrections", "Corrections", "corrections", lambda: {"reports": catalog.rules.values()}
-        )
-        if explanation:
-            yield self._page(
-                "pools/index", "Pools", "pools", partial(pool_pages.pools, explanation)
-            )
-            for name, path in self.urls.pools.items():
-                yield self._page(
-                    path, f"Pool {name}", "pool", partial(pool_pages.pool, explanation, name)
-                )
-        if diff:
-            yield self._page(
-                "changes", "What changed", "changes", partial(changes_page.changes, diff, by_type)
+                self.urls.types[member.name], member.name, partial(self._type, member)
             )
 
-    def data_files(self) -> Iterator[tuple[str, bytes]]:
-        """The name and the bytes of each data file."""
-        yield "types.json", exported_tables.to_json(exported_tables.tables_of(self.catalog))
-        yield "types.csv", exported_tables.to_csv(self.catalog.types)
-        yield "explore.json", data_files.explorer(self.catalog, self.urls)
+    def data_files(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
+        """The name of each data file, and how to make it."""
+        catalog = self.catalog
+        yield "types.json", lambda: exported_tables.to_json(exported_tables.tables_of(catalog))
+        yield "types.csv", lambda: exported_tables.to_csv(catalog.types)
+        yield "explore.json", partial(data_files.explorer, catalog, self.urls)
+        for name in dict.fromkeys(variant.model for variant in self._variants if variant.model):
+            yield f"data/explore-{name}.json", partial(self._explorer_under, name)
+        books = list(data_files.price_books(catalog))
+        names = slugs(f"{source.cloud}-{source.region}" for source, _ in books)
+        files = [(s, f"data/prices-{names[f'{s.cloud}-{s.region}']}.json") for s, _ in books]
+        for (source, file), (_, book) in zip(files, books, strict=True):
+            yield file, partial(data_files.prices, catalog, source, book)
+        yield "data/context.json", partial(data_files.context, catalog, files)
 
     def hits(self) -> Iterator[Hit]:
         """Everything generated that search can find."""
-        urls, clouds = self.urls, self.catalog.clouds
-        for instance_type in self.catalog.types:
-            shape = self._relatives.shapes[instance_type.name]
-            yield Hit(
-                "type",
-                instance_type.name,
-                urls.type(instance_type.name),
-                f"{clouds[instance_type.cloud].title} · "
-                f"{shape.cpus:g} vCPUs · {round(shape.gib, 2):g} GiB",
-            )
-        for (cloud, family), members in self._relatives.families.items():
-            yield Hit(
-                "family",
-                family,
-                urls.family(cloud, family),
-                f"{clouds[cloud].title} · {count(len(members), 'size')}",
-            )
+        urls = self.urls
+        yield from search_index.type_hits(self.catalog, self._relatives, urls)
         for entry in (entry for section in self._labels.values() for entry in section):
-            yield Hit(
-                "label", entry.key, urls.label(entry.key), entry.term.meaning, " ".join(entry.traps)
-            )
+            for key in (entry.key, *entry.twins):
+                yield Hit("label", key, urls.label(key), entry.term.meaning, " ".join(entry.traps))
         for rule in (report.rule for report in self.catalog.rules.values()):
             yield Hit("rule", rule.id, urls.rule(rule.id), rule.title, rule.reason)
-        for name in urls.pools:
-            yield Hit("pool", name, urls.pool(name))
+        for code in CODES.values():
+            yield Hit("finding", code.name, urls.code(code.name), code.cause)
+        for pool in urls.pools:
+            yield Hit("pool", pool.name, urls.pool(pool), source_name(pool.at.file))
         for path, title in self._sections.items():
             yield Hit("page", title, urls.page(path))
+
+    def _type(self, instance_type: InstanceType) -> Markup:
+        return self._type_pages.render(instance_type)
+
+    @cached_property
+    def _type_pages(self) -> TypePages:
+        explanation, pools = self._explanation, self._pools
+        return TypePages(
+            self.catalog,
+            self._renderer,
+            self._relatives,
+            [*self._variants, *(pool_variants(explanation, self.urls) if explanation else ())],
+            self._changes,
+            pools.by_type() if pools and pools.pools else None,
+        )
+
+    def _explorer_under(self, model: str) -> bytes:
+        configs = (variant.config for variant in self._variants if variant.model == model)
+        return data_files.explorer(reduce(Catalog.under, configs, self.catalog), self.urls)
 
     def overview(self, root: str) -> Markup:
         """The part of the home page that comes from the data."""
         return self._renderer.render("home", root=root, **overviews.home(self.catalog))
 
-    def framed(self, content: str, root: str, assets: str) -> Markup:
+    def framed(self, content: str, top: str, prefix: str, assets: str) -> Markup:
         """Content for another theme, which knows nothing of our navigation, styles or sources."""
+        root = top + prefix or "./"
         return self._renderer.render(
             "guest",
             content=Markup(content),
             root=root,
-            assets=assets,
+            prefix=prefix,
+            assets=top + assets,
             navigation=self.navigation(root, ""),
-            partial_notice=self.partial_notice,
+            notices=self.notices,
             provenance=self.provenance(root),
         )
 

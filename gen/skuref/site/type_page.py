@@ -4,24 +4,31 @@ There are thousands of these, made mostly of the same rows and subtractions. Eac
 rendered once and reused, which is what keeps the build fast.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from operator import attrgetter
-from typing import Any
+from types import SimpleNamespace
 
 from markupsafe import Markup
 
-from skuref.catalog import Catalog, ComputedType
+from skuref.catalog import Catalog
+from skuref.catalog.rule_reports import TypeFacts
+from skuref.core import keys
 from skuref.core.instance_type import Correction, InstanceType
+from skuref.core.money import price_basis
 from skuref.corrections.predicates import fact_types
 from skuref.export.tables import encode
+from skuref.kubernetes.node_pools import NodePool
+from skuref.node_models.node_model import Configuration
+from skuref.node_models.registry import MODELS
 from skuref.similarity.node_groups import compatible_types
 from skuref.site import type_parts
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
 from skuref.site.type_parts import NONE, SUBTRACTED, headline
+from skuref.site.variants import Variant
 
-_COMPATIBLE_SHOWN = 24
+_COMPATIBLE_SHOWN = 12
 _VALUES_SHOWN = 4
 
 
@@ -33,13 +40,19 @@ class TypePages:
         catalog: Catalog,
         renderer: Renderer,
         relatives: Relatives,
+        variants: Sequence[Variant],
         changes: Mapping[str, list[str]],
-        pools: Mapping[str, list[tuple[str, bool]]] | None,
+        pools: Mapping[str, list[tuple[NodePool, bool]]] | None,
     ) -> None:
-        """`pools` names, for each type, the pools that select it and whether they surely do."""
+        """`pools` gives, for each type, the pools that select it and whether they surely do."""
         self._catalog, self._renderer, self._relatives = catalog, renderer, relatives
         self._changes, self._pools = changes, pools
         self._compatible = compatible_types(t for t in catalog.types if t.launchable is not False)
+        self._variants = {
+            cloud: [variant for variant in variants if variant.config.model.cloud.id == cloud]
+            for cloud in catalog.clouds
+        }
+        self._makers = {cloud: _makers(catalog, cloud) for cloud in catalog.clouds}
         urls, part = renderer.urls, renderer.part
         self._root = root = urls.root("cloud/type")
         self._fact_names = {
@@ -47,103 +60,106 @@ class TypePages:
             for name, cloud in catalog.clouds.items()
         }
         self._corrections: dict[bytes, Markup] = {}
-        self._sizes_head = renderer.render("parts/sizes-head")
+        self._trail = part("trail", lambda *key: {"root": root, "cloud": key[0], "family": key[1]})
         self._source = part("source", lambda source: {"source": source})
+        self._opening = part("variant", lambda variant: {"variant": variant})
         self._stats = part("stats", type_parts.stats)
-        self._breakdown = part("ledger", type_parts.subtraction)
+        self._subtraction = part("subtraction", type_parts.subtraction)
         self._resource = part("resource-row", type_parts.resource_row)
+        self._maker = part("maker-row", type_parts.maker_row)
         self._fact = part("fact-row", lambda name, value: {"name": name, "value": str(value)})
         self._offering = part("offering-row", lambda offering: {"offering": offering})
-        self._unknown = part("unknown", partial(type_parts.unknown, catalog))
-        label_link = cache(lambda key: Markup(root + urls.label(key)))
-        self._label = part(
-            "label-row",
-            lambda key, *rest: {
-                "key": key,
-                "link": label_link(key),
-                "cells": type_parts.label_cells(*rest),
-            },
-        )
-        self._link = part("type-link", lambda name: {"root": root, "name": name})
-        self._size_row = part("size-row", self._sizes)
+        self._unknown = part("unknown", type_parts.unknown)
+        self._label = part("label-row", partial(type_parts.label_row, root))
+        link = renderer.stencil("parts/type-link", "address", "name")
+        self._link = cache(lambda name: link(address=root + urls.type(name), name=name))
 
     def render(self, instance_type: InstanceType) -> Markup:
         """One type's page."""
-        computed, member = (
-            self._catalog.computed(instance_type.name),
-            self._catalog.facts(instance_type.name),
-        )
-        uncorrected, corrected = computed.karpenter.breakdowns, computed.corrected.breakdowns
-        relabelled = instance_type.karpenter.labels != instance_type.corrected.labels
-        compatible = self._compatible.get(instance_type.name, [instance_type.name])
-        listed = [
-            name for name in compatible[: _COMPATIBLE_SHOWN + 1] if name != instance_type.name
-        ]
+        name, cloud, relatives = instance_type.name, instance_type.cloud, self._relatives
+        member = self._catalog.facts(name)
+        compatible = [other for other in self._compatible.get(name, ()) if other != name]
         elsewhere = {
-            f"Nearest on {cloud.title}": self._relatives.nearest(instance_type, name)
-            for name, cloud in self._catalog.clouds.items()
-            if name != instance_type.cloud
+            f"Nearest on {other.title}": relatives.nearest(instance_type, other.id)
+            for other in self._catalog.clouds.values()
+            if other.id != cloud
         }
-        alternatives = {
-            "Neighbouring sizes": self._relatives.neighbours(instance_type),
-            **elsewhere,
-        }
-        facts = self._fact_names[instance_type.cloud]
+        alternatives = {"Neighbouring sizes": relatives.neighbours(instance_type), **elsewhere}
+        facts = self._fact_names[cloud]
+        reported = zip(facts, attrgetter(*facts)(member.outcome.reported), strict=True)
         return self._renderer.render(
             "type",
             root=self._root,
             type=instance_type,
-            cloud=member.cloud,
+            trail=self._trail(cloud, instance_type.family),
             source=self._source(member.source),
-            configuration=self._catalog.configurations[instance_type.cloud].description,
-            stats=self._stats(headline(uncorrected), headline(corrected)),
-            changes=self._changes.get(instance_type.name),
-            pools=None if self._pools is None else self._pools.get(instance_type.name, []),
-            corrections=_join(
-                [self._correction(c) for c in instance_type.corrections if c.kind != "addition"]
-            ),
-            additions=_join(
-                [self._correction(c) for c in instance_type.corrections if c.kind == "addition"]
-            ),
-            breakdowns=_join(
-                [self._breakdown(name, uncorrected[name], corrected[name]) for name in SUBTRACTED]
-            ),
-            resource_rows=self._resource_rows(computed),
-            relabelled=relabelled,
-            label_rows=self._label_rows(instance_type, relabelled),
-            unknown=self._unknown(instance_type.cloud, instance_type.unknown),
+            price_basis=instance_type.price and price_basis(instance_type.price),
+            changes=self._changes.get(name),
+            pools=None if self._pools is None else self._pools.get(name, []),
+            variants=[
+                self._figures(member, variant)
+                for variant in self._variants[cloud]
+                if variant.types is None or name in variant.types
+            ],
+            maker_rows=_join([self._maker_row(member, config) for config in self._makers[cloud]]),
             offering_rows=_join(map(self._offering, instance_type.offerings or ())),
             alternatives=[
-                (
-                    title,
-                    _join([self._size_row(other.name, other is instance_type) for other in types]),
-                )
+                (title, _join([self._link(other.name) for other in types]))
                 for title, types in alternatives.items()
                 if types
             ],
-            sizes_head=self._sizes_head,
             comparison=self._renderer.urls.compare(
-                instance_type.name, *(other.name for types in elsewhere.values() for other in types)
+                name, *(other.name for types in elsewhere.values() for other in types)
             ),
-            compatible=Markup(" ".join(map(self._link, listed))),
-            compatible_count=len(compatible) - 1,
-            compatible_hidden=len(compatible) - 1 - len(listed),
-            fact_rows=_join(map(self._fact, facts, attrgetter(*facts)(member.outcome.reported))),
+            compatible=_join(map(self._link, compatible[:_COMPATIBLE_SHOWN])),
+            compatible_count=len(compatible),
+            compatible_hidden=max(len(compatible) - _COMPATIBLE_SHOWN, 0),
+            fact_rows=_join([self._fact(*fact) for fact in reported if fact[1] is not None]),
         )
 
-    def _sizes(self, name: str, is_this: bool) -> dict[str, Any]:
-        figures = headline(self._catalog.computed(name).corrected.breakdowns)
-        return {"name": name, "link": self._link(name), "is_this": is_this, "headline": figures}
-
-    def _resource_rows(self, computed: ComputedType) -> Markup:
+    def _figures(self, member: TypeFacts, variant: Variant) -> SimpleNamespace:
+        """Everything on the page that depends on the configuration."""
+        computed, outcome = self._catalog.computed(member.name, variant.config), member.outcome
+        own = computed.type
         uncorrected, corrected = computed.karpenter.breakdowns, computed.corrected.breakdowns
-        assumed = computed.type.assumed
-        return _join(
-            self._resource(
-                name, uncorrected.get(name, NONE), corrected.get(name, NONE), name in assumed
-            )
-            for name in {**uncorrected, **corrected}
+        relabelled = own.karpenter.labels != own.corrected.labels
+        return SimpleNamespace(
+            opening=self._opening(variant),
+            type=own,
+            maker=variant.config.model.maker,
+            stats=self._stats(
+                headline(uncorrected, outcome.reported.gpus),
+                headline(corrected, outcome.corrected.gpus),
+            ),
+            is_too_small=any(n.milli < 0 for n in own.karpenter.allocatable.values()),
+            corrections=_join(
+                [self._correction(c) for c in own.corrections if c.kind != "addition"]
+            ),
+            additions=_join([self._correction(c) for c in own.corrections if c.kind == "addition"]),
+            subtractions=_join(
+                [self._subtraction(r, uncorrected[r], corrected[r]) for r in SUBTRACTED]
+            ),
+            resource_rows=_join(
+                [
+                    self._resource(
+                        r, uncorrected.get(r, NONE), corrected.get(r, NONE), r in own.assumed
+                    )
+                    for r in {**uncorrected, **corrected}
+                    if r in SUBTRACTED or r not in own.unknown
+                ]
+            ),
+            relabelled=relabelled,
+            label_rows=self._label_rows(own, relabelled),
+            unknown=self._unknown(variant.config, member.source, own.unknown),
         )
+
+    def _maker_row(self, member: TypeFacts, config: Configuration) -> Markup:
+        model, outcome = config.model, member.outcome
+        facts = outcome.reported if model.scheduler.provisions else outcome.corrected
+        if model.launchability(facts, config).possible is False:
+            return self._maker(model.title)
+        own = model.breakdowns(facts, config)
+        return self._maker(model.title, own[keys.CPU], own[keys.MEMORY], own[keys.PODS])
 
     def _label_rows(self, instance_type: InstanceType, relabelled: bool) -> Markup:
         uncorrected = _brief(instance_type.karpenter.labels)
@@ -163,6 +179,13 @@ class TypePages:
                 "parts/correction", root=self._root, correction=correction
             )
         return self._corrections[key]
+
+
+def _makers(catalog: Catalog, cloud: str) -> list[Configuration]:
+    """The site's own models, and then one for each other maker."""
+    own = catalog.all_configurations[cloud]
+    others = (model for model in MODELS if model.cloud.id == cloud and model.is_representative)
+    return [*own, *(catalog.configure(m) for m in others if all(m is not c.model for c in own))]
 
 
 def _join(parts: Iterable[str]) -> Markup:

@@ -1,17 +1,22 @@
 """What each of the parts that a type's page is made of shows."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
-from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown, counted
+from skuref.core.instance_type import Source
 from skuref.core.quantity import GIB, MIB, ZERO, Quantity, readable
+from skuref.node_models.node_model import Configuration
+from skuref.node_models.registry import default_model
 from skuref.query.columns import as_text
+from skuref.sources.reading import BUNDLED
 
 SUBTRACTED = {keys.MEMORY: "Memory", keys.CPU: "CPU", keys.STORAGE: "Ephemeral storage"}
 NONE = counted(0)
+_MAIN = (keys.CPU, keys.MEMORY, keys.PODS)
+_NOTHING_LEFT = "none"
 Values: TypeAlias = tuple[str, ...] | int | None
 """A label's values, how many there are if they are too many to list, or None if it is absent."""
 
@@ -37,15 +42,16 @@ _STATS = {
 }
 
 
-def headline(breakdowns: Mapping[str, Breakdown]) -> Headline:
-    """A type's main figures."""
-    gpus = breakdowns.get(keys.NVIDIA_GPU) or breakdowns.get(keys.AMD_GPU) or NONE
+def headline(breakdowns: Mapping[str, Breakdown], gpus: int | None) -> Headline:
+    """A type's main figures. Its GPUs are those of the machine, as in the explorer."""
     return _headline(breakdowns[keys.CPU], breakdowns[keys.MEMORY], breakdowns[keys.PODS], gpus)
 
 
 @lru_cache(maxsize=4096)
-def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: Breakdown) -> Headline:
+def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: int | None) -> Headline:
     def text(amount: Quantity | None, unit: int = 1) -> str:
+        if amount is not None and amount < ZERO:
+            return _NOTHING_LEFT
         return as_text(None if amount is None else (amount.per(unit),))
 
     return Headline(
@@ -54,7 +60,7 @@ def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: Breakdow
         text(cpu.allocatable),
         text(memory.allocatable, GIB),
         text(pods.allocatable),
-        text(gpus.allocatable),
+        "unknown" if gpus is None else str(gpus),
     )
 
 
@@ -73,21 +79,37 @@ def subtraction(resource: str, uncorrected: Breakdown, corrected: Breakdown) -> 
     title = SUBTRACTED[resource]
     views = {title: uncorrected}
     if uncorrected != corrected:
-        views = {f"{title}, by Karpenter": uncorrected, f"{title}, corrected": corrected}
+        views = {f"{title}, uncorrected": uncorrected, f"{title}, corrected": corrected}
     return {"figures": [_figure(name, resource, shown) for name, shown in views.items()]}
 
 
-def _figure(title: str, resource: str, breakdown: Breakdown) -> dict[str, Any]:
-    def text(amount: Quantity | None) -> str:
-        if amount is None:
-            return "unknown"
-        # One unit down the whole column, so that the subtraction can be followed by eye.
-        whole_mib = resource == keys.MEMORY and amount.value % MIB == 0
-        return f"{amount.value // MIB}Mi" if whole_mib else readable(amount)
+def _text(amount: Quantity | None, resource: str = "") -> str:
+    if amount is None:
+        return "unknown"
+    if amount < ZERO:
+        return _NOTHING_LEFT
+    # One unit down the whole column, so that the subtraction can be followed by eye.
+    whole_mib = resource == keys.MEMORY and amount and amount.value % MIB == 0
+    return f"{amount.value // MIB}Mi" if whole_mib else readable(amount)
 
+
+def bar(breakdown: Breakdown) -> list[tuple[str, str]]:
+    """Each part of the nominal amount, as a percentage. Allocatable comes first."""
     whole, left = (breakdown.nominal or ZERO).milli, breakdown.allocatable or ZERO
     parts = [("allocatable", left), *((step.stage, step.amount) for step in breakdown.steps[::-1])]
-    shares = [(stage, 100 * (n or ZERO).milli / whole) for stage, n in parts] if left > ZERO else []
+    return [(s, f"{100 * (n or ZERO).milli / whole:.1f}") for s, n in parts] if left > ZERO else []
+
+
+def maker_row(title: str, *figures: Breakdown) -> dict[str, Any]:
+    """One node model's CPU, memory and pods. With none, it does not launch the type."""
+    cells = [
+        _text(own.allocatable, resource) for own, resource in zip(figures, _MAIN, strict=False)
+    ]
+    return {"title": title, "cells": cells, "bar": bar(figures[1]) if figures else []}
+
+
+def _figure(title: str, resource: str, breakdown: Breakdown) -> dict[str, Any]:
+    text, shares = partial(_text, resource=resource), bar(breakdown)
     return {
         "title": title,
         "how": breakdown.how,
@@ -98,11 +120,9 @@ def _figure(title: str, resource: str, breakdown: Breakdown) -> dict[str, Any]:
             (step, text(step.amount)) for step in breakdown.steps if step.stage != "machine"
         ],
         "allocatable": text(breakdown.allocatable),
-        "equation": breakdown.equation()
-        if breakdown.steps and breakdown.allocatable is not None
-        else None,
-        "bar": [(stage, f"{share:.2f}") for stage, share in shares],
-        "share": f"{shares[0][1]:.1f}" if shares else None,
+        "equation": breakdown.equation(with_bytes=False) if breakdown.steps and shares else None,
+        "bar": shares,
+        "share": shares[0][1] if shares else None,
     }
 
 
@@ -115,7 +135,7 @@ def resource_row(
         taken = {step.stage: step.amount for step in breakdown.steps}
         reserved = (taken.get(s, ZERO) for s in ("kube_reserved", "system_reserved", "eviction"))
         amounts = (breakdown.capacity, *reserved, breakdown.allocatable)
-        return ["unknown" if amount is None else str(amount) for amount in amounts]
+        return [_text(amount, name) for amount in amounts]
 
     return {
         "name": name,
@@ -125,26 +145,25 @@ def resource_row(
     }
 
 
-def label_cells(
-    uncorrected: Values, corrected: Values, assumed: bool, relabelled: bool
-) -> list[tuple[Values, bool, bool]]:
-    """Each cell's values, whether they differ, and whether they are assumed."""
-    if not relabelled:
-        return [(uncorrected, False, assumed)]
-    differs = corrected != uncorrected
-    return [(uncorrected, False, assumed), (corrected if differs else (), differs, False)]
+def label_row(
+    root: str, key: str, uncorrected: Values, corrected: Values, assumed: bool, relabelled: bool
+) -> dict[str, Any]:
+    """Each cell has its values, whether they differ, and whether they are assumed."""
+    cells, differs = [(uncorrected, False, assumed)], corrected != uncorrected
+    cells += [(corrected if differs else (), differs, False)] if relabelled else []
+    return {"root": root, "key": key, "cells": cells}
 
 
-def unknown(catalog: Catalog, cloud: str, names: tuple[str, ...]) -> dict[str, Any]:
+def unknown(config: Configuration, source: Source, names: tuple[str, ...]) -> dict[str, Any]:
     """What the source lacks, and how to fill it in."""
-    labels = catalog.models[cloud].glossary.keys() & set(names)
+    model = config.model
+    labels = model.glossary.keys() & set(names)
     extended = any("/" in name for name in set(names) - labels)
     return {
-        "cloud": cloud,
-        "names": [keys.short(name) for name in names],
+        "cloud": model.cloud.id,
+        "is_bundled": source.name.startswith(BUNDLED),
+        "names": list(dict.fromkeys(map(keys.short, names))),
         "fetch_helps": bool(labels),
-        "page_helps": extended and catalog.models[cloud].has_published_page,
-        "doubts": [
-            unevaluated.problem for unevaluated in catalog.configurations[cloud].unevaluated
-        ],
+        "page_helps": extended and default_model(model.cloud.id).has_published_page,
+        "doubts": [unevaluated.problem for unevaluated in config.unevaluated],
     }

@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote_plus, urlencode
 
 from skuref.core.instance_type import InstanceType
+from skuref.kubernetes.node_pools import NodePool
 
 _SAFE = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
 _RESERVED = re.compile(
@@ -33,7 +35,7 @@ class Urls:
     """A page's path is its place without an ending, such as `aws/m5.large` or `aws/index`."""
 
     def __init__(
-        self, types: Iterable[InstanceType], pools: Iterable[str], directory_urls: bool
+        self, types: Iterable[InstanceType], pools: Iterable[NodePool], directory_urls: bool
     ) -> None:
         types = list(types)
         self.directory_urls = directory_urls
@@ -48,7 +50,14 @@ class Urls:
                 (cloud, name): f"{cloud}/family/{slug}"
                 for name, slug in slugs(t.family for t in own).items()
             }
-        self.pools = {name: f"pools/{slug}" for name, slug in slugs(pools).items()}
+        # Of pools with one name, the first in the files has the plain address.
+        pools = sorted(set(pools), key=lambda pool: (pool.at.file, pool.at.line or 0))
+        by_name, times = slugs(pool.name for pool in pools), Counter[str]()
+        self.pools: dict[NodePool, str] = {}
+        for pool in pools:
+            times[pool.name] += 1
+            ending = f"~{times[pool.name]}" if times[pool.name] > 1 else ""
+            self.pools[pool] = by_name[pool.name] + ending
 
     def page(self, path: str) -> str:
         """The address of a page, from the top of the reference."""
@@ -68,9 +77,9 @@ class Urls:
         """The address of a family's page."""
         return self.page(self.families[cloud, name])
 
-    def pool(self, name: str) -> str:
+    def pool(self, pool: NodePool) -> str:
         """The address of a pool's page."""
-        return self.page(self.pools[name])
+        return self.page(f"pools/{self.pools[pool]}")
 
     def label(self, key: str) -> str:
         """The address of a label's entry."""
@@ -80,9 +89,14 @@ class Urls:
         """The address of a rule's entry."""
         return f"{self.page('corrections')}#{rule}"
 
-    def explore(self, *conditions: str) -> str:
-        """The address of the explorer with these conditions."""
-        return f"{self.page('explore')}?{urlencode({'where': conditions}, doseq=True)}"
+    def code(self, code: str) -> str:
+        """The address of a finding's entry."""
+        return f"{self.page('codes')}#{code}"
+
+    def explore(self, *conditions: str, **context: str) -> str:
+        """The address of the explorer with these conditions, and perhaps a view or a model."""
+        given = {name: value for name, value in context.items() if value}
+        return f"{self.page('explore')}?{urlencode({'where': conditions} | given, doseq=True)}"
 
     def compare(self, *names: str) -> str:
         """The address of a comparison of these types."""

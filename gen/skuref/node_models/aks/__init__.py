@@ -123,7 +123,12 @@ class Aks(NodeModel[AzureFacts, AksConfiguration]):
         return replace(self._configure(settings, node.kubelet_version, pods), windows=node.windows)
 
     def compute(self, facts: AzureFacts, config: AksConfiguration) -> Computation:
-        """The labels and resources of the size. Windows' memory reservation is unknown."""
+        """The labels and resources of the size."""
+        labels = self._labels(facts, config, names.gpu_manufacturer(names.parse(facts.name)))
+        return Computation(labels, self.breakdowns(facts, config), (keys.MEMORY, keys.STORAGE))
+
+    def breakdowns(self, facts: AzureFacts, config: AksConfiguration) -> dict[str, Breakdown]:
+        """The subtraction for each resource. Windows' memory reservation is unknown."""
         rule = aks_nodes.RULES[config.rule]
         memory = aks_nodes.memory(
             facts.memory_gib, config.memory_overhead, config.max_pods, rule, False
@@ -139,7 +144,7 @@ class Aks(NodeModel[AzureFacts, AksConfiguration]):
         }
         if gpu := names.gpu_manufacturer(names.parse(facts.name)):
             resources[keys.AMD_GPU if gpu == "amd" else keys.NVIDIA_GPU] = counted(facts.gpus)
-        return Computation(self._labels(facts, config, gpu), resources, (keys.MEMORY, keys.STORAGE))
+        return resources
 
     def launchability(self, facts: AzureFacts, config: AksConfiguration) -> Launchability:
         """AKS refuses a few sizes."""

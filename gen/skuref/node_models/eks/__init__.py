@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from skuref.clouds.aws import AWS
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core import keys
-from skuref.core.breakdown import Computation, DeclaredLabels, counted, held_back
+from skuref.core.breakdown import Breakdown, Computation, DeclaredLabels, counted, held_back
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
 from skuref.core.quantity import GIB, ZERO, Quantity
@@ -168,20 +168,7 @@ class EksNodeGroup(NodeModel[AwsFacts, EksConfiguration]):
         if self._managed:
             sold = ec2_labels.capacity_types(facts)
             labels[CAPACITY_TYPE] = sold and tuple(kind.upper().replace("-", "_") for kind in sold)
-        pods, how = _pods(facts, config)
-        # AL2023 reserves for the addresses that the type has, whatever the pod limit.
-        by_family = {"al2023": _eni_pods(facts)[0], "bottlerocket": pods}
-        disk = config.disk_gib and Quantity.of_bytes(config.disk_gib * GIB)
-        lost = _FILE_SYSTEM.get(config.family or "", ZERO)
-        resources = {
-            keys.CPU: ec2.cpu(facts.vcpus, config.kubelet),
-            keys.MEMORY: ec2.memory(
-                facts, by_family.get(config.family or ""), config.memory_overhead, config.kubelet
-            ),
-            keys.STORAGE: ec2.storage(disk or None, "the volume", config.kubelet, lost),
-            keys.PODS: counted(pods, how),
-            **ec2.present(ec2.devices(facts)),
-        }
+        resources = self.breakdowns(facts, config)
         unconfirmed = config.capped and (
             config.custom_networking
             or config.max_pods
@@ -190,6 +177,23 @@ class EksNodeGroup(NodeModel[AwsFacts, EksConfiguration]):
         return Computation(
             labels, resources, (keys.MEMORY, keys.STORAGE, *([keys.PODS] if unconfirmed else []))
         )
+
+    def breakdowns(self, facts: AwsFacts, config: EksConfiguration) -> dict[str, Breakdown]:
+        """The subtraction for each resource that the type has."""
+        pods, how = _pods(facts, config)
+        # AL2023 reserves for the addresses that the type has, whatever the pod limit.
+        by_family = {"al2023": _eni_pods(facts)[0], "bottlerocket": pods}
+        disk = config.disk_gib and Quantity.of_bytes(config.disk_gib * GIB)
+        lost = _FILE_SYSTEM.get(config.family or "", ZERO)
+        return {
+            keys.CPU: ec2.cpu(facts.vcpus, config.kubelet),
+            keys.MEMORY: ec2.memory(
+                facts, by_family.get(config.family or ""), config.memory_overhead, config.kubelet
+            ),
+            keys.STORAGE: ec2.storage(disk or None, "the volume", config.kubelet, lost),
+            keys.PODS: counted(pods, how),
+            **ec2.present(ec2.devices(facts)),
+        }
 
     def launchability(self, facts: AwsFacts, config: EksConfiguration) -> Launchability:
         """Any type that the image runs on."""
@@ -208,7 +212,7 @@ class EksNodeGroup(NodeModel[AwsFacts, EksConfiguration]):
         self, facts: AwsFacts, config: EksConfiguration, pods: int
     ) -> Mapping[str, Resources]:
         """The image's own rule, or one that goes by maxPods."""
-        own = self.compute(facts, config).breakdowns[keys.MEMORY]
+        own = self.breakdowns(facts, config)[keys.MEMORY]
         by_limit = ec2.memory(facts, pods, config.memory_overhead, config.kubelet)
         rules = {self.name: own} | ({} if by_limit == own else {"max-pods": by_limit})
         return {name: held_back({keys.MEMORY: memory}) for name, memory in rules.items()}

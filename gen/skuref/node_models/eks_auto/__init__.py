@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from skuref.clouds.aws import AWS
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core import keys
-from skuref.core.breakdown import Computation, DeclaredLabels, counted, held_back
+from skuref.core.breakdown import Breakdown, Computation, DeclaredLabels, counted, held_back
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
 from skuref.core.quantity import GB, Quantity
@@ -129,13 +129,22 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
             **{sys.intern(_PREFIX + key): values for key, values in hardware.items()},
             **dict.fromkeys(_RESERVATION_KEYS, ()),
         }
+        resources = self.breakdowns(facts, config)
+        gpu_keys = (_PREFIX + key for key in hardware if key.startswith("gpu-"))
+        changed = config.has_pod_subnets or config.max_pods != _MOST_PODS
+        return Computation(
+            labels, resources, (*_ASSUMED, *gpu_keys, *([keys.PODS] if changed else []))
+        )
+
+    def breakdowns(self, facts: AwsFacts, config: AutoConfiguration) -> dict[str, Breakdown]:
+        """The subtraction for each resource that the type has."""
         interfaces, most = facts.interfaces - config.has_pod_subnets, known(config.max_pods)
         addresses = facts.addresses_per_interface
         pods = None if most is None else min(most, _MOST_PODS, interfaces * (addresses - 1))
         how = f"{interfaces} interfaces × ({addresses} addresses − 1), at most {most}"
         disk, local = known(config.disk), Quantity.of(facts.local_disk_gb * GB if facts.nvme else 0)
         on_local = disk is not None and local > disk
-        resources = {
+        return {
             keys.CPU: ec2.cpu(facts.vcpus, _KUBELET),
             keys.MEMORY: ec2.memory(facts, pods, config.memory_overhead, _KUBELET),
             keys.STORAGE: ec2.storage(local, "the local NVMe disks", _KUBELET)
@@ -144,11 +153,6 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
             keys.PODS: counted(pods, how),
             **ec2.present(ec2.devices(facts)),
         }
-        gpu_keys = (_PREFIX + key for key in hardware if key.startswith("gpu-"))
-        changed = config.has_pod_subnets or most != _MOST_PODS
-        return Computation(
-            labels, resources, (*_ASSUMED, *gpu_keys, *([keys.PODS] if changed else []))
-        )
 
     def launchability(self, facts: AwsFacts, config: AutoConfiguration) -> Launchability:
         """The families that AWS lists, without their smallest sizes."""

@@ -47,6 +47,7 @@ class KarpenterAws(NodeModel[AwsFacts, AwsConfiguration]):
     has_published_page = True
 
     configure = node_class.configure
+    breakdowns = staticmethod(resources.breakdowns)
     launchability = staticmethod(launch.launch)
     reservation_rules = staticmethod(resources.reservation_rules)
     check_node_class = staticmethod(checks.check_node_class)

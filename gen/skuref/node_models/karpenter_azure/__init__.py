@@ -39,6 +39,7 @@ class KarpenterAzure(NodeModel[AzureFacts, AzureConfiguration]):
     keys_by_fact = keys.KEYS_BY_FACT
 
     configure = configure
+    breakdowns = staticmethod(resources.breakdowns)
     launchability = staticmethod(launch.launch)
     placements = staticmethod(labels.placements)
     reservation_rules = staticmethod(resources.reservation_rules)

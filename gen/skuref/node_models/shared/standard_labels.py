@@ -7,7 +7,7 @@ from skuref.node_models.glossary import Term
 
 TWIN_TERMS = FrozenDict(
     {
-        alias: Term(f"The older name of {key}.", on_nodes="Yes, on every node.")
+        alias: Term(f"The older name of {key}.", on_nodes="Yes, on every node.", same_as=key)
         for alias, key in keys.ALIASES.items()
     }
 )

@@ -1,0 +1,49 @@
+"""The configurations that a page holds side by side, of which the reader's context shows one."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from skuref.catalog import Catalog
+from skuref.explain.explanation import Explanation
+from skuref.node_models.node_model import Configuration
+from skuref.site.urls import Urls
+
+
+class Variant(NamedTuple):
+    """One cloud's types under one configuration. A cloud's first has no `model` and no `pools`."""
+
+    config: Configuration
+    model: str = ""
+    pools: tuple[str, ...] = ()
+    """The addresses of the pools whose NodeClass it is."""
+    types: frozenset[str] | None = None
+    """Those that its pools select, or None for all."""
+
+    @property
+    def description(self) -> str:
+        """Its node model and its settings."""
+        return f"{self.config.model.title}, {self.config.description}"
+
+
+def model_variants(catalog: Catalog) -> dict[str, list[Variant]]:
+    """For each cloud, one for each of the catalog's models."""
+    return {
+        cloud: [Variant(first), *(Variant(config, config.model.name) for config in others)]
+        for cloud, (first, *others) in catalog.all_configurations.items()
+    }
+
+
+def pool_variants(explanation: Explanation, urls: Urls) -> list[Variant]:
+    """One for each NodeClass and node group in the manifests."""
+    by_config = defaultdict(list)
+    for template in explanation.pools:
+        if template.types.config:
+            by_config[template.types.config].append(template)
+    return [
+        Variant(
+            config,
+            pools=tuple(urls.pools[template.pool] for template in own if template.pool),
+            types=frozenset(name for t in own for name in t.index.names(t.selected.possible)),
+        )
+        for config, own in by_config.items()
+    ]
