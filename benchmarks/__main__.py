@@ -12,6 +12,7 @@ from tests.support.isolation import isolate
 SUITES = {
     "build": site.build,
     "browser": site.browser,
+    "serve": site.serve,
     "commands": commands.run,
     "fetch": fetching.run,
     "limits": limits.run,

@@ -5,9 +5,9 @@ import sys
 from functools import cache, partial
 
 from benchmarks import inputs
-from benchmarks.measuring import Figure, against, once
+from benchmarks.measuring import Figure, against, figures, once
 from tests.support import records
-from tests.support.servers import FakeArm, FakeEc2
+from tests.support.servers import FakeArm, FakeEc2, FakePrices
 
 _WITH_A_FAKE_CREDENTIAL = """
 from types import SimpleNamespace
@@ -54,3 +54,8 @@ def run():
             env=os.environ | {"REQUESTS_CA_BUNDLE": "authority.pem"},
         )
     yield Figure("60 Azure regions of 1,200 sizes: memory", cost.megabytes, "MB", 500)
+
+    with FakePrices({"us-east-1": inputs.bulk_prices(400 * 10**6)}) as server:
+        place = ("--region=us-east-1", f"--endpoint-url={server.url}", "-o", "prices.json")
+        cost = once("skuref", "fetch", "prices", "aws", *place)
+    yield from figures("A bulk price file of 400 MB", cost, None, 200)

@@ -50,6 +50,14 @@ def azure_dump(regions):
     return written("skus.json", [item for n in range(regions) for item in skus(f"region{n}")])
 
 
+def bulk_prices(size):
+    """As in a real file, rows have about 90 columns and few are for Linux on demand."""
+    row = records.BULK_ROW | {f"Column {n}": "text" for n in range(77)}
+    wanted = ({"Instance Type": entry["name"]} for entry in records.bundled("aws")["types"])
+    reserved = records.bulk_file({"TermType": "Reserved"}, row=row).splitlines(keepends=True)[-1]
+    return records.bulk_file(*wanted, row=row) + reserved * (size // len(reserved))
+
+
 def rules(number):
     def rule(index):
         return {

@@ -43,6 +43,9 @@ def _in_own_folder(arguments, times):
 
 def run():
     for what, arguments in CASES.items():
-        *_, ratio = against(_in_own_folder(arguments, 10), _in_own_folder(arguments, 1))
-        yield Figure(f"Ten times {what}", ratio.seconds, "×", 12)
+        large, _, ratio = against(_in_own_folder(arguments, 10), _in_own_folder(arguments, 1))
+        is_diff = what.startswith("tables")
+        yield Figure(f"Ten times {what}", ratio.seconds, "×", 10 if is_diff else 12)
+        if is_diff:
+            yield Figure(f"Ten times {what}: peak", large.megabytes, "MB", 800)
         yield Figure(f"Ten times {what}: memory", ratio.megabytes, "×", 12)

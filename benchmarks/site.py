@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import shutil
+import time
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from statistics import median
 from benchmarks import inputs
 from benchmarks.measuring import Figure, against, figures, once
 from tests.support import browser as browsers
+from tests.support import serving
 from tests.support.commands import shell
 from tests.support.servers import StaticSite
 
@@ -32,12 +34,13 @@ addEventListener("DOMContentLoaded", () => {
   });
 });
 """
-_FILTER = """(text) => {
+_FILTER = """async (text) => {
   const input = document.querySelector("[data-quick]");
   const start = performance.now();
   input.value = text;
   input.dispatchEvent(new Event("input"));
-  document.querySelector("tbody").getBoundingClientRect();
+  while (input.closest("[aria-busy]")) await null;
+  for (const part of document.querySelectorAll("tbody, svg")) part.getBoundingClientRect();
   return performance.now() - start;
 }"""
 
@@ -61,7 +64,11 @@ def build():
     usual, theirs, ratio = against(ours, partial(once, "mkdocs", "build", cwd="material"), _ROUNDS)
     yield from figures("Build of the bundled data", usual, 10, 300)
     yield from figures("Karpenter's one page in Material", theirs)
-    yield Figure("Our build over Material's", ratio.seconds, "×", 0.6)
+    yield Figure("Our build over Material's", ratio.seconds, "×", 0.4)
+
+    models = ("karpenter", "karpenter-1.0", "eks-managed", "eks-auto", "aks")
+    *_, ratio = against(partial(ours, *(f"--model={name}" for name in models)), ours)
+    yield Figure("What each further model adds", (ratio.seconds - 1) / (len(models) - 1), "×", 0.25)
 
     tenfold, _, ratio = against(partial(ours, *inputs.sources(10)), ours)
     yield Figure("Build of ten times the types", ratio.seconds, "×", 12)
@@ -70,6 +77,8 @@ def build():
 
 def browser():
     shell("skuref", "build", "--out=site")
+    size = sum(path.stat().st_size for path in Path("site").rglob("*") if path.is_file())
+    yield Figure("The built site", size / 1e6, "MB", 80)
     pages = Path("site").glob("a*/*/index.html")
     yield Figure("Largest type page", max(item.stat().st_size for item in pages) / 1000, "KB", 30)
     packed = gzip.compress(Path("site/explore.json").read_bytes(), 6)
@@ -92,4 +101,17 @@ def browser():
         for text in ("m", "large", "s_v", "c", "x") * 3:
             page.wait_for_timeout(_PAUSE_MS)
             times.append(page.evaluate(_FILTER, text))
-        yield Figure("Explorer filter, to a screen of rows laid out", median(times), "ms", 50)
+        yield Figure("Explorer filter, to its chart and a screen of rows", median(times), "ms", 50)
+
+
+def serve():
+    Path("rules.yaml").write_text(serving.RULE % "Reason 0")
+    times = []
+    with serving.served("skuref", "--rules=rules.yaml") as eventually:
+        for number in range(1, _ROUNDS + 1):
+            time.sleep(1)
+            start = time.perf_counter()
+            Path("rules.yaml").write_text(serving.RULE % f"Reason {number}")
+            assert eventually(serving.PAGE, f"Reason {number}")
+            times.append(time.perf_counter() - start)
+    yield Figure("From saving a rule to its page under `serve`", median(times), "s", 3)

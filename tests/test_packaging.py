@@ -18,7 +18,11 @@ def test_a_wheel_made_from_the_sdist_builds_the_same_site(tmp_path, small_source
 
     assert "installed" in from_the_wheel("-c", "import skuref.site as p; print(p.TEMPLATES)")
     from_the_wheel("-m", "skuref", "show", "m5.large")
+    planned = from_the_wheel("-m", "skuref", "plan", ROOT / "docs/examples/cluster.yaml")
+    assert "USD an hour" in planned
     from_the_wheel("-m", "skuref", "init", "project")
+    from_the_wheel("-m", "skuref", "init", "--gate", "project")
+    assert len(list(tmp_path.glob("project/.github/workflows/*.yml"))) == 4
     assert "name: Publish" in (tmp_path / "project/.github/workflows/publish.yml").read_text()
 
     sources = [f"--source={item}" for item in small_sources]

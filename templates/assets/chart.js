@@ -4,6 +4,7 @@ import { asText, typeRows } from "./cells.js";
 import { count, svg } from "./dom.js";
 import { change, query } from "./query.js";
 import { MOST_PICKED, togglePick } from "./selection.js";
+import { mayLaunch } from "./table.js";
 
 const AXES = ["allocatable-cpu", "allocatable-memory"];
 const HEIGHT = 250;
@@ -50,9 +51,9 @@ export class Chart {
     const { table, rows } = (this.selection = selection);
     this.axis.value = AXES.find((id) => id === query().get("axis")) ?? AXES[0];
     [this.sizes, this.prices] = [this.axis.value, "price"].map((id) => table.columns.get(id));
-    const [sizes, prices, launchable] = [this.sizes, this.prices, table.columns.get("launchable")].map((column) => column[table.view]);
+    const [sizes, prices] = [this.sizes, this.prices].map((column) => column[table.view]);
     this.points = rows
-      .filter((row) => prices[row]?.[0] > 0 && sizes[row]?.[0] > 0 && launchable[row]?.[0] !== "false" && !table.isTooSmall?.(row))
+      .filter((row) => prices[row]?.[0] > 0 && sizes[row]?.[0] > 0 && mayLaunch(table, row, table.view) && !table.isTooSmall?.(row))
       .map((row) => ({ row, size: sizes[row][0], price: prices[row][0] }))
       .sort((a, b) => a.size - b.size || b.price - a.price);
     this.unbeaten = unbeaten(this.points);

@@ -2,7 +2,7 @@
 
 import { amount } from "./conditions.js";
 import { change, query } from "./query.js";
-import { withCells } from "./table.js";
+import { mayLaunch, withCells } from "./table.js";
 
 /** Each is counted in its smallest unit, so that the division is exact. */
 const RESOURCES = [
@@ -57,7 +57,11 @@ export class PodForm {
       }
     }
     const isGiven = !problems.length && Boolean(pod.cpu || pod.memory || pod.gpus);
-    const { columns, fits } = podColumns(table, isGiven ? pod : null);
+    const asked = JSON.stringify(isGiven && pod);
+    if (this.last?.from !== table.columns || this.last.asked !== asked) {
+      this.last = { from: table.columns, asked, ...podColumns(table, isGiven ? pod : null) };
+    }
+    const { columns, fits } = this.last;
     const shown = ["per-node", "limited-by", "nodes", "replica-cost", "total-cost", "price", "arch", "allocatable-cpu", "allocatable-memory", "pods"];
     const hasRoom = (row) => fits[row]?.replicas > 0;
     return {
@@ -73,12 +77,13 @@ export class PodForm {
 function podColumns(table, pod) {
   const columns = new Map(table.columns);
   // The scheduler goes by one view, whichever the reader has chosen.
-  const scheduled = (id, row) => table.columns.get(id)[table.cloudInfo.get(table.clouds[row]).fitView][row];
+  const view = (row) => table.cloudInfo.get(table.clouds[row]).fitView;
+  const scheduled = (id, row) => table.columns.get(id)[view(row)][row];
   for (const { column } of RESOURCES) columns.set(column, withCells(columns.get(column), table.rows, (row) => scheduled(column, row)));
 
   const fits = table.rows.map((row) => {
     if (!pod) return undefined;
-    return scheduled("launchable", row)?.[0] === "false" ? { name: "not launchable", replicas: 0 } : fit(pod, (id) => scheduled(id, row));
+    return mayLaunch(table, row, view(row)) ? fit(pod, (id) => scheduled(id, row)) : { name: "not launchable", replicas: 0 };
   });
   const price = table.columns.get("price");
   const add = (id, title, cell, like = { numeric: true, unit: "", places: 0 }) =>

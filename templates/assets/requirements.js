@@ -3,6 +3,7 @@
 
 import { COMPARISONS, holds } from "./conditions.js";
 import { count } from "./dom.js";
+import { mayLaunch } from "./table.js";
 
 const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 const ZONE = "topology.kubernetes.io/zone";
@@ -14,10 +15,7 @@ const LIST_NOTES = {
 const INLINE_VALUES = 8;
 
 /** Those of the rows that are the cloud's, and that Karpenter may launch. */
-export function launchable(table, cloud, rows) {
-  const cells = table.columns.get("launchable").karpenter;
-  return rows.filter((row) => table.clouds[row] === cloud && cells[row]?.[0] !== "false");
-}
+export const launchable = (table, cloud, rows) => rows.filter((row) => table.clouds[row] === cloud && mayLaunch(table, row, "karpenter"));
 
 export function nodePool(table, cloud, chosen, conditions) {
   const { title, nodeClass: [group, kind] } = table.cloudInfo.get(cloud);

@@ -80,6 +80,9 @@ export async function loadTable() {
   return { ...(await assemble(otherModel, priceFile)), view };
 }
 
+/** False only for a type that is known not to be launched. */
+export const mayLaunch = (table, row, view) => table.columns.get("launchable")[view][row]?.[0] !== "false";
+
 /** What the figures and the prices rest on. */
 export const basis = (table) =>
   [...table.cloudInfo.values()]

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -115,3 +116,16 @@ def test_shell_completion(typed, offered):
 )
 def test_showing_one_type_gives_what_the_whole_catalog_has(name, bundled):
     assert run("show", name, "--format=json").stdout_bytes == document(type=bundled.find(name))
+
+
+def test_two_types_stand_side_by_side():
+    rows = [row.split() for row in run("show", "m5.large", "t3.large").stdout.splitlines()]
+    assert ["m5.large", "t3.large"] in [row[-2:] for row in rows]
+    assert ["29", "35"] in [row[-2:] for row in rows]  # AWS's published pod limits
+
+
+def test_every_column_that_the_help_lists_can_be_shown(small_sources):
+    listed = run("list", "--columns=help", sources=small_sources).stdout
+    names = re.findall(r"(?m)^ {0,2}([a-z][\w./-]*) ", listed)
+    assert {"price-per-gib", "allocatable-memory"} <= set(names)
+    run("list", f"--columns={','.join(names)}", sources=small_sources)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from skuref.diff.changes import compare
 from skuref.diff.sides import Side
+from skuref.documents.files import Document
 from skuref.export import tables as exported_tables
 from tests.support.commands import run, run_json
 from tests.support.manifests import AWS, TYPE, dump, line, pool, workload
@@ -136,10 +137,8 @@ def edited(draw, types):
 
 
 def side(types):
-    return Side(
-        exported_tables.from_json({"schema": 1, "types": types}, "side"),
-        frozenset({"aws", "azure"}),
-    )
+    fields = Document("side", json.dumps({"schema": 1, "types": types})).json(shallow=True)
+    return Side(exported_tables.from_json(fields, "side"), frozenset({"aws", "azure"}))
 
 
 @pytest.fixture(scope="module")

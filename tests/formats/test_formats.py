@@ -2,6 +2,7 @@
 
 import doctest
 import json
+from decimal import Decimal
 from pathlib import Path
 
 import jsonschema
@@ -10,9 +11,13 @@ import yaml
 
 import skuref
 from scripts import write_schemas
+from skuref.catalog.loading import Inputs
 from skuref.clouds import snapshot
 from skuref.clouds.registry import CLOUDS
+from skuref.diff.sides import read_side
+from skuref.documents.stored import stored_text
 from skuref.export import tables as exported_tables
+from skuref.prices import price_file
 from skuref.site import SCHEMAS
 from tests.support.records import bundled
 
@@ -42,10 +47,17 @@ def test_a_snapshot_opens_whole(name):
 
 
 def test_tables_open_whole():
-    stored = load("types.json")
-    assert keeps(
-        json.loads(exported_tables.to_json(exported_tables.from_json(stored, "types.json"))), stored
-    )
+    opened = read_side(str(V1 / "types.json"), Inputs()).tables
+    assert keeps(json.loads(exported_tables.to_json(opened)), load("types.json"))
+
+
+def test_prices_open_whole_and_still_mean_what_they_did():
+    stored = load("prices.json")
+    assert keeps(json.loads(stored_text(price_file.decode(stored, "prices.json"))), stored)
+    catalog = skuref.load_catalog([V1 / "aws.json"], prices=[V1 / "prices.json"])
+    price = catalog.find("m5.large").price
+    assert (price.region, price.currency, price.date) == ("us-east-1", "USD", "2026-11-04")
+    assert (price.on_demand, price.spot) == (Decimal("0.096"), Decimal("0.0351"))
 
 
 def test_stored_inputs_still_mean_what_they_did():
@@ -67,6 +79,7 @@ def test_stored_inputs_still_mean_what_they_did():
         ("azure.json", "snapshot"),
         ("rules.yaml", "rules"),
         ("types.json", "types"),
+        ("prices.json", "prices"),
     ],
 )
 def test_a_sample_meets_its_schema_and_a_later_format_does_not(name, kind):

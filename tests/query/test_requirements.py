@@ -14,15 +14,17 @@ from tests.support.manifests import AWS, line
 
 @pytest.fixture(scope="module")
 def table(bundled):
+    """A function, since Hypothesis prints every argument of a test."""
     rows = columns.rows(bundled, "corrected")
-    return rows, columns.columns(rows, bundled), CatalogTypes(bundled)
+    parts = rows, columns.columns(rows, bundled), CatalogTypes(bundled)
+    return lambda: parts
 
 
 @given(st.lists(st.sampled_from(CONDITIONS), max_size=3))
 def test_exported_pools_select_exactly_the_launchable_types_of_the_filter(
     bundled, table, write, where
 ):
-    rows, known, providers = table
+    rows, known, providers = table()
     asked = [conditions.parse(text, known) for text in where]
     chosen = [row.type for row in conditions.matching(rows, asked)]
     found = requirements.selectors(bundled, {item.name for item in chosen}, asked)

@@ -71,10 +71,7 @@ def test_the_column_that_is_filtered_is_shown(page, site_url, where, column, lea
     assert min(float(row[column]) for row in download(page)) >= least
 
 
-_NOT_COUNTED = pytest.mark.xfail(reason="By this label, the size is not counted as unknown.")
-
-
-@pytest.mark.parametrize("where", ["disk%3Dssd", pytest.param("local-ssd>0", marks=_NOT_COUNTED)])
+@pytest.mark.parametrize("where", ["disk%3Dssd", "local-ssd>0"])
 def test_types_whose_disk_is_unknown_are_counted_and_can_be_reached(page, site_url, where):
     visit(page, f"{site_url}explore/?where={where}&where=name~large,D4ds_v5")
     page.get_by_role("button", name="Show 1 whose value is unknown").click()

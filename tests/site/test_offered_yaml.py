@@ -4,6 +4,8 @@ import html
 import random
 import re
 from collections import defaultdict
+from contextlib import chdir
+from decimal import Decimal
 
 import pytest
 import yaml
@@ -15,7 +17,8 @@ from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.browser import names, set_query, visit
 from tests.support.commands import ROOT, run, run_json, shell
 from tests.support.filters import CONDITIONS
-from tests.support.manifests import dump, pool, workload
+from tests.support.manifests import AWS, dump, line, node_class, pool, workload
+from tests.support.records import ec2_dump
 from tests.support.servers import StaticSite
 
 _CARD = re.compile(r'(?s)<section class="sk-card.*?</section>')
@@ -149,3 +152,37 @@ def test_browser_and_terminal_sort_alike(page, site, sort):
         page.get_by_role("button", name="Show more").click()
         listed = run("list", "--where=cpu=96", f"--sort={sort}", "--format=names").stdout
         assert names(page).all_text_contents() == listed.split()
+
+
+@pytest.fixture
+def pool_page(write, tmp_path):
+    def build(*objects):
+        manifests = write("cluster.yaml", dump(*objects))
+        run("build", f"--out={tmp_path / 'site'}", "--source=aws.json", f"--manifests={manifests}")
+        return (tmp_path / "site/pools/pool/index.html").read_text()
+
+    sizes = (f"m5.{size}" for size in ("large", "xlarge", "2xlarge", "4xlarge", "8xlarge"))
+    write("aws.json", ec2_dump(*sizes, "c6gd.large", "d3en.xlarge"))
+    with chdir(tmp_path):
+        yield build
+
+
+def test_a_saving_on_a_pools_page_costs_what_it_says(pool_page, write):
+    others = [node_class(), workload("1", "1Gi", replicas=17)]
+    text = pool_page(pool(line(AWS + "family", "In", "m5")), *others)
+    before = Decimal(run_json("plan", "cluster.yaml", "--source=aws.json")["hourly"])
+    savings = re.findall(r"(?s)<summary>([^<]*)</summary><pre[^>]*><code>(.*?)</code>", text)
+    assert savings
+    for promise, block in savings:
+        edited = write("edited.yaml", dump(*yaml.safe_load_all(html.unescape(block)), *others))
+        after = Decimal(run_json("plan", edited, "--source=aws.json")["hourly"])
+        assert f"{(before - after) * 730:,.2f} USD a month" in promise
+
+
+def test_a_fix_on_a_pools_page_clears_its_finding(pool_page, explained):
+    disks = line(AWS + "local-nvme", "Gt", 0)
+    text = pool_page(pool(disks), node_class())
+    (block,) = re.findall(r'(?s)<pre tabindex="0"><code>(.*?)</code>', text)
+    added = yaml.safe_load(html.unescape(block))["requirements"]
+    found = selected(explained(dump(pool(disks, *added), node_class())))
+    assert "c6gd.large" in found and "d3en.xlarge" not in found

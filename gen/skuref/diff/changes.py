@@ -195,7 +195,7 @@ def _launch_change(old: InstanceType, new: InstanceType) -> Iterator[Change]:
 def _offering_changes(
     old: InstanceType, new: InstanceType, unseen: frozenset[str]
 ) -> Iterator[Change]:
-    if old.offerings is None or new.offerings is None:
+    if old.offerings is None or new.offerings in (None, old.offerings):
         return
     before, after = (
         {o.region: _terms(o) for o in offerings if o.region not in unseen}

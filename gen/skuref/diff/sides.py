@@ -59,10 +59,10 @@ def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> 
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
         return _page(reading.from_text(document).views)
+    if exported_tables.is_tables(fields := document.json(shallow=True)):
+        return Side(exported_tables.from_json(fields, document.name), frozenset(CLOUDS))
     body, file = document.json(), document.name
-    del document
-    if exported_tables.is_tables(body):
-        return Side(exported_tables.from_json(body, file), frozenset(CLOUDS))
+    del document, fields
     if is_price_file(body):
         sources = map(reading.read_source, inputs.sources or reading.bundled_sources())
         return side_of(assemble(sources, inputs, [price_reading.from_json(body, file)]))

@@ -26,6 +26,7 @@ _MIB = 1024**2
 _CHUNK = 64 * 1024
 _NOT_TEXT = "not UTF-8 or UTF-16 text. Save it as UTF-8."
 _GZIP_MAGIC = b"\x1f\x8b"
+_Outermost = dict[str, msgspec.Raw] | list[msgspec.Raw]
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -39,10 +40,13 @@ class Document(msgspec.Struct, frozen=True):
         """Whether the text starts as a JSON object or array does."""
         return re.match(r"\s*[\[{]", self.text) is not None
 
-    def json(self) -> Any:
-        """The parsed text. Raises InputError with the line of a fault."""
+    def json(self, shallow: bool = False) -> Any:
+        """The parsed text. Raises InputError with the line of a fault.
+
+        If `shallow`, the members of the outermost object or array are left as `msgspec.Raw`.
+        """
         try:
-            return msgspec.json.decode(self.text)
+            return msgspec.json.decode(self.text, type=_Outermost if shallow else Any)
         except RecursionError:
             raise InputError("the JSON is nested past the limit", self.name) from None
         except msgspec.MsgspecError as error:

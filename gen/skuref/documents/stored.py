@@ -18,9 +18,21 @@ def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) ->
     if isinstance(found := body.get("schema"), int) and found > newest:
         raise InputError(f"format {found} is newer than this release reads. Upgrade skuref.", file)
     try:
-        return msgspec.convert(body, shape, dec_hook=lambda _, text: Quantity.parse(str(text)))
+        return msgspec.convert(body, shape, dec_hook=_quantity)
     except msgspec.ValidationError as error:
         raise InputError(f"the file is damaged: {error}", file) from None
+
+
+def open_field(raw: msgspec.Raw, shape: Any, name: str, file: str) -> Any:
+    """One part of a stored file, from JSON that is not parsed yet."""
+    try:
+        return msgspec.json.decode(raw, type=shape, dec_hook=_quantity)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise InputError(f"the file is damaged in {name}: {error}", file) from None
+
+
+def _quantity(_: type, text: object) -> Quantity:
+    return Quantity.parse(str(text))
 
 
 def stored_text(value: object) -> bytes:

@@ -5,7 +5,8 @@ from itertools import chain
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from skuref.catalog import Catalog
 from skuref.clouds.registry import CLOUDS
@@ -14,7 +15,7 @@ from skuref.core.instance_type import VIEWS, InstanceType, PriceSource, Source, 
 from skuref.core.quantity import Quantity
 from skuref.core.version import VERSION
 from skuref.documents.csv_text import csv_text
-from skuref.documents.stored import open_stored
+from skuref.documents.stored import open_field, open_stored
 from skuref.node_models.registry import label_keys
 
 SCHEMA = 1
@@ -63,7 +64,7 @@ def document(**content: object) -> bytes:
 
 def to_json(tables: Tables) -> bytes:
     """One type to a line, so that grep and git can tell them apart."""
-    head = encode(msgspec.structs.replace(tables, types=())).removesuffix(b"]}")
+    head = encode(replace(tables, types=())).removesuffix(b"]}")
     return b"".join((head, b"\n", b",\n".join(map(encode, tables.types)), b"\n]}\n"))
 
 
@@ -72,14 +73,32 @@ def is_tables(body: Any) -> bool:
     return isinstance(body, dict) and "format" not in body and {"schema", "types"} <= body.keys()
 
 
-def from_json(body: Any, file: str) -> Tables:
-    """Tables from their parsed JSON. Raises InputError."""
-    tables = open_stored(body, Tables, SCHEMA, file)
-    if strangers := {member.cloud for member in tables.types} - CLOUDS.keys():
+def from_json(fields: dict[str, Raw], file: str) -> Tables:
+    """Tables from their shallowly parsed JSON. Raises InputError."""
+    head = {key: open_field(raw, Any, key, file) for key, raw in fields.items() if key != "types"}
+    tables = open_stored(head | {"types": ()}, Tables, SCHEMA, file)
+    seen: dict[Any, Any] = {}
+    types = tuple(
+        _deduplicated(open_field(raw, InstanceType, f"types[{number}]", file), seen)
+        for number, raw in enumerate(open_field(fields["types"], list[Raw], "types", file))
+    )
+    if strangers := {member.cloud for member in types} - CLOUDS.keys():
         raise InputError(f"unknown cloud {min(strangers)!r}. Upgrade skuref.", file)
-    if len({member.name for member in tables.types}) < len(tables.types):
+    if len({member.name for member in types}) < len(types):
         raise InputError("the file is damaged: a type is listed twice", file)
-    return tables
+    return replace(tables, types=types)
+
+
+def _deduplicated(member: InstanceType, seen: dict[Any, Any]) -> InstanceType:
+    """Lists of zones and regions are most of a type's size, and many types have the same."""
+
+    def view(own: View) -> View:
+        return replace(own, labels={key: seen.setdefault(v, v) for key, v in own.labels.items()})
+
+    uncorrected = view(member.karpenter)
+    corrected = uncorrected if member.corrected == member.karpenter else view(member.corrected)
+    offerings = member.offerings and tuple(seen.setdefault(o, o) for o in member.offerings)
+    return replace(member, karpenter=uncorrected, corrected=corrected, offerings=offerings)
 
 
 def to_csv(types: Sequence[InstanceType]) -> bytes:

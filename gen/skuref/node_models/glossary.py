@@ -19,6 +19,8 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: str = ""
     role: str = ""
     on_nodes: str = "Yes, on nodes that Karpenter launches."
+    from_a_rule: bool = False
+    """Whether a correction rule adds it, and no node model."""
     traps: tuple[str, ...] = ()
     same_as: str = ""
     """Another key that has the same values."""

@@ -30,9 +30,12 @@ karpenter.sh/capacity-type:
 karpenter.sh/instance-local-storage:
   meaning: The size of all local disks, of any medium.
   unit: GB
+  from_a_rule: true
 karpenter.sh/instance-local-ssd:
   meaning: The size of the local solid-state disks.
   unit: GB
+  from_a_rule: true
 karpenter.sh/instance-local-hdd:
   meaning: The size of the local hard disks.
   unit: GB
+  from_a_rule: true

@@ -134,12 +134,17 @@ class SavingsSearch:
         decided: bool = False,
         or_equal: bool = False,
     ) -> _Trial:
-        """No pod may be left Pending, give up a preference or, undecided, be moved to spot."""
+        """No pod may be left Pending, give up a preference or, undecided, be moved to spot.
+
+        Nor may edits that are each sound, such as a cap and a floor, leave a pool with no type.
+        """
         hourly, base = result.hourly, self._base
         if hourly is None or hourly > best.hourly or (hourly == best.hourly and not or_equal):
             return best
         is_worse = _pending(result) - _pending(base) or result.relaxed - base.relaxed
-        if is_worse or (not decided and result.on_spot - self._base_on_spot):
+        if is_worse or _empty_pools(result) > _empty_pools(base):
+            return best
+        if not decided and result.on_spot - self._base_on_spot:
             return best
         return _Trial(changes, result, hourly)
 
@@ -167,6 +172,10 @@ def _by_pool(result: Simulation) -> dict[str, tuple[Counter[Workload], Decimal |
 
 def _pending(result: Simulation) -> Counter[Workload]:
     return Counter({workload: pods.replicas for workload, pods in result.pending.items()})
+
+
+def _empty_pools(result: Simulation) -> int:
+    return sum(not template.selected.possible for template in result.schedule.templates)
 
 
 def _saves(trial: _Trial, other: _Trial) -> bool:

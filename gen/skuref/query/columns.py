@@ -51,6 +51,7 @@ class Column(NamedTuple):
     numeric: bool = False
     unit: str = ""
     is_label: bool = False
+    is_price: bool = False
     label_by_cloud: Mapping[str, str] = FrozenDict()
     """For each cloud, the Karpenter label that measures the same thing."""
     label_scale: int = 1
@@ -168,7 +169,7 @@ def _prices(catalog: Catalog) -> Iterator[Column]:
         ("price-per-cpu", "Price per allocatable vCPU", per(keys.CPU, 1)),
         ("price-per-gib", "Price per allocatable GiB", per(keys.MEMORY, GIB)),
     ):
-        yield Column(name, title, cell, numeric=True, unit=unit, places=6)
+        yield Column(name, title, cell, numeric=True, unit=unit, is_price=True, places=6)
 
 
 def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
@@ -225,14 +226,17 @@ def _label_column(key: str, models: Mapping[str, NodeModel[Any, Any]]) -> Column
     term = label_keys().get(key)
     usable = (cloud for cloud, model in models.items() if key not in model.label_rules.internal)
 
-    def added_by_a_rule(row: Row) -> Cell:
-        """A rule for one cloud says nothing of another's types."""
-        return row.computation.labels.get(key, () if row.type.cloud in models else None)
+    from_a_rule = term is None or term.from_a_rule
+
+    def cell(row: Row) -> Cell:
+        # A rule for one cloud says nothing of another's types.
+        is_unknown = from_a_rule and row.type.cloud not in models
+        return row.computation.labels.get(key, None if is_unknown else ())
 
     return Column(
         key,
         keys.short(key),
-        (lambda row: row.computation.labels.get(key, ())) if term else added_by_a_rule,
+        cell,
         unit=term.unit if term else "",
         is_label=True,
         label_by_cloud=dict.fromkeys(usable, key),

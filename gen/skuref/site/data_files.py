@@ -25,9 +25,7 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
     ]
     known = columns.columns([*corrected, *(uncorrected[index] for index in differing)], catalog)
     # The browser works out prices for the reader's region.
-    readers = [
-        (lambda _: None) if "price" in c.id and not c.is_label else c.cell for c in known.values()
-    ]
+    readers = [(lambda _: None) if column.is_price else column.cell for column in known.values()]
     by_row = ([read(row) for read in readers] for row in corrected)
     usual = {member.name: f"{member.cloud}/{member.name}" for member in catalog.types}
     return msgspec.json.encode(
