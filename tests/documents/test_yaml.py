@@ -1,10 +1,12 @@
+import json
+
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from skuref.core.errors import InputError
-from skuref.documents import Document, yaml_documents
+from skuref.documents import Document, yaml_documents, yaml_tree
 from skuref.documents.yaml_text import scalar
 
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
@@ -71,3 +73,8 @@ def test_any_text_gives_documents_or_a_located_error(text):
 @given(st.text().filter(str.isprintable))
 def test_written_scalars_read_back_as_the_same_string(text):
     assert yaml.safe_load(f"[{scalar(text)}]") == [text]
+
+
+def test_json_may_escape_an_emoji():
+    value = {"note": "\N{ROCKET}", "path": "C:\\ud83d\\ude80"}
+    assert list(yaml_tree.parse(Document("a.json", json.dumps(value)))) == [(value, 1)]

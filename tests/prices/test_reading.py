@@ -131,3 +131,18 @@ def test_a_price_change_is_its_own_kind_and_never_breaking(write, tmp_path, smal
         run("export", "-o", tmp_path / f"{name}.json", "--prices", prices, sources=small_sources)
     found = run_json("diff", tmp_path / "old.json", tmp_path / "new.json", "--fail-on=breaking")
     assert [(c["section"], c["old"], c["new"]) for c in found["changed"]] == [("price", "1", "2")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace('","', '";"'),
+        lambda text: text.replace('","', "\t").replace('"', ""),
+        lambda text: text.replace("PricePerUnit", " price per unit ").replace("Used", "USED "),
+        lambda text: text + "  \n,,\n",
+    ],
+)
+def test_a_bulk_file_that_a_spreadsheet_has_saved_gives_the_same_prices(saved, write):
+    path = write("bulk.csv", saved(bulk_file({}, {"Operating System": "RHEL", "PricePerUnit": 1})))
+    price = run_json("show", "m5.large", "--prices", path)["type"]["price"]
+    assert (price["on_demand"], price["date"]) == ("0.096", "2026-11-04")

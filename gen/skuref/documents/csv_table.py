@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from skuref.core.errors import InputError
@@ -19,14 +20,14 @@ class CsvTable:
     """The rows under a header that has the first of `columns`. Headings match in any spelling."""
 
     def __init__(self, document: Document, columns: Sequence[str]) -> None:
-        self._document, self._names = document, {_squeezed(name): name for name in columns}
+        self._document, self._columns = document, columns
         top = document.text[:20_000].split("\n")[:_TITLE_ROWS]
         headers = (
             (number, separator, header)
             for number, line in enumerate(top, 1)
             for separator in _SEPARATORS
             if separator in line and ":" not in line
-            if columns[0] in (header := self._headings(line.split(separator)))
+            if columns[0] in (header := headings(line.split(separator), columns))
         )
         self.line, self._separator, self.header = next(headers, (0, "", []))
 
@@ -35,7 +36,7 @@ class CsvTable:
         lines = self._document.text.splitlines(keepends=True)[self.line :]
         reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
         try:
-            if twice := [name for name in self._names.values() if self.header.count(name) > 1]:
+            if twice := [name for name in self._columns if self.header.count(name) > 1]:
                 raise ValueError(f"the header has {twice[0]} twice")
             return [row_value(cells) for row in reader if (cells := self._cells(row))]
         except (csv.Error, ValueError) as error:
@@ -44,14 +45,18 @@ class CsvTable:
     def _cells(self, row: list[str]) -> dict[str, str]:
         if any(map(str.strip, row[len(self.header) :])):
             raise ValueError("the row has more cells than the header. Quote any that hold commas.")
-        if self._headings(row) == self.header:  # two files, one after the other
+        if headings(row, self._columns) == self.header:  # two files, one after the other
             return {}
         cells = zip(self.header, map(str.strip, row), strict=False)
         return {name: cell for name, cell in cells if cell.lower() not in _BLANKS}
 
-    def _headings(self, cells: list[str]) -> list[str]:
-        return [self._names.get(name, name) for name in map(_squeezed, cells)]
+
+def headings(cells: list[str], columns: Sequence[str]) -> list[str]:
+    """The cells of a header, with each that names one of `columns` spelled as that is."""
+    names = {_squeezed(name): name for name in columns}
+    return [names.get(name, name) for name in map(_squeezed, cells)]
 
 
+@lru_cache(maxsize=1024)
 def _squeezed(heading: str) -> str:
     return re.sub(r"[^a-z0-9]", "", heading.lower())

@@ -4,6 +4,8 @@ Scalars stay text, since typed loaders turn `no`, `08` and `1.30` into other val
 built from libyaml's events, which is where nesting and alias expansion can be stopped in time.
 """
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -23,6 +25,7 @@ _LEFT_BY_PASTING = {
     _NO_BREAK_SPACE: "Replace the no-break spaces here with plain ones.",
     "```": "Remove the Markdown fence.",
 }
+_ESCAPE = re.compile(r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -71,6 +74,13 @@ def _likely_cause(document: Document, line: int | None) -> str:
     return next((f". {text}" for text in causes), "")
 
 
+def _as_yaml(document: Document) -> str:
+    """JSON is YAML, except that it escapes an emoji as a surrogate pair, which libyaml refuses."""
+    if not document.is_json:
+        return document.text
+    return _ESCAPE.sub(lambda m: json.loads(f'"{m[1]}"') if m[1] else m[0], document.text)
+
+
 class _Anchor(NamedTuple):
     value: Any
     size: int
@@ -80,7 +90,7 @@ class _Anchor(NamedTuple):
 class _Builder:
     def __init__(self, document: Document) -> None:
         self._name = document.name
-        self._events: Iterator[Any] = yaml.parse(document.text, yaml.CBaseLoader)
+        self._events: Iterator[Any] = yaml.parse(_as_yaml(document), yaml.CBaseLoader)
         self._anchors: dict[str, _Anchor] = {}
         self._deepest = 0
         self._values = 0

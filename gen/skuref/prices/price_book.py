@@ -57,13 +57,13 @@ class PriceBook:
 
     def _price(self, name: str) -> TypePrice | None:
         """A type's lowest price of each capacity type."""
-        rates = self.rates(name).items()
+        if not (rates := self.rates(name).items()):
+            return None
         on_demand, spot = (
             min((rate for (own, _), rate in rates if own == kind), key=_HOURLY, default=None)
             for kind in (keys.ON_DEMAND, keys.SPOT)
         )
-        if not (used := [rate for rate in (on_demand, spot) if rate]):
-            return None
+        used = [rate for rate in (on_demand, spot) if rate]
         return TypePrice(
             region=self.regions[self._clouds[name.lower()]],
             currency=used[0].table.currency,

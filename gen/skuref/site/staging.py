@@ -43,10 +43,10 @@ def staged(target: Path) -> Iterator[Path]:
 
 
 def _files_in(folder: Path) -> set[str]:
-    found = set()
+    found, top = set(), len(f"{folder}/")
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        start = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        start = f"{parent}/"[top:].replace(os.sep, "/")
         found |= {start + name for name in files if not name.startswith(".")}
     return found
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from skuref.clouds.aws.names import region_of_zone
 from skuref.core.price import Price, Terms, read_amount, read_date
+from skuref.documents.csv_table import headings
 
 SPOT_PRODUCTS = ("Linux/UNIX", "Linux/UNIX (Amazon VPC)")
 # The bulk file's column, GetProducts' attribute, and the value of a plain Linux instance.
@@ -33,26 +34,29 @@ _TITLE_ROWS = 30
 
 def in_lines(head: str, lines: Iterable[str]) -> Iterator[Price] | None:
     """The prices in a bulk file, or None if the text is something else."""
-    is_bulk = "PricePerUnit" in head and "OfferTermCode" in head
-    return bulk_prices(lines) if is_bulk else None
+    found = re.search(r"(?i)offer ?term ?code[\" ]*([,;\t|]).*price ?per ?unit", head)
+    return bulk_prices(lines, found[1]) if found else None
 
 
-def bulk_prices(lines: Iterable[str]) -> Iterator[Price]:
+def bulk_prices(lines: Iterable[str], separator: str = ",") -> Iterator[Price]:
     """The on-demand prices in a bulk file, which is read one row at a time."""
-    rows = csv.reader(lines, strict=True)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         header, date = _bulk_header(rows)
         # Files of some partitions and years have no Capacity Blocks, and so no such column.
         tests = {c: v for c, v in _BULK_TESTS.items() if c in header or c != "MarketOption"}
         if missing := [column for column in (*tests, *_BULK_VALUES) if column not in header]:
             raise ValueError(f"the header lacks {', '.join(missing)}")
-        tested, wanted = itemgetter(*map(header.index, tests)), tuple(tests.values())
+        tested, wanted = (
+            itemgetter(*map(header.index, tests)),
+            [text.lower() for text in tests.values()],
+        )
         values = itemgetter(*map(header.index, _BULK_VALUES))
-        for row in filter(any, rows):
+        for row in (row for row in rows if any(map(str.strip, row))):
             if len(row) < len(header):
                 raise ValueError("the row is cut short")
-            if tested(row) == wanted:
-                name, region, amount, currency = values(row)
+            if [cell.strip().lower() for cell in tested(row)] == wanted:
+                name, region, amount, currency = map(str.strip, values(row))
                 yield from _on_demand(name, amount, region, currency, date)
     except (csv.Error, ValueError) as error:
         raise ValueError(f"line {rows.line_num}: {error}") from None
@@ -61,10 +65,11 @@ def bulk_prices(lines: Iterable[str]) -> Iterator[Price]:
 def _bulk_header(rows: Iterator[list[str]]) -> tuple[list[str], str | None]:
     date = None
     for row in islice(rows, _TITLE_ROWS):
-        if row[:1] == ["Publication Date"] and row[1:]:
+        names = headings(row, ("Publication Date", *_BULK_TESTS, *_BULK_VALUES))
+        if names[:1] == ["Publication Date"] and row[1:]:
             date = read_date(row[1])
-        elif "PricePerUnit" in row:
-            return row, date
+        elif "PricePerUnit" in names:
+            return names, date
     raise ValueError("it has no header with PricePerUnit, so it is not AWS's price list")
 
 
