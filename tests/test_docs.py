@@ -21,7 +21,7 @@ from skuref.findings import codes
 from skuref.findings.finding import Code
 from tests.support import records
 from tests.support.commands import ROOT, run, shell
-from tests.support.servers import FakeArm, FakeEc2, StaticCredential
+from tests.support.servers import FakeArm, FakeEc2, FakePrices, StaticCredential
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -41,8 +41,11 @@ def endpoints(tmp_path_factory, monkeypatch):
     with (
         FakeEc2({"us-east-1": types, "eu-west-1": types}) as aws,
         FakeArm({"westus": [records.sku("Standard_D4s_v5")]}, authority) as azure,
+        FakePrices(
+            {"us-east-1": records.bulk_file({}), "eastus": [[records.retail_item()]]}
+        ) as prices,
     ):
-        yield {"aws": aws.url, "azure": azure.url}
+        yield {"aws": aws.url, "azure": azure.url, "prices": prices.url}
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def type_in(endpoints, monkeypatch):
         if program != "skuref":
             return shell(program, *arguments)
         if arguments[0] == "fetch":
-            arguments += ["--endpoint-url", endpoints[arguments[1]]]
+            arguments += ["--endpoint-url", endpoints[arguments[1]]]  # a cloud, or "prices"
         status = int(line.endswith("# exits 1"))
         return run(*arguments, status=status, stdin=piped and kubectl(piped)).stdout
 
@@ -112,10 +115,10 @@ def named_in(page):
 def test_every_rule_fact_and_setting_is_listed(small):
     facts = {fact for cloud in CLOUDS.values() for fact in fact_types(cloud.facts_type)}
     assert {*small.rules, *facts} <= named_in("rules.md")
-    assert small.settings.as_text().keys() <= named_in("sources.md")
+    assert small.settings.as_text().keys() <= named_in("models.md")
 
 
 def test_every_finding_is_listed():
     declared = {code.name for code in vars(codes).values() if isinstance(code, Code)}
     assert len(declared) > 30
-    assert declared <= named_in("cluster.md")
+    assert declared <= named_in("review.md")

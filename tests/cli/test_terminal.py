@@ -129,3 +129,9 @@ def test_every_column_that_the_help_lists_can_be_shown(small_sources):
     names = re.findall(r"(?m)^ {0,2}([a-z][\w./-]*) ", listed)
     assert {"price-per-gib", "allocatable-memory"} <= set(names)
     run("list", f"--columns={','.join(names)}", sources=small_sources)
+
+
+def test_a_narrow_list_keeps_the_column_that_it_is_sorted_by(monkeypatch, small_sources):
+    monkeypatch.setenv("COLUMNS", "70")
+    header = run("list", "--sort=price", sources=small_sources).stdout.splitlines()[0]
+    assert header.endswith("price (USD/h)")

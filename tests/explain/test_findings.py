@@ -1,6 +1,19 @@
+from operator import itemgetter
+
 import pytest
 
-from tests.support.manifests import AWS, AZURE, TYPE, affinity, dump, line, pool, workload
+from tests.support.commands import run_json
+from tests.support.manifests import (
+    AWS,
+    AZURE,
+    TYPE,
+    affinity,
+    dump,
+    line,
+    node_class,
+    pool,
+    workload,
+)
 
 NVME = AWS + "local-nvme"
 
@@ -154,3 +167,9 @@ def test_what_is_not_evaluated_is_listed(ask):
     assert {"topology spread", "volume zones", "live capacity, quotas and reservations"} <= set(
         listed
     )
+
+
+def test_the_cheapest_type_may_be_of_an_older_generation(write):
+    objects = pool(line(TYPE, "In", "m5.xlarge", "d3en.xlarge")), node_class(), workload("1", "1Gi")
+    (entry,) = run_json("explain", write("a.yaml", dump(*objects)))["workloads"]
+    assert itemgetter("type", "hourly_per_replica")(entry["cheapest"][0]) == ("m5.xlarge", "0.064")

@@ -74,8 +74,8 @@ def list_command(
         if not wanted:
             extra = {column.id: column for column in mentioned if column.id not in columns.DEFAULT}
             chosen += extra.values()
-        _table(chosen, rows)
-        _basis(catalog, rows, any("price" in column.id for column in chosen))
+        _table(chosen, rows, {column.id for column in mentioned})
+        _basis(catalog, rows, any(column.is_price for column in chosen))
     else:
         found = requirements.selectors(catalog, {row.type.name for row in rows}, asked)
         if not found:
@@ -86,7 +86,7 @@ def list_command(
         )
 
 
-def _table(chosen: list[columns.Column], rows: list[columns.Row]) -> None:
+def _table(chosen: list[columns.Column], rows: list[columns.Row], asked_about: set[str]) -> None:
     if rows:
         terminal.table(
             [
@@ -98,7 +98,7 @@ def _table(chosen: list[columns.Column], rows: list[columns.Row]) -> None:
                 for row in rows
             ),
             right=[index for index, column in enumerate(chosen) if column.numeric],
-            keep=1,
+            keep=[0, *(index for index, column in enumerate(chosen) if column.id in asked_about)],
         )
     terminal.tell(count(len(rows), "type"))
 

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
@@ -96,27 +96,32 @@ def verbatim(text: str, indent: int = 0) -> None:
 
 
 def table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = (), keep: int = 0
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    right: Sequence[int] = (),
+    keep: Collection[int] = (),
 ) -> None:
-    """With `keep`, columns after that many are dropped on a narrow terminal rather than folded."""
+    """With `keep`, the other columns are dropped on a narrow terminal rather than folded."""
     from rich.console import Console
     from rich.table import Column, Table
 
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) + 2 for column in zip(header, *cells, strict=True)]
-    while keep and len(widths) > keep and sum(widths) > width():
-        widths.pop()
+    by_column = enumerate(zip(header, *cells, strict=True))
+    widths = {index: max(map(len, column)) + 2 for index, column in by_column}
+    spare = [index for index in widths if keep and index not in keep]
+    while spare and sum(widths.values()) > width():
+        del widths[spare.pop()]
     columns = [
-        Column(printable(title), justify="right" if index in right else "left", overflow="fold")
-        for index, title in enumerate(header[: len(widths)])
+        Column(printable(header[n]), justify="right" if n in right else "left", overflow="fold")
+        for n in widths
     ]
     # The first column holds names and keys, which people copy.
     columns[0].no_wrap = widths[0] + _LEAST_COLUMN * (len(widths) - 1) <= width()
     grid = Table(*columns, box=None, padding=(0, 0, 0, 2), header_style="dim")
     for row in cells:
-        grid.add_row(*row[: len(widths)])
+        grid.add_row(*(row[index] for index in widths))
     console = Console(
-        width=min(width(), sum(widths) + 2),
+        width=min(width(), sum(widths.values()) + 2),
         markup=False,
         emoji=False,
         highlight=False,

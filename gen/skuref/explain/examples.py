@@ -34,8 +34,8 @@ def smallest_types(
 
 def cheapest_types(placement: Placement, most: int) -> list[ReplicaCost]:
     """The priced types on which a replica costs least, the smaller first on a tie."""
-    index, sure = placement.template.index, placement.fits.sure
-    priced = (sure & index.current or sure) & index.priced
+    index = placement.template.index
+    priced = placement.fits.sure & index.priced
     costs = [
         (price.on_demand / fit.replicas, position, fit.replicas, price)
         for fit, types in (placement.by_fit(priced) if priced else ())

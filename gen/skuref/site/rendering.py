@@ -1,7 +1,7 @@
 """Jinja, set up so that all text is escaped and a user's template outranks ours."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from skuref.core.errors import InputError
 from skuref.core.quantity import MIB, Quantity
-from skuref.core.wording import count
+from skuref.core.wording import count, natural
 from skuref.site import TEMPLATES
 from skuref.site.urls import Urls, anchor
 
@@ -33,7 +33,11 @@ class Renderer:
         )
         self._environment.globals.update(urls=urls, **shared)
         self._environment.filters.update(
-            anchor=anchor, count=count, mebibytes=_mebibytes, number="{:,}".format
+            anchor=anchor,
+            count=count,
+            by_name=partial(sorted, key=natural),
+            mebibytes=_mebibytes,
+            number="{:,}".format,
         )
         self._template = cache(self._load)
         # A broken template should stop a build before it has written anything.
