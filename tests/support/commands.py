@@ -8,6 +8,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from skuref.cli import main
+from skuref.core.garbage import collector_paused
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"
@@ -21,7 +22,8 @@ def run(*arguments, status=0, stdin=None, sources=()):
         *map(str, arguments),
         *(part for item in sources for part in ("--source", str(item))),
     ]
-    result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+    with collector_paused():
+        result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
     assert status is None or result.exit_code == status, result.output
     return result
 

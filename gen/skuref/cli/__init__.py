@@ -1,6 +1,5 @@
 """The `skuref` command. Each subcommand's module is imported only when it is needed."""
 
-import atexit
 import gc
 import signal
 import sys
@@ -44,6 +43,14 @@ class _Commands(click.Group):
         )
         return command
 
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as a process's entry point, which needs no cycle collector now or at exit."""
+        with collector_paused():
+            try:
+                return super().__call__(*arguments, **options)
+            finally:
+                gc.freeze()
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         try:
             return super().main(*arguments, **options)
@@ -80,9 +87,8 @@ def main() -> None:
       eval "$(_SKUREF_COMPLETE=bash_source skuref)"
     """
     context = click.get_current_context()
-    if context.invoked_subcommand not in ("serve", "fetch"):  # These run long, and make cycles.
-        context.with_resource(collector_paused())
+    if context.invoked_subcommand in ("serve", "fetch"):  # These run long, and make cycles.
+        gc.enable()
     if threading.current_thread() is threading.main_thread():  # so that drafts are removed
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         context.call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
-    atexit.register(gc.freeze)  # The collection at exit would only delay it.

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 from mkdocs.commands.build import build as mkdocs_build
-from mkdocs.commands.serve import serve as mkdocs_serve
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort, BuildError, ConfigurationError
 from mkdocs.utils.yaml import yaml_load
@@ -52,6 +51,8 @@ def build(request: Request, out: Path | None) -> Path:
 
 def serve(request: Request, address: str | None) -> None:
     """Serve the site until interrupted."""
+    from mkdocs.commands.serve import serve as mkdocs_serve  # A build need not load the server.
+
     with _reporting(logging.INFO), _configuration(*request) as (file, _):
         mkdocs_serve(file, dev_addr=address)
 

@@ -10,13 +10,12 @@ from functools import partial
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, TemplateError
 from markupsafe import Markup
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
@@ -43,6 +42,9 @@ from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
 from skuref.site.site import GeneratedPage, Site
 from skuref.site.writing import for_each
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 THEME = "skuref"
 ASSETS = "assets/skuref/"
@@ -259,7 +261,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._during_build.close()
 
     def on_serve(
-        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]
+        self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
         """Watch every input and template. After a change, pages are written on request."""
         built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())

@@ -5,12 +5,13 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from mkdocs.livereload import LiveReloadServer
-
 from skuref.core.errors import InputError
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 _POLL_SECONDS = 0.3
 
@@ -18,7 +19,7 @@ _POLL_SECONDS = 0.3
 class InputWatcher:
     """Polls: MkDocs cannot watch a pattern, a file to come, or one that an editor replaces."""
 
-    def __init__(self, server: LiveReloadServer, fingerprint: Callable[[], object]) -> None:
+    def __init__(self, server: "LiveReloadServer", fingerprint: Callable[[], object]) -> None:
         self._fingerprint, self._stopped = fingerprint, threading.Event()
         self._folder = tempfile.TemporaryDirectory(prefix="skuref-serve-")
         server.watch(self._folder.name)
@@ -37,7 +38,7 @@ class InputWatcher:
                     Path(self._folder.name, "changed").write_bytes(b"")
 
 
-def write_on_request(server: LiveReloadServer, write: Callable[[str], bool]) -> None:
+def write_on_request(server: "LiveReloadServer", write: Callable[[str], bool]) -> None:
     """Where a file is missing, `write` gets its path, and says whether it has now written it."""
 
     def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
