@@ -6,6 +6,9 @@ import { button, count, el } from "./dom.js";
 import { carryContext } from "./links.js";
 import { onChange } from "./query.js";
 import { openSearch, suggestNearNames } from "./search.js";
+// Those above import these. Naming them here saves a round trip.
+import "./context.js";
+import "./files.js";
 
 const DAY = 86_400_000;
 const LOADED = { context: contextSwitch, "not-found": { start: suggestNearNames } };

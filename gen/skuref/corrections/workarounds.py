@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skuref.core import keys
 from skuref.core.instance_type import Workaround
 from skuref.corrections.rules import Rule
-from skuref.documents.yaml_text import objects_yaml, requirements_yaml
+from skuref.documents.yaml_text import objects_yaml, requirements_yaml, scalar
 
 
 class Maker(NamedTuple):
@@ -60,7 +60,7 @@ def overlay_yaml(name: str, key: str, values: Sequence[str], capacity: Mapping[s
 
 def _for_pods(operator: str, names: Sequence[str]) -> str:
     if operator == "In" and len(names) == 1:
-        return objects_yaml([{"nodeSelector": {keys.INSTANCE_TYPE: names[0]}}])
+        return f"nodeSelector:\n  {keys.INSTANCE_TYPE}: {scalar(names[0])}\n"
     term = {
         "matchExpressions": [{"key": keys.INSTANCE_TYPE, "operator": operator, "values": names}]
     }
