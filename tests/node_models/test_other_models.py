@@ -175,3 +175,16 @@ def test_a_migration_says_what_it_does_to_workloads(write, small_sources):
     aws, models = small_sources[0], ("--old-model=karpenter", "--new-model=eks-managed")
     answer = run_json("diff", aws, aws, *models, "--manifests", write("all.yaml", objects))
     assert answer["replicas"][0]["types"] == {"m5.4xlarge": [234, 110]}
+
+
+def test_a_migration_does_not_lose_the_labels_that_the_kubelet_sets(small_sources):
+    aws, models = small_sources[0], ("--old-model=eks-managed", "--new-model=karpenter")
+    changed = {change["key"] for change in run_json("diff", aws, aws, *models)["changed"]}
+    assert "eks.amazonaws.com/capacityType" in changed
+    assert not [key for key in changed if "beta.kubernetes.io" in key]
+
+
+def test_a_label_that_a_migration_drops_takes_one_line(small_sources):
+    aws, models = small_sources[0], ("--old-model=karpenter", "--new-model=eks-auto")
+    said = run("diff", aws, aws, *models, "--verbose").stdout
+    assert said.count("karpenter.k8s.aws/instance-cpu ") == 1

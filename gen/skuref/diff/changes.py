@@ -164,7 +164,9 @@ def _changes(
 
 def _label_changes(old: InstanceType, new: InstanceType, view: ViewName) -> Iterator[Change]:
     for key, was, now in differing(old.view(view).labels, new.view(view).labels):
-        if set(was or ()) != set(now or ()):
+        # Nodes have the older twins whether or not their model lists them.
+        is_twin = key in keys.ALIASES and old.model != new.model
+        if not is_twin and set(was or ()) != set(now or ()):
             lost = not set(was or ()) <= set(now or ())
             yield Change(old.name, view, "labels", key, was, now, lost and view == "karpenter")
 

@@ -97,7 +97,7 @@ def _subject(change: Change) -> str:
     if change.section == "price":
         return f"{change.key.replace('_', '-')} price"
     if change.section == "labels":
-        return keys.short(change.key)
+        return change.key if change.new is None else keys.short(change.key)
     return change.key if change.section == "overhead" else f"{change.section} {change.key}"
 
 
@@ -142,7 +142,10 @@ def _fold(
     for change in changes:
         alike[describe(change)].append(change)
     ranked = sorted(alike.items(), key=lambda pair: -len(pair[1]))
-    if len(ranked) <= _MOST_LINES_PER_KEY and (rank != "filled in" or len(ranked) == 1):
+    is_gone = changes[0].section == "labels" and all(change.new is None for change in changes)
+    if is_gone and len(ranked) > 1:
+        yield line(f"{_subject(changes[0])} is gone", changes)
+    elif len(ranked) <= _MOST_LINES_PER_KEY and (rank != "filled in" or len(ranked) == 1):
         yield from (line(text, members) for text, members in ranked)
     elif rank == "filled in":
         yield line(_subject(changes[0]), changes)

@@ -187,8 +187,9 @@ def _overcommitted(target: Target, fits: list[tuple[str, Fit]]) -> Iterator[Find
                     f"where {math.ceil(most / fit.sustainable)} are needed."
                 )
             message = (
-                f"One {name} takes {fit.replicas} replicas but has CPU for {fit.sustainable} at "
-                f"the target.{nodes} Request about {target.cpu} and lower the target."
+                f"One {name} takes {count(fit.replicas, 'replica')} but has CPU for "
+                f"{fit.sustainable} at the target.{nodes} Request about {target.cpu} and lower "
+                "the target."
             )
             yield codes.HPA_OVERCOMMITTED.at(target.at, message)
             return
