@@ -1,7 +1,7 @@
 import csv
 import io
-import json
 
+from skuref.documents import Document
 from skuref.export import tables as exported
 from tests.support.commands import run, run_json
 from tests.support.records import ec2, ec2_dump
@@ -32,7 +32,8 @@ def test_a_type_has_the_promised_shape(small_sources):
 
 def test_json_reads_back_whole(small):
     tables = exported.tables_of(small)
-    assert exported.from_json(json.loads(exported.to_json(tables)), "types.json") == tables
+    fields = Document("types.json", exported.to_json(tables).decode()).json(shallow=True)
+    assert exported.from_json(fields, "types.json") == tables
 
 
 def test_csv_tells_absent_from_unknown(small):

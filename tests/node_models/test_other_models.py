@@ -186,5 +186,5 @@ def test_a_migration_does_not_lose_the_labels_that_the_kubelet_sets(small_source
 
 def test_a_label_that_a_migration_drops_takes_one_line(small_sources):
     aws, models = small_sources[0], ("--old-model=karpenter", "--new-model=eks-auto")
-    said = run("diff", aws, aws, *models, "--verbose").stdout
+    said = run("diff", aws, aws, *models).stdout
     assert said.count("karpenter.k8s.aws/instance-cpu ") == 1
