@@ -25,7 +25,7 @@ _LEFT_BY_PASTING = {
     _NO_BREAK_SPACE: "Replace the no-break spaces here with plain ones.",
     "```": "Remove the Markdown fence.",
 }
-_ESCAPE = re.compile(r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})")
+_ESCAPE = re.compile(r"\\\\|(\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 

@@ -47,10 +47,8 @@ def bulk_prices(lines: Iterable[str], separator: str = ",") -> Iterator[Price]:
         tests = {c: v for c, v in _BULK_TESTS.items() if c in header or c != "MarketOption"}
         if missing := [column for column in (*tests, *_BULK_VALUES) if column not in header]:
             raise ValueError(f"the header lacks {', '.join(missing)}")
-        tested, wanted = (
-            itemgetter(*map(header.index, tests)),
-            [text.lower() for text in tests.values()],
-        )
+        tested = itemgetter(*map(header.index, tests))
+        wanted = [text.lower() for text in tests.values()]
         values = itemgetter(*map(header.index, _BULK_VALUES))
         for row in (row for row in rows if any(map(str.strip, row))):
             if len(row) < len(header):
