@@ -16,6 +16,7 @@ import sys
 import tempfile
 import zipfile
 from datetime import date
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -91,7 +92,8 @@ def aws_snapshot(wheel: zipfile.ZipFile) -> Snapshot:
     server.start()
     try:
         fetcher = AwsFetcher(endpoint_url=f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-        outcomes = fetching.fetch_regions(fetcher.fetch, regions, jobs=1, timeout=600)
+        fetch = partial(fetching.fetch_types, fetcher)
+        outcomes = fetching.fetch_regions(fetch, regions, jobs=1, timeout=600)
         taken, _ = fetching.combine(fetcher, outcomes, allow_partial=False)
     finally:
         server.stop()

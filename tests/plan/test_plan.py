@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import skuref
@@ -241,6 +241,7 @@ def test_applying_a_saving_gives_its_cost(plan, ask):
         return {found["code"] for found in ask(*objects).findings if found["level"] != "note"}
 
     @settings(max_examples=max(12, settings().max_examples // 100))
+    @example([(354, 64, 3, "none"), (1123, 64, 2, "apart")], 4)  # a cap and a floor that conflict
     @given(APPS, st.integers(1, 200))
     def check(apps, limit):
         pools, others = generated(apps, limit)

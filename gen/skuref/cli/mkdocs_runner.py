@@ -16,10 +16,8 @@ from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
-from skuref.plugin.options import OVERRIDES
-from skuref.prices.reading import NO_PRICES
+from skuref.plugin.options import OVERRIDES, is_on_disk
 from skuref.site.staging import staged
-from skuref.sources.reading import BUNDLED
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _DEFAULT_OUT = Path("build", "site")
@@ -95,9 +93,7 @@ def _require_plugin(file: str) -> None:
 
 
 def _absolute(path: str) -> str:
-    return (
-        path if path in ("-", NO_PRICES) or path.startswith(BUNDLED) else str(Path(path).absolute())
-    )
+    return str(Path(path).absolute()) if is_on_disk(path) else path
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from skuref.core.quantity import readable
 from skuref.core.wording import some
 from skuref.export.tables import document
 from skuref.node_models.node_model import Configuration
-from skuref.node_models.registry import models_named, valid_names
+from skuref.node_models.registry import serves_any, valid_names
 from skuref.query.side_by_side import subtractions
 
 
@@ -70,7 +70,7 @@ def show_command(names: tuple[str, ...], output_format: str, inputs: Inputs) -> 
 
 
 def _check_models(names: Sequence[str], clouds: list[str]) -> None:
-    foreign = [n for n in names if all(m.cloud.id not in clouds for m in models_named(n))]
+    foreign = [name for name in names if not serves_any(name, clouds)]
     if foreign:
         problem = f"The model {foreign[0]} is for another cloud. {valid_names(clouds)}."
         if len(foreign) == len(names):
@@ -84,7 +84,7 @@ def _side_by_side(columns: list[tuple[ComputedType, Configuration]]) -> None:
     rows = [] if one_type else [["model", *(member.model for member in types)]]
     rows += (
         [f"{resource} {title}", *cells]
-        for resource, title, cells in subtractions([c for c, _ in columns], "karpenter")
+        for resource, title, cells in subtractions([c for c, _ in columns])
     )
     figures: dict[str, Callable[[InstanceType], object]] = {
         "real allocatable memory": lambda t: t.real_memory and readable(t.real_memory.allocatable),

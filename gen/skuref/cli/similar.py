@@ -21,6 +21,8 @@ from skuref.similarity.node_groups import Group, Options, Pair
 from skuref.similarity.planned_groups import NOT_EVALUATED, planned_groups
 
 _PAIRS_SHOWN = 6
+_FREE = "free resources"
+_WITH_REASON = {_FREE: f"{_FREE}, since no pods are given"}
 
 
 def _finite(ctx: click.Context, param: click.Parameter, ratio: float) -> float:
@@ -106,7 +108,7 @@ def similar_command(
     )
     pairs = node_groups.pairs(groups, options)
     has_pods = all(group.sample.requested is not None for group in groups)
-    not_evaluated = [] if only or has_pods else ["free resources"]
+    not_evaluated = [] if only or has_pods else [_FREE]
     not_evaluated += NOT_EVALUATED if any(not group.nodes for group in groups) else ()
     if output_format == "json":
         listed = [
@@ -132,7 +134,7 @@ def similar_command(
     _pairs(pairs, verbose)
     _samples(groups, verbose)
     if not_evaluated:
-        text = "; ".join(not_evaluated).replace("resources", "resources, since no pods are given")
+        text = "; ".join(_WITH_REASON.get(what, what) for what in not_evaluated)
         terminal.say(f"Not evaluated: {text}.")
 
 

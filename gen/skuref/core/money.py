@@ -5,6 +5,8 @@ from decimal import Decimal
 from skuref.core.instance_type import TypePrice
 
 HOURS_A_MONTH = 730
+SHARE_PLACES = Decimal("0.000001")
+"""What a part of a price is rounded to."""
 
 
 def tidy(amount: Decimal) -> Decimal:

@@ -78,14 +78,17 @@ def compare(old_side: Side, new_side: Side) -> Diff:
             name for name in old.keys() ^ new.keys() if not (old.get(name) or new[name]).launchable
         }
         old, new = ({n: t for n, t in side.items() if n not in unlisted} for side in (old, new))
+    unseen = {cloud: regions_of_one_side(cloud, old_side, new_side) for cloud in clouds}
+    priced = {cloud: has_like_prices(cloud, old_side, new_side) for cloud in clouds}
     changed: list[Change] = []
     for name in sorted(old.keys() & new.keys()):
         if old[name] != new[name]:
             old[name], new[name] = _common_ground(old[name], new[name], pages)
+            cloud = old[name].cloud
             changed += (
                 _page_changes(old[name], new[name])
                 if pages
-                else _changes(old[name], new[name], old_side, new_side)
+                else _changes(old[name], new[name], unseen[cloud], priced[cloud])
             )
     return Diff(
         old=old,
@@ -143,9 +146,8 @@ def _page_changes(old: InstanceType, new: InstanceType) -> Iterator[Change]:
 
 
 def _changes(
-    old: InstanceType, new: InstanceType, old_side: Side, new_side: Side
+    old: InstanceType, new: InstanceType, unseen: frozenset[str], compares_prices: bool
 ) -> Iterator[Change]:
-    unseen = regions_of_one_side(old.cloud, old_side, new_side)
     for view in VIEWS:
         for change in _label_changes(old, new, view):
             if not (unseen and _only_in(unseen, change, old, new)):
@@ -153,7 +155,7 @@ def _changes(
         yield from _resource_changes(old, new, view, tuple(old.karpenter.sections()))
     yield from _launch_change(old, new)
     yield from _offering_changes(old, new, unseen)
-    if has_like_prices(old.cloud, old_side, new_side):
+    if compares_prices:
         for key in ("on_demand", "spot"):
             if (was := getattr(old.price, key, None)) != (now := getattr(new.price, key, None)):
                 yield Change(old.name, "karpenter", "price", key, was, now)

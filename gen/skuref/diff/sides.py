@@ -15,7 +15,7 @@ from skuref.documents import Document, git
 from skuref.documents.files import read_stream
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
-from skuref.node_models.registry import MODELS, models_named
+from skuref.node_models.registry import MODELS, serves_any
 from skuref.prices import reading as price_reading
 from skuref.prices.price_file import is_price_file
 from skuref.sources import karpenter_page, reading
@@ -48,7 +48,7 @@ def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> 
     def computed(last: CloudSource | PublishedPage) -> Side:
         sources = [*map(reading.read_source, inputs.sources), last]
         clouds = {source.snapshot.cloud for source in sources if isinstance(source, CloudSource)}
-        serving = [n for n in inputs.models if any(m.cloud.id in clouds for m in models_named(n))]
+        serving = [name for name in inputs.models if serves_any(name, clouds)]
         own = inputs._replace(models=serving) if skip_other_models else inputs
         return side_of(assemble(sources, own))
 

@@ -7,11 +7,9 @@ from itertools import islice
 from msgspec import Struct
 
 from skuref.core.instance_type import TypePrice
-from skuref.core.money import tidy
+from skuref.core.money import SHARE_PLACES, tidy
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
-
-_PLACES = Decimal("0.000001")
 
 
 class ReplicaCost(Struct, frozen=True):
@@ -43,6 +41,6 @@ def cheapest_types(placement: Placement, most: int) -> list[ReplicaCost]:
         if fit.replicas and (price := index.types[position].price) and price.on_demand
     ]
     return [
-        ReplicaCost(index.types[position].name, replicas, tidy(cost.quantize(_PLACES)), price)
+        ReplicaCost(index.types[position].name, replicas, tidy(cost.quantize(SHARE_PLACES)), price)
         for cost, position, replicas, price in heapq.nsmallest(most, costs)
     ]

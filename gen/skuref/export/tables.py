@@ -133,7 +133,12 @@ def to_csv(types: Sequence[InstanceType]) -> bytes:
             if instance_type.corrected is instance_type.karpenter
             else cells(instance_type.corrected, instance_type.unknown)
         )
-        return [*_summary(instance_type), *uncorrected, *corrected, *_price(instance_type)]
+        return [
+            *_summary(instance_type),
+            *uncorrected,
+            *corrected,
+            *_model_and_price(instance_type),
+        ]
 
     header = [*_SUMMARY, *(f"{view}.{section}.{key}" for view in VIEWS for section, key in order)]
     header += ("model", *(f"price.{name}" for name in TypePrice.__struct_fields__))
@@ -167,7 +172,7 @@ def _summary(instance_type: InstanceType) -> list[str]:
     ]
 
 
-def _price(instance_type: InstanceType) -> list[str]:
+def _model_and_price(instance_type: InstanceType) -> list[str]:
     price = instance_type.price
     cells = (getattr(price, name, None) for name in TypePrice.__struct_fields__)
     return [instance_type.model, *("unknown" if cell is None else str(cell) for cell in cells)]

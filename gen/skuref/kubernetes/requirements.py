@@ -84,6 +84,9 @@ class ValueSet(Struct, frozen=True, cache_hash=True):
         )
 
 
+ANY_VALUE = ValueSet.of("Exists")
+
+
 class Requirement(NamedTuple):
     """One line of a manifest. `allowed` is None if it holds a placeholder or cannot be read."""
 

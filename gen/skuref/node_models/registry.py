@@ -1,6 +1,6 @@
 """The node models that skuref knows. A new one is added to `MODELS` and nowhere else."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,11 @@ def models_named(name: str) -> list[NodeModel[Any, Any]]:
 def model_named(name: str, cloud: str) -> NodeModel[Any, Any]:
     """The cloud's model of this name or, if it has none, its default."""
     return next((m for m in models_named(name) if m.cloud.id == cloud), default_model(cloud))
+
+
+def serves_any(name: str, clouds: Collection[str]) -> bool:
+    """Whether one of the clouds has a model of this name."""
+    return any(model.cloud.id in clouds for model in models_named(name))
 
 
 def valid_names(clouds: Iterable[str]) -> str:

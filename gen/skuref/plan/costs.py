@@ -13,14 +13,12 @@ from msgspec import Struct
 
 from skuref.catalog import Catalog
 from skuref.core import keys
-from skuref.core.money import tidy
+from skuref.core.money import SHARE_PLACES, tidy
 from skuref.kubernetes.pods import Workload
 from skuref.plan.simulation import PlannedNode, hourly_of
 from skuref.scheduling.template import Millis, millis
 
 K = TypeVar("K")
-
-_PLACES = Decimal("0.000001")
 
 
 class Uses(Struct, frozen=True):
@@ -83,7 +81,7 @@ def _uses(node: PlannedNode, sizes: Millis, requested: float) -> dict[str, float
 
 def _adding_up_to(total: Decimal, parts: Mapping[K, float]) -> dict[K, Decimal]:
     """What rounding leaves over goes to the largest part."""
-    rounded = {key: Decimal(amount).quantize(_PLACES) for key, amount in parts.items()}
+    rounded = {key: Decimal(amount).quantize(SHARE_PLACES) for key, amount in parts.items()}
     if rounded:
         rounded[max(parts, key=parts.__getitem__)] += total - sum(rounded.values())
     return {key: tidy(amount + 0) for key, amount in rounded.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skuref.core import keys
 from skuref.core.money import tidy
-from skuref.kubernetes.requirements import ValueSet
+from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
 from skuref.prices.price_book import PriceBook, Rates
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.node_claim import NodeClaim
@@ -19,7 +19,6 @@ from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_index import TypeIndex
 from skuref.scheduling.type_set import TypeSet
 
-_ANY = ValueSet.of("Exists")
 _PRICE = re.compile(r"([+-]?)([0-9]{0,9}\.?[0-9]{1,12})(%?)")
 _SCALE = 10**20
 
@@ -135,7 +134,7 @@ def _market(
 
 
 def _admits(requirements: Mapping[str, ValueSet], offering: tuple[str, str]) -> bool:
-    zones, kinds = (requirements.get(key, _ANY) for key in (keys.ZONE, keys.CAPACITY_TYPE))
+    zones, kinds = (requirements.get(key, ANY_VALUE) for key in (keys.ZONE, keys.CAPACITY_TYPE))
     return offering[0] in zones and offering[1] in kinds
 
 

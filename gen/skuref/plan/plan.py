@@ -27,8 +27,6 @@ from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.resolution import Resolution, resolve
 from skuref.scheduling.schedule import Schedule
 
-_STALE = codes.STALE_ACCEPTANCE.name
-"""Only `explain`, which makes every finding, can tell that an acceptance matches none."""
 LEFT_OUT = (
     "consolidation, which can lower the cost later",
     "running nodes, node groups and static pools",
@@ -90,7 +88,8 @@ def make_plan(
         *assumptions(result, types),
         *autoscaler_findings(result),
     )
-    standing = (f for f in accept(findings, cluster, ()).standing if f.code != _STALE)
+    # Only `explain`, which makes every finding, can tell that an acceptance matches none.
+    standing, _ = accept(findings, cluster, [codes.STALE_ACCEPTANCE.name])
     clouds = {template.types.cloud for template in schedule.templates}
     return Plan(
         result,

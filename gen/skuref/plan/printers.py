@@ -15,7 +15,7 @@ from skuref.export.tables import document
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.plan.plan import LEFT_OUT, Plan
 from skuref.plan.savings import Saving
-from skuref.plan.simulation import PlannedNode, hourly_of
+from skuref.plan.simulation import PlannedNode, hourly_if_known, hourly_of, pods_on
 from skuref.sources.reading import source_name
 
 _USES = {
@@ -114,12 +114,9 @@ def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
         alike[node.pool, node.type.name, node.launch.capacity_type].append(node)
     rows = []
     for kind, own in sorted(alike.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
-        pods: Counter[Workload] = Counter()
-        for node in own:
-            pods.update(node.pods)
-        is_priced = all(node.launch.hourly is not None for node in own)
+        pods, hourly = pods_on(own), hourly_if_known(own)
         listed = some((f"{names[workload]} ({n})" for workload, n in pods.most_common()), 3)
-        price = rounded(hourly_of(own), 4) if is_priced else "unknown"
+        price = "unknown" if hourly is None else rounded(hourly, 4)
         rows.append((str(len(own)), kind[1], kind[2], kind[0], price, listed))
     return Table("Nodes", ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods"), rows, (0, 4))
 

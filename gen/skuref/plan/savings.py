@@ -23,7 +23,7 @@ from skuref.plan.pool_edits import (
     narrowing_edits,
     widening_edits,
 )
-from skuref.plan.simulation import Simulation, simulate
+from skuref.plan.simulation import Simulation, hourly_if_known, pods_on, simulate
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule
 
@@ -161,13 +161,7 @@ def _by_pool(result: Simulation) -> dict[str, tuple[Counter[Workload], Decimal |
     nodes = defaultdict(list)
     for node in result.nodes:
         nodes[node.pool].append(node)
-    found = {}
-    for pool, own in nodes.items():
-        pods: Counter[Workload] = Counter()
-        for node in own:
-            pods.update(node.pods)
-        found[pool] = pods, result._replace(nodes=own).hourly
-    return found
+    return {pool: (pods_on(own), hourly_if_known(own)) for pool, own in nodes.items()}
 
 
 def _pending(result: Simulation) -> Counter[Workload]:

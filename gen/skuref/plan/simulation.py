@@ -1,7 +1,7 @@
 """One batch, packed and launched."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -44,16 +44,12 @@ class Simulation(NamedTuple):
     @property
     def hourly(self) -> Decimal | None:
         """None if any node has no price."""
-        is_known = all(node.launch.hourly is not None for node in self.nodes)
-        return hourly_of(self.nodes) if is_known else None
+        return hourly_if_known(self.nodes)
 
     @property
     def on_spot(self) -> Counter[Workload]:
         """How many pods of each workload are on spot nodes."""
-        pods: Counter[Workload] = Counter()
-        for node in self.nodes:
-            pods.update(node.pods if node.launch.capacity_type == keys.SPOT else ())
-        return pods
+        return pods_on(node for node in self.nodes if node.launch.capacity_type == keys.SPOT)
 
 
 def simulate(
@@ -68,3 +64,16 @@ def simulate(
 def hourly_of(nodes: Iterable[PlannedNode]) -> Decimal:
     """The sum of the prices that are known."""
     return tidy(sum(filter(None, (node.launch.hourly for node in nodes)), Decimal(0)))
+
+
+def hourly_if_known(nodes: Sequence[PlannedNode]) -> Decimal | None:
+    """The sum of the prices, or None if any node has none."""
+    return hourly_of(nodes) if all(node.launch.hourly is not None for node in nodes) else None
+
+
+def pods_on(nodes: Iterable[PlannedNode]) -> Counter[Workload]:
+    """How many pods of each workload the nodes hold."""
+    pods: Counter[Workload] = Counter()
+    for node in nodes:
+        pods.update(node.pods)
+    return pods

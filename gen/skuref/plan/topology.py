@@ -11,7 +11,7 @@ from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.pod_topology import Constraint
 from skuref.kubernetes.pods import Workload
-from skuref.kubernetes.requirements import ValueSet
+from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
 from skuref.scheduling.node_claim import NodeClaim
 from skuref.scheduling.pool_types import Requirements
 from skuref.scheduling.refusal import Refusal
@@ -20,7 +20,6 @@ from skuref.scheduling.template import NodeClaimTemplate
 
 Domain: TypeAlias = str | int
 """A label's value or, for the hostname, a node's number."""
-_ANY = ValueSet.of("Exists")
 
 
 class TopologyGroup:
@@ -53,7 +52,7 @@ class TopologyGroup:
         """Count a pod. Anti-affinity takes every domain that its node may yet be in."""
         if self.key == keys.HOSTNAME:
             self.counts[node] += 1
-        elif not (allowed := requirements.get(self.key, _ANY)).complement:
+        elif not (allowed := requirements.get(self.key, ANY_VALUE)).complement:
             is_settled = len(allowed.values) == 1 or self.kind == "anti-affinity"
             self.counts.update(allowed.values if is_settled else ())
 
@@ -149,7 +148,7 @@ class Topology:
 
     @staticmethod
     def _find_domains(template: NodeClaimTemplate, key: str) -> set[str]:
-        allowed, index = template.types.requirements.get(key, _ANY), template.index
+        allowed, index = template.types.requirements.get(key, ANY_VALUE), template.index
         offered = (v for v, types in index.values(key).items() if types & index.launchable.possible)
         stated = () if allowed.complement else allowed.values
         return {value for value in (*offered, *stated) if value in allowed}
@@ -171,8 +170,8 @@ class PodTopology(NamedTuple):
         added: dict[str, ValueSet] = {}
         for group, selects_itself in self.by_label:
             key = group.key
-            of_pod = self.pod.strict.get(key, _ANY)
-            domains = group.next_domains(of_pod, of_node.get(key, _ANY), selects_itself)
+            of_pod = self.pod.strict.get(key, ANY_VALUE)
+            domains = group.next_domains(of_pod, of_node.get(key, ANY_VALUE), selects_itself)
             allowed = ValueSet(frozenset(domains))
             added[key] = added[key] & allowed if key in added else allowed
             if added[key].empty:

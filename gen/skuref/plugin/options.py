@@ -69,6 +69,11 @@ def with_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def is_on_disk(entry: str) -> bool:
+    """False for standard input, bundled data and `none`, which no folder bears on."""
+    return entry not in ("-", NO_PRICES) and not entry.startswith(BUNDLED)
+
+
 class Project:
     """The options with their paths resolved against the folder of mkdocs.yml."""
 
@@ -101,7 +106,7 @@ class Project:
         return [path for entry in self._options[key] for path in self._resolve(entry)]
 
     def _resolve(self, path: str) -> list[str]:
-        if path in ("-", NO_PRICES) or path.startswith(BUNDLED):
+        if not is_on_disk(path):
             return [path]
         if "*" not in path:
             return [_for_messages(self._folder / path)]

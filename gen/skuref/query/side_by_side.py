@@ -6,7 +6,6 @@ from typing import NamedTuple
 from skuref.catalog.catalog import ComputedType
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown, Stage, counted
-from skuref.core.instance_type import ViewName
 from skuref.core.quantity import ZERO, Quantity, readable
 
 _STAGES: Mapping[Stage, str] = {
@@ -26,9 +25,9 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-def subtractions(columns: Sequence[ComputedType], view: ViewName) -> Iterator[Line]:
+def subtractions(columns: Sequence[ComputedType]) -> Iterator[Line]:
     """From nominal to allocatable for each resource. A step that no column has is left out."""
-    computations = [c.karpenter if view == "karpenter" else c.corrected for c in columns]
+    computations = [column.karpenter for column in columns]
     others = sorted({name for c in computations for name in c.breakdowns} - set(_SUBTRACTED))
     for resource in (*_SUBTRACTED, *others):
         breakdowns = [c.breakdowns.get(resource, counted(0)) for c in computations]

@@ -101,11 +101,11 @@ def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collectio
     cleared = [was for was, now in paired_findings(cleared, new.accepted) if was and not now]
     moves = list(_moves(old, new))
     stranded = _unreported([w for w, move in moves if move.after is None], new)
-    standing, accepted = accept(stranded, cluster, ignored)
+    standing, accepted = accept(stranded, cluster, [*ignored, codes.STALE_ACCEPTANCE.name])
     plans = [_summary(side, types) for side in (base.cluster, cluster)]
     return Review(
         base=base.name,
-        findings=in_order([*findings, *(f for f in standing if f in stranded)]),
+        findings=in_order([*findings, *standing]),
         accepted=new.accepted + accepted,
         cleared=[_renamed(finding, base.prefix) for finding in cleared],
         kept=sum(bool(was and now) for was, now in pairs),

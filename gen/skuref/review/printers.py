@@ -72,6 +72,8 @@ def _cost(old: PlanSummary, new: PlanSummary, basis: list[str]) -> list[str]:
     lines = []
     if old.pending != new.pending:
         lines.append(f"Pending pods go from {old.pending:,} to {new.pending:,}.")
+    if old.nodes != new.nodes:
+        lines.append(f"Nodes go from {old.nodes:,} to {new.nodes:,}.")
     if old.hourly != new.hourly:
         was, now = (
             "unknown" if side.hourly is None else rounded(side.hourly * HOURS_A_MONTH, 2)
@@ -80,10 +82,6 @@ def _cost(old: PlanSummary, new: PlanSummary, basis: list[str]) -> list[str]:
         share = f" ({new.hourly / old.hourly - 1:+.1%})" if old.hourly and new.hourly else ""
         currency = old.currency or new.currency or ""
         lines += [f"A month goes from {was} to {now} {currency}{share}.", *basis]
-    if old.nodes != new.nodes:
-        lines.insert(
-            bool(old.pending != new.pending), f"Nodes go from {old.nodes:,} to {new.nodes:,}."
-        )
     return lines
 
 

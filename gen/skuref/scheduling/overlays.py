@@ -8,7 +8,7 @@ from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
 from skuref.kubernetes.node_pools import Overlay
-from skuref.kubernetes.requirements import ValueSet, merge
+from skuref.kubernetes.requirements import ANY_VALUE, ValueSet, merge
 from skuref.scheduling.pool_types import PoolTypes, Requirements, translated
 from skuref.scheduling.type_index import TypeIndex
 from skuref.scheduling.type_set import NO_TYPES, TypeSet
@@ -73,7 +73,7 @@ def _reach(overlay: Overlay, pool: PoolTypes) -> Reach:
     lines = translated(overlay.requirements, index.rules)
     wanted = FrozenDict(merge(lines))
     own = merge(translated(pool.pool.labels, index.rules)) if pool.pool else {}
-    own[keys.NODE_POOL] = ValueSet.of("In", [pool.name]) if pool.name else ValueSet.of("Exists")
+    own[keys.NODE_POOL] = ValueSet.of("In", [pool.name]) if pool.name else ANY_VALUE
     matches = all(
         own[key].compatible(allowed) if key in own else key in index.declared or allowed.negative
         for key, allowed in wanted.items()

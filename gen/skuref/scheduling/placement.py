@@ -10,7 +10,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, Resources
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
-from skuref.kubernetes.requirements import ValueSet
+from skuref.kubernetes.requirements import ANY_VALUE
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.node_claim import Candidate, NodeClaim
 from skuref.scheduling.pool_types import Requirements
@@ -18,8 +18,6 @@ from skuref.scheduling.refusal import Reason, Refusal
 from skuref.scheduling.relaxation import Pod
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_set import NOTHING, Match, TypeSet
-
-_ANY = ValueSet.of("Exists")
 
 
 class Placement(Struct, frozen=True, eq=False):
@@ -116,4 +114,6 @@ def replicas_cap(workload: Workload) -> tuple[int, str] | None:
 def _topology_keys(pod: Pod, template: NodeClaimTemplate, _: Requirements) -> Requirements:
     """Alone, a pod asks only that the node has each key that it is spread or gathered by."""
     wanted = {template.index.rules.canonical(constraint.key) for constraint in pod.constraints}
-    return FrozenDict(dict.fromkeys(wanted - template.index.well_known - {keys.HOSTNAME}, _ANY))
+    return FrozenDict(
+        dict.fromkeys(wanted - template.index.well_known - {keys.HOSTNAME}, ANY_VALUE)
+    )

@@ -14,14 +14,13 @@ from skuref.core.breakdown import DeclaredLabels
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, View
 from skuref.core.quantity import ZERO
-from skuref.kubernetes.requirements import ValueSet
+from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
 from skuref.node_models.node_model import NodeModel
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.type_set import NO_TYPES, Match, TypeSet
 
 K = TypeVar("K")
 
-_ANY = ValueSet.of("Exists")
 _KARPENTER_KEYS = frozenset(
     {
         *(keys.ARCH, keys.OS, keys.WINDOWS_BUILD, keys.INSTANCE_TYPE),
@@ -174,7 +173,7 @@ class TypeIndex:
             sure |= self.lacking(key)
         if any(value in allowed for value in rules.always.get(key, ())):
             sure |= unknown
-        if key in rules.placement and allowed == _ANY:  # Every offering has one.
+        if key in rules.placement and allowed == ANY_VALUE:  # Every offering has one.
             sure |= unknown
         live = rules.live.get(key)
         if self._uncovered(key, allowed) or (live is not None and _needs(live, allowed)):

@@ -13,6 +13,7 @@ from skuref.prices.price_book import PriceBook
 from skuref.query import columns
 from skuref.query.columns import Cell, Column, Row
 from skuref.site.urls import Urls
+from skuref.site.variants import Variant
 
 
 def explorer(catalog: Catalog, urls: Urls) -> bytes:
@@ -51,7 +52,7 @@ def _cloud(config: Configuration) -> dict[str, Any]:
     return {
         "title": model.cloud.title,
         "namePrefix": model.cloud.name_prefix,
-        "computedFor": f"{model.title}, {config.description}",
+        "computedFor": Variant(config).description,
         "grouping": rules.grouping,
         "typeNameKeys": rules.type_name_keys,
         "zoneId": rules.zone_id,

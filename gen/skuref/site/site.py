@@ -134,8 +134,10 @@ class Site:
             yield f"data/explore-{name}.json", partial(self._explorer_under, name)
         books = list(data_files.price_books(catalog))
         names = slugs(f"{source.cloud}-{source.region}" for source, _ in books)
-        files = [(s, f"data/prices-{names[f'{s.cloud}-{s.region}']}.json") for s, _ in books]
-        for (source, file), (_, book) in zip(files, books, strict=True):
+        files = []
+        for source, book in books:
+            file = f"data/prices-{names[f'{source.cloud}-{source.region}']}.json"
+            files.append((source, file))
             yield file, partial(data_files.prices, catalog, source, book)
         yield "data/context.json", partial(data_files.context, catalog, files)
 
