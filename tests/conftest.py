@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 from pathlib import Path
 
@@ -28,6 +29,8 @@ settings.load_profile(os.environ.get("SKUREF_FUZZ", "seeded"))
 
 def pytest_configure():
     isolate()
+    # A background job starts with SIGINT ignored, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

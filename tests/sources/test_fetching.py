@@ -196,7 +196,6 @@ def test_ctrl_c_ends_at_once_and_leaves_the_old_snapshot(aws, output):
         command,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not aws.calls and process.poll() is None:
             time.sleep(0.02)
