@@ -27,6 +27,12 @@ _REMOVED_IN = {
 }
 _KUBELET_FIELDS = ("kubelet", "kubeletConfiguration")
 
+_KUBELET_SETTINGS = {
+    *("maxPods", "podsPerCore", "kubeReserved", "systemReserved", "clusterDNS", "cpuCFSQuota"),
+    *("evictionHard", "evictionSoft", "evictionSoftGracePeriod", "evictionMaxPodGracePeriod"),
+    *("imageGCHighThresholdPercent", "imageGCLowThresholdPercent"),
+}
+
 
 def check_object(
     root: Field, model: AnyModel, node_class: Field | None = None
@@ -137,7 +143,7 @@ class _Checker(NamedTuple):
         )
         if name in _KUBELET_FIELDS and self.kind == "NodePool":
             home = self.node_class["spec"]["kubelet"] if self.node_class else None
-            fix = _move(field, home, "the NodeClass's spec.kubelet") if home is not None else None
+            fix = _move_kubelet(field, home) if home is not None else None
             return codes.MISPLACED_FIELD.at(field, f"{lead} It belongs in the NodeClass.", fix)
         if meant := near(name, known, 1, cutoff=0.8):
             fix = _move(field, parent.exactly(meant[0]), "")
@@ -164,4 +170,12 @@ def _move(field: Field, home: Field, where: str) -> Fix | None:
     """None if the move would overwrite something."""
     if home.value:
         return None
-    return Fix(f"Move it to {where}.", (Edit("remove", field), Edit("set", home, field.value)))
+    return Fix(f"Move it to {where}.", (Edit("set", home, field), Edit("remove", field)))
+
+
+def _move_kubelet(block: Field, home: Field) -> Fix | None:
+    """A move to another object spells out the value, so the block must hold nothing unknown."""
+    if home.value or not isinstance(block.value, dict) or block.value.keys() - _KUBELET_SETTINGS:
+        return None
+    edits = (Edit("remove", block), Edit("set", home, block.value))
+    return Fix("Move it to the NodeClass's spec.kubelet.", edits)

@@ -1,6 +1,6 @@
 """Something worth telling the user about a place in their manifests."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -66,14 +66,16 @@ class Finding(Struct, frozen=True, eq=False):
             "pool": self.pool,
             "rule": self.rule,
             "yaml": self.yaml,
-            "patches": list(map(_patch, self.fix.edits)) if self.fix else [],
+            "patches": list(_patches(self.fix)) if self.fix else [],
         }
 
 
-def _patch(edit: Edit) -> dict[str, Any]:
-    root = edit.at.root
-    target = {"file": root.file, "kind": root["kind"].prose(), "name": name_of(root)}
-    return target | as_json_patch(edit)
+def _patches(fix: Fix) -> Iterator[dict[str, Any]]:
+    for edit in fix.edits:
+        root = edit.at.root
+        target = {"file": root.file, "kind": root["kind"].prose(), "name": name_of(root)}
+        for operation in as_json_patch(edit):
+            yield target | operation
 
 
 class Code(Struct, frozen=True):

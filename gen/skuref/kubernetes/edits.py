@@ -13,6 +13,7 @@ class Edit(NamedTuple):
     operation: Literal["set", "append", "remove"]
     at: Field
     value: Any = None
+    """A Field stands for the value at that place in the manifests, which is never printed."""
 
 
 def edited(root: Field, edits: Iterable[Edit]) -> Field:
@@ -24,26 +25,40 @@ def edited(root: Field, edits: Iterable[Edit]) -> Field:
     return root.holding(value)
 
 
-def as_json_patch(edit: Edit) -> dict[str, Any]:
-    """The edit as one operation of RFC 6902."""
-    at, value = edit.at, plain(edit.value)
-    end = ["-"] if edit.operation == "append" and at else []
-    if edit.operation == "append" and not at:
-        value = [value]
+def as_json_patch(edit: Edit) -> list[dict[str, Any]]:
+    """The edit as operations of RFC 6902."""
+    if edit.operation == "remove":
+        return [{"op": "remove", "path": _pointer(edit.at)}]
+    if isinstance(edit.value, Field):
+        copy = {"op": "copy", "from": _pointer(edit.value), "path": _pointer(edit.at)}
+        if edit.at.parent is None or edit.at.parent:
+            return [copy]
+        return [_addition(edit.at.parent, {}), copy]
+    value = plain(edit.value)
+    if edit.operation == "set":
+        return [_addition(edit.at, value)]
+    if edit.at:
+        return [{"op": "add", "path": f"{_pointer(edit.at)}/-", "value": value}]
+    return [_addition(edit.at, [value])]
+
+
+def _addition(at: Field, value: Any) -> dict[str, Any]:
+    """The operation that sets a field, together with any of its parents that are missing."""
     while at.parent is not None and not at.parent:
         at, value = at.parent, {at.key: value}
-    steps = (str(step).replace("~", "~0").replace("/", "~1") for step in at.steps)
-    path = "".join(f"/{step}" for step in (*steps, *end))
-    if edit.operation == "remove":
-        return {"op": "remove", "path": path}
-    replaces = edit.operation == "set" and isinstance(at.key, int)
-    return {"op": "replace" if replaces else "add", "path": path, "value": value}
+    operation = "replace" if isinstance(at.key, int) else "add"
+    return {"op": operation, "path": _pointer(at), "value": value}
+
+
+def _pointer(field: Field) -> str:
+    steps = (str(step).replace("~", "~0").replace("/", "~1") for step in field.steps)
+    return "".join(f"/{step}" for step in steps)
 
 
 def _changed(node: Any, steps: Sequence[str | int], edit: Edit, line: int) -> Any:
     if not steps:
         if edit.operation == "set":
-            return edit.value
+            return edit.value.value if isinstance(edit.value, Field) else edit.value
         appended = _copy(node or [], line)
         appended.append(edit.value)
         appended.lines.append(line)

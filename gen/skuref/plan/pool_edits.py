@@ -9,6 +9,7 @@ from skuref.core.wording import some
 from skuref.documents.yaml_text import objects_yaml
 from skuref.kubernetes.edits import Edit, edited
 from skuref.kubernetes.manifests import BRACES_STAND_IN
+from skuref.kubernetes.modelled_fields import only_modelled
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.requirements import Requirement, ValueSet
 from skuref.scheduling.template import NodeClaimTemplate
@@ -17,14 +18,6 @@ _CPU_CAPS = (16, 8, 32, 4, 64, 48, 2, 96)
 _CPU_FLOORS = (4, 8, 16)
 _MOST_REQUIREMENTS = 97
 """So that the edits keep a pool within the CRD's 100."""
-_SERVER_SET = (
-    "annotations",
-    "creationTimestamp",
-    "generation",
-    "managedFields",
-    "resourceVersion",
-    "uid",
-)
 
 
 class PoolEdit(Struct, frozen=True, eq=False):
@@ -122,15 +115,14 @@ def _other_families(
 
 
 def edited_pools_yaml(changes: Sequence[PoolEdit]) -> str:
-    """The edited pools, without their status, or their annotations, which can hold secrets."""
-    objects, had_annotations = [], False
+    """The edited pools, with only the fields that skuref models. A comment names the others."""
+    edits = [edit for change in changes for edit in change.edits]
+    pools, left_out = [], []
     for pool in dict.fromkeys(change.pool for change in changes):
-        root = edited(pool.at, (edit for change in changes for edit in change.edits))
-        of_nodes = (
-            root["spec"]["annotations"] or root["spec"]["template"]["metadata"]["annotations"]
-        )
-        had_annotations |= bool(of_nodes or root["metadata"]["annotations"])
-        dropped = [root["status"], of_nodes, *(root["metadata"][name] for name in _SERVER_SET)]
-        objects.append(edited(root, (Edit("remove", field) for field in dropped if field)).value)
-    warning = "# Annotations are not shown. Keep those that you have.\n" if had_annotations else ""
-    return warning + objects_yaml(objects)
+        printable, paths = only_modelled(edited(pool.at, edits))
+        pools.append(printable.value)
+        left_out += paths
+    if not left_out:
+        return objects_yaml(pools)
+    listed = ", ".join(map(ascii, dict.fromkeys(left_out)))
+    return f"# Not shown, so keep them as they are: {listed}.\n{objects_yaml(pools)}"
