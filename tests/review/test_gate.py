@@ -198,3 +198,8 @@ def test_sarif_passes_its_schema(gate):
         first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "cluster/a%20b.yaml"
     )
     assert last["suppressions"]
+
+
+@pytest.mark.parametrize("arguments", [("cluster", "--base", ""), ("", "--base", "main")])
+def test_an_unset_variable_is_a_usage_error(arguments):
+    assert "it is empty. Is a variable unset?" in run("explain", *arguments, status=2).stderr

@@ -46,7 +46,10 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
     help="Say why this type is in or out.",
 )
 @click.option(
-    "--base", metavar="REF_OR_PATH", help="Report only what changed since a git ref, or a copy."
+    "--base",
+    metavar="REF_OR_PATH",
+    type=FILE,
+    help="Report only what changed since a git ref, or a copy. git:REF can only be a ref.",
 )
 @click.option(
     "--fail-on",

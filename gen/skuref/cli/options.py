@@ -13,8 +13,19 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core.instance_type import VIEWS
 
 Command = Callable[..., None]
-FILE = click.Path(readable=False, allow_dash=True)
-"""For completion only. The readers give better messages than click's checks would."""
+
+
+class _File(click.Path):
+    """The readers give better messages than click's checks would, so this one only completes."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # Python reads the empty path as the current folder.
+        if not str(value).strip():
+            self.fail("it is empty. Is a variable unset?", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+FILE = _File(readable=False, allow_dash=True)
 
 _INPUTS = {
     "--source": (
