@@ -203,3 +203,29 @@ def test_sarif_passes_its_schema(gate):
 @pytest.mark.parametrize("arguments", [("cluster", "--base", ""), ("", "--base", "main")])
 def test_an_unset_variable_is_a_usage_error(arguments):
     assert "it is empty. Is a variable unset?" in run("explain", *arguments, status=2).stderr
+
+
+def test_a_name_that_is_a_branch_and_a_folder_is_refused(gate):
+    git("branch", "cluster")
+    edit("pool.yaml", NARROW, node_class())
+    assert "Write git:cluster or ./cluster." in gate(base="cluster", status=2)
+    assert gate(base="git:cluster", status=1).startswith("Fails: 1 new error")
+
+
+def test_a_link_that_is_named_like_the_ref_changes_nothing(gate):
+    edit("pool.yaml", NARROW, node_class())
+    for name in ("HEAD^1", "git:HEAD^1"):
+        Path(name).symlink_to("cluster")
+    commit()
+    assert "both a path and a git ref" in gate(base="HEAD^1", status=2)
+    assert gate(base="git:HEAD^1", status=1).startswith("Fails: 1 new error")
+
+
+@pytest.mark.parametrize(
+    ("path", "base"),
+    [("cluster", "./cluster"), ("cluster", "link"), ("cluster", "."), (".", "cluster"), ("-", "-")],
+)
+def test_a_tree_is_never_compared_with_itself(path, base, gate):
+    Path("link").symlink_to("cluster")
+    Path("other.yaml").write_text(dump(workload(name="other")))
+    assert "compared with themselves" in gate(path=path, base=base, status=2)

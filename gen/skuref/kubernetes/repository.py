@@ -81,6 +81,15 @@ def is_searched(name: str) -> bool:
     return name.lower().removesuffix(".gz").endswith((*SUFFIXES, *_TEMPLATE_SUFFIXES))
 
 
+def real_files(paths: Sequence[str], exclude: Sequence[str]) -> set[Path]:
+    """The files that would be read, with links resolved."""
+    files = [path for path in paths if not is_folder(path)]
+    for folder in filter(is_folder, paths):
+        searched = files_under(folder, (*SUFFIXES, *_TEMPLATE_SUFFIXES))
+        files += (file for file in searched if not _is_excluded(file, folder, exclude))
+    return {Path(file).resolve() for file in files}
+
+
 def _is_excluded(file: str, folder: str, patterns: Sequence[str]) -> bool:
     """A pattern may match a file or a folder above it, by its name or by the end of its path."""
     inside = Path(file).relative_to(folder)

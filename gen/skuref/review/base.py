@@ -1,6 +1,7 @@
 """The manifests to compare with: those at a git ref, or in another folder or file."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import NamedTuple
 
 from skuref.core.errors import InputError
 from skuref.documents import git
-from skuref.documents.files import STDIN
+from skuref.documents.files import STDIN, is_folder, name_of_path
 from skuref.kubernetes.manifests import LIMIT_MIB
-from skuref.kubernetes.repository import is_searched
+from skuref.kubernetes.repository import is_searched, real_files
 from skuref.scheduling.cluster import Cluster, read_any_cluster, read_cluster
+
+_GIT = "git:"
+"""What follows this is a ref, whatever files there are."""
 
 
 class Base(NamedTuple):
@@ -24,9 +28,39 @@ class Base(NamedTuple):
 
 
 def read_base(base: str, paths: Sequence[str], exclude: Sequence[str]) -> Base:
-    """A path that exists outranks a ref of the same name."""
-    if base == STDIN or Path(base).exists():
-        return Base(base, read_any_cluster([base], exclude))
+    """Read the base. A name that could be a path or a git ref is refused."""
+    if base.startswith(_GIT):
+        return _read_from_git(base.removeprefix(_GIT), paths, exclude)
+    if base != STDIN and not os.path.lexists(base):
+        return _read_from_git(base, paths, exclude)
+    if _is_also_a_ref(base, paths):
+        problem = f"this is both a path and a git ref. Write {_GIT}{base} or ./{base}."
+        raise InputError(problem, base)
+    _refuse_same_tree(base, paths, exclude)
+    return Base(base, read_any_cluster([base], exclude))
+
+
+def _is_also_a_ref(name: str, paths: Sequence[str]) -> bool:
+    if shutil.which("git") is None or name == STDIN:
+        return False
+    top = git.top_of_repository(Path(paths[0]))
+    return top is not None and git.commit_of(name, top) is not None
+
+
+def _refuse_same_tree(base: str, paths: Sequence[str], exclude: Sequence[str]) -> None:
+    """One file may be the base of itself and more, which shows what the others add."""
+    before, after = real_files([base], exclude), real_files(paths, exclude)
+    holds_the_paths = bool(after) and after <= before
+    is_among_the_paths = bool(before) and is_folder(base) and before <= after
+    if holds_the_paths or is_among_the_paths:
+        problem = (
+            "these files would be compared with themselves. "
+            f"Give a separate copy, or {_GIT}REF for a git ref."
+        )
+        raise InputError(problem, name_of_path(base))
+
+
+def _read_from_git(base: str, paths: Sequence[str], exclude: Sequence[str]) -> Base:
     if STDIN in paths:
         raise InputError("standard input has no past in git. Give a file or a folder.", base)
     top = git.top_of_repository(Path(paths[0]))

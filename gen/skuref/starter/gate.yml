@@ -34,5 +34,5 @@ jobs:
         working-directory: ${{ runner.temp }}
       - name: Review
         run: |
-          skuref explain "$MANIFESTS" --base HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || true
-          skuref explain "$MANIFESTS" --base HEAD^1 --format github
+          skuref explain "$MANIFESTS" --base git:HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          skuref explain "$MANIFESTS" --base git:HEAD^1 --format github
