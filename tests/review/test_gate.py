@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import shlex
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from skuref.findings.codes import CODES
-from tests.support.commands import git, run, run_json
+from tests.support.commands import SKUREF, git, run, run_json
 from tests.support.manifests import AWS, CAPACITY, TYPE, dump, line, node_class, pool, workload
 
 ON_DEMAND = line(CAPACITY, "In", "on-demand")
@@ -229,3 +230,16 @@ def test_a_tree_is_never_compared_with_itself(path, base, gate):
     Path("link").symlink_to("cluster")
     Path("other.yaml").write_text(dump(workload(name="other")))
     assert "compared with themselves" in gate(path=path, base=base, status=2)
+
+
+def test_a_hook_in_a_linked_worktree_compares_the_folder_that_it_names(small_sources, write):
+    write("repo/dev/all.yaml", dump(NARROW, node_class(), workload("3", "1Gi")))
+    commit()
+    command = shlex.join(
+        [*SKUREF, "explain", "cluster", "--base=HEAD", "--source", small_sources[0]]
+    )
+    Path(write("repo/.git/hooks/pre-commit", f"#!/bin/sh\n{command}\n")).chmod(0o755)
+    git("worktree", "add", "../linked")
+    write("linked/cluster/pool.yaml", dump(NARROW, node_class()))
+    with pytest.raises(AssertionError, match="Fails: 1 new error"):
+        git("-C", "../linked", "commit", "--all", "--message", "Narrow")

@@ -15,6 +15,9 @@ from skuref.documents.files import check_size
 
 _LINK = "120000"
 
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+"""With these, git takes whichever folder it runs in for the top of the repository."""
+
 
 class _Entry(NamedTuple):
     mode: str
@@ -24,8 +27,11 @@ class _Entry(NamedTuple):
 
 def git(*arguments: str, folder: Path = Path(), given: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails. Raises InputError if there is no git."""
+    environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, input=given, capture_output=True)
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, env=environment, input=given, capture_output=True
+        )
     except (OSError, ValueError) as error:
         raise InputError(f"git cannot be run: {error}") from None
     return None if done.returncode else done.stdout
