@@ -243,3 +243,12 @@ def test_a_hook_in_a_linked_worktree_compares_the_folder_that_it_names(small_sou
     write("linked/cluster/pool.yaml", dump(NARROW, node_class()))
     with pytest.raises(AssertionError, match="Fails: 1 new error"):
         git("-C", "../linked", "commit", "--all", "--message", "Narrow")
+
+
+def test_an_edit_to_a_file_that_is_broken_on_both_sides_exits_2(gate):
+    broken = Path("cluster/app.yaml")
+    broken.write_text(f"{broken.read_text()}  oops: [")
+    commit()
+    assert gate().startswith("Passes")
+    broken.write_text(broken.read_text().replace("1Gi", "4000Gi"))
+    assert gate(status=2).startswith("Fails: 1 new error")

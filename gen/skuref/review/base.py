@@ -1,5 +1,6 @@
 """The manifests to compare with: those at a git ref, or in another folder or file."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -23,6 +24,8 @@ class Base(NamedTuple):
 
     name: str
     cluster: Cluster
+    digests: frozenset[bytes]
+    """Of its files' contents."""
     prefix: str = ""
     """What its files' names start with, which means nothing to the user."""
 
@@ -37,7 +40,7 @@ def read_base(base: str, paths: Sequence[str], exclude: Sequence[str]) -> Base:
         problem = f"this is both a path and a git ref. Write {_GIT}{base} or ./{base}."
         raise InputError(problem, base)
     _refuse_same_tree(base, paths, exclude)
-    return Base(base, read_any_cluster([base], exclude))
+    return Base(base, read_any_cluster([base], exclude), _digests([base]))
 
 
 def _is_also_a_ref(name: str, paths: Sequence[str]) -> bool:
@@ -82,7 +85,25 @@ def _read_from_git(base: str, paths: Sequence[str], exclude: Sequence[str]) -> B
         for path, own in zip(paths, inside, strict=False):
             if not Path(path).exists() and not Path(scratch, own).exists():
                 raise InputError(f"there is no such file or folder, now or at {base}", path)
-    return Base(base, cluster, f"{scratch}{os.sep}")
+        return Base(base, cluster, _digests([scratch]), f"{scratch}{os.sep}")
+
+
+def is_unchanged(file: str, base: Base) -> bool:
+    """Whether the base has a file of the same content."""
+    return _digest(Path(file)) in base.digests
+
+
+def _digests(paths: Sequence[str]) -> frozenset[bytes]:
+    return frozenset(filter(None, map(_digest, real_files(paths, ()))))
+
+
+def _digest(file: Path) -> bytes | None:
+    try:
+        content = file.read_bytes() if file.is_file() else None
+    except OSError:
+        return None
+    # A checkout on Windows may have other line ends than the commit.
+    return content and hashlib.sha256(content.replace(b"\r\n", b"\n")).digest()
 
 
 def read_current(paths: Sequence[str], exclude: Sequence[str], base: Base) -> Cluster:

@@ -18,7 +18,7 @@ from skuref.findings import codes
 from skuref.findings.finding import LEVELS, Finding, Level, in_order
 from skuref.kubernetes.pods import Workload
 from skuref.plan.plan import has_node_pools, make_plan
-from skuref.review.base import Base
+from skuref.review.base import Base, is_unchanged
 from skuref.review.pairing import nearest_first, paired, paired_findings
 from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.template import NodeClaimTemplate
@@ -95,7 +95,8 @@ def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collectio
     """Explain and plan both sides, and compare."""
     old, new = (explain(side, types, ignored) for side in (base.cluster, cluster))
     pairs = paired_findings(old.findings, new.findings)
-    findings = [now for was, now in pairs if now and not was]
+    findings = [now for was, now in pairs if now and (not was or _hides_a_change(now, base))]
+    kept = len(new.findings) - len(findings)
     cleared = [was for was, now in pairs if was and not now]
     # A finding that has only been accepted is still there.
     cleared = [was for was, now in paired_findings(cleared, new.accepted) if was and not now]
@@ -108,12 +109,17 @@ def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collectio
         findings=in_order([*findings, *standing]),
         accepted=new.accepted + accepted,
         cleared=[_renamed(finding, base.prefix) for finding in cleared],
-        kept=sum(bool(was and now) for was, now in pairs),
+        kept=kept,
         pools=list(_pool_changes(old, new)),
         workloads=[move for _, move in moves],
         plans=(plans[0], plans[1]) if plans[0] and plans[1] else None,
         basis=[str(s) for s in types.catalog.prices.sources if s.cloud in _clouds(old, new)],
     )
+
+
+def _hides_a_change(finding: Finding, base: Base) -> bool:
+    """Nothing is known of an edit to a file that neither side can read."""
+    return finding.code == codes.UNREADABLE.name and not is_unchanged(finding.at.file, base)
 
 
 def _clouds(*sides: Explanation) -> set[str]:
