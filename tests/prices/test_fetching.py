@@ -132,3 +132,10 @@ def test_a_partial_file_is_marked(server):
     server.fetch("us-east-1,eu-west-1", status=1)
     server.fetch("us-east-1,eu-west-1", "--allow-partial")
     assert "partial prices; eu-west-1" in run("show", "m5.large", "--prices", server.output).stderr
+
+
+@pytest.mark.parametrize("content", ["type,hourly\nm5.1xlarge,0.05\n", REGIONS["us-east-1"]])
+def test_a_file_that_is_not_ours_is_not_overwritten(content, server):
+    server.output.write_text(content)
+    assert "this command did not write it" in server.fetch("us-east-1", status=1).stderr
+    assert server.output.read_text() == content

@@ -9,8 +9,8 @@ from skuref.core.instance_type import Origin
 from skuref.core.price import Price
 from skuref.documents import write_atomically
 from skuref.documents.stored import stored_text
+from skuref.prices import price_file
 from skuref.prices.price_file import PriceFile, tables_of
-from skuref.prices.reading import read_prices
 from skuref.sources.fetching import Answers, Outcome, earlier_content, refuse_loss
 
 
@@ -29,8 +29,7 @@ def combine(
 
 def earlier_prices(path: Path) -> PriceFile | None:
     """The prices in the file that a fetch is about to replace."""
-    given = earlier_content(path, read_prices)
-    return given.content if given else None
+    return earlier_content(path, price_file.FORMAT, price_file.decode)
 
 
 def save(taken: PriceFile, path: Path, earlier: PriceFile | None) -> None:

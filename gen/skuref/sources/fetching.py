@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,8 +18,8 @@ from skuref.core.errors import FetchError, InputError
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Origin
 from skuref.core.wording import count, some
-from skuref.documents import write_atomically
-from skuref.sources.reading import CloudSource, read_source
+from skuref.documents import read, write_atomically
+from skuref.sources.reading import LIMIT_MIB, from_json
 
 T = TypeVar("T")
 
@@ -124,23 +124,26 @@ class Contents(NamedTuple):
     offerings: Mapping[str, set[str]] = FrozenDict()
 
 
-def earlier_content(path: Path, read: Callable[[str], T]) -> T | None:
-    """What `read` makes of the file that a fetch is about to replace."""
+def earlier_content(path: Path, stored_format: str, decode: Callable[[Any, str], T]) -> T | None:
+    """The file that a fetch is about to replace. Raises FetchError if it is of another format."""
     if not path.is_file() or path.stat().st_size == 0:
         return None
     try:
-        return read(str(path))
+        document = read(str(path), LIMIT_MIB)
+        body = document.json() if document.is_json else None
+        if not isinstance(body, dict) or body.get("format") != stored_format:
+            raise InputError("this command did not write it, so it is left as it is.", str(path))
+        return decode(body, document.name)
     except InputError as error:
-        raise FetchError(f"{error}\nPass --force to overwrite the file all the same.") from None
+        raise FetchError(
+            f"{error}\nChoose another file, or pass --force to overwrite it."
+        ) from None
 
 
 def earlier_types(path: Path) -> Contents | None:
     """The types and offerings in the file that a fetch is about to replace."""
-    if (earlier := earlier_content(path, read_source)) is None:
-        return None
-    if isinstance(earlier, CloudSource):
-        return _usable(earlier.snapshot)[0]
-    return Contents(set(earlier.views))
+    earlier = earlier_content(path, snapshot.FORMAT, from_json)
+    return _usable(earlier.snapshot)[0] if earlier else None
 
 
 def save(taken: Snapshot, path: Path, earlier: Contents | None) -> list[str]:
