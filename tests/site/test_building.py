@@ -170,3 +170,16 @@ def test_two_pools_of_one_name_have_a_page_each(project, write):
     run("build")
     assert "[m5.large]" in (out / "pools/pool/index.html").read_text()
     assert "[d3en.xlarge]" in (out / "pools/pool~2/index.html").read_text()
+
+
+def test_hidden_files_inside_the_site_are_kept_and_a_link_is_not_removed(project, write):
+    out = project()
+    run("build")
+    for name in (".htaccess", ".well-known/keys.json"):
+        write(f"out/aws/{name}", "ours")
+    run("build")
+    run("build")
+    assert (out / "aws/.htaccess").read_text() == "ours"
+    assert (out / "aws/.well-known/keys.json").read_text() == "ours"
+    (out / "aws/latest").symlink_to("m5.large")
+    assert "did not write aws/latest" in run("build", status=2).stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,8 +30,12 @@ def staged(target: Path) -> Iterator[Path]:
         stage = drafts / "new"
         yield stage
         new = _files_in(stage)
-        replaced = {name.partition("/")[0] for name in ours} | {e.name for e in stage.iterdir()}
-        if lost := sorted(n for n in present - ours - new if n.partition("/")[0] in replaced):
+        replaced = {name.partition("/")[0] for name in ours}
+        replaced |= {entry.name for entry in stage.iterdir()}
+        in_the_way = {name for name in present - ours - new if name.partition("/")[0] in replaced}
+        hidden = {name for name in in_the_way if "/." in name}
+        _copy(hidden, target, stage)
+        if lost := sorted(in_the_way - hidden):
             problem = f"skuref did not write {some(lost)}, and would remove it. Move it to docs/."
             raise InputError(problem, str(target))
         with _signals_held():
@@ -43,12 +48,26 @@ def staged(target: Path) -> Iterator[Path]:
 
 
 def _files_in(folder: Path) -> set[str]:
-    found, top = set(), len(f"{folder}/")
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        start = f"{parent}/"[top:].replace(os.sep, "/")
-        found |= {start + name for name in files if not name.startswith(".")}
-    return found
+    """Every file and link, apart from the hidden entries at the top, which are never replaced."""
+    files = set()
+    waiting = [(str(folder), "")]
+    while waiting:
+        parent, prefix = waiting.pop()
+        for entry in os.scandir(parent):
+            name = prefix + entry.name
+            if name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append((entry.path, f"{name}/"))
+            else:
+                files.add(name)
+    return files
+
+
+def _copy(names: set[str], source: Path, destination: Path) -> None:
+    for name in names:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source / name, destination / name, follow_symlinks=False)
 
 
 def _written_earlier(target: Path, present: set[str]) -> set[str]:
@@ -58,7 +77,8 @@ def _written_earlier(target: Path, present: set[str]) -> set[str]:
         problem = "the folder holds files that skuref did not put there. Choose another --out."
         raise InputError(problem, str(target))
     # MkDocs alone leaves no record. Its pages and assets are in folders.
-    return {name for name in present if "/" in name and name.endswith(_GENERATED)}
+    visible = (name for name in present if "/." not in name)
+    return {name for name in visible if "/" in name and name.endswith(_GENERATED)}
 
 
 def _record(names: set[str], drafts: Path, target: Path) -> None:
