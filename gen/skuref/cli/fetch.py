@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 from skuref.cli import terminal
-from skuref.cli.options import Command
+from skuref.cli.options import Command, http_address
 from skuref.clouds.cloud import Fetcher
 from skuref.core.errors import FetchError
 from skuref.core.price import Price
@@ -64,7 +64,10 @@ def _common(command: Command) -> Command:
             help="The file to write. End it in .gz to compress it.",
         ),
         click.option(
-            "--endpoint-url", metavar="URL", help="Send requests here instead of to the cloud."
+            "--endpoint-url",
+            metavar="URL",
+            callback=http_address,
+            help="Send requests here instead of to the cloud.",
         ),
         click.option(
             "--jobs",

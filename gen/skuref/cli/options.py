@@ -1,8 +1,10 @@
 """The options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 
@@ -10,6 +12,7 @@ from skuref.catalog import Catalog, Inputs
 from skuref.catalog.loading import unused_settings
 from skuref.cli import terminal
 from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import InputError
 from skuref.core.instance_type import VIEWS
 
 Command = Callable[..., None]
@@ -114,3 +117,22 @@ def manifest_options(command: Command) -> Command:
     command = click.option("--cloud", type=clouds, help="Answer for this cloud alone.")(command)
     text = "Skip the files or folders that match, in a folder. Repeatable."
     return click.option("--exclude", multiple=True, metavar="GLOB", help=text)(command)
+
+
+def http_address(ctx: click.Context, param: click.Parameter, url: str | None) -> str | None:
+    """A callback that refuses a malformed address without repeating it: it may hold a password."""
+    if url is not None and not _is_http_address(url):
+        raise InputError(f"{param.opts[0]} is not an address such as https://example.com:8443.")
+    return url
+
+
+def _is_http_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_valid_port = parts.port != 0
+    except ValueError:
+        return False
+    is_whole = "@" not in parts.path + parts.query + parts.fragment and not re.search(r"\s", url)
+    return (
+        parts.scheme in ("http", "https") and bool(parts.hostname) and has_valid_port and is_whole
+    )

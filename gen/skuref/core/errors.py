@@ -1,5 +1,7 @@
 """The failures that skuref reports as a message rather than a traceback."""
 
+import re
+
 
 class SkurefError(Exception):
     """A failure whose text tells the user what happened and what to do."""
@@ -17,4 +19,7 @@ class InputError(SkurefError):
 
 
 class FetchError(SkurefError):
-    """A cloud did not give a complete answer."""
+    """A cloud did not give a complete answer. An address in the text loses its password."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(re.sub(r"(?<=//)\S*@", "", problem))

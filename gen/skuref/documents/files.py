@@ -63,8 +63,8 @@ def read(path: str, limit_mib: int) -> Document:
 
 
 def name_of_path(path: str) -> str:
-    """What messages call a path."""
-    return "<stdin>" if path == STDIN else path
+    """What messages call a path. Bytes of a name that are not UTF-8 are written as escapes."""
+    return "<stdin>" if path == STDIN else os.fsencode(path).decode(errors="backslashreplace")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from skuref.core.errors import InputError
 from skuref.documents import Document, read
 from skuref.documents.fields import yaml_documents
-from skuref.documents.files import files_under, is_folder
+from skuref.documents.files import files_under, is_folder, name_of_path
 from skuref.kubernetes.manifests import LIMIT_MIB, SUFFIXES, Manifest, TemplateError, parse
 
 TEMPLATE = "an unrendered template"
@@ -67,7 +67,7 @@ def read_repository(
             if (real := Path(file).resolve()) not in seen:
                 seen.add(real)
                 if _is_excluded(file, folder, exclude):
-                    found.skipped.append(Skipped(file, EXCLUDED))
+                    found.skipped.append(Skipped(name_of_path(file), EXCLUDED))
                 else:
                     files.append(file)
         patches = {patch for file in files for patch in _patches_named_in(Path(file))}
@@ -118,9 +118,9 @@ def _patches_named_in(path: Path) -> Iterator[Path]:
 def _read_found(
     file: str, is_patch: bool, is_read: Callable[[Manifest], bool], found: Repository
 ) -> None:
-    text = None
+    text, path, file = None, file, name_of_path(file)
     try:
-        text = read(file, LIMIT_MIB).text
+        text = read(path, LIMIT_MIB).text
         if is_patch:
             found.skipped.append(Skipped(file, PATCH))
         elif _is_template(Path(file), text):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from skuref.core.errors import InputError
 from skuref.core.wording import some
 from skuref.documents.writing import drafts_in
@@ -72,13 +74,21 @@ def _copy(names: set[str], source: Path, destination: Path) -> None:
 
 def _written_earlier(target: Path, present: set[str]) -> set[str]:
     if (target / _RECORD).is_file():
-        return set(json.loads((target / _RECORD).read_bytes())) & present
+        return _read_record(target / _RECORD) & present
     if present and not (target / MARKER).is_file():
         problem = "the folder holds files that skuref did not put there. Choose another --out."
         raise InputError(problem, str(target))
     # MkDocs alone leaves no record. Its pages and assets are in folders.
     visible = (name for name in present if "/." not in name)
     return {name for name in visible if "/" in name and name.endswith(_GENERATED)}
+
+
+def _read_record(path: Path) -> set[str]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=set[str])
+    except (msgspec.MsgspecError, UnicodeDecodeError):
+        problem = "this list of the site's files is damaged. Empty the folder, and build again."
+        raise InputError(problem, str(path)) from None
 
 
 def _record(names: set[str], drafts: Path, target: Path) -> None:

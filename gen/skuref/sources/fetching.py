@@ -70,6 +70,8 @@ def within(seconds: float, task: Callable[[], T]) -> T:
             return pool.apply_async(task).get(seconds)
         except multiprocessing.TimeoutError:
             raise FetchError(f"No full answer within {seconds:g} s. Raise --timeout.") from None
+        except RecursionError:
+            raise FetchError("The reply is nested past the limit.") from None
 
 
 def fetch_regions(
