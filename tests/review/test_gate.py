@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import tempfile
 from pathlib import Path
 
 import jsonschema
@@ -252,3 +253,40 @@ def test_an_edit_to_a_file_that_is_broken_on_both_sides_exits_2(gate):
     assert gate().startswith("Passes")
     broken.write_text(broken.read_text().replace("1Gi", "4000Gi"))
     assert gate(status=2).startswith("Fails: 1 new error")
+
+
+@pytest.mark.parametrize("path", ["cluster", "cluster/shared"])
+def test_a_submodule_is_read_at_the_commit_that_the_base_records(path, gate, write):
+    write("shared/old.yaml", dump(workload("500", name="old")))
+    for command in (("init",), ("add", "."), ("commit", "--message", "Start")):
+        git("-C", "../shared", *command)
+    git("-c", "protocol.file.allow=always", "submodule", "add", "../shared", "cluster/shared")
+    commit()
+    assert gate(path=path).startswith("Passes: no change")
+    edit("shared/new.yaml", workload("500", name="new"))
+    git("-C", "cluster/shared", "add", ".")
+    git("-C", "cluster/shared", "commit", "--message", "More")
+    assert gate(path=path, base="HEAD", status=1).startswith("Fails: 1 new error")
+
+
+@pytest.mark.parametrize("path", [".", "cluster", "absolute"])
+def test_a_pattern_does_not_match_the_folders_above_either_side(path, gate):
+    edit("app.yaml", workload("500"))
+    commit()
+    above = Path(tempfile.gettempdir()).parts[1]
+    path = Path.cwd() if path == "absolute" else path
+    assert re.match(r"Passes: no change.* as before", gate(f"--exclude={above}/*", path=path))
+
+
+def test_what_git_ignores_is_left_out_and_counted(gate, write):
+    write("repo/.gitignore", "rendered/\n")
+    write("repo/cluster/rendered/app.yaml", dump(workload("500", name="stale")))
+    assert re.fullmatch(r"Passes: no change.*1 file ignored by git\)\.\n", gate())
+
+
+def test_before_the_first_commit_there_was_nothing(gate):
+    assert gate(base="HEAD^1").startswith("Passes: no new error or warning")
+    git("update-ref", "-d", "HEAD")
+    assert gate(base="git:HEAD").startswith("Passes: no new error or warning")
+    edit("app.yaml", workload("500"))
+    assert gate(base="git:HEAD", status=1).startswith("Fails: 1 new error")

@@ -21,7 +21,7 @@ from skuref.explain.explanation import explain
 from skuref.export.tables import document
 from skuref.findings import codes
 from skuref.review import printers
-from skuref.review.base import read_base, read_current
+from skuref.review.base import read_sides
 from skuref.review.changes import FailOn, Review, review, without_base
 from skuref.review.sarif import as_sarif
 from skuref.scheduling.cluster import read_cluster
@@ -109,9 +109,8 @@ def explain_command(
     if base is not None:
         if name:
             raise click.UsageError("--type cannot be used with --base.")
-        earlier = read_base(base, paths, exclude)
-        cluster = read_current(paths, exclude, earlier)
-        found = review(earlier, cluster, CatalogTypes(load(inputs, True), cloud), ignored)
+        sides = read_sides(base, paths, exclude)
+        found = review(sides, CatalogTypes(load(inputs, any_model=True), cloud), ignored)
         _print_review(found, output_format, fail_on, verbose)
     else:
         cluster, catalog = read_cluster(paths, exclude), load(inputs, any_model=True)

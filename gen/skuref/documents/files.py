@@ -56,10 +56,11 @@ class Document(msgspec.Struct, frozen=True):
             raise InputError(f"not valid JSON: {problem}", self.name, line) from None
 
 
-def read(path: str, limit_mib: int) -> Document:
+def read(path: str, limit_mib: int, name: str | None = None) -> Document:
     """Read a file or, for `-`, standard input. It may be gzipped, and in any Unicode encoding."""
-    with _opened(path) as stream:
-        return read_stream(stream, name_of_path(path), limit_mib)
+    name = name_of_path(name or path)
+    with _opened(path, name) as stream:
+        return read_stream(stream, name, limit_mib)
 
 
 def name_of_path(path: str) -> str:
@@ -70,7 +71,7 @@ def name_of_path(path: str) -> str:
 @contextmanager
 def streamed(path: str) -> Iterator[IO[str]]:
     """A text that may be too large to hold, in any form that `read` takes."""
-    with _opened(path) as opened:
+    with _opened(path, name_of_path(path)) as opened:
         packed = io.BufferedReader(opened)  # type: ignore[type-var]
         stream = gzip.GzipFile(fileobj=packed) if packed.peek(2)[:2] == _GZIP_MAGIC else packed
         try:
@@ -85,8 +86,7 @@ def bounded_lines(stream: IO[str]) -> Iterator[str]:
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[IO[bytes]]:
-    name = name_of_path(path)
+def _opened(path: str, name: str) -> Iterator[IO[bytes]]:
     if path == STDIN and sys.stdin is None:
         raise InputError("standard input is closed", name)
     try:

@@ -3,10 +3,13 @@
 import io
 import os
 import posixpath
+import re
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +17,8 @@ from skuref.core.errors import InputError
 from skuref.documents.files import check_size
 
 _LINK = "120000"
+
+_SUBMODULE = "160000"
 
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 """With these, git takes whichever folder it runs in for the top of the repository."""
@@ -23,6 +28,8 @@ class _Entry(NamedTuple):
     mode: str
     blob: str
     size: int
+    repository: Path
+    """The work tree whose objects hold it, which for a file of a submodule is the submodule's."""
 
 
 def git(*arguments: str, folder: Path = Path(), given: bytes = b"") -> bytes | None:
@@ -46,6 +53,13 @@ def top_of_repository(path: Path) -> Path | None:
     return Path(os.fsdecode(printed.rstrip(b"\n"))) if printed else None
 
 
+def superprojects(top: Path) -> Iterator[Path]:
+    """The repositories of which this one is a submodule, the nearest first."""
+    while printed := git("rev-parse", "--show-superproject-working-tree", folder=top):
+        top = Path(os.fsdecode(printed.rstrip(b"\n")))
+        yield top
+
+
 def commit_of(ref: str, top: Path) -> str | None:
     """The commit that a ref names."""
     printed = git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", folder=top)
@@ -55,6 +69,29 @@ def commit_of(ref: str, top: Path) -> str | None:
 def is_shallow(top: Path) -> bool:
     """Whether the clone lacks part of the history."""
     return git("rev-parse", "--is-shallow-repository", folder=top) == b"true\n"
+
+
+def is_before_first_commit(ref: str, top: Path) -> bool:
+    """Whether the ref is the HEAD of a new repository, or the parent of its first commit."""
+    if ref == "HEAD":
+        return commit_of("HEAD", top) is None
+    child = re.fullmatch(r"(.+)[~^]1?", ref)
+    return bool(child and commit_of(child[1], top)) and not is_shallow(top)
+
+
+def ignored_paths(top: Path) -> Iterator[Path]:
+    """The untracked files and folders that git ignores, in submodules too."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
+    listing = os.fsdecode(git("ls-files", *options, folder=top) or b"")
+    yield from (top / name for name in listing.split("\0") if name)
+    for line in os.fsdecode(git("ls-files", "--stage", "-z", folder=top) or b"").split("\0"):
+        details, _, name = line.partition("\t")
+        if details.startswith(_SUBMODULE) and _is_checked_out(top / name):
+            yield from ignored_paths(top / name)
+
+
+def _is_checked_out(submodule: Path) -> bool:
+    return not submodule.is_symlink() and (submodule / ".git").exists()
 
 
 def renamed_since(commit: str, top: Path) -> dict[str, str]:
@@ -68,30 +105,39 @@ def file_at(commit: str, top: Path, path: str, name_in_folder: str, limit_mib: i
     """A file or, for a folder, its one file of that name. A link to either is followed."""
     entries = _entries(commit, top)
     for link in (Path(path), *Path(path).parents):
-        if (entry := entries.get(link.as_posix())) and entry.mode == _LINK:
-            (written,) = _contents([entry], top)
-            path = posixpath.normpath(
-                link.parent / os.fsdecode(written) / Path(path).relative_to(link)
-            )
+        entry = entries.get(link.as_posix())
+        if entry and entry.mode == _LINK:
+            rest = Path(path).relative_to(link)
+            path = posixpath.normpath(_link_target(link.as_posix(), entry) / rest)
             break
-    under = (n for n in entries if Path(n).name == name_in_folder and Path(n).is_relative_to(path))
-    direct = [n for n in (path, posixpath.normpath(f"{path}/{name_in_folder}")) if n in entries]
-    if len(found := direct or list(under)) != 1:
+    in_folder = posixpath.normpath(f"{path}/{name_in_folder}")
+    matches = [name for name in (path, in_folder) if name in entries]
+    if not matches:
+        under = (name for name in entries if Path(name).is_relative_to(path))
+        matches = [name for name in under if Path(name).name == name_in_folder]
+    if len(matches) != 1:
         return None
-    check_size(entries[found[0]].size, found[0], limit_mib)
-    return next(_contents([entries[found[0]]], top))
+    entry = entries[matches[0]]
+    check_size(entry.size, matches[0], limit_mib)
+    return next(_contents([entry]))
+
+
+def _link_target(name: str, link: _Entry) -> Path:
+    (written,) = _contents([link])
+    return Path(name).parent / os.fsdecode(written)
 
 
 def extract(
     commit: str,
     top: Path,
-    paths: Iterable[str],
+    paths: Sequence[str],
     is_wanted: Callable[[str], bool],
     target: Path,
     limit_mib: int,
 ) -> None:
     """Write the named files, the wanted ones under the named folders, and what links lead to."""
-    entries, files, links = _entries(commit, top), set(), {}
+    entries = _entries(commit, top, paths)
+    files, links = set(), {}
     waiting, seen = list(paths), set()
     while waiting:
         if (path := waiting.pop()) in seen:
@@ -101,8 +147,7 @@ def extract(
         under = (name for name in entries if path == "." or name.startswith(f"{path}/"))
         for name in (path, *above, *(() if path in entries else under)):
             if name in entries and entries[name].mode == _LINK:
-                (written,) = _contents([entries[name]], top)
-                leads_to = posixpath.normpath(Path(name).parent / os.fsdecode(written))
+                leads_to = posixpath.normpath(_link_target(name, entries[name]))
                 if _is_inside(leads_to):
                     links[name] = leads_to
                     waiting.append(leads_to)
@@ -110,7 +155,7 @@ def extract(
                 check_size(entries[name].size, name, limit_mib)
                 files.add(name)
     ordered = sorted(files)
-    for name, content in zip(ordered, _contents([entries[n] for n in ordered], top), strict=True):
+    for name, content in zip(ordered, _contents(entries[name] for name in ordered), strict=True):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (target / name).write_bytes(content)
     for name, leads_to in links.items():
@@ -123,25 +168,46 @@ def _is_inside(path: str) -> bool:
     return not posixpath.isabs(path) and ".." not in path.split("/") and "\0" not in path
 
 
-def _entries(commit: str, top: Path) -> dict[str, _Entry]:
+def _entries(commit: str, top: Path, needed: Collection[str] = ()) -> dict[str, _Entry]:
+    """Every file of a commit and of its submodules, as far as those are checked out."""
     listing = os.fsdecode(git("ls-tree", "-r", "-l", "-z", commit, folder=top) or b"")
     entries = {}
     for line in filter(None, listing.split("\0")):
         details, _, name = line.partition("\t")
-        mode, kind, blob, size = details.split()
-        if kind == "blob" and _is_inside(name):
-            entries[name] = _Entry(mode, blob, int(size) if size.isdigit() else 0)
+        mode, _, blob, size = details.split()
+        if not _is_inside(name):
+            continue
+        if mode != _SUBMODULE:
+            entries[name] = _Entry(mode, blob, int(size) if size.isdigit() else 0, top)
+        elif _is_checked_out(top / name):
+            if commit_of(blob, top / name) is None and _overlaps(name, needed):
+                problem = (
+                    f"the submodule lacks its earlier commit. Run `git fetch origin {blob}` in it."
+                )
+                raise InputError(problem, name)
+            inner = _entries(blob, top / name)
+            entries |= {f"{name}/{path}": entry for path, entry in inner.items()}
     return entries
 
 
-def _contents(entries: Sequence[_Entry], top: Path) -> Iterator[bytes]:
-    asked = "".join(f"{entry.blob}\n" for entry in entries).encode()
-    stream = io.BytesIO(git("cat-file", "--batch", folder=top, given=asked) or b"")
-    for _ in entries:
-        header = stream.readline().split()
-        if len(header) != 3:
-            raise InputError("git lacks a file of that commit. Fetch it whole.", str(top))
-        yield stream.read(int(header[2]) + 1)[:-1]
+def _overlaps(folder: str, paths: Collection[str]) -> bool:
+    return any(
+        Path(path).is_relative_to(folder) or Path(folder).is_relative_to(path) for path in paths
+    )
+
+
+def _contents(entries: Iterable[_Entry]) -> Iterator[bytes]:
+    for repository, group in groupby(entries, attrgetter("repository")):
+        asked = [f"{entry.blob}\n" for entry in group]
+        printed = git("cat-file", "--batch", folder=repository, given="".join(asked).encode())
+        stream = io.BytesIO(printed or b"")
+        for _ in asked:
+            header = stream.readline().split()
+            if len(header) != 3:
+                raise InputError(
+                    "git lacks a file of that commit. Fetch it whole.", str(repository)
+                )
+            yield stream.read(int(header[2]) + 1)[:-1]
 
 
 def paths_from_top() -> Callable[[str], str | None]:

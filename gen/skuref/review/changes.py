@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from skuref.core.errors import InputError
 from skuref.core.quantity import ZERO, Quantity
-from skuref.documents import Field
 from skuref.explain.acceptance import accept
 from skuref.explain.explanation import Explanation, ScheduledWorkload, explain
 from skuref.findings import codes
 from skuref.findings.finding import LEVELS, Finding, Level, in_order
 from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.search import IGNORED
 from skuref.plan.plan import has_node_pools, make_plan
-from skuref.review.base import Base, is_unchanged
+from skuref.review.base import Sides
 from skuref.review.pairing import nearest_first, paired, paired_findings
 from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.template import NodeClaimTemplate
@@ -75,6 +75,8 @@ class Review(Struct, frozen=True, kw_only=True):
     cleared: list[Finding] = []
     kept: int = 0
     """How many findings both sides have."""
+    ignored_files: int = 0
+    """How many files are left out since git ignores them, and so has no past of them."""
     pools: list[PoolChange] = []
     workloads: list[WorkloadMove] = []
     plans: tuple[PlanSummary, PlanSummary] | None = None
@@ -91,25 +93,26 @@ def without_base(explanation: Explanation) -> Review:
     return Review(findings=explanation.findings, accepted=explanation.accepted)
 
 
-def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collection[str]) -> Review:
+def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Review:
     """Explain and plan both sides, and compare."""
-    old, new = (explain(side, types, ignored) for side in (base.cluster, cluster))
+    old, new = explain(sides.before, types, ignored), explain(sides.after, types, ignored)
     pairs = paired_findings(old.findings, new.findings)
-    findings = [now for was, now in pairs if now and (not was or _hides_a_change(now, base))]
+    findings = [now for was, now in pairs if now and (not was or _hides_a_change(now, sides))]
     kept = len(new.findings) - len(findings)
     cleared = [was for was, now in pairs if was and not now]
     # A finding that has only been accepted is still there.
     cleared = [was for was, now in paired_findings(cleared, new.accepted) if was and not now]
     moves = list(_moves(old, new))
     stranded = _unreported([w for w, move in moves if move.after is None], new)
-    standing, accepted = accept(stranded, cluster, [*ignored, codes.STALE_ACCEPTANCE.name])
-    plans = [_summary(side, types) for side in (base.cluster, cluster)]
+    standing, accepted = accept(stranded, sides.after, [*ignored, codes.STALE_ACCEPTANCE.name])
+    plans = [_summary(side, types) for side in (sides.before, sides.after)]
     return Review(
-        base=base.name,
+        base=sides.base,
         findings=in_order([*findings, *standing]),
         accepted=new.accepted + accepted,
-        cleared=[_renamed(finding, base.prefix) for finding in cleared],
+        cleared=[replace(finding, fix=None) for finding in cleared],
         kept=kept,
+        ignored_files=sum(file.reason == IGNORED for file in sides.after.skipped),
         pools=list(_pool_changes(old, new)),
         workloads=[move for _, move in moves],
         plans=(plans[0], plans[1]) if plans[0] and plans[1] else None,
@@ -117,18 +120,13 @@ def review(base: Base, cluster: Cluster, types: CatalogTypes, ignored: Collectio
     )
 
 
-def _hides_a_change(finding: Finding, base: Base) -> bool:
+def _hides_a_change(finding: Finding, sides: Sides) -> bool:
     """Nothing is known of an edit to a file that neither side can read."""
-    return finding.code == codes.UNREADABLE.name and not is_unchanged(finding.at.file, base)
+    return finding.code == codes.UNREADABLE.name and finding.at.file not in sides.unchanged
 
 
 def _clouds(*sides: Explanation) -> set[str]:
     return {template.types.cloud for side in sides for template in side.pools}
-
-
-def _renamed(finding: Finding, prefix: str) -> Finding:
-    at = finding.at
-    return replace(finding, at=Field(None, at.file.removeprefix(prefix), at.line), fix=None)
 
 
 def _pool_changes(old: Explanation, new: Explanation) -> Iterator[PoolChange]:

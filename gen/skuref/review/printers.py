@@ -23,8 +23,12 @@ def verdict(review: Review, fail_on: FailOn) -> str:
     text = " and ".join(counts) or f"no {new}error or warning"
     if review.base and not review.findings and not any(sections(review).values()):
         text = "no change to pools, fit, findings or cost"
-    others = {"accepted": len(review.accepted), "as before": review.kept}
-    aside = ", ".join(f"{count(n, 'finding')} {state}" for state, n in others.items() if n)
+    others = (
+        (len(review.accepted), "finding", "accepted"),
+        (review.kept, "finding", "as before"),
+        (review.ignored_files, "file", "ignored by git"),
+    )
+    aside = ", ".join(f"{count(number, noun)} {state}" for number, noun, state in others if number)
     lead = "Fails" if review.failing(fail_on) else "Passes"
     return f"{lead}: {text}{f' ({aside})' if aside else ''}."
 

@@ -26,6 +26,7 @@ from skuref.kubernetes.owners import LiveObject, without_offspring
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload, read_workloads
 from skuref.kubernetes.repository import TEMPLATE, Skipped, read_repository
 from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults, read_limit_range
+from skuref.kubernetes.search import ManifestFile, find_files, in_place
 from skuref.node_models.registry import MODELS, model_of_class
 
 _KINDS_BY_GROUP = {
@@ -132,7 +133,11 @@ class Cluster(Struct, kw_only=True, eq=False):
 def read_cluster(paths: Iterable[str], exclude: Sequence[str] = ()) -> Cluster:
     """Read the files and folders. Raises InputError if they hold nothing to answer for."""
     paths = list(paths)
-    cluster = read_any_cluster(paths, exclude)
+    return with_content(read_any_cluster(find_files(in_place(paths), exclude)), paths)
+
+
+def with_content(cluster: Cluster, paths: Sequence[str]) -> Cluster:
+    """The cluster, unless it holds nothing to answer for."""
     if not (cluster.pools or cluster.workloads or cluster.daemon_sets or cluster.autoscalers):
         if cluster.errors:
             raise InputError("\n".join(map(str, cluster.errors[:10])))
@@ -143,9 +148,9 @@ def read_cluster(paths: Iterable[str], exclude: Sequence[str] = ()) -> Cluster:
     return cluster
 
 
-def read_any_cluster(paths: Sequence[str], exclude: Sequence[str] = ()) -> Cluster:
+def read_any_cluster(files: Sequence[ManifestFile]) -> Cluster:
     """As `read_cluster`, but it may be empty."""
-    found = read_repository(paths, exclude, lambda m: bool(m.kind or read_node_groups(m)))
+    found = read_repository(files, lambda m: bool(m.kind or read_node_groups(m)))
     cluster = Cluster(named=found.named, skipped=found.skipped, errors=found.errors)
     manifests = []
     for manifest in found.manifests:
