@@ -123,7 +123,9 @@ def azure_snapshot(wheel: zipfile.ZipFile, folder: Path) -> Snapshot:
     for size in HARVEST_SIZES:
         name, twin = f"Harvest_{size}", entries[f"Standard_{size}"]
         entries[name] = Entry(
-            name, twin.record | {"name": name}, assumed=tuple(default_model("azure").keys_by_fact)
+            name,
+            twin.record | {"name": name},
+            assumed=tuple(default_model("azure").label_rules.keys_by_fact),
         )
     return Snapshot(
         cloud=AZURE.id,

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from tests.support.commands import ROOT, shell
+from tests.support.manifests import dump, workload
 
 
 def test_a_cloud_and_a_model_from_outside_get_pages_and_exports(write, tmp_path):
@@ -16,6 +17,12 @@ def test_a_cloud_and_a_model_from_outside_get_pages_and_exports(write, tmp_path)
     (exported,) = json.loads(toy("export"))["types"]
     assert exported["karpenter"]["allocatable"] == {"cpu": "2", "memory": "2000Mi", "pods": "7"}
     assert "toy,brick-2,brick" in toy("export", "--format=csv")
+    box = {"kind": "ToyBox", "metadata": {"name": "box"}, "holds": "brick-2"}
+    answer = json.loads(
+        toy("explain", write("box.yaml", dump(box, workload("500m"))), "--format=json")
+    )
+    assert answer["workloads"][0]["pool"] == "box"
+    assert answer["workloads"][0]["types"]["brick-2"]["replicas"] == 4
     toy("build", "--out=site")
     assert "2048 - 48 = 2000Mi" in (tmp_path / "site/toy/brick-2/index.html").read_text()
     assert "brick-2" in (tmp_path / "site/toy/family/brick/index.html").read_text()

@@ -9,20 +9,16 @@ from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Entry
 from skuref.core.breakdown import Computation, Deduction, breakdown, counted
 from skuref.core.quantity import Quantity
+from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.node_models.label_rules import LabelRules
-from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.node_model import NodeModel
+from skuref.node_models.readers import NodeGroups
 from skuref.node_models.registry import MODELS
-
-
-class ToyFacts(Facts, frozen=True, kw_only=True):
-    memory_mib: int
 
 
 def read_facts(entry, snapshot):
     cpus = entry.record["cpus"]
-    return ToyFacts(
-        name=entry.name, family="brick", vcpus=cpus, memory_mib=1024 * cpus, gpus=0, offerings=None
-    )
+    return Facts(name=entry.name, family="brick", vcpus=cpus, gpus=0, offerings=None)
 
 
 TOY = Cloud(
@@ -30,7 +26,7 @@ TOY = Cloud(
     title="Toy",
     folder=Path(__file__).parent,
     dump_command="toy list",
-    facts_type=ToyFacts,
+    facts_type=Facts,
     type_name=re.compile("brick"),
     records=lambda body: body.get("toys"),
     entry=lambda record: Entry(record["name"], record),
@@ -38,26 +34,26 @@ TOY = Cloud(
 )
 
 
+class ToyBoxes(NodeGroups):
+    kinds = ("toybox",)
+
+    def read(self, manifest):
+        group = NodeGroup(model="toy-maker", cloud="toy", types=(manifest.root["holds"].text(),))
+        return [NodePool(name=manifest.name, at=manifest.root, group=group)]
+
+
 class ToyModel(NodeModel):
-    name = "toy-maker"
-    title = "The toy maker"
+    name = title = "toy-maker"
     cloud = TOY
+    node_groups = ToyBoxes()
     label_rules = LabelRules(grouping=("toy.example/family",))
 
-    def configure(self, settings, node_class, kubelet):
-        return Configuration(model=self, memory_overhead=0, description="a toy box")
-
     def compute(self, facts, config):
+        labels = {"node.kubernetes.io/instance-type": (facts.name,), "toy.example/family": ("a",)}
         reserved = Deduction("kube_reserved", "kube-reserved", Quantity.of_mib(48))
-        return Computation(
-            {"node.kubernetes.io/instance-type": (facts.name,), "toy.example/family": ("brick",)},
-            {
-                "cpu": counted(facts.vcpus),
-                "memory": breakdown(Quantity.of_mib(facts.memory_mib), reserved),
-                "ephemeral-storage": counted(None),
-                "pods": counted(7),
-            },
-        )
+        memory = breakdown(Quantity.of_mib(1024 * facts.vcpus), reserved)
+        counts = {"cpu": facts.vcpus, "ephemeral-storage": None, "pods": 7}
+        return Computation(labels, {"memory": memory} | {k: counted(n) for k, n in counts.items()})
 
 
 if __name__ == "__main__":

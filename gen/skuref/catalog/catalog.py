@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,7 +26,7 @@ from skuref.corrections.workarounds import Maker, workaround_for
 from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.nodes import Node, Observations
-from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model
 from skuref.node_models.settings import Settings
 from skuref.prices.price_book import PriceBook
@@ -48,7 +48,7 @@ class Catalog:
         reported: ReportedTypes,
         rules: Sequence[Rule],
         settings: Settings,
-        models: Sequence[NodeModel[Any, Any]],
+        models: Sequence[AnyModel],
         node_classes: Sequence[Manifest],
         observations: Observations,
         prices: PriceBook,
@@ -72,7 +72,7 @@ class Catalog:
         self.configurations = {name: every[0] for name, every in self.all_configurations.items()}
         self.models = {name: config.model for name, config in self.configurations.items()}
         defaults = (
-            pair for model in self.models.values() for pair in model.default_settings.items()
+            pair for model in self.models.values() for pair in model.settings.defaults.items()
         )
         self.settings = settings.with_defaults(dict(defaults))
         self._facts: dict[str, TypeFacts] = {}
@@ -90,15 +90,18 @@ class Catalog:
             if has_own_rules or key in self._measurements:
                 self.facts(key)
 
-    def node_class(self, model: NodeModel[Any, Any]) -> Field | None:
+    def node_class(self, model: AnyModel) -> Field | None:
         """The NodeClass that was given to compute with, if the model takes its kind."""
-        kinds = [kind.lower() for kind in model.node_class_kinds]
-        return next((given.root for given in self._node_classes if given.kind in kinds), None)
+        for given in self._node_classes:
+            if model.node_classes and model.node_classes.has_kind(given.kind):
+                return given.root
+        return None
 
-    def configure(self, model: NodeModel[Any, Any]) -> Configuration:
+    def configure(self, model: AnyModel) -> Configuration:
         """A model with the catalog's settings and NodeClass."""
-        settings = self.given_settings.with_defaults(model.default_settings)
-        config: Configuration = model.configure(settings, self.node_class(model), None)
+        config: Configuration = model.configure(self.given_settings)
+        if model.node_classes:
+            config = model.node_classes.configure(config, self.node_class(model), None)
         return config
 
     def under(self, config: Configuration) -> "Catalog":
@@ -197,12 +200,14 @@ class Catalog:
             recomputed = model.compute(outcome.corrected, config)
         corrected = recomputed
         if outcome.labels:
-            outcome = engine.with_keys(outcome, model.rule_key)
+            outcome = engine.with_keys(outcome, model.label_rules.rule_key)
             labels = engine.relabel(recomputed.labels, outcome)
             corrected = replace(recomputed, labels=labels)
         view = uncorrected.view()
         launch = model.launchability(facts, config)
-        assumed = {key for fact in facts.assumed for key in model.keys_by_fact.get(fact, ())}
+        assumed = {
+            key for fact in facts.assumed for key in model.label_rules.keys_by_fact.get(fact, ())
+        }
         assumed.update(uncorrected.assumed)
         instance_type = InstanceType(
             cloud=model.cloud.id,
@@ -242,7 +247,7 @@ class Catalog:
     ) -> Workaround:
         model = config.model
         launches = (model.launchability(self.facts(n).outcome.reported, config) for n in names)
-        in_pools = model.scheduler.provisions and any(
+        in_pools = model.node_classes is not None and any(
             launch.possible is not False for launch in launches
         )
         maker = Maker(model.label_rules.grouping[-1], in_pools, model.scheduler.overlays)

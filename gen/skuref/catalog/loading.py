@@ -18,12 +18,14 @@ from skuref.corrections.predicates import fact_types
 from skuref.kubernetes.manifests import Manifest, read_manifests
 from skuref.kubernetes.nodes import read_observations
 from skuref.node_models import settings as settings_format
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import (
     MODELS,
     default_model,
     model_of_class,
     models_named,
+    node_class_kinds,
+    representatives,
     valid_names,
 )
 from skuref.prices.price_book import PriceBook
@@ -87,7 +89,8 @@ def assemble(
 ) -> Catalog:
     """A catalog of the given sources and, if any are given, prices, with the rest of the inputs."""
     settings = settings_format.parse(
-        inputs.settings, [(m.cloud.id, m.settings_type) for m in MODELS if m.settings_type]
+        inputs.settings,
+        [(model.cloud.id, model.settings.struct) for model in MODELS if model.settings.struct],
     )
     rules = rule_format.load(
         [str(path) for cloud in CLOUDS.values() for path in cloud.folder.glob("rules.yaml")],
@@ -124,7 +127,7 @@ def assemble(
         f"{given.root.file}: {catalog.models[model.cloud.id].title} takes no such NodeClass."
         for model, given in node_classes.items()
         if (used := catalog.all_configurations.get(model.cloud.id))
-        if all(config.model.node_class_kinds != model.node_class_kinds for config in used)
+        if all(config.model.node_classes is not model.node_classes for config in used)
     ]
     if strangers := unknown_types(catalog):
         listed = some((f"{name} ({nodes})" for name, nodes in strangers.items()), 8)
@@ -135,17 +138,20 @@ def assemble(
 
 def unused_settings(catalog: Catalog) -> Iterator[str]:
     """A warning for each setting that only models other than the catalog's read."""
-    for cloud, configurations in catalog.all_configurations.items():
-        read = {config.model.settings_type for config in configurations}
-        for section, own in catalog.given_settings.sections:
-            if section == cloud and type(own) not in read:
-                readers = (
-                    m for m in MODELS if m.settings_type is type(own) and m.is_representative
-                )
-                names = " or ".join(model.name for model in readers)
-                for field in msgspec.structs.fields(own):
-                    if (key := f"{cloud}.{field.encode_name}") in catalog.given_settings.given:
-                        yield f"The setting {key} has an effect only with --model {names}."
+    settings = catalog.given_settings
+    for cloud, section in settings.sections:
+        in_use = {
+            config.model.settings.struct for config in catalog.all_configurations.get(cloud, ())
+        }
+        if not in_use or type(section) in in_use:
+            continue
+        readers = [
+            model.name for model in representatives() if model.settings.struct is type(section)
+        ]
+        for field in msgspec.structs.fields(section):
+            key = f"{cloud}.{field.encode_name}"
+            if key in settings.given:
+                yield f"The setting {key} has an effect only with --model {' or '.join(readers)}."
 
 
 def unknown_types(catalog: Catalog) -> Counter[str]:
@@ -166,8 +172,8 @@ def _price_paths(given: Sequence[str], clouds: Collection[str]) -> list[str]:
 
 
 def _models(
-    names: Sequence[str], clouds: Sequence[str], with_class: Iterable[NodeModel[Any, Any]]
-) -> list[NodeModel[Any, Any]]:
+    names: Sequence[str], clouds: Sequence[str], with_class: Iterable[AnyModel]
+) -> list[AnyModel]:
     """The named models. On a cloud that none of them serves, a NodeClass's kind chooses."""
     found = []
     for name in names:
@@ -185,14 +191,14 @@ def _models(
     return list(dict.fromkeys([*found, *implied]))
 
 
-def _node_classes(paths: Sequence[str]) -> dict[NodeModel[Any, Any], Manifest]:
+def _node_classes(paths: Sequence[str]) -> dict[AnyModel, Manifest]:
     """Each NodeClass, by the newest model that takes it."""
-    found: dict[NodeModel[Any, Any], Manifest] = {}
+    found: dict[AnyModel, Manifest] = {}
     for path in dict.fromkeys(paths):
         manifests = (manifest for manifest in read_manifests([path]) if manifest.kind)
         classes = [(m, model) for m in manifests if (model := model_of_class(m.api[0], m.kind))]
         if not classes:
-            kinds = dict.fromkeys(kind for model in MODELS for kind in model.node_class_kinds[:1])
+            kinds = [classes.kinds[0] for classes in node_class_kinds()]
             raise InputError(f"holds no {' or '.join(kinds)}", path)
         for manifest, model in classes:
             first = found.setdefault(model, manifest).root

@@ -40,7 +40,7 @@ def least_allocatable(
 def real_memory_of(facts: TypeFacts, config: Configuration, node: Computation) -> RealMemory | None:
     """Allocatable is a real node's own if one has the same maker and pod limit."""
     memory, cloud, model = node.breakdowns[keys.MEMORY], facts.cloud, config.model
-    if memory.nominal is None or not model.has_real_memory(config):
+    if memory.nominal is None or not config.is_linux:
         return None
     capacity = facts.measured_memory
     if capacity is None and cloud.memory_class:

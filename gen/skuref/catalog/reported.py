@@ -125,9 +125,9 @@ class ReportedTypes:
         clouds = set()
         for name, view in page.views.items():
             owner = self.owners.get(key := name.lower())
-            if owner and (model := default_model(owner.cloud.id)).has_published_page:
+            if owner and (with_published := default_model(owner.cloud.id).release.with_published):
                 try:
-                    owner.facts[key] = model.with_published(owner.facts_of(key), view)
+                    owner.facts[key] = with_published(owner.facts_of(key), view)
                 except ValueError as error:
                     raise InputError(f"{name}: {error}", page.file) from None
                 clouds.add(owner.cloud.id)

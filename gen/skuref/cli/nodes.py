@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 from msgspec.structs import asdict
@@ -19,7 +18,7 @@ from skuref.documents.writing import refuse_overwriting
 from skuref.export.tables import document
 from skuref.kubernetes import measurements
 from skuref.kubernetes.nodes import NODE_SUFFIXES
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import model_named
 from skuref.nodes import comparison
 from skuref.nodes.comparison import usable_measurements
@@ -157,7 +156,7 @@ def _amount(amount: Quantity) -> str:
     return f"{amount.per(MIB):.0f}Mi" if abs(amount.per(MIB)) >= 1 else str(amount)
 
 
-def _model(report: TypeReport) -> NodeModel[Any, Any]:
+def _model(report: TypeReport) -> AnyModel:
     return model_named(report.model, report.cloud)
 
 

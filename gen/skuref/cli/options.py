@@ -36,7 +36,7 @@ _INPUTS = {
         "A snapshot, a cloud CLI's JSON, bundled:aws or bundled:azure. A later one wins.",
     ),
     "--rules": ("rules", "A file of your own correction rules."),
-    "--node-class": ("node_classes", "An EC2NodeClass or AKSNodeClass to compute with."),
+    "--node-class": ("node_classes", "A NodeClass to compute with, one for each cloud."),
     "--nodes": ("nodes", "Real nodes, or a CSV of measurements."),
     "--prices": (
         "prices",

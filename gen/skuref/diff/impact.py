@@ -179,10 +179,10 @@ def _successor(
     if not (old.catalog and new.catalog and isinstance(provider, CatalogTypes)):
         return pool
     was, now = old.catalog.models[cloud], new.catalog.models[cloud]
-    if was.node_class_kinds == now.node_class_kinds and (was is now or was.node_class_kinds):
+    if was is now or (was.node_classes and was.node_classes is now.node_classes):
         return pool
     names = template.index.names(template.selected.possible)
-    shared = (keys.ZONE, keys.OS, keys.CAPACITY_TYPE) if now.scheduler.provisions else (keys.ZONE,)
+    shared = (keys.ZONE, keys.OS, keys.CAPACITY_TYPE) if now.node_classes else (keys.ZONE,)
     kept = [
         line
         for line in template.types.lines
@@ -198,7 +198,7 @@ def _successor(
 
 def _lacking_features(before: Schedule, after: Schedule) -> list[Finding]:
     """What the manifests use that the new release lacks, and the old one did not."""
-    if not any(template.model.lacks for template in after.templates):
+    if not any(template.model.release.lacks for template in after.templates):
         return []
     was, now = (validate(side.resolution).findings for side in (before, after))
     known = {(finding.code, finding.place) for finding in was}

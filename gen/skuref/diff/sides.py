@@ -110,7 +110,7 @@ def _listed(name: str, view: View) -> InstanceType:
     domains = {key.partition("/")[0] for key in view.labels}
     model = next((m for m in MODELS if not domains.isdisjoint(m.label_rules.domains)), MODELS[0])
     family = view.labels.get(model.label_rules.grouping[-1], (name.partition(".")[0],))[0]
-    hidden = (karpenter_page.NEVER_SHOWN & model.glossary.keys()) | {keys.REGION}
+    hidden = (karpenter_page.NEVER_SHOWN & model.label_rules.glossary.keys()) | {keys.REGION}
     return InstanceType(
         cloud=model.cloud.id,
         name=name,

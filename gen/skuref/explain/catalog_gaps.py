@@ -8,10 +8,10 @@ from skuref.catalog import Inputs
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.requirements import Requirement, as_integer
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import label_keys
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.type_index import TypeIndex
-from skuref.scheduling.type_providers import AnyModel
 from skuref.sources.reading import BUNDLED, bundled_sources
 
 

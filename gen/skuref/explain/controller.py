@@ -22,17 +22,24 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
             yield codes.CONTROLLER.at(cluster.controllers[0].at, message)
         return
     models = (
-        types.model for types in resolution.pools if types.pool and types.model.controller_options
+        types.model
+        for types in resolution.pools
+        if types.pool and types.model.scheduler.controller_options
     )
     if (model := next(models, None)) is None:
         return
     release = controller.release
-    if release and (named := model.at_release(release)) and named != model.name:
+    if release and (named := model.release.model_name(release)) and named != model.name:
         known = bool(models_named(named))
-        why = "--model outranks it" if known else f"skuref knows {model.known_releases}"
+        oldest, *_, newest = model.release.known
+        why = "--model outranks it" if known else f"skuref knows {oldest} to {newest}"
         message = f"This is Karpenter {release}, but {why}. The answer is for {model.title}."
         yield codes.CONTROLLER.at(controller.at, message, level=None if known else "warning")
-    stated = [f"release {release}"] if release and model.at_release(release) == model.name else []
+    stated = (
+        [f"release {release}"]
+        if release and model.release.model_name(release) == model.name
+        else []
+    )
     stated += (
         f"{setting} {value}"
         for setting, value in controller_settings(model, controller).items()

@@ -15,16 +15,10 @@ from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.node_pools import API_GROUP
 from skuref.kubernetes.requirements import as_integer
 from skuref.node_models import schema
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.schema import Shape
-from skuref.scheduling.type_providers import AnyModel
 
 _SHARED = Path(schema.__file__).parent / "shared" / "crds.yaml"
-_REMOVED_IN = {
-    "Provisioner/v1alpha5": "0.33",
-    "AWSNodeTemplate/v1alpha1": "0.33",
-    "NodePool/v1beta1": "1.1",
-    "EC2NodeClass/v1beta1": "1.1",
-}
 _KUBELET_FIELDS = ("kubelet", "kubeletConfiguration")
 
 _KUBELET_SETTINGS = {
@@ -38,12 +32,14 @@ def check_object(
     root: Field, model: AnyModel, node_class: Field | None = None
 ) -> Iterator[Finding]:
     """`node_class` is that of a pool, to which its kubelet block may have to move."""
-    own = schema.load(model.crds) if model.crds else {}
-    shapes = {**schema.load(_SHARED), **own}
+    classes = model.node_classes
+    shapes = dict(schema.load(_SHARED))
+    if classes and classes.crds:
+        shapes |= schema.load(classes.crds)
     kinds = {name.partition("/")[0].lower(): name.partition("/")[0] for name in shapes}
     if (kind := kinds.get(root["kind"].prose().lower())) is None:
         return
-    group = model.api_groups[0] if kind in model.node_class_kinds else API_GROUP
+    group = classes.group if classes and classes.has_kind(kind) else API_GROUP
     versions = [name.partition("/")[2] for name in shapes if name.startswith(f"{kind}/")]
     api = root["apiVersion"]
     version = api.prose().rpartition("/")[2]
@@ -51,15 +47,15 @@ def check_object(
     if api and not api.is_placeholder and api.prose() != f"{group}/{version}":
         message = f"There is no {kind} under {api.prose()}, so the API server rejects it."
         yield codes.WRONG_API.at(api, message, write_fix(api, f"{group}/{version}"))
-    if release := _REMOVED_IN.get(f"{kind}/{version}"):
-        if release == "0.33" or "only-v1" not in model.lacks:
+    shape = shapes[f"{kind}/{version}"]
+    if release := shape.removed_in:
+        if release == "0.33" or "only-v1" not in model.release.lacks:
             message = (
                 f"Karpenter {release} dropped the {version} {kind}. It is answered as written."
             )
             yield codes.REMOVED_API.at(api, message)
-    elif kind in model.lacks:
+    elif kind in model.release.lacks:
         yield not_in_release(root, f"A {kind}", kind, model)
-    shape = shapes[f"{kind}/{version}"]
     yield from _Checker(kind, version, shape, model, node_class).check(root["spec"], shape)
 
 
@@ -70,7 +66,7 @@ def write_fix(field: Field, value: str) -> Fix:
 
 def not_in_release(at: Field, what: str, feature: str, model: AnyModel) -> Finding:
     """The finding for something that a later release brought."""
-    message = f"{what} came in {model.lacks[feature]}, and {model.title} lacks it."
+    message = f"{what} came in {model.release.lacks[feature]}, and {model.title} lacks it."
     return codes.NOT_IN_RELEASE.at(at, message)
 
 
@@ -85,7 +81,7 @@ class _Checker(NamedTuple):
         if not field or field.is_placeholder:
             return
         wanted = dict if shape.fields or shape.values else list if shape.items else str
-        if shape != Shape() and not isinstance(field.value, wanted):
+        if shape.demands_anything and not isinstance(field.value, wanted):
             noun = {dict: "a mapping", list: "a list", str: "a single value"}[wanted]
             yield codes.INVALID_VALUE.at(field, f"{field.path} must be {noun}.")
         elif shape.fields:
@@ -106,7 +102,7 @@ class _Checker(NamedTuple):
             if name not in known:
                 if child and not field.holding(name).is_placeholder:
                     yield self._unknown(field, name, child, known)
-            elif child and self._feature(child) in self.model.lacks:
+            elif child and self._feature(child) in self.model.release.lacks:
                 yield not_in_release(child, child.path, self._feature(child), self.model)
             elif shape := known[name]:
                 yield from self.check(child, shape)
@@ -131,7 +127,7 @@ class _Checker(NamedTuple):
             if number is None or number < least or (most is not None and number > most):
                 span = f"{least} or more" if most is None else f"from {least} to {most:,}"
                 yield codes.INVALID_VALUE.at(field, f"{lead}. It must be a whole number, {span}.")
-        elif (feature := f"{self._feature(field)}={text}") in self.model.lacks:
+        elif (feature := f"{self._feature(field)}={text}") in self.model.release.lacks:
             yield not_in_release(field, text, feature, self.model)
 
     def _unknown(

@@ -66,7 +66,7 @@ def _refusal(line: Requirement, types: PoolTypes, corrected_keys: frozenset[str]
     restricted = rules.restricts(key, in_pool=True)
     if types.pool and types.pool.is_provisioner and key in rules.removed:
         return None
-    if key in types.model.lacks:
+    if key in types.model.release.lacks:
         return not_in_release(line.at, key, key, types.model)
     if key in rules.removed:
         message = f"{key} has been removed, and the CRD rejects it. {rules.removed[key]}"
@@ -96,7 +96,7 @@ def check_pod_key(
     key, index = line.key, types.index
     if key in index.well_known or key in index.rules.also_allowed or line.hides_its_key:
         return None
-    if key in types.model.lacks:
+    if key in types.model.release.lacks:
         return not_in_release(line.at, key, key, types.model)
     if key in corrected_keys:
         return corrected_only(line, "no node has it")
@@ -146,7 +146,9 @@ def rekeyed(line: Requirement, key: str, description: str) -> Fix:
 
 def intended_key(line: Requirement, index: TypeIndex) -> str | None:
     """A key under the user's own domain counts as a slip only if its values are the other key's."""
-    if line.key in label_keys() and (same_role := index.model.key_for(label_keys()[line.key].role)):
+    if line.key in label_keys() and (
+        same_role := index.model.label_rules.key_for(label_keys()[line.key].role)
+    ):
         return same_role
     meant = _closest_key(line.key, index, cutoff=0.9)
     if meant is None or (_OFFICIAL.match(line.key) and meant.lower() == line.key.lower()):

@@ -55,7 +55,7 @@ def check_form(line: Requirement, types: PoolTypes) -> Iterator[Finding]:
         )
     yield from _invalid_values(line)
     for feature in (f"operator={line.operator}", *(f"{line.key}={value}" for value in line.values)):
-        if feature in types.model.lacks and types.pool and line.at.root is types.pool.at:
+        if feature in types.model.release.lacks and types.pool and line.at.root is types.pool.at:
             finding = not_in_release(line.at, feature.replace("=", " "), feature, types.model)
             is_one_of_several = feature.startswith(line.key) and len(line.values) > 1
             yield replace(finding, level="warning") if is_one_of_several else finding
@@ -178,7 +178,7 @@ def _partial_exclusions(line: Requirement, index: TypeIndex) -> Iterator[Finding
 
 
 def _gpu_idiom(line: Requirement, index: TypeIndex) -> Iterator[Finding]:
-    if line.key != index.model.key_for("gpu-count") or is_label(line):
+    if line.key != index.model.label_rules.key_for("gpu-count") or is_label(line):
         return
     lead, operator = f"{index.cloud.title} types without a GPU", line.at["operator"]
     if line.operator == "DoesNotExist" and not index.lacking(line.key):

@@ -75,10 +75,10 @@ def _node_class(
         place = Field(None, part.file, part.line, at)
         message = f"{part.problem}, so what depends on it is unknown."
         yield codes.NODE_CLASS_UNKNOWN.at(place, message, level="note" if pool.group else None)
-    if not pool.group:
+    if types.model.node_classes and not pool.group:
         selected = template.index.names(template.selected.possible - template.index.overdrawn)
         facts = list(map(resolution.provider.facts, selected))
-        yield from types.model.check_node_class(
+        yield from types.model.node_classes.check(
             at if types.node_class else at.holding({}), config, facts
         )
 
@@ -190,7 +190,7 @@ def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:
         return codes.SELECTS_NOTHING.at(pool.at, message)
     asked = " and ".join(line.demand for line in lines)
     message = f"{lead}: none {'' if hopeless else 'that is left '}has {culprit} {asked}."
-    if culprit == keys.OS and (advice := template.advice(keys.OS, ZERO)):
+    if culprit == keys.OS and (advice := template.advice(keys.OS)):
         return codes.SELECTS_NOTHING.at(lines[0].at, f"{message} {advice.text}", advice.fix)
     left = count(len(without[culprit]), "type")
     return codes.SELECTS_NOTHING.at(lines[0].at, f"{message} Without that it selects {left}.")

@@ -19,10 +19,10 @@ from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.requirements import Requirement
 from skuref.kubernetes.taints import read_taints
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import model_of_class
 from skuref.scheduling.pool_types import PoolTypes, translated
 from skuref.scheduling.resolution import Resolution
-from skuref.scheduling.type_providers import AnyModel
 
 _MOST_REQUIREMENTS = 100
 

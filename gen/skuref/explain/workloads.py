@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from skuref.core import keys
-from skuref.core.quantity import ZERO, Quantity
+from skuref.core.quantity import Quantity
 from skuref.core.wording import some
 from skuref.corrections.workarounds import overlay_yaml
 from skuref.explain.catalog_gaps import gaps, how_to_fetch
@@ -11,7 +11,7 @@ from skuref.explain.reasons import closest_placement, why_not
 from skuref.findings import codes
 from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.pods import Workload
-from skuref.node_models.node_model import Advice
+from skuref.node_models.readers import Advice
 from skuref.node_models.registry import is_of_other_nodes
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.schedule import Schedule
@@ -50,10 +50,7 @@ def where_else(
     for line in workload.required_lines:
         if line.allowed is None:
             continue
-        shuns_pools = line.allowed.empty and line.key in (
-            keys.NODE_POOL,
-            "karpenter.sh/provisioner-name",
-        )
+        shuns_pools = line.allowed.empty and line.key in (keys.NODE_POOL, keys.PROVISIONER)
         wants_other = is_of_other_nodes(line.key) and not line.allowed.negative
         is_met = any(
             (own := p.template.types.requirements.get(line.key)) and own.compatible(line.allowed)
@@ -141,7 +138,7 @@ def _is_within_capacity(placement: Placement) -> bool:
 
 
 def _built_in_pool(workload: Workload, schedule: Schedule) -> str | None:
-    for path in {template.model.built_in_pools for template in schedule.templates}:
+    for path in {template.model.scheduler.built_in_pools for template in schedule.templates}:
         if path and (taking := schedule.built_in(path).contenders(workload)):
             return taking[0].template.types.name
     return None
@@ -160,12 +157,12 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     if workload.needs_windows and not any(
         "windows" in t.index.values(keys.OS) for t in schedule.templates
     ):
-        own = template.advice(keys.OS, ZERO) or Advice("")
+        own = template.advice(keys.OS) or Advice("")
         return own._replace(text=f"No pool makes Windows nodes. {own.text}")
     if not best.refusal or best.refusal.reason != "resources" or not (closest := best.closest()):
         return Advice("Change the workload, or the pool.")
     _, member, fit = closest
-    requests, slices = best.requests or {}, schedule.cluster.gpu_slices
+    slices = schedule.cluster.gpu_slices
     if not template.holding({}).possible & best.suits.possible:
         return Advice(
             "Its DaemonSets alone fill the node: "
@@ -183,7 +180,7 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     if keys.NVIDIA_GPU in fit.short and slices > 1 and physical:
         return Advice(_SLICES.format(slices), _slices_overlay(best, physical, slices))
     for resource in fit.short:
-        if own_advice := template.advice(resource, requests.get(resource, ZERO)):
+        if own_advice := template.advice(resource):
             return own_advice
     if devices := [name for name in fit.short if name not in member.karpenter.capacity]:
         return Advice(f"Allow types that have {some(devices)}.")
@@ -210,7 +207,7 @@ def _sliced_gpus(workload: Workload, placement: Placement, slices: int) -> Itera
     declared = any(
         keys.NVIDIA_GPU in reach.overlay.capacity for reach in placement.template.overlays
     )
-    is_predicted = placement.template.pool and placement.template.model.scheduler.provisions
+    is_predicted = placement.template.pool and placement.template.is_provisioned
     if (
         slices > 1
         and is_predicted

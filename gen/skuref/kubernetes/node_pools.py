@@ -38,9 +38,9 @@ class NodePool(Struct, frozen=True, eq=False, kw_only=True):
 
     name: str
     at: Field
-    requirements: list[Requirement]
-    labels: list[Requirement]
-    taints: tuple[Taint, ...] | None
+    requirements: list[Requirement] = []
+    labels: list[Requirement] = []
+    taints: tuple[Taint, ...] | None = ()
     """None if a placeholder hides them."""
     version: str = "v1"
     spec: Field = Field(None, "")

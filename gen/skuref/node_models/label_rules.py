@@ -1,12 +1,13 @@
 """How a node model treats label keys."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Labels
+from skuref.node_models.glossary import SHARED_TERMS, Term
 
 
 class LabelRules(Struct, frozen=True, kw_only=True):
@@ -14,6 +15,11 @@ class LabelRules(Struct, frozen=True, kw_only=True):
 
     grouping: tuple[str, ...]
     """Keys that sort types into groups, the widest groups first."""
+    glossary: Mapping[str, Term] = SHARED_TERMS
+    keys_by_fact: Labels = FrozenDict()
+    """The labels and resources that rest on each fact that a source may assume."""
+    rule_key: Callable[[str], str] = str
+    """Its spelling of a key that a correction rule names."""
     name_start: str = ""
     """What its hardware keys start with after the domain, which users may leave out."""
     type_name_keys: tuple[str, ...] = ()
@@ -56,6 +62,11 @@ class LabelRules(Struct, frozen=True, kw_only=True):
     def canonical(self, key: str) -> str:
         """The key that an alias stands for."""
         return self.aliases.get(key) or keys.ALIASES.get(key, key)
+
+    def key_for(self, role: str) -> str | None:
+        """The label for something that every cloud has, such as `memory`."""
+        having = (key for key, term in self.glossary.items() if term.role == role)
+        return next(having, None) if role else None
 
     def restricts(self, key: str, in_pool: bool) -> bool:
         """Whether the key's domain is closed to keys that are not well known."""

@@ -9,18 +9,19 @@ import yaml
 
 from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.nodes import Node
-from skuref.node_models import karpenter_aws
-from skuref.node_models.aks import Aks
-from skuref.node_models.eks import EksNodeGroup
-from skuref.node_models.eks_auto import EksAuto
+from skuref.node_models.aks.model import Aks
+from skuref.node_models.eks.model import EksManaged, EksSelfManaged
+from skuref.node_models.eks_auto.model import EksAuto
 from skuref.node_models.glossary import Term
-from skuref.node_models.karpenter_azure import KarpenterAzure
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.karpenter_aws.model import karpenter_releases
+from skuref.node_models.karpenter_azure.model import KarpenterAzure
+from skuref.node_models.node_model import AnyModel
+from skuref.node_models.readers import NodeClasses
 
-MODELS: list[NodeModel[Any, Any]] = [
-    *karpenter_aws.releases(),
-    EksNodeGroup(managed=True),
-    EksNodeGroup(managed=False),
+MODELS: list[AnyModel] = [
+    *karpenter_releases(),
+    EksManaged(),
+    EksSelfManaged(),
     EksAuto(),
     KarpenterAzure(),
     Aks(),
@@ -30,18 +31,18 @@ MODELS: list[NodeModel[Any, Any]] = [
 """The first of a cloud's models is its default."""
 
 
-def default_model(cloud: str) -> NodeModel[Any, Any]:
+def default_model(cloud: str) -> AnyModel:
     """The model that a cloud's types are computed with unless another is asked for."""
     return next(model for model in MODELS if model.cloud.id == cloud)
 
 
-def models_named(name: str) -> list[NodeModel[Any, Any]]:
+def models_named(name: str) -> list[AnyModel]:
     """The model of each cloud that has one of this name."""
     wanted = name.strip().lower()
-    return [model for model in MODELS if wanted in (model.name, *model.other_names)]
+    return [model for model in MODELS if wanted in (model.name, *model.release.aliases)]
 
 
-def model_named(name: str, cloud: str) -> NodeModel[Any, Any]:
+def model_named(name: str, cloud: str) -> AnyModel:
     """The cloud's model of this name or, if it has none, its default."""
     return next((m for m in models_named(name) if m.cloud.id == cloud), default_model(cloud))
 
@@ -53,34 +54,53 @@ def serves_any(name: str, clouds: Collection[str]) -> bool:
 
 def valid_names(clouds: Iterable[str]) -> str:
     """The names of the models of some clouds, for a message."""
-    listed = []
+    sentences = []
     for cloud in clouds:
-        names: list[str] = []
-        for model in (m for m in MODELS if m.cloud.id == cloud):
-            if not model.known_releases:
-                names += model.other_names or [model.name]
-            elif model.is_representative:
-                first, last = map(model.at_release, model.known_releases.split(" to "))
-                names += [*model.other_names, f"{first} to {last}"]
-        listed.append(f"{default_model(cloud).cloud.title} has {', '.join(names)}")
-    return "; ".join(listed)
+        names = [name for model in MODELS if model.cloud.id == cloud for name in _listed_as(model)]
+        sentences.append(f"{default_model(cloud).cloud.title} has {', '.join(names)}")
+    return "; ".join(sentences)
 
 
-def model_of_class(group: str, kind: str) -> NodeModel[Any, Any] | None:
+def _listed_as(model: AnyModel) -> list[str]:
+    """A maker's many releases are listed once, as a range."""
+    release = model.release
+    if not release.known:
+        return list(release.aliases or [model.name])
+    if not release.is_representative:
+        return []
+    first, last = release.model_name(release.known[0]), release.model_name(release.known[-1])
+    return [*release.aliases, f"{first} to {last}"]
+
+
+def representatives() -> list[AnyModel]:
+    """One model of each maker on each cloud."""
+    return [model for model in MODELS if model.release.is_representative]
+
+
+def node_class_kinds() -> list[NodeClasses[Any, Any]]:
+    """Each kind of NodeClass that a model takes."""
+    return [model.node_classes for model in representatives() if model.node_classes]
+
+
+def model_of_class(group: str, kind: str) -> AnyModel | None:
     """The newest model that takes a NodeClass of this kind. Either part may be empty."""
+    # A kind as plain as NodeClass means something only in its own group.
+    is_specific = kind.lower() != "nodeclass" or not group
     for model in MODELS:
-        has_kind = kind.lower() in map(str.lower, model.node_class_kinds)
-        # A kind as plain as NodeClass means something only in its own group.
-        is_specific = kind.lower() != "nodeclass" or not group
-        if (has_kind and is_specific) or (group in model.api_groups and (has_kind or not kind)):
+        classes = model.node_classes
+        if classes is None:
+            continue
+        if classes.has_kind(kind) and (is_specific or group == classes.group):
+            return model
+        if group == classes.group and not kind:
             return model
     return None
 
 
-def model_of_node(cloud: str, node: Node) -> NodeModel[Any, Any] | None:
+def model_of_node(cloud: str, node: Node) -> AnyModel | None:
     """The model that a real node's labels point to. A cloud's default has the weakest claim."""
-    own = [model for model in MODELS if model.cloud.id == cloud and model.is_representative]
-    return next((model for model in (*own[1:], own[0]) if model.made(node)), None)
+    default, *others = (model for model in representatives() if model.cloud.id == cloud)
+    return next((model for model in (*others, default) if model.real_nodes.made(node)), None)
 
 
 def is_of_other_nodes(key: str) -> bool:
@@ -99,9 +119,13 @@ def label_keys() -> Mapping[str, Term]:
 
 
 @cache
-def _merged_glossary(models: tuple[NodeModel[Any, Any], ...]) -> Mapping[str, Term]:
+def _merged_glossary(models: tuple[AnyModel, ...]) -> Mapping[str, Term]:
     return FrozenDict(
-        {key: term for model in reversed(models) for key, term in model.glossary.items()}
+        {
+            key: term
+            for model in reversed(models)
+            for key, term in model.label_rules.glossary.items()
+        }
     )
 
 

@@ -25,6 +25,13 @@ class Shape(Struct, frozen=True, forbid_unknown_fields=True):
     pattern: str = ""
     means: str = ""
     """The pattern in words."""
+    removed_in: str = ""
+    """Of a whole kind and version, the release of Karpenter that stopped serving it."""
+
+    @property
+    def demands_anything(self) -> bool:
+        """Whether any value could fail it."""
+        return self != Shape(removed_in=self.removed_in)
 
 
 @cache

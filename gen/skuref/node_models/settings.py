@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -24,6 +24,14 @@ class Common(Struct, frozen=True, rename="kebab"):
 
 
 S = TypeVar("S", bound=Struct)
+
+
+class ModelSettings(NamedTuple):
+    """The settings that one node model reads, which users write under its cloud's id."""
+
+    struct: type[Struct] | None = None
+    defaults: Mapping[str, str] = FrozenDict()
+    """Where they differ from the struct's own."""
 
 
 class Settings(Struct, frozen=True):

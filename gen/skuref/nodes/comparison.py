@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from skuref.core.breakdown import Computation, counted
 from skuref.core.instance_type import InstanceType, Measurement, Resources, View
 from skuref.core.quantity import ZERO, Quantity
 from skuref.kubernetes.nodes import Node
-from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import model_of_node
 from skuref.nodes.overhead import safe_overhead
 from skuref.nodes.report import Figure, NodesReport, TypeReport, WrongLabel
@@ -76,11 +76,11 @@ def _kind_of(node: Node, catalog: Catalog) -> _Kind:
     facts = catalog.facts(node.type)
     cloud = facts.cloud.id
     told, configurations = model_of_node(cloud, node), catalog.all_configurations[cloud]
-    usual = next((c for c in configurations if told and c.model.is_like(told)), None)
+    usual = next((c for c in configurations if told and type(c.model) is type(told)), None)
     if told and not any(model.cloud.id == cloud for model in catalog.asked_models):
         usual = usual or catalog.configure(told)
     usual = usual or configurations[0]
-    config = usual.model.configure_for_node(catalog.given_settings, usual, node)
+    config = usual.model.real_nodes.configure(usual, node)
     return _Kind(facts.name, node.windows, config or usual, config is not None)
 
 
@@ -103,7 +103,8 @@ def _report(
     rules: Counter[str] = Counter()
     for held, times in reserved.items():
         facts = catalog.facts(kind.name).outcome.corrected
-        rules[rule_followed(held, model.reservation_rules(facts, kind.config, held.pods))] += times
+        candidates = model.real_nodes.reservation_rules(facts, kind.config, held.pods)
+        rules[rule_followed(held, candidates)] += times
     return TypeReport(
         name=kind.name,
         cloud=model.cloud.id,
@@ -180,7 +181,7 @@ def _reservation_figures(
 
 
 def _wrong_labels(
-    model: NodeModel[Any, Any], predicted: InstanceType, nodes: list[Node]
+    model: AnyModel, predicted: InstanceType, nodes: list[Node]
 ) -> Iterator[WrongLabel]:
     uncorrected, corrected = predicted.karpenter.labels, predicted.corrected.labels
     skipped = {
@@ -191,7 +192,7 @@ def _wrong_labels(
         keys.OS,
         keys.WINDOWS_BUILD,
     }
-    counts_cpus = {key for key, term in model.glossary.items() if term.unit == "vCPUs"}
+    counts_cpus = {key for key, term in model.label_rules.glossary.items() if term.unit == "vCPUs"}
     judged = {key for key in uncorrected if len(uncorrected[key]) == 1} - skipped
     wrong: Counter[tuple[str, str, str]] = Counter()
     for node in nodes:

@@ -96,7 +96,7 @@ def pack(schedule: Schedule, replicas: Mapping[Workload, int], launcher: Launche
 
 def is_planned(template: NodeClaimTemplate) -> bool:
     """Whether Karpenter launches nodes of the pool for pending pods."""
-    return template.model.scheduler.provisions and not why_never_tried(template.pool)
+    return template.is_provisioned and not why_never_tried(template.pool)
 
 
 class _Batch:

@@ -57,7 +57,7 @@ def _sizes(node: PlannedNode, catalog: Catalog) -> Millis:
     nominal = catalog.computed(node.type.name).karpenter.breakdowns[keys.MEMORY].nominal
     sizes = {keys.CPU: capacity[keys.CPU], keys.MEMORY: nominal or capacity[keys.MEMORY]}
     asked = {name for workload in node.pods for name in workload.requests or ()}
-    devices = [name for name in capacity if name in node.template.model.accelerators]
+    devices = [name for name in capacity if name in node.template.model.scheduler.accelerators]
     # A device and its cores are two names for one thing.
     counted = sorted(filter(capacity.__getitem__, devices), key=lambda name: name not in asked)[:1]
     return millis(sizes | {name: capacity[name] for name in counted})

@@ -56,7 +56,7 @@ def narrowing_edits(template: NodeClaimTemplate) -> Iterator[PoolEdit]:
             edit = _requiring(pool, key, operator, value)
             yield PoolEdit(pool, subject, f"{operator} {value}", text, (edit,))
 
-    if cpu := template.model.key_for("cpu"):
+    if cpu := template.model.label_rules.key_for("cpu"):
         for most in _CPU_CAPS:
             yield from adding("cap", f"at most {most} vCPUs", cpu, "Lt", str(most + 1))
         for least in _CPU_FLOORS:

@@ -13,11 +13,11 @@ from skuref.core.instance_type import InstanceType
 from skuref.documents import Field
 from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
-from skuref.node_models.node_model import Configuration
+from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model
 from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.type_index import TypeIndex
-from skuref.scheduling.type_providers import AnyModel, CatalogTypes, ConfiguredTypes
+from skuref.scheduling.type_providers import CatalogTypes, ConfiguredTypes
 
 
 class RegionalTypes(CatalogTypes):

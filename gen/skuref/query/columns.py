@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, ViewName
 from skuref.core.quantity import GIB, ZERO, Quantity
 from skuref.core.wording import hint, some
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import label_keys, name_starts
 
 Cell: TypeAlias = tuple[str, ...] | tuple[float] | None
@@ -172,9 +172,13 @@ def _prices(catalog: Catalog) -> Iterator[Column]:
         yield Column(name, title, cell, numeric=True, unit=unit, is_price=True, places=6)
 
 
-def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
+def _derived(models: Mapping[str, AnyModel]) -> tuple[Column, ...]:
     def measuring(role: str) -> dict[str, str]:
-        return {cloud: key for cloud, model in models.items() if (key := model.key_for(role))}
+        return {
+            cloud: key
+            for cloud, model in models.items()
+            if (key := model.label_rules.key_for(role))
+        }
 
     def figure(name: str, title: str, resource: str, stage: str, unit: str = "") -> Column:
         scale = GIB if unit == "GiB" else 1
@@ -222,7 +226,7 @@ def _derived(models: Mapping[str, NodeModel[Any, Any]]) -> tuple[Column, ...]:
     )
 
 
-def _label_column(key: str, models: Mapping[str, NodeModel[Any, Any]]) -> Column:
+def _label_column(key: str, models: Mapping[str, AnyModel]) -> Column:
     term = label_keys().get(key)
     usable = (cloud for cloud, model in models.items() if key not in model.label_rules.internal)
 

@@ -7,7 +7,7 @@ list of categories, families or names does the rest. The explorer's requirements
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from skuref.catalog import Catalog
 from skuref.core import keys
@@ -16,7 +16,7 @@ from skuref.core.instance_type import InstanceType
 from skuref.core.wording import count
 from skuref.documents.yaml_text import requirements_yaml
 from skuref.kubernetes.requirements import ValueSet
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.query.conditions import COMPARISONS, Condition
 
 _LIST_NOTES = {
@@ -41,7 +41,7 @@ class Line(NamedTuple):
 class Selector(NamedTuple):
     """The requirements that select a set of one cloud's types."""
 
-    model: NodeModel[Any, Any]
+    model: AnyModel
     types: int
     lines: list[Line]
     list_operator: str
@@ -54,14 +54,14 @@ class Selector(NamedTuple):
     def as_node_pool(self) -> str:
         """A whole NodePool."""
         model = self.model
-        if not model.scheduler.provisions:
+        if model.node_classes is None:
             raise InputError(f"{model.title} has no NodePools. Use --format names.")
         return (
             f"{self._heading()}apiVersion: karpenter.sh/v1\nkind: NodePool\n"
             f"metadata:\n  name: {model.cloud.id}\nspec:\n  template:\n    spec:\n      "
             "nodeClassRef:\n"
-            f"        group: {model.api_groups[0]}\n"
-            f"        kind: {model.node_class_kinds[0]}\n        name: default\n"
+            f"        group: {model.node_classes.group}\n"
+            f"        kind: {model.node_classes.kinds[0]}\n        name: default\n"
             f"{requirements_yaml(self.lines, indent='      ')}"
         )
 
@@ -83,7 +83,7 @@ def selectors(
 
 
 def _selector(
-    model: NodeModel[Any, Any],
+    model: AnyModel,
     pool: list[InstanceType],
     wanted: list[InstanceType],
     conditions: Sequence[Condition],
@@ -117,7 +117,7 @@ def _selector(
     return Selector(model, len(wanted), [*lines, closing], closing.operator)
 
 
-def _allow_list_keys(conditions: Sequence[Condition], model: NodeModel[Any, Any]) -> list[str]:
+def _allow_list_keys(conditions: Sequence[Condition], model: AnyModel) -> list[str]:
     """Where the filter lists names, families or categories, the key of those and narrower ones."""
     rules = model.label_rules
     widest_first = [*rules.grouping, keys.INSTANCE_TYPE]

@@ -27,7 +27,7 @@ from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload, read_workloads
 from skuref.kubernetes.repository import TEMPLATE, Skipped, read_repository
 from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults, read_limit_range
 from skuref.kubernetes.search import ManifestFile, find_files, in_place
-from skuref.node_models.registry import MODELS, model_of_class
+from skuref.node_models.registry import MODELS, model_of_class, node_class_kinds
 
 _KINDS_BY_GROUP = {
     "apps": ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
@@ -74,15 +74,19 @@ class Cluster(Struct, kw_only=True, eq=False):
         ):
             yield from (read.at.root for read in objects)
 
+    def set_aside(self, error: InputError) -> None:
+        """Record an error in a file that was found in a folder. Raise any other."""
+        if error.file in self.named or error.file is None:
+            raise error
+        self.errors.append(error)
+
     @contextmanager
     def setting_errors_aside(self) -> Iterator[None]:
-        """An error in a file that was found in a folder is recorded, and does not stop the rest."""
+        """Hand an error in the block to `set_aside`."""
         try:
             yield
         except InputError as error:
-            if error.file in self.named or error.file is None:
-                raise
-            self.errors.append(error)
+            self.set_aside(error)
 
     def add(self, manifest: Manifest) -> bool:
         """Read one object. False if its kind has no bearing on scheduling."""
@@ -166,11 +170,10 @@ def read_any_cluster(files: Sequence[ManifestFile]) -> Cluster:
 
 
 def read_node_groups(manifest: Manifest) -> list[NodePool]:
-    """The pools in an eksctl file, or in what a cloud's CLI printed of its node groups."""
-    if manifest.kind not in ("", "clusterconfig"):
-        return []
-    models = (model for model in MODELS if model.is_representative)
-    return [pool for model in models for pool in model.read_groups(manifest)]
+    """The pools in an object of a kind that a node model reads, such as an eksctl file."""
+    readers = [model.node_groups for model in MODELS if manifest.kind in model.node_groups.kinds]
+    # The releases of one maker share a reader.
+    return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]
 
 
 def _add_context(cluster: Cluster, manifest: Manifest) -> bool:
@@ -198,8 +201,6 @@ def _refuse_misspelt_kind(manifest: Manifest) -> None:
 
 @lru_cache(maxsize=1024)
 def _meant_kind(group: str, kind: str) -> str | None:
-    classes = (
-        name for model in MODELS if group in model.api_groups for name in model.node_class_kinds
-    )
+    classes = (name for kind in node_class_kinds() if kind.group == group for name in kind.kinds)
     meant = near(kind, (*_KINDS_BY_GROUP.get(group, ()), *classes), 1, cutoff=0.85)
     return meant[0] if meant and meant[0].lower() != kind else None

@@ -37,7 +37,7 @@ class Overlaid(NamedTuple):
 def apply_overlays(overlays: Sequence[Overlay], pools: Sequence[PoolTypes]) -> Overlaid:
     """The heavier comes first and, on a tie, the later name. One that clashes is dropped whole."""
     pools = [pool for pool in pools if pool.model.scheduler.overlays]
-    fixed = _CORE_RESOURCES.union(*(pool.model.fixed_resources for pool in pools))
+    fixed = _CORE_RESOURCES.union(*(pool.model.scheduler.fixed_resources for pool in pools))
     reaches: dict[PoolTypes, tuple[Reach, ...]] = dict.fromkeys(pools, ())
     refused, conflicts = {}, {}
     for overlay in sorted(overlays, key=attrgetter("weight", "name"), reverse=True):

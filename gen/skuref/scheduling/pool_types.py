@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.documents import Field
 from skuref.kubernetes.node_pools import NodePool
@@ -39,7 +38,7 @@ class PoolTypes:
         self.lacks_class = pool is not None and _lacks_class(pool, configured)
         self.lines = _lines(pool, index) if pool else []
         self.requirements = FrozenDict(
-            merge(self.lines) | (_own_labels(pool, index) if pool else {})
+            merge(self.lines) | (_pool_labels(pool, index) if pool else {})
         )
         self.min_values = [line for line in self.lines if line.min_values and line.allowed]
         self._selected: dict[Requirements, Match] = {}
@@ -94,7 +93,8 @@ def _translated(line: Requirement, rules: LabelRules) -> Requirement:
 
 
 def _lacks_class(pool: NodePool, configured: ConfiguredTypes) -> bool:
-    built_in = configured.index.model.built_in_class
+    classes = configured.index.model.node_classes
+    built_in = classes.built_in_name if classes else ""
     is_built_in = bool(built_in) and pool.class_ref.name == built_in
     return not (configured.node_class or pool.group or is_built_in)
 
@@ -108,13 +108,6 @@ def _lines(pool: NodePool, index: TypeIndex) -> list[Requirement]:
     return lines
 
 
-def _own_labels(pool: NodePool, index: TypeIndex) -> dict[str, ValueSet]:
-    if not index.model.scheduler.provisions:
-        return {}
-    labels = {
-        "karpenter.sh/provisioner-name" if pool.is_provisioner else keys.NODE_POOL: pool.name,
-        index.model.node_class_key: pool.class_ref.name,
-        "karpenter.sh/registered": "true",
-        "karpenter.sh/initialized": "true",
-    }
+def _pool_labels(pool: NodePool, index: TypeIndex) -> dict[str, ValueSet]:
+    labels = index.model.scheduler.pool_labels(pool, index.node_class_key)
     return {key: ValueSet.of("In", [value]) for key, value in labels.items() if value}

@@ -1,19 +1,22 @@
 """Each pool with its NodeClass, its node model and its types."""
 
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
+from skuref.core.errors import InputError
 from skuref.documents import Field
 from skuref.documents.files import nearness
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.requirements import Requirement
-from skuref.node_models.registry import MODELS, default_model, model_of_class, models_named
+from skuref.node_models.node_model import AnyModel
+from skuref.node_models.registry import default_model, model_of_class, models_named, representatives
 from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.pool_types import PoolTypes
-from skuref.scheduling.type_providers import AnyModel, TypeProvider
+from skuref.scheduling.type_providers import TypeProvider
 
 
 class UnevaluatedPool(NamedTuple):
@@ -37,51 +40,79 @@ def resolve(
     cluster: Cluster, provider: TypeProvider, earlier: Resolution | None = None
 ) -> Resolution:
     """What is unchanged since `earlier` is not worked out again."""
-    if earlier and (earlier.cluster.pools, earlier.cluster.node_classes) == (
-        cluster.pools,
-        cluster.node_classes,
-    ):
+    if earlier and _has_same_pools(earlier.cluster, cluster):
         return earlier._replace(cluster=cluster)
-    found, controller = Resolution(cluster, provider, [], []), cluster.controller
-    reusable = {(p.pool, p.cloud, p.own_class): p for p in earlier.pools} if earlier else {}
-    # Heavier pools first and, on a tie, the later name. Node groups come last.
-    node_pools = (pool for pool in cluster.pools if not pool.group)
-    ordered = sorted(node_pools, key=attrgetter("weight", "name"), reverse=True)
-    for pool in (*ordered, *(pool for pool in cluster.pools if pool.group)):
-        node_class = _node_class(pool, cluster.node_classes)
-        if (models := _models(pool, node_class, provider)) is None:
-            found.unevaluated.append(UnevaluatedPool(pool, None, "unknown class"))
-        for newest in models or ():
-            cloud, root = newest.cloud.id, node_class.root if node_class else None
-            if cloud in provider.clouds:
-                _add(found, pool, newest, root, reusable.get((pool, cloud, root)))
-            elif provider.only_cloud in (None, cloud):
-                found.unevaluated.append(UnevaluatedPool(pool, cloud, "no source"))
-    for cloud in () if found.pools or found.unevaluated else provider.clouds:
-        model = provider.model(cloud, None, controller)
-        kinds = [kind.lower() for kind in model.node_class_kinds]
-        classes = [manifest.root for manifest in cluster.node_classes if manifest.kind in kinds]
-        only = classes[0] if len(classes) == 1 else None
-        with cluster.setting_errors_aside():
-            found.pools.append(PoolTypes(None, provider.configured(model, None, only, controller)))
-    return found
+    resolver = _Resolver(cluster, provider, earlier.pools if earlier else [])
+    outcomes = [outcome for pool in _in_order(cluster.pools) for outcome in resolver.of_pool(pool)]
+    pools = [outcome for outcome in outcomes if isinstance(outcome, PoolTypes)]
+    unevaluated = [outcome for outcome in outcomes if isinstance(outcome, UnevaluatedPool)]
+    return Resolution(cluster, provider, pools if outcomes else resolver.of_clouds(), unevaluated)
 
 
-def _add(
-    found: Resolution,
-    pool: NodePool,
-    newest: AnyModel,
-    root: Field | None,
-    reused: PoolTypes | None,
-) -> None:
-    provider, controller = found.provider, found.cluster.controller
-    with found.cluster.setting_errors_aside():
-        model = newest if pool.group else provider.model(newest.cloud.id, newest, controller)
-        found.pools.append(
-            reused or PoolTypes(pool, provider.configured(model, pool, root, controller), root)
-        )
-        return
-    found.unevaluated.append(UnevaluatedPool(pool, newest.cloud.id, "unreadable class"))
+def _has_same_pools(one: Cluster, other: Cluster) -> bool:
+    return one.pools == other.pools and one.node_classes == other.node_classes
+
+
+def _in_order(pools: list[NodePool]) -> list[NodePool]:
+    """Heavier pools first and, on a tie, the later name. Node groups come last."""
+    node_pools = [pool for pool in pools if not pool.group]
+    node_groups = [pool for pool in pools if pool.group]
+    return sorted(node_pools, key=attrgetter("weight", "name"), reverse=True) + node_groups
+
+
+class _Resolver:
+    def __init__(self, cluster: Cluster, provider: TypeProvider, earlier: list[PoolTypes]) -> None:
+        self._cluster = cluster
+        self._provider = provider
+        self._earlier = {(types.pool, types.cloud, types.own_class): types for types in earlier}
+
+    def of_pool(self, pool: NodePool) -> Iterator[PoolTypes | UnevaluatedPool]:
+        """One outcome for each cloud that the pool may be for."""
+        if not pool.group and _is_of_unknown_provider(pool):
+            yield UnevaluatedPool(pool, None, "unknown class")
+            return
+        node_class = None if pool.group else _node_class(pool, self._cluster.node_classes)
+        for newest in _models(pool, node_class, self._provider):
+            cloud = newest.cloud.id
+            if cloud in self._provider.clouds:
+                yield self._on_cloud(pool, newest, node_class.root if node_class else None)
+            elif self._provider.only_cloud in (None, cloud):
+                yield UnevaluatedPool(pool, cloud, "no source")
+
+    def of_clouds(self) -> list[PoolTypes]:
+        """Each cloud's whole catalog, under the cluster's NodeClass if it has just one."""
+        provider, controller = self._provider, self._cluster.controller
+        catalogs = []
+        for cloud in provider.clouds:
+            model = provider.model(cloud, None, controller)
+            classes = [
+                manifest.root
+                for manifest in self._cluster.node_classes
+                if model.node_classes and model.node_classes.has_kind(manifest.kind)
+            ]
+            only_class = classes[0] if len(classes) == 1 else None
+            try:
+                configured = provider.configured(model, None, only_class, controller)
+            except InputError as error:
+                self._cluster.set_aside(error)
+            else:
+                catalogs.append(PoolTypes(None, configured))
+        return catalogs
+
+    def _on_cloud(
+        self, pool: NodePool, newest: AnyModel, node_class: Field | None
+    ) -> PoolTypes | UnevaluatedPool:
+        provider, controller, cloud = self._provider, self._cluster.controller, newest.cloud.id
+        if unchanged := self._earlier.get((pool, cloud, node_class)):
+            return unchanged
+        model = newest if pool.group else provider.model(cloud, newest, controller)
+        try:
+            return PoolTypes(
+                pool, provider.configured(model, pool, node_class, controller), node_class
+            )
+        except InputError as error:
+            self._cluster.set_aside(error)
+            return UnevaluatedPool(pool, cloud, "unreadable class")
 
 
 def _referenced_model(pool: NodePool) -> AnyModel | None:
@@ -90,14 +121,13 @@ def _referenced_model(pool: NodePool) -> AnyModel | None:
 
 
 def _is_of_unknown_provider(pool: NodePool) -> bool:
-    stated = (part for part in pool.class_ref[:2] if not pool.at.holding(part).is_placeholder)
-    return any(stated) and _referenced_model(pool) is None
+    parts = (pool.class_ref.group, pool.class_ref.kind)
+    is_stated = any(part and not pool.at.holding(part).is_placeholder for part in parts)
+    return is_stated and _referenced_model(pool) is None
 
 
 def _node_class(pool: NodePool, classes: list[Manifest]) -> Manifest | None:
     """Of several with one name, as in a repository of clusters, the nearest to the pool's file."""
-    if pool.group or _is_of_unknown_provider(pool):
-        return None
     model = _referenced_model(pool)
     named = [
         manifest
@@ -105,41 +135,49 @@ def _node_class(pool: NodePool, classes: list[Manifest]) -> Manifest | None:
         if manifest.name == pool.class_ref.name
         and model in (None, model_of_class(manifest.api[0], manifest.kind))
     ]
-
-    best = max((nearness(manifest.root.file, pool.at.file) for manifest in named), default=0)
-    nearest = [manifest for manifest in named if nearness(manifest.root.file, pool.at.file) == best]
-    specs = [manifest.root.value.get("spec") for manifest in nearest]
-    return nearest[0] if nearest and all(spec == specs[0] for spec in specs) else None
-
-
-def _models(
-    pool: NodePool, node_class: Manifest | None, provider: TypeProvider
-) -> list[AnyModel] | None:
-    """The newest model of each maker that the pool may be for, or None for a foreign one."""
-    if pool.group:
-        return [m for m in models_named(pool.group.model) if m.cloud.id == pool.group.cloud]
-    if _is_of_unknown_provider(pool):
+    if not named:
         return None
-    stated = (
-        model_of_class(node_class.api[0], node_class.kind)
-        if node_class
-        else _referenced_model(pool)
+    best = max(nearness(manifest.root.file, pool.at.file) for manifest in named)
+    first, *rivals = (
+        manifest for manifest in named if nearness(manifest.root.file, pool.at.file) == best
     )
+    spec = first.root.value.get("spec")
+    return first if all(rival.root.value.get("spec") == spec for rival in rivals) else None
+
+
+def _models(pool: NodePool, node_class: Manifest | None, provider: TypeProvider) -> list[AnyModel]:
+    """For each cloud that the pool may be for, the newest model of its maker."""
+    if pool.group:
+        named = models_named(pool.group.model)
+        return [model for model in named if model.cloud.id == pool.group.cloud]
+    if node_class:
+        stated = model_of_class(node_class.api[0], node_class.kind)
+    else:
+        stated = _referenced_model(pool)
     if stated:
         return [stated]
     lines = [*pool.requirements, *pool.labels]
-    makers = [model for model in MODELS if model.is_representative and model.scheduler.provisions]
-    domains = {line.key.partition("/")[0] for line in lines}
-    if by_keys := [model for model in makers if not domains.isdisjoint(model.label_rules.domains)]:
-        return list({model.cloud.id: model for model in reversed(by_keys)}.values())[::-1]
+    if by_keys := _models_by_keys(lines):
+        return by_keys
     clouds = [cloud for cloud in CLOUDS if any(_is_clue(line, cloud) for line in lines)]
-    usual = (
-        provider.model(c, None, None) if c in provider.clouds else default_model(c)
-        for c in clouds or provider.clouds
-    )
-    return [
-        model if model.scheduler.provisions else default_model(model.cloud.id) for model in usual
-    ]
+    return [_model_with_node_pools(cloud, provider) for cloud in clouds or provider.clouds]
+
+
+def _models_by_keys(lines: list[Requirement]) -> list[AnyModel]:
+    """For each cloud, the first model with NodePools whose own keys are among the lines."""
+    domains = {line.key.partition("/")[0] for line in lines}
+    by_cloud: dict[str, AnyModel] = {}
+    for model in representatives():
+        if model.node_classes and domains.intersection(model.label_rules.domains):
+            by_cloud.setdefault(model.cloud.id, model)
+    return list(by_cloud.values())
+
+
+def _model_with_node_pools(cloud: str, provider: TypeProvider) -> AnyModel:
+    """The cloud's model in use or, if that makes only node groups, its default."""
+    if cloud in provider.clouds and (model := provider.model(cloud, None, None)).node_classes:
+        return model
+    return default_model(cloud)
 
 
 def _is_clue(line: Requirement, cloud: str) -> bool:

@@ -83,6 +83,6 @@ class Schedule:
         A pod is relaxed only when every pool has refused it.
         """
         taking = (placement for placement in self.placements(workload) if placement.fits.possible)
-        ordered = sorted(taking, key=lambda p: (not p.template.model.scheduler.provisions, p.step))
+        ordered = sorted(taking, key=lambda p: (not p.template.is_provisioned, p.step))
         last = next((n for n, placement in enumerate(ordered) if placement.fits.sure), len(ordered))
         return ordered[: last + 1]

@@ -14,7 +14,8 @@ from skuref.kubernetes.pod_topology import HostPort
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.resources import total
 from skuref.kubernetes.taints import Taint
-from skuref.node_models.node_model import Advice
+from skuref.node_models.readers import Advice
+from skuref.node_models.scheduler import Provisioner
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.fit import FreeResources
 from skuref.scheduling.overlays import Reach, overlaid_capacity
@@ -26,7 +27,6 @@ from skuref.scheduling.type_set import NO_TYPES, NOTHING, Match, TypeSet
 Millis: TypeAlias = dict[str, int]
 """Requests, in thousandths."""
 _ONE_SLOT = {keys.PODS: Quantity.of(1)}
-_RESTRICTED = frozenset({keys.HOSTNAME})
 
 
 class DaemonOverhead(NamedTuple):
@@ -128,7 +128,7 @@ class NodeClaimTemplate:
             if self.model.scheduler.pod_level_resources
             else demand.without_pod_level
         )
-        added = self.types.config and self.model.added_on_admission(self.types.config, workload)
+        added = self.types.config and self.types.config.added_on_admission(workload)
         return own | added if added else own
 
     def holding(
@@ -187,17 +187,24 @@ class NodeClaimTemplate:
     @cached_property
     def launched_last(self) -> TypeSet:
         """The selected types that a launch drops while any other remains."""
-        types, is_last = self.index.types, self.model.is_launched_last
+        types, is_last = self.index.types, self.model.scheduler.is_launched_last
         return TypeSet.of(p for p in self.selected.possible if is_last(types[p], self.capacity(p)))
 
-    def advice(self, lacking: str, amount: Quantity) -> Advice | None:
+    def advice(self, lacking: str) -> Advice | None:
         """What in the pool's NodeClass leaves a pod short of a resource or a label's value."""
-        config, node_class = self.types.config, self.types.node_class
-        return (
-            self.model.advice(lacking, amount, node_class, config)
-            if config and node_class
-            else None
+        classes, config, node_class = (
+            self.model.node_classes,
+            self.types.config,
+            self.types.node_class,
         )
+        if classes and config and node_class:
+            return classes.advice(lacking, node_class, config)
+        return None
+
+    @property
+    def is_provisioned(self) -> bool:
+        """Whether its nodes are chosen for pending pods, unlike those of a node group."""
+        return isinstance(self.model.scheduler, Provisioner)
 
     def untolerated(self, pod: Pod) -> list[Taint]:
         """The pool's taints that the pod does not tolerate."""
@@ -214,21 +221,13 @@ class NodeClaimTemplate:
         return hides_taints or any(line.allowed is None for line in pod.lines)
 
     def ignored_key(self, workload: Workload) -> str | None:
-        """What makes Karpenter ignore the pod: matchFields, or a key that it refuses."""
-        if self.pool is None or not self.model.scheduler.provisions:
+        """What makes the pool's scheduler ignore the pod: matchFields, or a key that it refuses."""
+        if self.pool is None:
             return None
-        rules = self.index.rules
-        for line in workload.required_lines:
-            key = rules.canonical(line.key)
-            if line.allowed is None or (
-                self.pool.is_provisioner and key in self.types.requirements
-            ):
-                continue
-            if key in _RESTRICTED or (
-                key not in self.index.well_known and rules.restricts(key, False)
-            ):
-                return key
-        return "matchFields" if workload.uses_match_fields else None
+        accepted = self.index.well_known
+        if self.pool.is_provisioner:
+            accepted = accepted.union(self.types.requirements)
+        return self.model.scheduler.ignored_key(workload, self.index.rules, accepted)
 
     def narrowed(
         self, own: Requirements, wanted: Requirements
@@ -260,8 +259,8 @@ class NodeClaimTemplate:
 
     def _is_foreign(self, key: str) -> bool:
         """With no pool to ask, a custom key is let pass, but not another maker's."""
-        is_old = key == "karpenter.sh/provisioner-name" or key == self.model.node_class_key
-        return key.startswith("karpenter.") and not is_old
+        names_a_pool_or_class = key in (keys.PROVISIONER, self.index.node_class_key)
+        return key.startswith("karpenter.") and not names_a_pool_or_class
 
     def _runs_on(self, daemon_set: Workload) -> TypeSet:
         """Where that is undecided, the DaemonSet is counted."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from skuref.core import keys
 from skuref.core.breakdown import DeclaredLabels
@@ -15,18 +15,11 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, View
 from skuref.core.quantity import ZERO
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.type_set import NO_TYPES, Match, TypeSet
 
 K = TypeVar("K")
-
-_KARPENTER_KEYS = frozenset(
-    {
-        *(keys.ARCH, keys.OS, keys.WINDOWS_BUILD, keys.INSTANCE_TYPE),
-        *(keys.REGION, keys.ZONE, keys.CAPACITY_TYPE, keys.NODE_POOL),
-    }
-)
 
 
 class TypeIndex:
@@ -34,7 +27,7 @@ class TypeIndex:
 
     def __init__(
         self,
-        model: NodeModel[Any, Any],
+        model: AnyModel,
         types: Iterable[InstanceType],
         declared: Iterable[str],
         placements: Callable[[str], Iterable[DeclaredLabels]] | None = None,
@@ -56,12 +49,12 @@ class TypeIndex:
         self._offered: dict[Mapping[str, ValueSet], Match] = {}
         self._amounts: dict[tuple[str, str], Amounts] = {}
         self.well_known = self.declared | self.rules.also_well_known | self.rules.per_node
-        self.well_known |= _KARPENTER_KEYS if model.scheduler.provisions else {keys.HOSTNAME}
+        self.well_known |= model.scheduler.well_known_keys
+        self.node_class_key = model.node_classes.label_key if model.node_classes else ""
 
     def view(self, instance_type: InstanceType) -> View:
         """The resources that scheduling goes by: a provisioner's belief, or else the machine's."""
-        provisions = self.model.scheduler.provisions
-        return instance_type.karpenter if provisions else instance_type.corrected
+        return instance_type.view(self.model.scheduler.view)
 
     def amounts(self, section: Literal["capacity", "allocatable"], resource: str) -> Amounts:
         """One resource of every type. Where a source has no capacity, allocatable stands in."""

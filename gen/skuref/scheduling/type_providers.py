@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,11 +14,9 @@ from skuref.core.instance_type import InstanceType
 from skuref.documents import Field
 from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
-from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model, model_named, models_named
 from skuref.scheduling.type_index import TypeIndex
-
-AnyModel: TypeAlias = NodeModel[Any, Any]
 
 
 class ConfiguredTypes(Struct, frozen=True):
@@ -70,12 +68,15 @@ class CatalogTypes:
     def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
         """A model that the user named outranks the release of Karpenter's Deployment."""
         for asked in self.catalog.asked_models:
-            same_kind = newest is None or asked.node_class_kinds == newest.node_class_kinds
-            if asked.cloud.id == cloud and same_kind:
+            is_same_maker = newest is None or asked.node_classes is newest.node_classes
+            if asked.cloud.id == cloud and is_same_maker:
                 return asked
         newest = newest or default_model(cloud)
-        name = newest.at_release(controller.release) if controller and controller.release else None
-        return next((m for m in models_named(name or "") if m.cloud.id == cloud), newest)
+        if controller and controller.release:
+            for model in models_named(newest.release.model_name(controller.release) or ""):
+                if model.cloud.id == cloud:
+                    return model
+        return newest
 
     def configured(
         self,
@@ -91,24 +92,23 @@ class CatalogTypes:
                 settings = settings.with_defaults(controller_settings(model, controller))
         names = catalog.names(model.cloud.id)
         listed: tuple[str, ...] = ()
+        members = names
+        config = model.configure(settings)
         if pool and pool.group:
             listed = pool.group.types if all(line.allowed for line in pool.requirements) else ()
-            members = [name for name in names if name in listed or not listed]
-            config = model.configure_group(settings, pool.group, list(map(self.facts, members)))
-        else:
+            members = [name for name in names if name in listed] if listed else names
+            config = model.node_groups.configure(config, pool.group, list(map(self.facts, members)))
+        elif model.node_classes:
             node_class = node_class or catalog.node_class(model)
-            settings = settings.with_defaults(model.default_settings)
-            config = model.configure(settings, node_class, pool.kubelet if pool else None)
+            config = model.node_classes.configure(
+                config, node_class, pool.kubelet if pool else None
+            )
         # Classes that differ only in name share one computation.
         substance = (replace(config, description="", unevaluated=()), listed)
         if substance not in self._indexes:
             self._indexes[substance] = TypeIndex(
                 model,
-                (
-                    catalog.computed(name, config).type
-                    for name in names
-                    if name in listed or not listed
-                ),
+                (catalog.computed(name, config).type for name in members),
                 catalog.computed(names[0], config).karpenter.labels,
                 lambda name: model.placements(self.facts(name), config),
             )
@@ -133,7 +133,7 @@ class ExportedTypes:
         for cloud in self.clouds:
             own = [member for member in types if member.cloud == cloud]
             model = model_named(own[0].model if own else "", cloud)
-            keys = (model.glossary.keys() & set(declared)) - model.lacks.keys()
+            keys = (model.label_rules.glossary.keys() & set(declared)) - model.release.lacks.keys()
             self._indexes[cloud] = TypeIndex(model, own, keys)
 
     def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
@@ -157,7 +157,7 @@ class ExportedTypes:
 
 def controller_settings(model: AnyModel, controller: Controller) -> dict[str, str]:
     """The settings that the options of Karpenter's Deployment stand for."""
-    options = model.controller_options.items()
+    options = model.scheduler.controller_options.items()
     return {
         setting: controller.options[name] for name, setting in options if name in controller.options
     }

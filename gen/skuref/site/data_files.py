@@ -48,7 +48,7 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
 
 def _cloud(config: Configuration) -> dict[str, Any]:
     model, rules = config.model, config.model.label_rules
-    has_pools = model.scheduler.provisions
+    classes = model.node_classes
     return {
         "title": model.cloud.title,
         "namePrefix": model.cloud.name_prefix,
@@ -56,8 +56,8 @@ def _cloud(config: Configuration) -> dict[str, Any]:
         "grouping": rules.grouping,
         "typeNameKeys": rules.type_name_keys,
         "zoneId": rules.zone_id,
-        "nodeClass": (model.api_groups[0], model.node_class_kinds[0]) if has_pools else None,
-        "fitView": "karpenter" if has_pools else "corrected",
+        "nodeClass": (classes.group, classes.kinds[0]) if classes else None,
+        "fitView": model.scheduler.view,
     }
 
 

@@ -77,7 +77,9 @@ def _labels(types: Sequence[InstanceType], model: str, listed: set[str]) -> Iter
     unknown = {key: times for key, times in every_unknown.items() if key in label_keys()}
     for key in sorted((values.keys() | unknown.keys()) - listed):
         term = label_keys().get(key, _ADDED_BY_A_RULE)
-        counterparts = ((c.title, default_model(c.id).key_for(term.role)) for c in CLOUDS.values())
+        counterparts = (
+            (c.title, default_model(c.id).label_rules.key_for(term.role)) for c in CLOUDS.values()
+        )
         yield Label(
             key=key,
             twins=[],
@@ -99,7 +101,7 @@ def _labels(types: Sequence[InstanceType], model: str, listed: set[str]) -> Iter
 
 
 def _home(key: str) -> str:
-    homes = {model.cloud.title for model in MODELS if key in model.glossary}
+    homes = {model.cloud.title for model in MODELS if key in model.label_rules.glossary}
     return homes.pop() if len(homes) == 1 else _SHARED
 
 

@@ -88,7 +88,7 @@ class Relatives:
         ]
 
     def _newest_and_plainest(self, instance_type: InstanceType) -> tuple[int, int, str]:
-        key = self._catalog.models[instance_type.cloud].key_for("generation") or ""
+        key = self._catalog.models[instance_type.cloud].label_rules.key_for("generation") or ""
         (generation,) = instance_type.karpenter.labels.get(key, ("0",))
         return -int(generation), len(instance_type.name), instance_type.name
 

@@ -55,7 +55,10 @@ def encode(hits: Iterable[Hit]) -> bytes:
 def type_hits(catalog: Catalog, relatives: Relatives, urls: Urls) -> Iterator[Hit]:
     """One for each type, each family and each kind of GPU."""
     gpus: Counter[str] = Counter()
-    gpu_keys = {cloud: model.key_for("gpu-name") or "" for cloud, model in catalog.models.items()}
+    gpu_keys = {
+        cloud: model.label_rules.key_for("gpu-name") or ""
+        for cloud, model in catalog.models.items()
+    }
     for member in catalog.types:
         shape, gpu = (
             relatives.shapes[member.name],

@@ -20,7 +20,7 @@ from skuref.corrections.predicates import fact_types
 from skuref.export.tables import encode
 from skuref.kubernetes.node_pools import NodePool
 from skuref.node_models.node_model import Configuration
-from skuref.node_models.registry import MODELS
+from skuref.node_models.registry import representatives
 from skuref.similarity.node_groups import compatible_types
 from skuref.site import type_parts
 from skuref.site.relatives import Relatives
@@ -155,7 +155,7 @@ class TypePages:
 
     def _maker_row(self, member: TypeFacts, config: Configuration) -> Markup:
         model, outcome = config.model, member.outcome
-        facts = outcome.reported if model.scheduler.provisions else outcome.corrected
+        facts = outcome.reported if model.scheduler.view == "karpenter" else outcome.corrected
         if model.launchability(facts, config).possible is False:
             return self._maker(model.title)
         own = model.breakdowns(facts, config)
@@ -184,7 +184,7 @@ class TypePages:
 def _makers(catalog: Catalog, cloud: str) -> list[Configuration]:
     """The site's own models, and then one for each other maker."""
     own = catalog.all_configurations[cloud]
-    others = (model for model in MODELS if model.cloud.id == cloud and model.is_representative)
+    others = (model for model in representatives() if model.cloud.id == cloud)
     return [*own, *(catalog.configure(m) for m in others if all(m is not c.model for c in own))]
 
 

@@ -157,13 +157,13 @@ def label_row(
 def unknown(config: Configuration, source: Source, names: tuple[str, ...]) -> dict[str, Any]:
     """What the source lacks, and how to fill it in."""
     model = config.model
-    labels = model.glossary.keys() & set(names)
+    labels = model.label_rules.glossary.keys() & set(names)
     extended = any("/" in name for name in set(names) - labels)
     return {
         "cloud": model.cloud.id,
         "is_bundled": source.name.startswith(BUNDLED),
         "names": list(dict.fromkeys(map(keys.short, names))),
         "fetch_helps": bool(labels),
-        "page_helps": extended and default_model(model.cloud.id).has_published_page,
+        "page_helps": extended and bool(default_model(model.cloud.id).release.with_published),
         "doubts": [unevaluated.problem for unevaluated in config.unevaluated],
     }

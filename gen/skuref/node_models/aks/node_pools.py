@@ -1,8 +1,11 @@
 """AKS node pools, as `az aks nodepool list`, `az aks show` and the REST API print them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
+from skuref.clouds.azure.facts import AzureFacts
 from skuref.core import keys
 from skuref.core.quantity import Quantity
 from skuref.documents import Field
@@ -10,6 +13,8 @@ from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.kubernetes.requirements import one_of, read_labels
 from skuref.kubernetes.taints import Taint, parse_taint
+from skuref.node_models.aks.configuration import AksConfiguration
+from skuref.node_models.readers import NodeGroups
 from skuref.node_models.shared.aks_nodes import DOMAIN, REGIONAL_ZONE
 
 _SPOT_TAINT = Taint(f"{DOMAIN}scalesetpriority", "spot", "NoSchedule")
@@ -25,14 +30,29 @@ class AgentPool(NodeGroup, frozen=True, kw_only=True):
     windows: bool
 
 
-def read_groups(manifest: Manifest) -> list[NodePool]:
-    """The pools in one pool's JSON, in a cluster's, or in a REST list."""
-    root = manifest.root
-    listed = next(
-        (found for key in ("agentpoolprofiles", "value") if (found := _fields(root)[key])), root
-    )
-    entries = list(listed) if isinstance(listed.value, list) else [listed]
-    return [_pool(entry, fields) for entry in entries if (fields := _fields(entry))["vmsize"]]
+class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
+    """The JSON of one pool, of a cluster, or of a REST list."""
+
+    kinds = ("",)
+
+    def read(self, manifest: Manifest) -> list[NodePool]:
+        """Each entry that names a size."""
+        top = _fields(manifest.root)
+        listed = top["agentpoolprofiles"] or top["value"] or manifest.root
+        entries = list(listed) if isinstance(listed.value, list) else [listed]
+        return [_pool(entry, fields) for entry in entries if (fields := _fields(entry))["vmsize"]]
+
+    def configure(
+        self, usual: AksConfiguration, group: NodeGroup, members: Sequence[AzureFacts]
+    ) -> AksConfiguration:
+        """The pool's version chooses the rule."""
+        if not isinstance(group, AgentPool):
+            return usual
+        config = usual.at_version(group.version, group.max_pods)
+        description = f"node pool {group.name} ({config.description})"
+        return replace(
+            config, os_disk_gib=group.os_disk_gib, windows=group.windows, description=description
+        )
 
 
 def _fields(entry: Field) -> Mapping[str, Field]:

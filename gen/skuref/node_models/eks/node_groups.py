@@ -1,8 +1,11 @@
 """EKS node groups, as an eksctl ClusterConfig and `aws eks describe-nodegroup` give them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
+from skuref.clouds.aws.facts import AwsFacts
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import Quantity
@@ -11,8 +14,11 @@ from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.kubernetes.requirements import one_of, read_labels
 from skuref.kubernetes.taints import Taint, parse_taint, read_taints
+from skuref.node_models.eks.configuration import DEFAULT_DISK_GIB, EksConfiguration
+from skuref.node_models.eks.resources import managed_pods
+from skuref.node_models.readers import NodeGroups
 from skuref.node_models.shared.kubelet import Kubelet, read_kubelet
-from skuref.node_models.shared.values import Unknown, Value, known, read_value
+from skuref.node_models.shared.values import Unevaluated, Unknown, Value, known, read_value
 
 MANAGED, SELF_MANAGED = "eks-managed", "eks-self-managed"
 CAPACITY_TYPE = "eks.amazonaws.com/capacityType"
@@ -46,19 +52,47 @@ class EksGroup(NodeGroup, frozen=True, kw_only=True):
     """An instanceSelector: vCPUs, memory in MiB, GPUs and architecture."""
 
 
-def read_groups(manifest: Manifest) -> list[NodePool]:
-    """The node groups in one object."""
-    root = manifest.root
-    if manifest.kind == "clusterconfig" and manifest.api[0] == "eksctl.io":
-        return [
-            _from_eksctl(entry, root, model)
-            for key, model in (("managedNodeGroups", MANAGED), ("nodeGroups", SELF_MANAGED))
-            for entry in root[key]
-        ]
-    described = root.value.get("nodegroup", root.value)
-    if not manifest.kind and isinstance(described, dict) and "nodegroupName" in described:
-        return [_from_description(root["nodegroup"] or root)]
-    return []
+class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
+    """The groups of one model, managed or self-managed."""
+
+    kinds = ("clusterconfig", "")
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+
+    def read(self, manifest: Manifest) -> list[NodePool]:
+        """Those of an eksctl file, or the one that the CLI describes."""
+        root = manifest.root
+        if manifest.kind:
+            key = "managedNodeGroups" if self._model == MANAGED else "nodeGroups"
+            entries = root[key] if manifest.api[0] == "eksctl.io" else ()
+            return [_from_eksctl(entry, root, self._model) for entry in entries]
+        described = root.value.get("nodegroup", root.value)
+        if self._model == MANAGED and isinstance(described, dict) and "nodegroupName" in described:
+            return [_from_description(root["nodegroup"] or root)]
+        return []
+
+    def configure(
+        self, usual: EksConfiguration, group: NodeGroup, members: Sequence[AwsFacts]
+    ) -> EksConfiguration:
+        """What the file says outranks the settings."""
+        if not isinstance(group, EksGroup):
+            return usual
+        values = (group.family, group.max_pods, group.disk_gib, *group.kubelet.unevaluated)
+        config = replace(
+            usual,
+            family=known(group.family or usual.family),
+            capped=usual.capped and not group.has_own_ami,
+            max_pods=group.max_pods or usual.max_pods,
+            prefix_delegation=usual.prefix_delegation or group.prefix_delegation,
+            disk_gib=known(group.disk_gib or DEFAULT_DISK_GIB),
+            kubelet=group.kubelet,
+            selector=group.selector,
+            unevaluated=tuple(value for value in values if isinstance(value, Unevaluated)),
+        )
+        limits = [managed_pods(facts, config)[0] for facts in members if config.selects(facts)]
+        description = f"node group {group.name} ({config.summary()})"
+        return replace(config, group_pods=min(limits, default=None), description=description)
 
 
 def _from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:

@@ -13,7 +13,7 @@ from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.edits import Edit
 from skuref.node_models.karpenter_aws.configuration import FAMILIES, AwsConfiguration
 from skuref.node_models.karpenter_aws.resources import eni_pods
-from skuref.node_models.node_model import Advice
+from skuref.node_models.readers import Advice
 from skuref.node_models.shared.values import known
 
 # How nodeadm, Bottlerocket's TOML and the kubelet's flags spell each field.
@@ -49,7 +49,7 @@ def check_node_class(
         yield codes.WINDOWS_EVICTION.at(at, message, fix)
 
 
-def advice(lacking: str, amount: Quantity, at: Field, config: AwsConfiguration) -> Advice | None:
+def advice(lacking: str, at: Field, config: AwsConfiguration) -> Advice | None:
     """Larger types help neither a small volume nor the wrong operating system."""
     family, spec = known(config.family), at["spec"]
     if family is None:

@@ -4,8 +4,11 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from skuref.core.instance_type import Resources
 from skuref.core.quantity import Quantity
+from skuref.kubernetes.pods import Workload
 from skuref.node_models.node_model import Configuration
+from skuref.node_models.shared.ec2_resources import PRIVATE_IPV4
 from skuref.node_models.shared.kubelet import Kubelet
 from skuref.node_models.shared.values import Unevaluated, Value
 
@@ -75,3 +78,14 @@ class AwsConfiguration(Configuration, frozen=True, kw_only=True):
     def windows_build(self) -> str | None:
         """The build of Windows, if the family is known to be one."""
         return None if isinstance(self.family, Unevaluated) else self.family.windows_build
+
+    @property
+    def is_linux(self) -> bool:
+        """Whether the family is not known to be one of Windows."""
+        return not self.windows_build
+
+    def added_on_admission(self, workload: Workload) -> Resources:
+        """EKS makes each Windows pod request an address of the node's one interface."""
+        if self.windows_build and workload.needs_windows and not workload.host_network:
+            return {PRIVATE_IPV4: Quantity.of(1)}
+        return {}

@@ -71,5 +71,5 @@ EC2NodeClass/v1:
     tags:
     userData:
 
-EC2NodeClass/v1beta1: {}
-AWSNodeTemplate/v1alpha1: {}
+EC2NodeClass/v1beta1: {removed_in: "1.1"}
+AWSNodeTemplate/v1alpha1: {removed_in: "0.33"}

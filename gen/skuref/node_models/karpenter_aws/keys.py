@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from skuref.core import keys
 from skuref.node_models.label_rules import LabelRules
+from skuref.node_models.shared import ec2_labels
 from skuref.node_models.shared.ec2_labels import ALIASES, KARPENTER_PREFIX, ZONE_ID, retired_values
 
 DOMAIN = "karpenter.k8s.aws"
@@ -21,6 +22,8 @@ def label_rules(lacks: Mapping[str, str]) -> LabelRules:
     closed = ("kubernetes.io", "k8s.io") if "open-kubernetes-domains" in lacks else ()
     reserved = () if f"{keys.CAPACITY_TYPE}=reserved" in lacks else ("reserved",)
     return LabelRules(
+        glossary=ec2_labels.GLOSSARY,
+        keys_by_fact={"network_mbps": (NETWORK_BANDWIDTH,)},
         name_start="instance-",
         domains=(DOMAIN,),
         restricted_domains=(DOMAIN, "karpenter.sh", *closed),

@@ -1,7 +1,6 @@
 """The labels that Karpenter gives an EC2 instance type."""
 
 from functools import cache, lru_cache
-from typing import Any
 
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core.breakdown import DeclaredLabels, label
@@ -9,7 +8,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.keys import CAPACITY_TYPE, OS, WINDOWS_BUILD
 from skuref.node_models.karpenter_aws.configuration import AmiFamily, AwsConfiguration
 from skuref.node_models.karpenter_aws.keys import RESERVATION_KEYS
-from skuref.node_models.node_model import NodeModel
+from skuref.node_models.node_model import AnyModel
 from skuref.node_models.shared import ec2_labels
 from skuref.node_models.shared.ec2_labels import KARPENTER_PREFIX
 from skuref.node_models.shared.values import Unevaluated, Value
@@ -21,10 +20,8 @@ def labels(facts: AwsFacts, config: AwsConfiguration) -> DeclaredLabels:
 
 
 @lru_cache(maxsize=4096)
-def _labels(
-    facts: AwsFacts, model: NodeModel[Any, Any], family: Value[AmiFamily]
-) -> DeclaredLabels:
-    lacks, hardware = model.lacks, ec2_labels.hardware_labels(facts)
+def _labels(facts: AwsFacts, model: AnyModel, family: Value[AmiFamily]) -> DeclaredLabels:
+    lacks, hardware = model.release.lacks, ec2_labels.hardware_labels(facts)
     if "neuron-info" in lacks:
         hardware |= _inference_labels(facts)
     found = {

@@ -20,7 +20,9 @@ def launch(facts: AwsFacts, config: AwsConfiguration) -> Launchability:
 def _node_class_obstacles(facts: AwsFacts, config: AwsConfiguration) -> Iterator[str]:
     if not config.from_node_class:
         return
-    drops_a1 = config.family is FAMILIES["AL2023"] and "al2023-drops-a1" not in config.model.lacks
+    drops_a1 = (
+        config.family is FAMILIES["AL2023"] and "al2023-drops-a1" not in config.model.release.lacks
+    )
     if drops_a1 and facts.family == "a1":
         yield "AL2023 does not run on a1."
     if config.windows_build and architecture(facts) == "arm64":

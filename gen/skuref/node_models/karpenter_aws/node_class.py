@@ -1,22 +1,22 @@
 """Reading an EC2NodeClass into a configuration."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from skuref.clouds.aws.facts import AwsFacts
 from skuref.core.quantity import Quantity
 from skuref.documents import Field
-from skuref.kubernetes.nodes import Node
+from skuref.node_models.karpenter_aws import checks, keys
 from skuref.node_models.karpenter_aws.configuration import (
     FAMILIES,
     AmiFamily,
     AwsConfiguration,
-    AwsSettings,
     Interface,
 )
-from skuref.node_models.node_model import NodeModel
-from skuref.node_models.settings import Settings
+from skuref.node_models.readers import NodeClasses
 from skuref.node_models.shared.kubelet import read_kubelet
 from skuref.node_models.shared.values import (
     Unevaluated,
@@ -27,23 +27,33 @@ from skuref.node_models.shared.values import (
 )
 
 
-def configure(
-    model: NodeModel[Any, Any], settings: Settings, node_class: Field | None, kubelet: Field | None
+class Ec2NodeClasses(NodeClasses[AwsFacts, AwsConfiguration]):
+    """EC2NodeClass, and the AWSNodeTemplate that came before it."""
+
+    group = keys.DOMAIN
+    kinds = ("EC2NodeClass", "AWSNodeTemplate")
+    crds = Path(__file__).with_name("crds.yaml")
+
+    check = staticmethod(checks.check_node_class)
+    advice = staticmethod(checks.advice)
+
+    def configure(
+        self, usual: AwsConfiguration, node_class: Field | None, kubelet: Field | None
+    ) -> AwsConfiguration:
+        """A pool's own kubelet block outranks that of the class."""
+        if node_class is None and not kubelet:
+            return usual
+        return _configure(usual, node_class or Field(None, ""), kubelet)
+
+
+def _configure(
+    default: AwsConfiguration, node_class: Field, kubelet: Field | None
 ) -> AwsConfiguration:
-    """`kubelet` is the block that older NodePools carry themselves."""
-    default = AwsConfiguration(
-        model=model,
-        memory_overhead=settings.common.vm_memory_overhead_percent,
-        reserved_enis=settings.of(AwsSettings).reserved_enis,
-        description="AL2023 with default settings",
-    )
-    if node_class is None and not kubelet:
-        return default
-    node_class = node_class or Field(None, "")
+    model = default.model
 
     def spec(name: str) -> Field:
         field = node_class["spec"][name]
-        return field.holding(None) if f"EC2NodeClass.spec.{name}" in model.lacks else field
+        return field.holding(None) if f"EC2NodeClass.spec.{name}" in model.release.lacks else field
 
     kubelet = kubelet or spec("kubelet")
     family = read_value(node_class, _family) or default.family
@@ -56,7 +66,7 @@ def configure(
         "raid0": read_value(spec("instanceStorePolicy"), _raid0),
         "interfaces": read_value(spec("networkInterfaces"), _interfaces),
     }
-    reservations = read_kubelet(kubelet, _counts_soft_eviction(model.lacks, assumed_family))
+    reservations = read_kubelet(kubelet, _counts_soft_eviction(model.release.lacks, assumed_family))
     unevaluated = [value for value in values.values() if isinstance(value, Unevaluated)]
     if group := spec("placementGroupSelector"):
         problem = f"{group.path}: the placement group's strategy is known only to EC2"
@@ -137,20 +147,3 @@ def _describe(config: AwsConfiguration, node_class: Field) -> str:
     }
     owner = f"EC2NodeClass {node_class['metadata']['name'].prose()}" if node_class else "NodePool"
     return f"{owner.strip()} ({', '.join(part for part, applies in parts.items() if applies)})"
-
-
-def configure_for_node(usual: AwsConfiguration, node: Node) -> AwsConfiguration:
-    """The usual configuration, or the defaults of the node's AMI family if that is another."""
-    if node.windows and not usual.windows_build:
-        name = "Windows2022"
-    elif "bottlerocket" in node.os_image.lower() and not usual.from_node_class:
-        name = "Bottlerocket"
-    else:
-        return usual
-    return AwsConfiguration(
-        model=usual.model,
-        memory_overhead=usual.memory_overhead,
-        reserved_enis=usual.reserved_enis,
-        family=FAMILIES[name],
-        description=f"{name} with default settings",
-    )

@@ -73,7 +73,9 @@ def _pods(facts: AwsFacts, config: AwsConfiguration) -> Breakdown:
 
 def _pods_reserved_for(facts: AwsFacts, config: AwsConfiguration, pods: Breakdown) -> int | None:
     if (family := known(config.family)) and family.reserves_for_eni_pods:
-        set_aside = config.reserved_enis if "reserves-for-all-enis" in config.model.lacks else 0
+        set_aside = (
+            config.reserved_enis if "reserves-for-all-enis" in config.model.release.lacks else 0
+        )
         return eni_pods(facts, config, set_aside)[0]
     return None if pods.capacity is None else pods.capacity.value
 
@@ -96,7 +98,7 @@ def _devices(facts: AwsFacts, config: AwsConfiguration) -> dict[str, int | None]
     if config.interfaces is not None:
         interfaces = known(config.interfaces)
         counts[ec2.EFA] = None if interfaces is None else sum(nic.efa_only for nic in interfaces)
-    if "neuron-info" in config.model.lacks:
+    if "neuron-info" in config.model.release.lacks:
         counts[ec2.NEURON] = sum(number for _, _, number in inference_devices(facts))
         counts[ec2.NEURON_CORE] = 0
     return counts

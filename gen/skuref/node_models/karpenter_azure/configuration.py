@@ -1,12 +1,11 @@
 """The configuration that Azure sizes are computed for: settings and an AKSNodeClass."""
 
 from collections.abc import Callable
-from typing import Any
 
 from msgspec.structs import replace
 
 from skuref.documents import Field, PlaceholderError
-from skuref.node_models.node_model import Configuration, NodeModel
+from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.settings import Settings
 from skuref.node_models.shared.aks_nodes import AzureSettings
 from skuref.node_models.shared.values import Unknown
@@ -34,20 +33,29 @@ class AzureConfiguration(Configuration, frozen=True, kw_only=True):
         return self.settings.api == "v1alpha2"
 
 
-def configure(
-    model: NodeModel[Any, Any], settings: Settings, node_class: Field | None, kubelet: Field | None
+def without_node_class(model: AnyModel, settings: Settings) -> AzureConfiguration:
+    """What the settings alone give."""
+    azure = settings.of(AzureSettings)
+    config = AzureConfiguration(
+        model=model,
+        memory_overhead=settings.common.vm_memory_overhead_percent,
+        description="",
+        settings=azure,
+        max_pods=azure.default_pods,
+    )
+    return replace(config, description=_describe(config, None))
+
+
+def with_node_class(
+    usual: AzureConfiguration, node_class: Field | None, kubelet: Field | None
 ) -> AzureConfiguration:
     """`kubelet` is the block that older NodePools carry themselves."""
-    own, overhead = settings.of(AzureSettings), settings.common.vm_memory_overhead_percent
-    default_pods = own.default_pods
-    config = AzureConfiguration(
-        model=model, memory_overhead=overhead, description="", settings=own, max_pods=default_pods
-    )
+    config = usual
     spec = (node_class or Field(None, ""))["spec"]
     pods = kubelet["maxPods"] if kubelet and kubelet["maxPods"] else spec["maxPods"]
     launch = spec["security"]["trustedLaunch"]
     readers: dict[str, Callable[[], object]] = {
-        "max_pods": lambda: pods.integer(default_pods),
+        "max_pods": lambda: pods.integer(usual.settings.default_pods),
         "os_disk_gb": lambda: spec["osDiskSizeGB"].integer(_OS_DISK_GB),
         "os_sku": lambda: "AzureLinux" if "AzureLinux" in spec["imageFamily"].text() else "Ubuntu",
         "fips": lambda: spec["fipsMode"].text() == "FIPS",

@@ -1,7 +1,10 @@
 """The label keys of Karpenter's Azure provider."""
 
+from pathlib import Path
+
 from skuref.core import keys
-from skuref.core.instance_type import Labels
+from skuref.core.frozen import FrozenDict
+from skuref.node_models import glossary
 from skuref.node_models.label_rules import LabelRules
 from skuref.node_models.shared import aks_nodes
 from skuref.node_models.shared.aks_nodes import REGIONAL_ZONE
@@ -14,6 +17,16 @@ ULTRA_SSD = f"{SKU}storage-ultra-ssd"
 PRIORITY_KEYS = (f"{AKS}priority", f"{AKS}scalesetpriority")
 
 LABEL_RULES = LabelRules(
+    glossary=FrozenDict(
+        {**glossary.load(Path(__file__).with_name("glossary.yaml")), **aks_nodes.GLOSSARY}
+    ),
+    keys_by_fact={
+        "vcpus": (f"{SKU}cpu", f"{AKS}sku-cpu", keys.CPU),
+        "memory_gib": (f"{SKU}memory", f"{AKS}sku-memory", keys.MEMORY),
+        "architecture": (keys.ARCH,),
+        "gpus": (f"{SKU}gpu-count", *keys.GPUS),
+        "premium_storage": (f"{SKU}storage-premium-capable",),
+    },
     name_start="sku-",
     type_name_keys=(f"{SKU}name",),
     domains=(DOMAIN, AKS.rstrip("/")),
@@ -59,11 +72,3 @@ LABEL_RULES = LabelRules(
         f"{AKS}fips_enabled": ("true",),
     },
 )
-
-KEYS_BY_FACT: Labels = {
-    "vcpus": (f"{SKU}cpu", f"{AKS}sku-cpu", keys.CPU),
-    "memory_gib": (f"{SKU}memory", f"{AKS}sku-memory", keys.MEMORY),
-    "architecture": (keys.ARCH,),
-    "gpus": (f"{SKU}gpu-count", *keys.GPUS),
-    "premium_storage": (f"{SKU}storage-premium-capable",),
-}

@@ -51,6 +51,7 @@ NodePool/v1:
             terminationGracePeriod: {pattern: '([0-9]+[smh])+', means: a duration such as 48h}
 
 NodePool/v1beta1:
+  removed_in: "1.1"
   required: [template]
   fields:
     weight: {range: [1, 100]}
@@ -74,6 +75,7 @@ NodePool/v1beta1:
             resources:
 
 Provisioner/v1alpha5:
+  removed_in: "0.33"
   fields:
     weight: {range: [1, 100]}
     requirements: *requirements

@@ -1,0 +1,76 @@
+"""The node model of Karpenter on Azure."""
+
+from pathlib import Path
+
+from skuref.clouds.azure import AZURE
+from skuref.clouds.azure.facts import AzureFacts
+from skuref.core.breakdown import Computation
+from skuref.core.frozen import FrozenDict
+from skuref.core.keys import NODE_POOL, OS, STORAGE
+from skuref.documents import Field
+from skuref.kubernetes.nodes import Node
+from skuref.node_models.karpenter_azure import configuration, keys, labels, launch, resources
+from skuref.node_models.karpenter_azure.configuration import AzureConfiguration
+from skuref.node_models.node_model import NodeModel
+from skuref.node_models.readers import Advice, NodeClasses, RealNodes
+from skuref.node_models.release import Release
+from skuref.node_models.scheduler import Provisioner
+from skuref.node_models.settings import ModelSettings, Settings
+from skuref.node_models.shared.aks_nodes import AzureSettings
+
+
+class AksNodeClasses(NodeClasses[AzureFacts, AzureConfiguration]):
+    """AKSNodeClass."""
+
+    group = keys.DOMAIN
+    kinds = ("AKSNodeClass",)
+    crds = Path(__file__).with_name("crds.yaml")
+
+    configure = staticmethod(configuration.with_node_class)
+
+    def advice(self, lacking: str, at: Field, config: AzureConfiguration) -> Advice | None:
+        """Larger sizes help neither a small OS disk nor a pod that needs Windows."""
+        if lacking == STORAGE:
+            return Advice("Larger sizes do not help: the NodeClass's osDiskSizeGB sets it.")
+        return Advice("Karpenter on Azure makes only Linux nodes.") if lacking == OS else None
+
+
+class KarpenterAzureNodes(RealNodes[AzureFacts, AzureConfiguration]):
+    """Nodes that name a NodePool."""
+
+    reservation_rules = staticmethod(resources.reservation_rules)
+
+    def made(self, node: Node) -> bool:
+        """Whether the node names a NodePool."""
+        return NODE_POOL in node.labels
+
+
+class KarpenterAzure(NodeModel[AzureFacts, AzureConfiguration]):
+    """Nodes that Karpenter launches for an AKSNodeClass."""
+
+    name = "karpenter-1.14"
+    title = "Karpenter 1.14"
+    maker = "Karpenter"
+    cloud = AZURE
+    label_rules = keys.LABEL_RULES
+    settings = ModelSettings(AzureSettings)
+    release = Release(aliases=("karpenter",))
+    scheduler = Provisioner(
+        predicts_capacity=True,
+        overlays=True,
+        controller_options=FrozenDict(VM_MEMORY_OVERHEAD_PERCENT="vm-memory-overhead-percent"),
+    )
+    node_classes = AksNodeClasses()
+    real_nodes = KarpenterAzureNodes()
+
+    breakdowns = staticmethod(resources.breakdowns)
+    launchability = staticmethod(launch.launch)
+    placements = staticmethod(labels.placements)
+
+    def configure(self, settings: Settings) -> AzureConfiguration:
+        """Ubuntu, with nothing set in a NodeClass."""
+        return configuration.without_node_class(self, settings)
+
+    def compute(self, facts: AzureFacts, config: AzureConfiguration) -> Computation:
+        """The labels and resources of the size."""
+        return Computation(labels.labels(facts, config), resources.breakdowns(facts, config))
