@@ -10,7 +10,9 @@ from typing import Any
 
 import msgspec
 
+from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Snapshot
+from skuref.core.instance_type import Offering
 from skuref.documents import write_atomically
 from skuref.export.tables import Tables
 from skuref.prices.price_file import PriceFile
@@ -27,6 +29,10 @@ FORMATS: dict[str, tuple[type, list[str]]] = {
 def schema(struct: type, markers: list[str]) -> bytes:
     body: dict[str, Any] = msgspec.json.schema(struct, schema_hook=lambda _: _QUANTITY)
     body["$defs"][struct.__name__]["required"] += markers
+    if offering := body["$defs"].get(Offering.__name__):
+        for cloud in CLOUDS.values():
+            (extended,) = msgspec.json.schema(cloud.offering_type)["$defs"].values()
+            offering["properties"] |= extended["properties"]
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return f"{json.dumps(draft | body, indent=2)}\n".encode()
 

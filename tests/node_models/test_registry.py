@@ -30,7 +30,9 @@ def test_a_cloud_and_a_model_from_outside_get_pages_and_exports(write, tmp_path)
 
 def test_only_clouds_and_node_models_know_a_clouds_spelling():
     spelling = re.compile(
-        r"standard_|[/\"']instance-(?!type)|sku-|k8s\.aws|azure\.com|amazonaws", re.I
+        r"standard_|[/\"']instance-(?!type)|sku-|k8s\.aws|azure\.com|amazonaws"
+        r"|next(token|link|pagelink)|\"clusterconfig|ultra.?ssd|(ec2|aks)nodeclass\b",
+        re.I,
     )
     for path in (ROOT / "gen/skuref").rglob("*.py"):
         if path.relative_to(ROOT / "gen/skuref").parts[0] not in ("clouds", "node_models"):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import skuref
 from skuref import Quantity
+from skuref.cluster.reading import load_cluster
 from skuref.plan import printers
 from skuref.plan.plan import make_plan
-from skuref.scheduling.cluster import read_cluster
 from tests.support.commands import run, run_json
 from tests.support.manifests import (
     AWS,
@@ -38,7 +38,7 @@ LARGE = pool(line(TYPE, "In", "m5.large"), ON_DEMAND)
 @pytest.fixture
 def plan(small, write):
     def planned(*objects, catalog=small, savings=False, level="current", path=None):
-        cluster = read_cluster([str(path or write("cluster.yaml", dump(*objects)))])
+        cluster = load_cluster([str(path or write("cluster.yaml", dump(*objects)))])
         made = make_plan(cluster, catalog, level)
         return json.loads(
             printers.as_json(made, made.search().run(lambda: None) if savings else [])
@@ -258,3 +258,17 @@ def test_applying_a_saving_gives_its_cost(plan, ask):
 
     check()
     assert len(applied) >= 5
+
+
+def test_types_and_prices_are_both_of_the_region_that_the_pool_names(plan, write, small_sources):
+    rows = "m5.large,0.1,us-east-1\nm5.large,0.15,sa-east-1\n"
+    catalog = skuref.load_catalog(
+        small_sources, prices=[write("p.csv", f"type,hourly,region\n{rows}")]
+    )
+
+    def planned_in(zone):
+        return plan(pool(M5, ON_DEMAND, line(ZONE, "In", zone)), workload(), catalog=catalog)
+
+    answer = planned_in("sa-east-1a")
+    assert (answer["hourly"], answer["prices"][0]["region"]) == ("0.15", "sa-east-1")
+    assert "eu-west-1, which has no prices" in json.dumps(planned_in("eu-west-1a")["findings"])

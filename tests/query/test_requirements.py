@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skuref.cluster.reading import load_cluster
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
-from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.commands import run
 from tests.support.filters import CONDITIONS
@@ -31,7 +31,7 @@ def test_exported_pools_select_exactly_the_launchable_types_of_the_filter(
     selected = set()
     if found:
         path = write("pools.yaml", "---\n".join(item.as_node_pool() for item in found))
-        explanation = explain(read_cluster([path]), providers)
+        explanation = explain(load_cluster([path]), providers)
         selected = {
             name for pool in explanation.pools for name in pool.index.names(pool.selected.sure)
         }

@@ -10,9 +10,9 @@ from decimal import Decimal
 import pytest
 import yaml
 
+from skuref.cluster.reading import load_cluster
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
-from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.browser import names, set_query, visit
 from tests.support.commands import ROOT, run, run_json, shell
@@ -59,7 +59,7 @@ def explained(bundled, write):
     providers = CatalogTypes(bundled)
 
     def evaluate(text):
-        found = explain(read_cluster([write("offered.yaml", text)]), providers)
+        found = explain(load_cluster([write("offered.yaml", text)]), providers)
         assert not [finding for finding in found.findings if finding.level == "error"], text
         return found
 

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from skuref.cluster.reading import load_cluster
 from skuref.explain import as_json
 from skuref.explain.explanation import explain
-from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.manifests import dump
 
@@ -47,7 +47,7 @@ def ask(small, providers, write):
     def answer(*objects, text=None, path=None, catalog=small, only=None):
         if catalog not in providers:
             providers[catalog] = CatalogTypes(catalog)
-        cluster = read_cluster([str(path or write("cluster.yaml", text or dump(*objects)))])
+        cluster = load_cluster([str(path or write("cluster.yaml", text or dump(*objects)))])
         printed = as_json.stream(explain(cluster, providers[catalog]), only)
         return Answer(**json.loads(b"".join(printed)))
 

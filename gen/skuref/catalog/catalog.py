@@ -18,7 +18,7 @@ from skuref.core import keys
 from skuref.core.breakdown import Computation
 from skuref.core.errors import InputError
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import InstanceType, Measurement, Workaround
+from skuref.core.instance_type import InstanceType, Measurement, PriceSource, TypePrice, Workaround
 from skuref.core.wording import near
 from skuref.corrections import engine, observed
 from skuref.corrections.rules import Level, Rule
@@ -29,7 +29,7 @@ from skuref.kubernetes.nodes import Node, Observations
 from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model
 from skuref.node_models.settings import Settings
-from skuref.prices.price_book import PriceBook
+from skuref.prices.price_book import PriceBook, RegionPrices
 
 
 class ComputedType(NamedTuple):
@@ -52,11 +52,14 @@ class Catalog:
         node_classes: Sequence[Manifest],
         observations: Observations,
         prices: PriceBook,
+        regions: Mapping[str, str],
     ) -> None:
         self.sources = tuple(reported.sources)
         self.warnings = list(reported.warnings)
         self.observations = observations
         self.prices = prices
+        self.regions = self._usual_regions = regions
+        """Each cloud's one region: that of its prices, and of the nodes of a plan."""
         self.rules_in_force = rules
         self.asked_models = tuple(models)
         self.given_settings = settings
@@ -106,17 +109,57 @@ class Catalog:
 
     def under(self, config: Configuration) -> "Catalog":
         """The same catalog, with one cloud's types computed for another configuration."""
-        other, cloud = copy.copy(self), config.model.cloud.id
+        other, cloud = self._copy(), config.model.cloud.id
         other.configurations = self.configurations | {cloud: config}
         other.models = self.models | {cloud: config.model}
+        return other
+
+    def in_regions(self, regions: Mapping[str, str]) -> "Catalog":
+        """The same catalog, with other regions for some clouds."""
+        other = self._copy()
+        other.regions = {**self.regions, **regions}
+        return other
+
+    def _copy(self) -> "Catalog":
+        """The copy shares each computed type, and none of the lists of them."""
+        other = copy.copy(self)
         for cached in ("types", "rules"):
             vars(other).pop(cached, None)
         return other
 
+    def prices_of(self, cloud: str) -> RegionPrices:
+        """A cloud's prices in its region or, if there are none there, in the usual one."""
+        prices = self.prices.in_region(cloud, self.regions[cloud])
+        if prices.source and len(self._currencies | prices.currencies.keys()) == 1:
+            return prices
+        return self.prices.in_region(cloud, self._usual_regions[cloud])
+
+    def price(self, name: str) -> TypePrice | None:
+        """A type's prices in its cloud's region."""
+        return self.prices_of(self._owners[name.lower()].cloud.id).price(name)
+
+    def priced(self, instance_type: InstanceType) -> InstanceType:
+        """The type as it is exported, with its price."""
+        return replace(instance_type, price=self.price(instance_type.name))
+
+    def price_advice(self, cloud: str) -> str:
+        """How to get better prices, if that is called for."""
+        return self.prices.advice(cloud, self.prices_of(cloud).region)
+
+    @property
+    def price_sources(self) -> tuple[PriceSource, ...]:
+        """What each cloud's prices rest on. A cloud with none is left out."""
+        return tuple(filter(None, (self.prices_of(cloud).source for cloud in self.regions)))
+
+    @cached_property
+    def _currencies(self) -> set[str]:
+        usual = (self.prices.in_region(*place) for place in self._usual_regions.items())
+        return {currency for prices in usual for currency in prices.currencies}
+
     @cached_property
     def types(self) -> tuple[InstanceType, ...]:
         """All types, by cloud, family and size."""
-        every = (self.computed(name).type for name in self._owners)
+        every = (self.priced(self.computed(name).type) for name in self._owners)
         return tuple(sorted(every, key=attrgetter("cloud", "family", "size")))
 
     def __contains__(self, name: str) -> bool:
@@ -127,7 +170,7 @@ class Catalog:
         name = name.strip()
         for prefix in ("", *(cloud.name_prefix for cloud in self.clouds.values())):
             if prefix + name in self:
-                return self.computed(prefix + name).type
+                return self.priced(self.computed(prefix + name).type)
         typed = name.lower()
         by_short_name: dict[str, str] = {}
         for cloud in self.clouds.values():
@@ -226,7 +269,6 @@ class Catalog:
             offerings=facts.offerings,
             current_generation=facts.current_generation,
             model=model.name,
-            price=self.prices.price(facts.name),
         )
         return ComputedType(instance_type, uncorrected, corrected)
 

@@ -28,7 +28,7 @@ from skuref.node_models.registry import (
     representatives,
     valid_names,
 )
-from skuref.prices.price_book import PriceBook
+from skuref.prices.price_book import PriceBook, regions_with_prices
 from skuref.prices.reading import NO_PRICES, GivenPrices, bundled_prices, read_prices
 from skuref.sources.reading import BUNDLED, CloudSource, PublishedPage, bundled_sources, read_source
 
@@ -98,14 +98,15 @@ def assemble(
         {name: fact_types(cloud.facts_type) for name, cloud in CLOUDS.items()},
     )
     reported = ReportedTypes(sources)
-    region = settings.common.region
-    owners = {name: owner.cloud.id for name, owner in reported.owners.items()}
     if prices is None:
-        prices = list(map(read_prices, _price_paths(inputs.prices, set(owners.values()))))
-    if region:
-        priced = PriceBook(prices, owners, region).covered
-        reported.limit_to(region, {cloud for cloud in priced if region in priced[cloud]})
-    book = PriceBook(prices, {name: owners[name] for name in reported.owners}, region)
+        prices = list(map(read_prices, _price_paths(inputs.prices, reported.by_cloud())))
+    if region := settings.common.region:
+        types = reported.by_cloud()
+        priced = {cloud for cloud in types if region in regions_with_prices(prices, types[cloud])}
+        reported.limit_to(region, priced)
+    book = PriceBook(prices, reported.by_cloud())
+    regions = {cloud: region or _usual_region(cloud, book) for cloud in reported.by_cloud()}
+    price_warnings = book.check(regions)
     node_classes = _node_classes(inputs.node_classes)
     clouds = list(dict.fromkeys(source.cloud for source in reported.sources))
     catalog = Catalog(
@@ -116,8 +117,9 @@ def assemble(
         list(node_classes.values()),
         read_observations(inputs.nodes),
         book,
+        regions,
     )
-    catalog.warnings += book.warnings
+    catalog.warnings += price_warnings
     catalog.warnings += [
         f"{part.file}:{part.line}: {part.problem}, so what depends on it is unknown."
         for config in catalog.configurations.values()
@@ -169,6 +171,11 @@ def _price_paths(given: Sequence[str], clouds: Collection[str]) -> list[str]:
     for path in given:
         paths = [] if path.lower() == NO_PRICES else [*paths, path]
     return paths
+
+
+def _usual_region(cloud: str, book: PriceBook) -> str:
+    regions = book.regions(cloud)
+    return regions[0] if len(regions) == 1 else CLOUDS[cloud].default_region
 
 
 def _models(

@@ -1,5 +1,6 @@
 """The facts of every type in the sources, before any rule is applied."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -93,6 +94,13 @@ class ReportedTypes:
             )
         for page in pages:
             self._add_published(page)
+
+    def by_cloud(self) -> dict[str, set[str]]:
+        """The names of each cloud's types, in lower case."""
+        names = defaultdict(set)
+        for name, owner in self.owners.items():
+            names[owner.cloud.id].add(name)
+        return dict(names)
 
     def limit_to(self, region: str, priced: set[str]) -> None:
         """Keep only the types, and the offerings, of one region.

@@ -5,12 +5,12 @@ import click
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
+from skuref.cluster.reading import load_cluster
 from skuref.core.errors import InputError
 from skuref.diff import printers
 from skuref.diff.changes import compare
 from skuref.diff.impact import impact
 from skuref.diff.sides import Side, read_side
-from skuref.scheduling.cluster import read_cluster
 
 
 @click.command("diff")
@@ -55,7 +55,7 @@ def diff_command(
     sides = _side(old, old_model, inputs), _side(new, new_model, inputs)
     terminal.warn(warning for side in sides if side.catalog for warning in side.catalog.warnings)
     diff = compare(*sides)
-    effect = impact(read_cluster(manifests), diff, *sides) if manifests else None
+    effect = impact(load_cluster(manifests), diff, *sides) if manifests else None
     if output_format == "json":
         terminal.write(printers.as_json(diff, effect))
     elif output_format == "markdown":

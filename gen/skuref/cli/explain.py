@@ -17,14 +17,13 @@ from skuref.core.wording import hint
 from skuref.documents.git import paths_from_top
 from skuref.explain import as_json
 from skuref.explain.acceptance import listed_codes
-from skuref.explain.explanation import explain
 from skuref.export.tables import document
 from skuref.findings import codes
+from skuref.project.project import Project
 from skuref.review import printers
 from skuref.review.base import read_sides
 from skuref.review.changes import FailOn, Review, review, without_base
 from skuref.review.sarif import as_sarif
-from skuref.scheduling.cluster import read_cluster
 from skuref.scheduling.type_providers import CatalogTypes
 
 
@@ -113,9 +112,10 @@ def explain_command(
         found = review(sides, CatalogTypes(load(inputs, any_model=True), cloud), ignored)
         _print_review(found, output_format, fail_on, verbose)
     else:
-        cluster, catalog = read_cluster(paths, exclude), load(inputs, any_model=True)
-        only = catalog.find(name) if name else None
-        explanation = explain(cluster, CatalogTypes(catalog, cloud), ignored)
+        project = Project(inputs, paths, exclude, cloud, ignored)
+        explanation = project.explanation
+        terminal.warn(project.catalog.warnings)
+        only = project.catalog.find(name) if name else None
         found = without_base(explanation)
         if output_format == "json":
             for chunk in as_json.stream(explanation, only.name if only else None, summary):

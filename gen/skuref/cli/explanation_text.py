@@ -15,6 +15,7 @@ from skuref.findings.finding import Finding
 from skuref.review import printers
 from skuref.review.changes import FailOn, Review
 from skuref.scheduling.placement import Placement
+from skuref.scheduling.type_providers import TypeProvider
 
 T = TypeVar("T")
 
@@ -96,14 +97,16 @@ def _workloads(explanation: Explanation, verbose: bool) -> None:
         terminal.say()
     examples = _EXAMPLES if len(explanation.workloads) <= _WORKLOADS // 2 else 1
     for scheduled in (*problems, *_first(others, room, verbose)):
-        _workload(scheduled, examples, verbose)
+        _workload(scheduled, explanation.provider, examples, verbose)
     _rest(others, room, verbose, "workload")
     for target in _first(explanation.targets, _TARGETS, verbose):
         terminal.say(sentences.target(target), bold=True)
     _rest(explanation.targets, _TARGETS, verbose, "HPA target")
 
 
-def _workload(scheduled: ScheduledWorkload, examples: int, verbose: bool) -> None:
+def _workload(
+    scheduled: ScheduledWorkload, provider: TypeProvider, examples: int, verbose: bool
+) -> None:
     def smallest(placement: Placement, most: int) -> list[str]:
         fits = smallest_types(placement, scheduled.cpu_at_target, most)
         return [f"{name}: {sentences.fit(fit)}" for name, fit in fits]
@@ -117,7 +120,7 @@ def _workload(scheduled: ScheduledWorkload, examples: int, verbose: bool) -> Non
     elif chosen:
         for line in smallest(chosen, examples):
             terminal.say(line, 2)
-    if chosen and (costs := cheapest_types(chosen, examples)):
+    if chosen and (costs := cheapest_types(chosen, provider, examples)):
         listed = "; ".join(map(sentences.cost, costs))
         terminal.say(f"Cheapest when full: {listed} ({price_basis(costs[0].price)})", 2)
 

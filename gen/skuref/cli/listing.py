@@ -105,7 +105,7 @@ def _table(chosen: list[columns.Column], rows: list[columns.Row], asked_about: s
 
 def _basis(catalog: Catalog, rows: list[columns.Row], shows_prices: bool) -> None:
     for cloud in dict.fromkeys(row.type.cloud for row in rows):
-        sources = (s for s in catalog.prices.sources if s.cloud == cloud and shows_prices)
+        sources = (s for s in catalog.price_sources if s.cloud == cloud and shows_prices)
         lead = f"{catalog.clouds[cloud].title} is computed for {catalog.models[cloud].title}."
         terminal.tell(" ".join((lead, *map(str, sources))))
 

@@ -16,7 +16,8 @@ from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
-from skuref.plugin.options import OVERRIDES, is_on_disk
+from skuref.plugin.options import OVERRIDES
+from skuref.project.keys import is_on_disk
 from skuref.site.staging import staged
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")

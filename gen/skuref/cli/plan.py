@@ -9,7 +9,6 @@ from skuref.cli.options import (
     FILE,
     catalog_options,
     format_option,
-    load,
     manifest_options,
     verbose_option,
 )
@@ -20,7 +19,7 @@ from skuref.plan import printers
 from skuref.plan.plan import Plan, has_node_pools, make_plan
 from skuref.plan.replicas import REPLICA_LEVELS, ReplicaLevel
 from skuref.plan.savings import Saving
-from skuref.scheduling.cluster import read_cluster
+from skuref.project.project import Project
 
 _ROWS = 12
 _QUICK_PODS = 1000
@@ -62,10 +61,12 @@ def plan_command(
       skuref plan cluster/
       skuref plan cluster/ --replicas max --prices data/aws-prices.json
     """
-    cluster = read_cluster(paths, exclude)
+    project = Project(inputs, paths, exclude, cloud)
+    cluster = project.cluster
     if not has_node_pools(cluster):
         raise InputError("holds no NodePool to plan with", ", ".join(map(name_of_path, paths)))
-    plan = make_plan(cluster, load(inputs, any_model=True), level, cloud)
+    terminal.warn(project.catalog.warnings)
+    plan = make_plan(cluster, project.catalog, level, cloud)
     savings = [] if no_savings else _savings(plan)
     if output_format == "json":
         terminal.write(printers.as_json(plan, savings))

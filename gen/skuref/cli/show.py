@@ -56,10 +56,11 @@ def show_command(names: tuple[str, ...], output_format: str, inputs: Inputs) -> 
         for config in catalog.all_configurations[member.cloud]
     ]
     if output_format == "json":
-        more = {"types": [computed.type for computed, _ in columns]} if len(columns) > 1 else {}
+        priced = [catalog.priced(computed.type) for computed, _ in columns]
+        more = {"types": priced} if len(columns) > 1 else {}
         terminal.write(document(type=types[0], **more))
     elif len(columns) > 1:
-        _side_by_side(columns)
+        _side_by_side(columns, catalog)
     else:
         _introduce(types[0], catalog)
         _resources(columns[0][0])
@@ -78,8 +79,8 @@ def _check_models(names: Sequence[str], clouds: list[str]) -> None:
         terminal.warn([problem])
 
 
-def _side_by_side(columns: list[tuple[ComputedType, Configuration]]) -> None:
-    types = [computed.type for computed, _ in columns]
+def _side_by_side(columns: list[tuple[ComputedType, Configuration]], catalog: Catalog) -> None:
+    types = [catalog.priced(computed.type) for computed, _ in columns]
     one_type = len({member.name for member in types}) == 1
     rows = [] if one_type else [["model", *(member.model for member in types)]]
     rows += (
@@ -128,7 +129,7 @@ def _price(found: InstanceType, catalog: Catalog) -> None:
         terminal.say(price_basis(price), 2)
     else:
         terminal.say("unknown", 2)
-    if advice := catalog.prices.advice(found.cloud):
+    if advice := catalog.price_advice(found.cloud):
         terminal.say(advice, 2)
 
 

@@ -8,21 +8,14 @@ import click
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.options import FILE, Command, catalog_options, format_option, load, verbose_option
-from skuref.core.errors import InputError
 from skuref.core.wording import count, some
 from skuref.export.tables import document
-from skuref.kubernetes.manifests import Manifest
-from skuref.kubernetes.node_pools import NodePool
-from skuref.kubernetes.nodes import read_observations
-from skuref.scheduling.cluster import read_node_groups
-from skuref.similarity import node_groups
-from skuref.similarity.flavours import flavours, guess_flavour
+from skuref.similarity.flavours import flavours
 from skuref.similarity.node_groups import Group, Options, Pair
-from skuref.similarity.planned_groups import NOT_EVALUATED, planned_groups
+from skuref.similarity.report import FREE_RESOURCES, judge_groups, read_groups
 
 _PAIRS_SHOWN = 6
-_FREE = "free resources"
-_WITH_REASON = {_FREE: f"{_FREE}, since no pods are given"}
+_WITH_REASON = {FREE_RESOURCES: f"{FREE_RESOURCES}, since no pods are given"}
 
 
 def _finite(ctx: click.Context, param: click.Parameter, ratio: float) -> float:
@@ -100,16 +93,16 @@ def similar_command(
     """
     if ignored and only:
         raise click.UsageError("--balancing-label cannot be used with --balancing-ignore-label.")
-    groups, warnings = _read_groups(paths, group_by, inputs)
+    groups, warnings = read_groups(paths, group_by, lambda: load(inputs, any_model=True))
     terminal.warn(warnings)
-    flavour = flavour or guess_flavour([group.sample for group in groups])
     options = Options(
-        flavour, memory_ratio, allocatable_ratio, free_ratio, frozenset(ignored), only
+        memory_ratio=memory_ratio,
+        allocatable_ratio=allocatable_ratio,
+        free_ratio=free_ratio,
+        ignore_labels=frozenset(ignored),
+        only_labels=only,
     )
-    pairs = node_groups.pairs(groups, options)
-    has_pods = all(group.sample.requested is not None for group in groups)
-    not_evaluated = [] if only or has_pods else [_FREE]
-    not_evaluated += NOT_EVALUATED if any(not group.nodes for group in groups) else ()
+    flavour, groups, pairs, not_evaluated = judge_groups(groups, options, flavour)
     if output_format == "json":
         listed = [
             {"name": group.name, "nodes": group.nodes, "node": group.sample.name}
@@ -136,28 +129,6 @@ def similar_command(
     if not_evaluated:
         text = "; ".join(_WITH_REASON.get(what, what) for what in not_evaluated)
         terminal.say(f"Not evaluated: {text}.")
-
-
-def _read_groups(
-    paths: tuple[str, ...], group_by: tuple[str, ...], inputs: Inputs
-) -> tuple[list[Group], list[str]]:
-    """A group that has real nodes is judged by them, and any other by its file."""
-    pools: list[NodePool] = []
-
-    def take_groups(manifest: Manifest) -> bool:
-        pools.extend(found := read_node_groups(manifest))
-        return bool(found)
-
-    nodes = read_observations(paths, take_groups).nodes
-    if not nodes and not pools:
-        problem = "holds measurements, but comparing groups takes whole nodes"
-        raise InputError(problem, ", ".join(paths))
-    real = node_groups.groups(nodes, group_by)
-    if not pools:
-        return real, []
-    planned, warnings = planned_groups(pools, load(inputs, any_model=True))
-    names = {group.name for group in real}
-    return [*real, *(group for group in planned if group.name not in names)], warnings
 
 
 def _pairs(pairs: list[Pair], verbose: bool) -> None:

@@ -83,3 +83,10 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     prices_in_lines: Callable[[str, Iterable[str]], Iterable[Price] | None] = lambda head, _: None
     """Likewise for a text that is too large to hold, of which `head` is the start."""
     record_warning: Callable[[F], str | None] | None = None
+    next_page_keys: tuple[str, ...] = ()
+    """Where its APIs' answers say that another page follows."""
+    offering_type: type[Offering] = Offering
+
+    def has_next_page(self, body: Any) -> bool:
+        """Whether a saved answer is one page of a longer one."""
+        return isinstance(body, dict) and any(body.get(key) for key in self.next_page_keys)

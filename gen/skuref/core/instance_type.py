@@ -4,7 +4,7 @@ These structs are also the exported JSON, so a field may be added but never rena
 """
 
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -52,6 +52,15 @@ class View(Struct, frozen=True):
         }
 
 
+class Feature(NamedTuple):
+    """Something that a cloud offers with a type in a whole region, or in some of its zones."""
+
+    name: str
+    title: str
+    in_region: bool
+    zones: tuple[str, ...]
+
+
 class Offering(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     """How one region offers a type. Zones go by the ids that all accounts are given."""
 
@@ -59,10 +68,12 @@ class Offering(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     zones: tuple[str, ...]
     zone_names: tuple[str, ...] | None = None
     spot: bool | None = None
-    ultra_ssd: bool = False
-    ultra_ssd_zones: tuple[str, ...] = ()
     restricted: bool = False
     restricted_zones: tuple[str, ...] = ()
+
+    def features(self) -> tuple[Feature, ...]:
+        """What a cloud's own kind of offering adds."""
+        return ()
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
@@ -150,6 +161,7 @@ class InstanceType(Struct, frozen=True, kw_only=True):
     current_generation: bool | None = None
     model: str = FIRST_MODEL
     price: TypePrice | None = None
+    """Filled in only for export, by `Catalog.priced`. Everything else asks the price book."""
 
     def view(self, name: ViewName) -> View:
         """The view of that name."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.core import keys
-from skuref.core.instance_type import VIEWS, InstanceType, Offering, View, ViewName
+from skuref.core.instance_type import VIEWS, Feature, InstanceType, Offering, View, ViewName
 from skuref.core.quantity import ZERO
 from skuref.diff.scope import (
     compared_clouds,
@@ -212,16 +212,13 @@ def _offering_changes(
 
 def _terms(offering: Offering) -> tuple[str, ...]:
     """An offering as a list: its zones, then what else holds of it."""
-    flags = {
-        "spot": offering.spot,
-        "ultra-ssd": offering.ultra_ssd,
-        "restricted": offering.restricted,
-    }
+    restriction = Feature("restricted", "", offering.restricted, offering.restricted_zones)
+    features = (*offering.features(), restriction)
     return (
         *sorted(offering.zones),
-        *(name for name, holds in flags.items() if holds),
-        *(f"ultra-ssd:{zone}" for zone in offering.ultra_ssd_zones),
-        *(f"restricted:{zone}" for zone in offering.restricted_zones),
+        *(["spot"] if offering.spot else []),
+        *(feature.name for feature in features if feature.in_region),
+        *(f"{feature.name}:{zone}" for feature in features for zone in feature.zones),
     )
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.core.wording import count, some
 from skuref.diff.changes import Diff
@@ -17,7 +18,6 @@ from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.kubernetes.requirements import one_of
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from skuref.cluster.cluster import Cluster
 from skuref.core.wording import hint
 from skuref.documents import Field
 from skuref.findings import codes
 from skuref.findings.codes import CODES
 from skuref.findings.finding import Finding
-from skuref.scheduling.cluster import Cluster
 
 ANNOTATION = "skuref/ignore"
 _OPTION = Field(None, "--ignore")

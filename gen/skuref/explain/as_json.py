@@ -1,6 +1,6 @@
 """An explanation as JSON. It can run to millions of cells, so it is written as it is made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Raw
@@ -14,7 +14,7 @@ from skuref.export.tables import SCHEMA, encode
 from skuref.kubernetes.node_pools import NodePool
 from skuref.scheduling.fit import FreeResources
 from skuref.scheduling.placement import Placement, replicas_cap
-from skuref.scheduling.resolution import UnevaluatedPool
+from skuref.scheduling.resolution import Resolution
 from skuref.scheduling.template import NodeClaimTemplate, millis
 from skuref.scheduling.type_set import TypeSet
 
@@ -46,7 +46,7 @@ def stream(
     yield encode(head).removesuffix(b"}") + b',"workloads":['
     separator = b"\n"
     for scheduled in explanation.workloads:
-        for entry in _entries(scheduled, unevaluated, summary):
+        for entry in _entries(scheduled, explanation.schedule.resolution, summary):
             yield separator + encode(entry)
             separator = b",\n"
     yield b"\n]}\n"
@@ -90,7 +90,7 @@ def _autoscaler(target: Target) -> dict[str, object]:
 
 
 def _entries(
-    scheduled: ScheduledWorkload, unevaluated: Sequence[UnevaluatedPool], summary: bool
+    scheduled: ScheduledWorkload, resolution: Resolution, summary: bool
 ) -> Iterator[dict[str, object]]:
     workload = scheduled.workload
     head = {"name": workload.name, "kind": workload.kind, "namespace": workload.namespace or None}
@@ -108,7 +108,7 @@ def _entries(
             else None,
         }
         if placement is scheduled.first_fit:
-            entry["cheapest"] = cheapest_types(placement, _CHEAPEST)
+            entry["cheapest"] = cheapest_types(placement, resolution.provider, _CHEAPEST)
         if summary:
             yield entry | {
                 "fits": len(placement.fits.sure),
@@ -116,7 +116,7 @@ def _entries(
             }
         else:
             yield entry | {"types": _types(placement, scheduled.cpu_at_target, fits)}
-    for pool, cloud, _ in unevaluated:
+    for pool, cloud, _ in resolution.unevaluated:
         rest = {
             "chosen": False,
             "requests": workload.requests,

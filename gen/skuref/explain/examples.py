@@ -2,14 +2,20 @@
 
 import heapq
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct
 
+from skuref.core import keys
 from skuref.core.instance_type import TypePrice
 from skuref.core.money import SHARE_PLACES, tidy
+from skuref.prices.price_book import RegionPrices
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
+from skuref.scheduling.type_index import TypeIndex
+from skuref.scheduling.type_providers import TypeProvider
+from skuref.scheduling.type_set import TypeSet
 
 
 class ReplicaCost(Struct, frozen=True):
@@ -30,17 +36,24 @@ def smallest_types(
     return [(index.types[p].name, placement.fit(p, cpu_at_target)) for p in positions]
 
 
-def cheapest_types(placement: Placement, most: int) -> list[ReplicaCost]:
+def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> list[ReplicaCost]:
     """The priced types on which a replica costs least, the smaller first on a tie."""
     index = placement.template.index
-    priced = placement.fits.sure & index.priced
-    costs = [
-        (price.on_demand / fit.replicas, position, fit.replicas, price)
-        for fit, types in (placement.by_fit(priced) if priced else ())
-        for position in types
-        if fit.replicas and (price := index.types[position].price) and price.on_demand
-    ]
+    prices = provider.prices_of(index.cloud.id)
+    if prices is None:
+        return []
+    costs = []
+    for fit, types in placement.by_fit(placement.fits.sure & _priced(index, prices)):
+        for position in types:
+            price = prices.price(index.types[position].name)
+            if fit.replicas and price and price.on_demand:
+                costs.append((price.on_demand / fit.replicas, position, fit.replicas, price))
     return [
         ReplicaCost(index.types[position].name, replicas, tidy(cost.quantize(SHARE_PLACES)), price)
         for cost, position, replicas, price in heapq.nsmallest(most, costs)
     ]
+
+
+@lru_cache(maxsize=64)
+def _priced(index: TypeIndex, prices: RegionPrices) -> TypeSet:
+    return index.where(lambda member: prices.lowest(member.name, keys.ON_DEMAND))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from skuref.cluster.cluster import Cluster
 from skuref.documents import Field
 from skuref.explain.acceptance import accept
 from skuref.explain.autoscaling import Target
@@ -13,7 +14,6 @@ from skuref.findings import codes
 from skuref.findings.finding import Finding, in_order
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule
@@ -77,6 +77,11 @@ class Explanation(NamedTuple):
     def pools(self) -> list[NodeClaimTemplate]:
         """Each pool that was evaluated."""
         return [template for template in self.schedule.templates if template.pool]
+
+    @property
+    def provider(self) -> TypeProvider:
+        """Where its types and prices come from."""
+        return self.schedule.resolution.provider
 
     def is_rejected(self, pool: NodePool) -> bool:
         """Whether the API server or Karpenter would refuse the pool, whatever it selects."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from skuref.cluster.cluster import Cluster
 from skuref.explain import autoscaling
 from skuref.explain.autoscaling import Target
 from skuref.explain.controller import judge_controller
@@ -18,7 +19,6 @@ from skuref.explain.validation import Scope, everything
 from skuref.explain.workloads import judge_workload, where_else
 from skuref.findings.finding import LEVELS, Finding
 from skuref.kubernetes.pods import Workload
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.schedule import Schedule
 
 

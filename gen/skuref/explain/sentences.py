@@ -3,6 +3,7 @@
 from collections import Counter
 from operator import attrgetter
 
+from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.core.money import rounded
 from skuref.core.quantity import readable
@@ -12,7 +13,6 @@ from skuref.explain.examples import ReplicaCost
 from skuref.explain.explanation import ScheduledWorkload
 from skuref.explain.real_memory import real_replicas
 from skuref.explain.reasons import label_reasons, shortfall, why_not
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.template import NodeClaimTemplate

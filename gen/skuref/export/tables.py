@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -11,7 +11,15 @@ from msgspec.structs import replace
 from skuref.catalog import Catalog
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
-from skuref.core.instance_type import VIEWS, InstanceType, PriceSource, Source, TypePrice, View
+from skuref.core.instance_type import (
+    VIEWS,
+    InstanceType,
+    Offering,
+    PriceSource,
+    Source,
+    TypePrice,
+    View,
+)
 from skuref.core.quantity import Quantity
 from skuref.core.version import VERSION
 from skuref.documents.csv_text import csv_text
@@ -19,6 +27,8 @@ from skuref.documents.stored import open_field, open_stored
 from skuref.node_models.registry import label_keys
 
 SCHEMA = 1
+
+OfferingType = TypeVar("OfferingType", bound=Offering)
 
 
 class Tables(Struct, frozen=True, kw_only=True):
@@ -43,7 +53,7 @@ def tables_of(catalog: Catalog) -> Tables:
             for cloud, configuration in catalog.configurations.items()
         },
         sources=catalog.sources,
-        prices=catalog.prices.sources,
+        prices=catalog.price_sources,
         types=catalog.types,
     )
 
@@ -79,14 +89,27 @@ def from_json(fields: dict[str, Raw], file: str) -> Tables:
     tables = open_stored(head | {"types": ()}, Tables, SCHEMA, file)
     seen: dict[Any, Any] = {}
     types = tuple(
-        _deduplicated(open_field(raw, InstanceType, f"types[{number}]", file), seen)
+        _deduplicated(_open_type(raw, f"types[{number}]", file), seen)
         for number, raw in enumerate(open_field(fields["types"], list[Raw], "types", file))
     )
-    if strangers := {member.cloud for member in types} - CLOUDS.keys():
-        raise InputError(f"unknown cloud {min(strangers)!r}. Upgrade skuref.", file)
     if len({member.name for member in types}) < len(types):
         raise InputError("the file is damaged: a type is listed twice", file)
     return replace(tables, types=types)
+
+
+class _Offerings(Struct, Generic[OfferingType]):
+    offerings: tuple[OfferingType, ...]
+
+
+def _open_type(raw: Raw, place: str, file: str) -> InstanceType:
+    member: InstanceType = open_field(raw, InstanceType, place, file)
+    if member.cloud not in CLOUDS:
+        raise InputError(f"unknown cloud {member.cloud!r}. Upgrade skuref.", file)
+    offering_type = CLOUDS[member.cloud].offering_type
+    if not member.offerings or offering_type is Offering:
+        return member
+    whole = open_field(raw, _Offerings[offering_type], place, file)  # type: ignore[valid-type]
+    return replace(member, offerings=whole.offerings)
 
 
 def _deduplicated(member: InstanceType, seen: dict[Any, Any]) -> InstanceType:

@@ -99,7 +99,7 @@ def read_observations(
             measured += measurements.read(document)
             continue
         manifests = _read_dump(document)
-        found = [_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
+        found = [read_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
         more_pods = list(filter(None, (_pod(m.root) for m in manifests if m.kind == "pod")))
         others = sum(take_other(m) for m in manifests if m.kind not in ("node", "pod"))
         if not found and not more_pods and not others and path in paths:
@@ -125,7 +125,8 @@ def _read_dump(document: Document) -> list[Manifest]:
     return describe.read(document) if describe.is_description(document) else parse(document)
 
 
-def _node(root: Field) -> Node:
+def read_node(root: Field) -> Node:
+    """Read a Node object."""
     return Node(
         name=root["metadata"]["name"].prose(),
         labels={key: value.prose() for key, value in root["metadata"]["labels"].items()},

@@ -15,9 +15,9 @@ from skuref.explain.reasons import closest_placement, refusal_text, why_not
 from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.pods import Workload
-from skuref.plan.batch import Pending
 from skuref.plan.region import RegionalTypes
 from skuref.plan.simulation import PlannedNode, Simulation
+from skuref.scheduling.packing import Pending
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate
 
@@ -76,10 +76,11 @@ def _of_pool(template: NodeClaimTemplate) -> Iterator[str]:
 
 
 def _of_cloud(cloud: str, result: Simulation, types: RegionalTypes) -> Iterator[str]:
-    region, priced_in = types.region(cloud), types.catalog.prices.regions.get(cloud)
-    if priced_in and priced_in != region:
+    region, prices = types.catalog.regions[cloud], types.catalog.prices_of(cloud)
+    if prices.source and prices.region != region:
         yield (
-            f"The nodes are in {region} and the prices of {priced_in}. Pass --set region={region}."
+            f"The nodes are in {region}, which has no prices, so these are of {prices.region}. "
+            "Pass that region's with --prices."
         )
     keys_used = {c.key for w in result.schedule.cluster.workloads for c in w.constraints}
     if keys_used - {keys.HOSTNAME}:
@@ -94,10 +95,11 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
     if not any(node.launch.rank is not None for node in nodes):
         return (
             f"No type for the nodes of pool {name} has a price, so the plan cannot rank them, and "
-            f"shows the smallest that fits. {catalog.prices.advice(index.cloud.id)}"
+            f"shows the smallest that fits. {catalog.price_advice(index.cloud.id)}"
         ).strip()
     sentences = []
-    if lacking := selected - index.where(lambda member: member.price):
+    prices = catalog.prices_of(index.cloud.id)
+    if lacking := selected - index.where(lambda member: prices.price(member.name)):
         sentences.append(
             f"{len(lacking):,} of the {count(len(selected), 'type')} of pool {name} have no price "
             f"({some(index.names(lacking))}), and are used only where no other will do."
@@ -108,7 +110,9 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
             f"The spot nodes of pool {name} have no price. On demand they would cost "
             f"{rounded(Decimal(ceiling), 4)} an hour."
         )
-    elif allows_spot and not selected & index.where(lambda t: t.price and t.price.spot):
+    elif allows_spot and not selected & index.where(
+        lambda member: prices.lowest(member.name, keys.SPOT)
+    ):
         sentences.append(
             f"Pool {name} allows spot, for which there are no prices, so it is planned on demand."
         )

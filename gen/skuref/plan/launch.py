@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import product
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from skuref.core import keys
 from skuref.core.money import tidy
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
-from skuref.prices.price_book import PriceBook, Rates
+from skuref.prices.price_book import Rates, RegionPrices
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.node_claim import NodeClaim
 from skuref.scheduling.overlays import Reach
@@ -55,8 +55,9 @@ class _Market(NamedTuple):
 class Launcher:
     """Holds the prices of each pool's offerings, after its overlays."""
 
-    def __init__(self, prices: PriceBook) -> None:
-        self._prices = prices
+    def __init__(self, prices_of: Callable[[str], RegionPrices]) -> None:
+        """`prices_of` gives a cloud's prices in the region of the plan."""
+        self._prices_of = prices_of
         self._markets = cache(self._find_markets)
 
     def preferred(self, claim: NodeClaim) -> Iterator[TypeSet]:
@@ -105,7 +106,8 @@ class Launcher:
         return [m for m in self._all(claim.template) if _admits(claim.requirements, m[:2])]
 
     def _find_markets(self, index: TypeIndex, overlays: tuple[Reach, ...]) -> list[_Market]:
-        rates = [self._prices.rates(member.name) for member in index.types]
+        prices = self._prices_of(index.cloud.id)
+        rates = [prices.rates(member.name) for member in index.types]
         has_zonal_prices = any(zone for own in rates for _, zone in own)
         markets, alike = [], {}
         for zone, kind in product(sorted(index.values(keys.ZONE)), (keys.ON_DEMAND, keys.SPOT)):

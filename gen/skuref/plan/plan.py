@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from skuref.catalog import Catalog
+from skuref.cluster.cluster import Cluster
 from skuref.core.errors import InputError
 from skuref.core.instance_type import PriceSource
 from skuref.explain.acceptance import accept
@@ -23,7 +24,6 @@ from skuref.plan.region import RegionalTypes
 from skuref.plan.replicas import ReplicaLevel, replicas_at
 from skuref.plan.savings import SavingsSearch
 from skuref.plan.simulation import Simulation, simulate
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.resolution import Resolution, resolve
 from skuref.scheduling.schedule import Schedule
 
@@ -77,9 +77,10 @@ def make_plan(
 ) -> Plan:
     """Plan a cluster that has NodePools. Raises InputError if none of them can be evaluated."""
     types = RegionalTypes(catalog, cluster, cloud)
+    catalog = types.catalog
     resolution = resolve(cluster, types)
     _refuse_unplannable(resolution)
-    schedule, launcher = Schedule(resolution), Launcher(catalog.prices)
+    schedule, launcher = Schedule(resolution), Launcher(catalog.prices_of)
     replicas, findings = replicas_at(level, schedule)
     result = simulate(schedule, replicas, launcher)
     findings += (finding for finding in validate(resolution).findings if finding.level == "error")
@@ -100,7 +101,7 @@ def make_plan(
             for w, p in result.pending.items()
         ],
         *costs.divide(result.nodes, catalog),
-        [source for source in catalog.prices.sources if source.cloud in clouds],
+        [source for source in catalog.price_sources if source.cloud in clouds],
         in_order(replace(finding, fix=None) for finding in standing),
         launcher,
     )

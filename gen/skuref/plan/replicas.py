@@ -8,7 +8,7 @@ from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.pods import Workload
-from skuref.plan.batch import is_planned
+from skuref.scheduling.packing import is_planned
 from skuref.scheduling.schedule import Schedule
 
 ReplicaLevel: TypeAlias = Literal["current", "min", "max"]

@@ -9,8 +9,8 @@ from skuref.core import keys
 from skuref.core.instance_type import InstanceType
 from skuref.core.money import tidy
 from skuref.kubernetes.pods import Workload
-from skuref.plan.batch import Pending, pack
 from skuref.plan.launch import Launch, Launcher
+from skuref.scheduling.packing import Pending, pack
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate
 
@@ -56,8 +56,10 @@ def simulate(
     schedule: Schedule, replicas: Mapping[Workload, int], launcher: Launcher
 ) -> Simulation:
     """Pack the replicas, and launch each node."""
-    nodes, pending, relaxed = pack(schedule, replicas, launcher)
-    planned = [PlannedNode(n.claim.template, launcher.launch(n.claim), n.pods) for n in nodes]
+    state, pending, relaxed = pack(schedule, replicas, preferred=launcher.preferred)
+    planned = [
+        PlannedNode(claim.template, launcher.launch(claim), pods) for claim, pods in state.nodes
+    ]
     return Simulation(schedule, planned, pending, relaxed)
 
 

@@ -32,6 +32,11 @@ class GivenPrices(NamedTuple):
     content: PriceFile
     warnings: tuple[str, ...] = ()
 
+    @property
+    def is_bundled(self) -> bool:
+        """Whether the prices came with skuref."""
+        return self.file.startswith(BUNDLED)
+
 
 def bundled_prices() -> list[str]:
     """The default prices: those of each cloud that has any bundled."""
@@ -65,7 +70,7 @@ def from_json(body: Any, file: str) -> GivenPrices:
             prices = cloud.prices_in_json(body)
         if prices is not None:
             given = _given(file, f"a saved answer of {cloud.title}'s price API", prices)
-            if body.get("NextToken") or body.get("NextPageLink"):
+            if cloud.has_next_page(body):
                 warning = f"{file}: This is one page of a longer answer, so prices are missing."
                 return given._replace(warnings=(warning,))
             return given

@@ -60,17 +60,14 @@ class Column(NamedTuple):
 
 def rows(catalog: Catalog, view: ViewName) -> list[Row]:
     """Every type in one view."""
-    found = []
-    for instance_type in catalog.types:
-        computed, outcome = (
-            catalog.computed(instance_type.name),
-            catalog.facts(instance_type.name).outcome,
-        )
+    every = []
+    for member in catalog.types:
+        computed, outcome = catalog.computed(member.name), catalog.facts(member.name).outcome
         if view == "karpenter":
-            found.append(Row(instance_type, computed.karpenter, outcome.reported))
+            every.append(Row(member, computed.karpenter, outcome.reported))
         else:
-            found.append(Row(instance_type, computed.corrected, outcome.corrected))
-    return found
+            every.append(Row(member, computed.corrected, outcome.corrected))
+    return every
 
 
 def columns(every: Sequence[Row], catalog: Catalog) -> dict[str, Column]:
@@ -162,7 +159,7 @@ def _prices(catalog: Catalog) -> Iterator[Column]:
     def hourly(kind: str) -> Callable[[Row], Cell]:
         return lambda row: (float(n),) if (n := getattr(row.type.price, kind, None)) else None
 
-    unit = next((f"{source.currency}/h" for source in catalog.prices.sources), "")
+    unit = next((f"{source.currency}/h" for source in catalog.price_sources), "")
     for name, title, cell in (
         ("price", "Price", hourly("on_demand")),
         ("spot-price", "Spot price", hourly("spot")),

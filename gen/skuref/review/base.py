@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from skuref.cluster.cluster import Cluster
+from skuref.cluster.documents import documents_of
+from skuref.cluster.reading import read_cluster, refuse_empty
+from skuref.cluster.search import Location, ManifestFile, find_files, in_place, is_searched
 from skuref.core.errors import InputError
 from skuref.core.quantity import MIB
 from skuref.documents import git
 from skuref.documents.files import STDIN, is_folder, name_of_path
 from skuref.kubernetes.manifests import LIMIT_MIB
-from skuref.kubernetes.search import Location, ManifestFile, find_files, in_place, is_searched
-from skuref.scheduling.cluster import Cluster, read_any_cluster, with_content
 
 _GIT = "git:"
 """What follows this is a ref, whatever files there are."""
@@ -49,9 +51,9 @@ def _sides(
     base: str, earlier: list[ManifestFile], current: list[ManifestFile], paths: Sequence[str]
 ) -> Sides:
     """The current side may be empty, as after a deletion, unless the base is too."""
-    before, after = read_any_cluster(earlier), read_any_cluster(current)
+    before, after = read_cluster(documents_of(earlier)), read_cluster(documents_of(current))
     if not any(before.roots()):
-        with_content(after, paths)
+        refuse_empty(after, paths)
     digests = {_digest(file) for file in earlier} - {None}
     unchanged = frozenset(file.name for file in current if _digest(file) in digests)
     return Sides(base, before, after, unchanged)
@@ -157,7 +159,7 @@ def _is_readable(file: ManifestFile) -> bool:
     """A change that repairs a broken file must not fail on it."""
     try:
         if file.is_named:
-            read_any_cluster([file])
+            read_cluster(documents_of([file]))
     except InputError:
         return False
     return True

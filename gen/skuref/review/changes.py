@@ -9,6 +9,8 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.cluster.cluster import Cluster
+from skuref.cluster.search import IGNORED
 from skuref.core.errors import InputError
 from skuref.core.quantity import ZERO, Quantity
 from skuref.explain.acceptance import accept
@@ -16,11 +18,9 @@ from skuref.explain.explanation import Explanation, ScheduledWorkload, explain
 from skuref.findings import codes
 from skuref.findings.finding import LEVELS, Finding, Level, in_order
 from skuref.kubernetes.pods import Workload
-from skuref.kubernetes.search import IGNORED
-from skuref.plan.plan import has_node_pools, make_plan
+from skuref.plan.plan import Plan, has_node_pools, make_plan
 from skuref.review.base import Sides
 from skuref.review.pairing import nearest_first, paired, paired_findings
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import CatalogTypes
 
@@ -105,7 +105,8 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
     moves = list(_moves(old, new))
     stranded = _unreported([w for w, move in moves if move.after is None], new)
     standing, accepted = accept(stranded, sides.after, [*ignored, codes.STALE_ACCEPTANCE.name])
-    plans = [_summary(side, types) for side in (sides.before, sides.after)]
+    before, after = _plan(sides.before, types), _plan(sides.after, types)
+    sources = [*before.prices, *after.prices] if before and after else []
     return Review(
         base=sides.base,
         findings=in_order([*findings, *standing]),
@@ -115,18 +116,14 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
         ignored_files=sum(file.reason == IGNORED for file in sides.after.skipped),
         pools=list(_pool_changes(old, new)),
         workloads=[move for _, move in moves],
-        plans=(plans[0], plans[1]) if plans[0] and plans[1] else None,
-        basis=[str(s) for s in types.catalog.prices.sources if s.cloud in _clouds(old, new)],
+        plans=(_summary(before), _summary(after)) if before and after else None,
+        basis=list(dict.fromkeys(map(str, sources))),
     )
 
 
 def _hides_a_change(finding: Finding, sides: Sides) -> bool:
     """Nothing is known of an edit to a file that neither side can read."""
     return finding.code == codes.UNREADABLE.name and finding.at.file not in sides.unchanged
-
-
-def _clouds(*sides: Explanation) -> set[str]:
-    return {template.types.cloud for side in sides for template in side.pools}
 
 
 def _pool_changes(old: Explanation, new: Explanation) -> Iterator[PoolChange]:
@@ -189,12 +186,15 @@ def _unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
     ]
 
 
-def _summary(cluster: Cluster, types: CatalogTypes) -> PlanSummary | None:
+def _plan(cluster: Cluster, types: CatalogTypes) -> Plan | None:
     if not has_node_pools(cluster):
         return None
     try:
-        plan = make_plan(cluster, types.catalog, "current", types.only_cloud)
+        return make_plan(cluster, types.catalog, "current", types.only_cloud)
     except InputError:
         return None
+
+
+def _summary(plan: Plan) -> PlanSummary:
     pending = sum(pods.replicas for pods in plan.pending)
     return PlanSummary(plan.result.hourly, plan.currency, len(plan.result.nodes), pending)

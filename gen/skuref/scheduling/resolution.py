@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from skuref.clouds.registry import CLOUDS
+from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.core.errors import InputError
 from skuref.documents import Field
@@ -14,7 +15,6 @@ from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.requirements import Requirement
 from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import default_model, model_of_class, models_named, representatives
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.type_providers import TypeProvider
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from skuref.cluster.cluster import Cluster
 from skuref.kubernetes.manifests import read_manifests
 from skuref.kubernetes.node_pools import read_pool
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.taints import PREFER_NO_SCHEDULE
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.overlays import apply_overlays
 from skuref.scheduling.placement import Placement, place
 from skuref.scheduling.relaxation import Pod, Policy, relaxations

@@ -86,11 +86,6 @@ class TypeIndex:
         return self.grouped(lambda t: [(*self.view(t).allocatable.items(), t.unknown)]).values()
 
     @cached_property
-    def priced(self) -> TypeSet:
-        """The types that have an on-demand price."""
-        return self.where(lambda member: member.price and member.price.on_demand)
-
-    @cached_property
     def current(self) -> TypeSet:
         """The types that are not known to be of a past generation."""
         return self.where(lambda member: member.current_generation is not False)

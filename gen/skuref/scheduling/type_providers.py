@@ -16,6 +16,7 @@ from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
 from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model, model_named, models_named
+from skuref.prices.price_book import RegionPrices
 from skuref.scheduling.type_index import TypeIndex
 
 
@@ -51,6 +52,9 @@ class TypeProvider(Protocol):
 
     def facts(self, name: str) -> Facts:
         """What the cloud reports of a type. Asked only where there is a configuration."""
+
+    def prices_of(self, cloud: str) -> RegionPrices | None:
+        """A cloud's prices, if any can be looked up."""
 
 
 class CatalogTypes:
@@ -118,6 +122,10 @@ class CatalogTypes:
         """What the cloud reports of a type."""
         return self.catalog.facts(name).outcome.reported
 
+    def prices_of(self, cloud: str) -> RegionPrices:
+        """A cloud's prices in the catalog's region."""
+        return self.catalog.prices_of(cloud)
+
 
 class ExportedTypes:
     """Types that cannot be computed again, so that NodeClasses have no effect."""
@@ -153,6 +161,9 @@ class ExportedTypes:
     def facts(self, name: str) -> Facts:
         """Tables have no facts."""
         raise LookupError(name)
+
+    def prices_of(self, cloud: str) -> None:
+        """Tables have no price book."""
 
 
 def controller_settings(model: AnyModel, controller: Controller) -> dict[str, str]:

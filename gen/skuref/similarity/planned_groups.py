@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from skuref.catalog import Catalog
+from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.core.instance_type import InstanceType
 from skuref.core.quantity import Quantity
 from skuref.core.wording import some
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.nodes import Node
-from skuref.scheduling.cluster import Cluster
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.type_providers import CatalogTypes

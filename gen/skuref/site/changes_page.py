@@ -1,19 +1,11 @@
 """What the site shows of the changes since its baseline."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 from skuref.diff.changes import Diff
 from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
-from skuref.diff.impact import Impact
-
-
-class Baseline(NamedTuple):
-    """Earlier tables by name, how the catalog differs, and what that does to the manifests."""
-
-    name: str
-    diff: Diff
-    impact: Impact | None
+from skuref.project.project import Baseline
 
 
 def changes_by_type(diff: Diff) -> dict[str, list[str]]:

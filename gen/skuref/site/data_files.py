@@ -9,7 +9,7 @@ from skuref.catalog import Catalog
 from skuref.core.instance_type import PriceSource
 from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import label_keys, name_starts
-from skuref.prices.price_book import PriceBook
+from skuref.prices.price_book import RegionPrices
 from skuref.query import columns
 from skuref.query.columns import Cell, Column, Row
 from skuref.site.urls import Urls
@@ -61,17 +61,19 @@ def _cloud(config: Configuration) -> dict[str, Any]:
     }
 
 
-def price_books(catalog: Catalog) -> Iterator[tuple[PriceSource, PriceBook]]:
+def price_regions(catalog: Catalog) -> Iterator[tuple[PriceSource, RegionPrices]]:
     """Each region that a reader may choose prices in, each cloud's usual one first."""
-    for source in catalog.prices.sources:
-        yield source, catalog.prices
-        if not catalog.settings.common.region:
-            yield from ((book.sources[0], book) for book in catalog.prices.elsewhere(source.cloud))
+    for usual in catalog.price_sources:
+        others = [] if catalog.settings.common.region else catalog.prices.regions(usual.cloud)
+        for region in dict.fromkeys([usual.region, *others]):
+            prices = catalog.prices.in_region(usual.cloud, region)
+            if prices.source and prices.currencies.keys() == {usual.currency}:
+                yield prices.source, prices
 
 
-def prices(catalog: Catalog, source: PriceSource, book: PriceBook) -> bytes:
+def prices(catalog: Catalog, source: PriceSource, in_region: RegionPrices) -> bytes:
     """Each type's price on demand and as spot in one region, and what they rest on."""
-    priced = ((name, book.price(name)) for name in catalog.names(source.cloud))
+    priced = ((name, in_region.price(name)) for name in catalog.names(source.cloud))
     by_type = {name: (p.on_demand, p.spot, p.date) for name, p in priced if p}
     return msgspec.json.encode(
         {"basis": str(source), "currency": source.currency, "types": by_type}

@@ -60,7 +60,7 @@ def cloud(catalog: Catalog, relatives: Relatives, name: str) -> dict[str, Any]:
     return {
         "cloud": catalog.clouds[name],
         "configuration": Variant(catalog.configurations[name]).description,
-        "price_advice": catalog.prices.advice(name).replace("`", ""),
+        "price_advice": catalog.price_advice(name).replace("`", ""),
         "tally": tally([member for member in catalog.types if member.cloud == name]),
         "families": [
             family_row(family, members)

@@ -24,6 +24,7 @@ from skuref.plan import printers
 from skuref.plan.plan import Plan, has_node_pools, make_plan
 from skuref.plan.savings import Saving
 from skuref.scheduling.template import NodeClaimTemplate
+from skuref.scheduling.type_providers import TypeProvider
 from skuref.sources.reading import source_name
 
 _EXAMPLES = 3
@@ -149,17 +150,22 @@ class PoolPages:
             "requirements": types.lines,
             "overlays": template.overlays,
             "daemon_sets": [daemon_set.name for daemon_set, _ in template.daemon_sets],
-            "workloads": [_workload(own, template) for own in self._explanation.workloads],
+            "workloads": [
+                _workload(scheduled, template, self._explanation.provider)
+                for scheduled in self._explanation.workloads
+            ],
             "selected": [_type_row(template, position) for position in template.selected.sure],
             "undecided": index.names(template.selected.undecided),
         }
 
 
-def _workload(scheduled: ScheduledWorkload, template: NodeClaimTemplate) -> dict[str, Any]:
+def _workload(
+    scheduled: ScheduledWorkload, template: NodeClaimTemplate, provider: TypeProvider
+) -> dict[str, Any]:
     placement = scheduled.placement_in(template)
     is_first = placement is scheduled.first_fit
     smallest = smallest_types(placement, scheduled.cpu_at_target, _EXAMPLES)
-    cheapest = cheapest_types(placement, _EXAMPLES) if is_first else []
+    cheapest = cheapest_types(placement, provider, _EXAMPLES) if is_first else []
     return {
         "title": scheduled.workload.title,
         "requests": sentences.requests(scheduled),

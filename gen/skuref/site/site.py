@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from skuref.catalog import Catalog
 from skuref.core.instance_type import InstanceType
-from skuref.explain.explanation import Explanation
 from skuref.export import tables as exported_tables
 from skuref.findings.codes import CODES
+from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
 from skuref.site import changes_page, data_files, labels_page, overviews, search_index
-from skuref.site.changes_page import Baseline
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
@@ -43,19 +42,18 @@ class Site:
     """The pages and data files for one catalog. Each is worked out only when it is asked for."""
 
     def __init__(
-        self,
-        catalog: Catalog,
-        explanation: Explanation | None,
-        baseline: Baseline | None,
-        template_folders: list[Path],
-        directory_urls: bool,
+        self, project: Project, template_folders: list[Path], directory_urls: bool
     ) -> None:
-        self.catalog, self._explanation, self._baseline = catalog, explanation, baseline
+        catalog, baseline = project.catalog, project.baseline
+        explanation = project.explanation if project.manifests else None
+        self.catalog = catalog
+        self._explanation = explanation
+        self._baseline = baseline
         self._pools = PoolPages(explanation, catalog) if explanation else None
         self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
         self._relatives = Relatives(catalog)
         self._models = model_variants(catalog)
-        self._variants = [variant for own in self._models.values() for variant in own]
+        self._variants = [variant for variants in self._models.values() for variant in variants]
         self._labels = labels_page.labels(catalog, self._variants)
         self._changes = changes_page.changes_by_type(baseline.diff) if baseline else {}
         self._sections = {
@@ -73,7 +71,7 @@ class Site:
             template_folders,
             self.urls,
             sources=catalog.sources,
-            price_sources=catalog.prices.sources,
+            price_sources=catalog.price_sources,
             only_region=catalog.settings.common.region,
             clouds=catalog.clouds,
             label_keys={key for entry in entries for key in (entry.key, *entry.twins)},
@@ -132,7 +130,7 @@ class Site:
         yield "explore.json", partial(data_files.explorer, catalog, self.urls)
         for name in dict.fromkeys(variant.model for variant in self._variants if variant.model):
             yield f"data/explore-{name}.json", partial(self._explorer_under, name)
-        books = list(data_files.price_books(catalog))
+        books = list(data_files.price_regions(catalog))
         names = slugs(f"{source.cloud}-{source.region}" for source, _ in books)
         files = []
         for source, book in books:

@@ -94,8 +94,7 @@ def _listing(body: Any, file: str) -> CloudSource:
         return CloudSource(file, decoded)
     for cloud in CLOUDS.values():
         if (records := cloud.records(body)) is not None:
-            cut_short = isinstance(body, dict) and (body.get("NextToken") or body.get("nextLink"))
-            return _from_records(cloud, records, file, bool(cut_short))
+            return _from_records(cloud, records, file, cloud.has_next_page(body))
     if isinstance(body, dict) and "types" in body and "sources" in body:
         raise InputError("these are exported tables, which only a diff or a baseline takes.", file)
     raise InputError(f"not a source. {_what_a_source_is()}", file)

@@ -23,4 +23,5 @@ AWS = Cloud(
     usual_zones=lambda region: tuple(region + letter for letter in "abc"),
     prices_in_json=prices.in_json,
     prices_in_lines=prices.in_lines,
+    next_page_keys=("NextToken",),
 )

@@ -24,4 +24,6 @@ AZURE = Cloud(
     region_of_zone=names.region_of_zone,
     usual_zones=lambda region: tuple(f"{region}-{number}" for number in "123"),
     prices_in_json=prices.in_json,
+    next_page_keys=("nextLink", "NextPageLink"),
+    offering_type=facts.AzureOffering,
 )

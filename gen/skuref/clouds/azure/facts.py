@@ -9,15 +9,27 @@ from skuref.clouds.azure import names
 from skuref.clouds.azure.records import Capability, Record, Region
 from skuref.clouds.cloud import Facts
 from skuref.clouds.snapshot import Entry, Snapshot
-from skuref.core.instance_type import Offering
+from skuref.core.instance_type import Feature, Offering
 from skuref.core.quantity import GB, MIB
 
 UNPARSED_FAMILY = "other"
 
 
+class AzureOffering(Offering, frozen=True):
+    """An offering, with where it can have Ultra SSD disks."""
+
+    ultra_ssd: bool = False
+    ultra_ssd_zones: tuple[str, ...] = ()
+
+    def features(self) -> tuple[Feature, ...]:
+        """Ultra SSD."""
+        return (Feature("ultra-ssd", "Ultra SSD", self.ultra_ssd, self.ultra_ssd_zones),)
+
+
 class AzureFacts(Facts, frozen=True, kw_only=True):
     """A size's capabilities. None means that the source lacks one."""
 
+    offerings: tuple[AzureOffering, ...] | None
     vcpus_available: int | None
     constrained: bool
     memory_gib: float
@@ -124,14 +136,14 @@ def memory_class(facts: AzureFacts) -> str:
     return "arm" if (facts.architecture or "").lower() == "arm64" else "x86"
 
 
-def _offerings(regions: dict[str, Any] | None) -> tuple[Offering, ...] | None:
+def _offerings(regions: dict[str, Any] | None) -> tuple[AzureOffering, ...] | None:
     if regions is None:
         return None
     read = msgspec.convert(regions, dict[str, Region])
     return tuple(_offering(name, region) for name, region in sorted(read.items()))
 
 
-def _offering(name: str, region: Region) -> Offering:
+def _offering(name: str, region: Region) -> AzureOffering:
     has = _Capabilities(region.capabilities)
     ultra_ssd_zones = {
         zone
@@ -145,7 +157,7 @@ def _offering(name: str, region: Region) -> Offering:
         if restriction.type.lower() == "zone"
         for zone in restriction.restriction_info.zones
     }
-    return Offering(
+    return AzureOffering(
         region=name,
         zones=tuple(sorted(region.zones)),
         spot=has.flag("LowPriorityCapable"),

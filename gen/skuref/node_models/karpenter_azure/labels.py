@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from skuref.clouds.azure import names
-from skuref.clouds.azure.facts import AzureFacts
+from skuref.clouds.azure.facts import AzureFacts, AzureOffering
 from skuref.core.breakdown import DeclaredLabels, label
-from skuref.core.instance_type import Offering
 from skuref.core.keys import ARCH, CAPACITY_TYPE, INSTANCE_TYPE, OS, REGION, ZONE
 from skuref.core.quantity import GB, MIB
 from skuref.node_models.karpenter_azure.configuration import AzureConfiguration
@@ -93,7 +92,7 @@ def placements(facts: AzureFacts, config: AzureConfiguration) -> Iterator[Declar
 _ON_DEMAND = {"on-demand": "regular"}
 
 
-def _zones(offering: Offering, config: AzureConfiguration) -> Iterator[DeclaredLabels]:
+def _zones(offering: AzureOffering, config: AzureConfiguration) -> Iterator[DeclaredLabels]:
     closed = offering.restricted_zones if config.settings.honour_restrictions else ()
     zones = [zone for zone in offering.zones if zone not in closed]
     if config.legacy:

@@ -1,10 +1,8 @@
-"""The read stage: from files to the objects that bear on scheduling."""
+"""The objects of one cluster that bear on scheduling."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
@@ -12,30 +10,20 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.cluster.documents import Skipped
 from skuref.core.errors import InputError
-from skuref.core.wording import count, near
-from skuref.documents import Document, Field, PlaceholderError
-from skuref.documents.files import name_of_path
+from skuref.documents import Document, Field
 from skuref.kubernetes import autoscalers, node_pools
 from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.controller import Controller, read_controller
 from skuref.kubernetes.edits import Edit, edited
 from skuref.kubernetes.manifests import Manifest, parse
 from skuref.kubernetes.node_pools import NodePool, Overlay
-from skuref.kubernetes.owners import LiveObject, without_offspring
+from skuref.kubernetes.nodes import Node, read_node
+from skuref.kubernetes.owners import LiveObject
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload, read_workloads
-from skuref.kubernetes.repository import TEMPLATE, Skipped, read_repository
-from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults, read_limit_range
-from skuref.kubernetes.search import ManifestFile, find_files, in_place
-from skuref.node_models.registry import MODELS, model_of_class, node_class_kinds
-
-_KINDS_BY_GROUP = {
-    "apps": ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
-    "autoscaling": ("HorizontalPodAutoscaler",),
-    "batch": ("CronJob", "Job"),
-    node_pools.API_GROUP: ("NodeOverlay", "NodePool", "Provisioner"),
-}
-_GPU_SHARING = re.compile(r"(?is)(?:time-?slicing|\bmps\b).{0,400}?replicas\W{1,5}(\d{1,4})")
+from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults
+from skuref.node_models.registry import MODELS, model_of_class
 
 
 class Cluster(Struct, kw_only=True, eq=False):
@@ -51,7 +39,10 @@ class Cluster(Struct, kw_only=True, eq=False):
     gpu_slices: int = 0
     """Into how many a device plugin's configuration divides each GPU."""
     container_defaults: dict[str, ContainerDefaults] = {}
-    named: frozenset[str] = frozenset()
+    running: list[Manifest] = []
+    """The Nodes and Pods of a dump. There can be very many, so they are read only on demand."""
+    named: set[str] = set()
+    """The documents that the user named."""
     skipped: list[Skipped] = []
     errors: list[InputError] = []
     unread_kinds: Counter[str] = msgspec.field(default_factory=Counter)
@@ -61,6 +52,19 @@ class Cluster(Struct, kw_only=True, eq=False):
         """Karpenter's own Deployment, unless there are several that disagree."""
         distinct = {(found.release, found.options): found for found in self.controllers}
         return next(iter(distinct.values())) if len(distinct) == 1 else None
+
+    def nodes(self) -> list[Node]:
+        """The nodes that run."""
+        return [read_node(manifest.root) for manifest in self.running if manifest.kind == "node"]
+
+    def bound_pods(self) -> dict[str, list[Workload]]:
+        """By the name of its node, each pod that has one and has not finished."""
+        by_node: dict[str, list[Workload]] = defaultdict(list)
+        for manifest in self.running:
+            node = manifest.root["spec"]["nodeName"].prose()
+            if manifest.kind == "pod" and node and not LiveObject.of(manifest).finished:
+                by_node[node] += read_workloads(manifest)
+        return dict(by_node)
 
     def roots(self) -> Iterator[Field]:
         """The top of each object that was read."""
@@ -106,11 +110,14 @@ class Cluster(Struct, kw_only=True, eq=False):
 
     def _add_workloads(self, manifest: Manifest) -> bool:
         defaults = self.container_defaults.get(manifest.namespace or DEFAULT_NAMESPACE, NO_DEFAULTS)
-        found = read_workloads(manifest, defaults)
-        (self.daemon_sets if manifest.kind == "daemonset" else self.workloads).extend(found)
-        if found and (controller := read_controller(manifest)):
+        workloads = read_workloads(manifest, defaults)
+        if manifest.kind == "daemonset":
+            self.daemon_sets += workloads
+        else:
+            self.workloads += workloads
+        if workloads and (controller := read_controller(manifest)):
             self.controllers.append(controller)
-        return bool(found)
+        return bool(workloads)
 
     def after(
         self, edits: Sequence[Edit], new_object: str | None = None
@@ -124,8 +131,10 @@ class Cluster(Struct, kw_only=True, eq=False):
             fresh.add(manifest)
 
         def merged(name: str, root_of: Callable[[Any], Field]) -> list[Any]:
-            own, new = getattr(self, name), getattr(fresh, name)
-            return [old for old in own if root_of(old) not in roots] + new if new else list(own)
+            before, reread = getattr(self, name), getattr(fresh, name)
+            if not reread:
+                return list(before)
+            return [old for old in before if root_of(old) not in roots] + list(reread)
 
         lists = ("pools", "overlays", "daemon_sets", "workloads", "autoscalers")
         parts = {name: merged(name, attrgetter("at")) for name in lists}
@@ -134,73 +143,8 @@ class Cluster(Struct, kw_only=True, eq=False):
         return cluster, roots | {manifest.root: manifest.root for manifest in added}
 
 
-def read_cluster(paths: Iterable[str], exclude: Sequence[str] = ()) -> Cluster:
-    """Read the files and folders. Raises InputError if they hold nothing to answer for."""
-    paths = list(paths)
-    return with_content(read_any_cluster(find_files(in_place(paths), exclude)), paths)
-
-
-def with_content(cluster: Cluster, paths: Sequence[str]) -> Cluster:
-    """The cluster, unless it holds nothing to answer for."""
-    if not (cluster.pools or cluster.workloads or cluster.daemon_sets or cluster.autoscalers):
-        if cluster.errors:
-            raise InputError("\n".join(map(str, cluster.errors[:10])))
-        names = ", ".join(map(name_of_path, paths))
-        templates = sum(skipped.reason == TEMPLATE for skipped in cluster.skipped)
-        remedy = f". Render its {count(templates, 'template')} first." if templates else ""
-        raise InputError(f"holds no NodePool, workload or HorizontalPodAutoscaler{remedy}", names)
-    return cluster
-
-
-def read_any_cluster(files: Sequence[ManifestFile]) -> Cluster:
-    """As `read_cluster`, but it may be empty."""
-    found = read_repository(files, lambda m: bool(m.kind or read_node_groups(m)))
-    cluster = Cluster(named=found.named, skipped=found.skipped, errors=found.errors)
-    manifests = []
-    for manifest in found.manifests:
-        with cluster.setting_errors_aside():
-            _refuse_misspelt_kind(manifest)
-            if not _add_context(cluster, manifest):
-                manifests.append(LiveObject.of(manifest))
-    for manifest in without_offspring(manifests):
-        with cluster.setting_errors_aside():
-            if not cluster.add(manifest) and manifest.kind:
-                cluster.unread_kinds[manifest.root["kind"].prose(manifest.kind)] += 1
-    return cluster
-
-
 def read_node_groups(manifest: Manifest) -> list[NodePool]:
     """The pools in an object of a kind that a node model reads, such as an eksctl file."""
     readers = [model.node_groups for model in MODELS if manifest.kind in model.node_groups.kinds]
     # The releases of one maker share a reader.
     return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]
-
-
-def _add_context(cluster: Cluster, manifest: Manifest) -> bool:
-    """Note what changes how other objects are read. True if the object has no other bearing."""
-    if manifest.kind == "limitrange":
-        namespace = manifest.namespace or DEFAULT_NAMESPACE
-        earlier = cluster.container_defaults.get(namespace, NO_DEFAULTS)
-        with suppress(PlaceholderError):
-            cluster.container_defaults[namespace] = read_limit_range(manifest.root, earlier)
-        return True
-    if manifest.kind == "configmap" or manifest.kind.endswith("nodeclass"):
-        text = str(manifest.root["data"].value or manifest.root["spec"]["userData"].value)
-        if "nvidia" in text.lower() and (sharing := _GPU_SHARING.search(text)):
-            cluster.gpu_slices = max(cluster.gpu_slices, int(sharing[1]))
-    return False
-
-
-def _refuse_misspelt_kind(manifest: Manifest) -> None:
-    """Other kinds are only counted, which must not be the fate of a typing slip."""
-    if meant := _meant_kind(manifest.api[0], manifest.kind):
-        raise manifest.root["kind"].error(
-            f"{manifest.api[0]} has no such kind. Did you mean {meant}?"
-        )
-
-
-@lru_cache(maxsize=1024)
-def _meant_kind(group: str, kind: str) -> str | None:
-    classes = (name for kind in node_class_kinds() if kind.group == group for name in kind.kinds)
-    meant = near(kind, (*_KINDS_BY_GROUP.get(group, ()), *classes), 1, cutoff=0.85)
-    return meant[0] if meant and meant[0].lower() != kind else None

@@ -1,23 +1,24 @@
-"""Packing a batch of pods onto new nodes, in the order of Karpenter's scheduler."""
+"""Packing a batch of pods onto nodes, in the order of Karpenter's scheduler."""
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from operator import le
 from typing import NamedTuple, TypeAlias
 
 from skuref.core import keys
+from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import ZERO
 from skuref.kubernetes.pods import Workload
-from skuref.plan.launch import Launcher
-from skuref.plan.topology import PodTopology, Topology
 from skuref.scheduling.node_claim import Candidate, NodeClaim
 from skuref.scheduling.placement import why_never_tried
 from skuref.scheduling.refusal import Refusal
 from skuref.scheduling.relaxation import Pod
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import Millis, NodeClaimTemplate, millis
+from skuref.scheduling.topology import PodTopology, Topology
+from skuref.scheduling.type_set import TypeSet
 
 _Order: TypeAlias = tuple[int, int, int]
 """A node's pods, its place among those with as many, and its number."""
@@ -26,13 +27,36 @@ _Order: TypeAlias = tuple[int, int, int]
 _USUAL = (keys.CPU, keys.MEMORY, keys.PODS)
 
 
-class OpenNode:
+PreferredTypes: TypeAlias = Callable[[NodeClaim], Iterable[TypeSet]]
+"""Subsets of a new node's types to which it is better narrowed, the best first."""
+
+
+class PackedNode(NamedTuple):
+    """A node, running or yet to be launched, and the pods on it."""
+
+    claim: NodeClaim
+    pods: Counter[Workload]
+
+
+class State(NamedTuple):
+    """What a batch starts from, and what it leaves. Topology is counted from the nodes' pods."""
+
+    nodes: Sequence[PackedNode] = ()
+    remaining: Mapping[NodeClaimTemplate, Millis] = FrozenDict()
+    """What is left of each pool's limits. A pool that is not listed has all of them."""
+
+
+EMPTY_CLUSTER = State()
+
+
+class _OpenNode:
     """A node claim with the pods that it has taken so far."""
 
-    def __init__(self, number: int, claim: NodeClaim) -> None:
-        self.number, self.claim = number, claim
-        self.pods: Counter[Workload] = Counter()
-        self.order: _Order = (0, 0, number)
+    def __init__(self, number: int, claim: NodeClaim, pods: Counter[Workload]) -> None:
+        self.number = number
+        self.claim = claim
+        self.pods = pods
+        self.order: _Order = (pods.total(), 0, number)
         self._room: list[float] | None = None
 
     def take(self, workload: Workload, claim: NodeClaim, clock: int) -> None:
@@ -40,7 +64,8 @@ class OpenNode:
         pods = self.order[0] + 1
         # As under a stable sort, a new node follows its equals, and one that has grown leads them.
         self.order = (pods, clock if pods == 1 else -clock, self.number)
-        self.claim, self._room = claim, None
+        self.claim = claim
+        self._room = None
         self.pods[workload] += 1
 
     def may_hold(self, needs: Sequence[int]) -> bool:
@@ -65,7 +90,8 @@ class Pending(NamedTuple):
 class Packing(NamedTuple):
     """What became of a batch."""
 
-    nodes: list[OpenNode]
+    state: State
+    """Its nodes are those of the starting state, and then the new ones."""
     pending: Mapping[Workload, Pending]
     relaxed: Counter[Workload]
     """How many times each workload's pods were relaxed."""
@@ -88,10 +114,14 @@ class _Attempt:
         self.refusals: dict[NodeClaimTemplate, Refusal] = {}
 
 
-def pack(schedule: Schedule, replicas: Mapping[Workload, int], launcher: Launcher) -> Packing:
+def pack(
+    schedule: Schedule,
+    replicas: Mapping[Workload, int],
+    state: State = EMPTY_CLUSTER,
+    preferred: PreferredTypes = lambda claim: (),
+) -> Packing:
     """Place every replica that can be placed. Ties fall by name, so that the result repeats."""
-    templates = [template for template in schedule.templates if is_planned(template)]
-    return _Batch(schedule, templates, replicas, launcher).solve()
+    return _Batch(schedule, replicas, state, preferred).solve()
 
 
 def is_planned(template: NodeClaimTemplate) -> bool:
@@ -103,20 +133,34 @@ class _Batch:
     def __init__(
         self,
         schedule: Schedule,
-        templates: list[NodeClaimTemplate],
         replicas: Mapping[Workload, int],
-        launcher: Launcher,
+        state: State,
+        preferred: PreferredTypes,
     ) -> None:
-        self._schedule, self._templates, self._launcher = schedule, templates, launcher
+        self._schedule = schedule
         self._replicas = replicas
-        self._any = (templates or schedule.templates)[0]
-        written = [schedule.steps(workload, self._any)[0] for workload in replicas]
-        self._topology = Topology(written, templates or [self._any])
-        self._nodes: list[OpenNode] = []
-        self._remaining = {t: millis(t.pool.limits) if t.pool else {} for t in templates}
-        self._within = {t: t.within(limits) for t, limits in self._remaining.items()}
+        self._preferred = preferred
+        self._templates = [template for template in schedule.templates if is_planned(template)]
+        self._any = (self._templates or schedule.templates)[0]
         self._relaxed: Counter[Workload] = Counter()
         self._placed = 0
+
+        running = [workload for node in state.nodes for workload in node.pods]
+        workloads = dict.fromkeys([*replicas, *running])
+        as_written = [schedule.steps(workload, self._any)[0] for workload in workloads]
+        self._topology = Topology(as_written, self._templates or [self._any])
+        self._nodes: list[_OpenNode] = []
+        for number, (claim, pods) in enumerate(state.nodes):
+            self._nodes.append(_OpenNode(number, claim, pods.copy()))
+            for workload in pods.elements():
+                self._topology.record(workload, number, claim)
+
+        self._remaining: dict[NodeClaimTemplate, Millis] = {}
+        self._within: dict[NodeClaimTemplate, TypeSet] = {}
+        for template in self._templates:
+            limits = millis(template.pool.limits) if template.pool else {}
+            self._remaining[template] = dict(state.remaining.get(template, limits))
+            self._within[template] = template.within(self._remaining[template])
 
     def solve(self) -> Packing:
         """A pod that fails is tried again, for as long as any other makes progress."""
@@ -127,7 +171,8 @@ class _Batch:
             pending = {workload: failed for workload, failed in failures.items() if failed}
             waiting = {workload: failed.replicas for workload, failed in pending.items()}
             if not pending or placed == self._placed:
-                return Packing(self._nodes, pending, self._relaxed)
+                nodes = [PackedNode(node.claim, node.pods) for node in self._nodes]
+                return Packing(State(nodes, self._remaining), pending, self._relaxed)
 
     def _place_in_queue(self, workload: Workload) -> tuple[object, ...]:
         requests = self._any.requests_of(workload) or {}
@@ -153,7 +198,7 @@ class _Batch:
         return _Attempt(
             self._topology.rules(steps(self._any)[step]),
             lambda template: Candidate.of(steps(template)[step], template),
-            [min(own.get(name, ZERO) for own in readings).milli for name in _USUAL],
+            [min(requests.get(name, ZERO) for requests in readings).milli for name in _USUAL],
         )
 
     def _join_open_node(self, attempt: _Attempt) -> bool:
@@ -165,11 +210,13 @@ class _Batch:
         attempt.nodes_seen = len(nodes)
         kept, joined = [], False
         while queue and not joined:
-            node = nodes[(order := heapq.heappop(queue))[2]]
+            order = heapq.heappop(queue)
+            node = nodes[order[2]]
             if order != node.order:  # Another relaxation of the pod has joined it since.
                 heapq.heappush(queue, node.order)
             elif group := attempt.topology.refusing(node.number):
-                kept += [order] if group.kind == "affinity" else []
+                if group.kind == "affinity":  # The pod that it needs may yet arrive.
+                    kept.append(order)
             elif isinstance(claim := self._added(attempt, node.claim), NodeClaim):
                 self._commit(node, claim, attempt)
                 kept.append(node.order)
@@ -190,7 +237,8 @@ class _Batch:
             if isinstance(claim, Refusal):
                 attempt.refusals[template] = claim
                 continue
-            self._nodes.append(node := OpenNode(number, claim))
+            node = _OpenNode(number, claim, Counter())
+            self._nodes.append(node)
             self._commit(node, claim, attempt)
             self._take_from_limits(claim)
             return True
@@ -201,7 +249,7 @@ class _Batch:
         within = self._within[template]
         widest = self._added(attempt, NodeClaim.empty(template, within))
         if isinstance(widest, NodeClaim):
-            for types in self._launcher.preferred(widest):
+            for types in self._preferred(widest):
                 narrower = self._added(attempt, NodeClaim.empty(template, types))
                 if isinstance(narrower, NodeClaim):
                     return narrower
@@ -211,7 +259,7 @@ class _Batch:
     def _added(attempt: _Attempt, claim: NodeClaim, topology: bool = True) -> NodeClaim | Refusal:
         return claim.add(attempt.candidate(claim.template), attempt.by_label if topology else None)
 
-    def _commit(self, node: OpenNode, claim: NodeClaim, attempt: _Attempt) -> None:
+    def _commit(self, node: _OpenNode, claim: NodeClaim, attempt: _Attempt) -> None:
         workload = attempt.topology.pod.workload
         self._placed += 1
         node.take(workload, claim, self._placed)

@@ -1,0 +1,42 @@
+"""The region that a cluster is in, which its types and its prices both follow."""
+
+from collections import Counter
+
+from skuref.catalog import Catalog
+from skuref.clouds.registry import CLOUDS
+from skuref.cluster.cluster import Cluster
+from skuref.core import keys
+from skuref.node_models.registry import default_model
+
+
+def in_region_of(cluster: Cluster, catalog: Catalog) -> Catalog:
+    """The catalog in the region that is set, or else in the one that the manifests name most."""
+    if catalog.settings.common.region:
+        return catalog
+    return catalog.in_regions(
+        {cloud: _region(cluster, catalog, cloud) for cloud in catalog.regions}
+    )
+
+
+def named_values(cluster: Cluster, cloud: str, key: str) -> list[str]:
+    """The values that the pools allow for a key, and then those that pods require."""
+    rules = default_model(cloud).label_rules
+    lines = [line for pool in cluster.pools for line in (*pool.requirements, *pool.labels)]
+    lines += (line for workload in cluster.workloads for line in workload.required_lines)
+    on_key = (line for line in lines if rules.canonical(line.key) == key and line.allowed)
+    return [value for line in on_key if line.operator == "In" for value in line.values]
+
+
+def listed_regions(catalog: Catalog, cloud: str) -> list[str]:
+    """The regions of which a cloud's sources know the offerings."""
+    sources = (source for source in catalog.sources if source.cloud == cloud)
+    return [region for source in sources for region in source.regions or ()]
+
+
+def _region(cluster: Cluster, catalog: Catalog, cloud: str) -> str:
+    of_zones = map(CLOUDS[cloud].region_of_zone, named_values(cluster, cloud, keys.ZONE))
+    named = Counter(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones)))
+    if named:
+        return named.most_common(1)[0][0]
+    usual, listed = catalog.regions[cloud], listed_regions(catalog, cloud)
+    return listed[0] if listed and usual not in listed else usual

@@ -1,0 +1,305 @@
+"""The MkDocs plugin: it adds the reference's pages to a site, in our theme or in any other."""
+
+import logging
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from html import escape
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, TemplateError
+from markupsafe import Markup
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
+
+from skuref.catalog.loading import unused_settings
+from skuref.core.errors import InputError, SkurefError
+from skuref.core.garbage import collector_paused
+from skuref.core.wording import folded, hint
+from skuref.documents import write_atomically
+from skuref.plugin.direct import Frames, can_bypass
+from skuref.plugin.options import Options, log, with_overrides
+from skuref.plugin.serving import InputWatcher, write_on_request
+from skuref.project.keys import ProjectKeys
+from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index
+from skuref.site.links import LinkChecker
+from skuref.site.rendering import flatten_globals, located
+from skuref.site.site import GeneratedPage, Site
+from skuref.site.writing import for_each
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
+
+THEME = "skuref"
+ASSETS = "assets/skuref/"
+SEARCH_INDEX = "search.json"
+_OVERVIEW = re.compile(r"<!--\s*skuref:overview\s*-->")
+
+strict_log = logging.getLogger("mkdocs.plugins.skuref")
+
+
+class _FinishedPage(Page):
+    """A page that is HTML from the start, so that Markdown is never run for it."""
+
+    def __init__(self, generated: GeneratedPage, file: File, config: MkDocsConfig) -> None:
+        super().__init__(escape(generated.title), file, config)  # Themes print titles as they are.
+        self.generated = generated
+
+    def read_source(self, config: MkDocsConfig) -> None:
+        self.markdown = ""
+        self.meta = {"hide": ["toc"]}
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = f"<h1>{self.title}</h1>"  # for another theme's search, which reads it now
+
+
+class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """Adds the reference's pages and data files to a MkDocs site."""
+
+    def __init__(self) -> None:
+        self._during_build = ExitStack()
+        self._lock = threading.RLock()
+        self._watcher: InputWatcher | None = None
+        """Set once the site is being served."""
+        self._direct: dict[str, Callable[[], str | bytes]] = {}
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        """With this hook, MkDocs keeps one instance through every rebuild."""
+
+    def on_shutdown(self) -> None:
+        """Stop watching."""
+        if self._watcher:
+            self._watcher.stop()
+            self._watcher = None
+
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
+        errors, warnings = super().load_config(with_overrides(options), config_file_path)
+        known = [key for key, _ in Options._schema]
+        strangers = [key for key in options if key not in known]
+        errors += [(key, ValueError(f"unknown key. {hint(str(key), known)}")) for key in strangers]
+        return errors, [warning for warning in warnings if warning[0] not in strangers]
+
+    def on_build_error(self, *, error: Exception) -> None:
+        """Undo what was set up for the build."""
+        self._during_build.close()
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        """Everything is read here, before MkDocs empties the site folder."""
+        self._during_build.enter_context(self._lock)
+        self._during_build.enter_context(collector_paused())
+        self._own_theme = config.theme.name == THEME
+        self._prefix: str = self.config.path
+        self._site_dir = Path(config.site_dir)
+        self._overrides = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
+        self._keys = ProjectKeys(
+            self.config, Path(config.config_file_path or "_").absolute().parent
+        )
+        self._prose: list[search_index.Hit] = []
+        if self._own_theme:
+            config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
+        try:
+            with _as_plugin_errors():
+                self._site = self._read(config)
+        except PluginError as error:
+            if self._watcher is None:
+                raise
+            log.error("Error: %s", error.message)  # The last good site is served, with the error.
+            self._site.show_problem(error.message)
+
+    def _read(self, config: MkDocsConfig) -> Site:
+        project = self._keys.project()
+        catalog = project.catalog
+        for warning in folded(
+            (*self._keys.unmatched(), *catalog.warnings, *unused_settings(catalog))
+        ):
+            log.warning("Warning: %s", warning)
+        site = Site(project, self._overrides, config.use_directory_urls)
+        if project.manifests and project.cluster.errors:
+            raise InputError("\n".join(map(str, project.cluster.errors)))
+        return site
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        """Add the generated pages, the guides, the assets and the data files."""
+
+        def add(uri: str, **source: Any) -> File:
+            file = File.generated(config, uri, inclusion=InclusionLevel.NOT_IN_NAV, **source)
+            files.append(file)
+            return file
+
+        taken = {file.dest_uri.lower(): file for file in files}
+        for generated in self._site.pages():
+            file = File.generated(
+                config,
+                f"{self._prefix}{generated.path}.md",
+                content="",
+                inclusion=InclusionLevel.NOT_IN_NAV,
+            )
+            if own := taken.get(file.dest_uri.lower()):
+                raise PluginError(
+                    f"{own.src_uri} is where skuref puts a page. Set the plugin's `path`."
+                )
+            files.append(file)
+            _FinishedPage(generated, file, config)
+        shipped = {
+            PROSE: self._prefix,
+            SCHEMAS: f"{self._prefix}schemas/",
+            TEMPLATES / "assets": ASSETS,
+        }
+        # A user's file of the same name stands in for any of these.
+        for folder, prefix in shipped.items():
+            for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
+                uri = prefix + path.relative_to(folder).as_posix()
+                if File.generated(config, uri, content="").dest_uri.lower() not in taken:
+                    add(uri, content=path.read_bytes())
+        self._direct = {self._prefix + name: make for name, make in self._site.data_files()}
+        self._direct[self._prefix + SEARCH_INDEX] = self._search_index
+        for uri in self._direct:
+            if own := taken.get(uri.lower()):
+                raise PluginError(
+                    f"{own.src_uri} is where skuref puts data. Set the plugin's `path`."
+                )
+        self._links = LinkChecker((*(file.dest_uri for file in files), *self._direct))
+
+    def on_page_content(
+        self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
+    ) -> str:
+        """Index a page of prose, and put in the overview where it asks for one."""
+        if isinstance(page, _FinishedPage):
+            return html
+        if self._own_theme or page.file.src_uri.startswith(self._prefix):
+            url = "../" * self._prefix.count("/") + page.url
+            self._prose += search_index.prose_hits(str(page.title), url, html)
+        if not _OVERVIEW.search(html):
+            return html
+        with _as_plugin_errors():
+            overview = self._dressed(self._site.overview(self._top(page) + self._prefix), page)
+        return _OVERVIEW.sub(lambda _: overview, html)
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Give our theme's templates what they need."""
+        pages = (
+            file.page for file in files.documentation_pages(inclusion=InclusionLevel.is_included)
+        )
+        prose = [
+            page for page in pages if page and page.url and not isinstance(page, _FinishedPage)
+        ]
+        guide = [
+            (page.url, escape(Markup(page.title).striptags()))
+            for page in prose
+            if not page.is_homepage
+        ]
+        env.globals["skuref"] = SimpleNamespace(
+            site=self._site,
+            name=escape(config.site_name),
+            home="" if config.use_directory_urls else "index.html",
+            prefix=self._prefix,
+            assets=ASSETS,
+            prose=guide,
+            version=escape(os.environ.get("MIKE_DOCS_VERSION", "")),
+            direct_pages=(direct_pages := []),
+        )
+        if not self._own_theme:
+            return
+        with _as_plugin_errors():
+            frames = Frames(flatten_globals(env.get_template("main.html")), config)
+        # Links to the pages have been checked by now, so MkDocs has no further need of them.
+        for file in files.documentation_pages() if can_bypass(config, self._overrides) else ():
+            if isinstance(page := file.page, _FinishedPage):
+                files.remove(file)
+                direct_pages.append(page)
+                self._direct[file.dest_uri] = partial(frames.page, page.generated, page.url)
+
+    @event_priority(-100)
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        """The content comes last, so that a theme's search indexes only the title."""
+        if isinstance(page, _FinishedPage):
+            with _as_plugin_errors():
+                page.content = self._dressed(page.generated.content(), page)
+            self._check_links(page.file.dest_uri, page.content)
+        elif page.file.generated_by == THEME:  # one of our guides
+            page.content = self._dressed(page.content or "", page)
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        """Free a page's content once it is rendered."""
+        if isinstance(page, _FinishedPage):
+            page.content = ""
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Write our own files, unless they are served on request, and mark the folder as ours."""
+        if self._watcher is None:
+            with _as_plugin_errors():
+                for_each(list(self._direct), self._write)
+        sitemap = Path(config.site_dir, "sitemap.xml")
+        if self._own_theme and sitemap.exists():  # MkDocs' copy differs by day and by Python.
+            write_atomically(sitemap.with_suffix(".xml.gz"), sitemap.read_bytes())
+        Path(config.site_dir, MARKER).write_text("skuref built this folder, and may replace it.\n")
+        self._during_build.close()
+
+    def on_serve(
+        self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
+    ) -> None:
+        """Watch every input and template. After a change, pages are written on request."""
+        built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())
+        for path in (*self._overrides, TEMPLATES, *built_in):
+            if path.exists():
+                server.watch(str(path))
+        self._watcher = InputWatcher(server, lambda: self._keys.fingerprint())
+        write_on_request(server, self._write_requested)
+
+    def _write_requested(self, path: str) -> bool:
+        with self._lock:
+            uris = [uri for uri in (path, f"{path.rstrip('/')}/index.html") if uri in self._direct]
+            try:
+                return bool(list(map(self._write, uris)))
+            except SkurefError as error:
+                log.error("Error: %s", error)
+                return False
+
+    def _write(self, uri: str) -> bool:
+        """False if it is a page with a broken link."""
+        content, path = self._direct[uri](), self._site_dir / uri
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(
+            content if isinstance(content, bytes) else content.encode(errors="replace")
+        )
+        return isinstance(content, bytes) or self._check_links(uri, content.partition("<main")[2])
+
+    def _check_links(self, uri: str, html: str) -> bool:
+        for link in (broken := self._links.broken(uri, html)):
+            strict_log.warning("The page %s links to %s, which does not exist.", uri, link)
+        return not broken
+
+    def _search_index(self) -> bytes:
+        return search_index.encode([*self._site.hits(), *self._prose])
+
+    def _top(self, page: Page) -> str:
+        return "../" * page.url.count("/")
+
+    def _dressed(self, content: str, page: Page) -> str:
+        if self._own_theme:
+            return str(content)
+        return str(self._site.framed(content, self._top(page), self._prefix, ASSETS))
+
+
+@contextmanager
+def _as_plugin_errors() -> Iterator[None]:
+    try:
+        yield
+    except SkurefError as error:
+        raise PluginError(str(error)) from error
+    except TemplateError as error:
+        cause = located(error)
+        raise PluginError(str(cause)) from cause

@@ -1,0 +1,1 @@
+"""A team's inputs, read once for whichever entry point needs them."""

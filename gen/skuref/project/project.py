@@ -1,0 +1,72 @@
+"""The catalog, the cluster and the baseline of one project, each read when it is first needed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skuref.catalog import Catalog, Inputs
+from skuref.cluster.cluster import Cluster
+from skuref.cluster.reading import load_cluster
+from skuref.cluster.region import in_region_of
+from skuref.diff.changes import Diff, compare
+from skuref.diff.impact import Impact, impact
+from skuref.diff.sides import read_side, side_of
+from skuref.explain.explanation import Explanation, explain
+from skuref.scheduling.type_providers import CatalogTypes
+from skuref.sources.reading import source_name
+
+
+class Baseline(NamedTuple):
+    """Earlier tables by name, how the catalog differs, and what that does to the manifests."""
+
+    name: str
+    diff: Diff
+    impact: Impact | None
+
+
+@dataclass(frozen=True)
+class Project:
+    """What pages and commands share. Reading any part may raise InputError."""
+
+    inputs: Inputs
+    manifests: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    only_cloud: str | None = None
+    accepted_codes: Collection[str] = ()
+    baseline_side: str | None = None
+    """Anything that `diff` takes."""
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The types and their prices."""
+        return self.inputs.load()
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        """What the manifests hold."""
+        return load_cluster(self.manifests, self.exclude)
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        """What the pools select and what fits, with the prices of the cluster's region."""
+        types = CatalogTypes(in_region_of(self.cluster, self.catalog), self.only_cloud)
+        return explain(self.cluster, types, self.accepted_codes)
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        """How the catalog differs from the baseline, if there is one."""
+        if not self.baseline_side:
+            return None
+        # Karpenter's pages add figures to both sides alike. Any other source is the present one's.
+        pages = [source for source in self.inputs.sources if source.lower().endswith(".md")]
+        inputs = self.inputs._replace(sources=pages)
+        earlier = read_side(self.baseline_side, inputs, skip_other_models=True)
+        present = side_of(self.catalog)
+        diff = compare(earlier, present)
+        effect = impact(self.cluster, diff, earlier, present) if self.manifests else None
+        is_file = Path(self.baseline_side).exists()
+        return Baseline(
+            source_name(self.baseline_side) if is_file else self.baseline_side, diff, effect
+        )

@@ -1,0 +1,37 @@
+"""A cluster is read from documents, which need not be files."""
+
+import pytest
+
+from skuref.cluster.documents import ManifestDocument
+from skuref.cluster.reading import read_cluster
+from skuref.core.errors import InputError
+from skuref.documents import Document
+from tests.support.manifests import container, dump, node, pool, resource
+
+BROKEN = Document("rendered/app", "apiVersion: apps/v1\nkind: Deployment\nspec: [\n")
+
+
+def pod(name, phase="Running", **spec):
+    spec = {"containers": [container(cpu="250m")], **spec}
+    return resource("v1", "Pod", name, spec) | {"status": {"phase": phase}}
+
+
+def test_a_document_keeps_its_name_and_a_broken_one_is_set_aside():
+    documents = [Document("rendered/pools", dump(pool())), BROKEN]
+    cluster = read_cluster(ManifestDocument(document, "found") for document in documents)
+    assert [(each.name, each.at.file) for each in cluster.pools] == [("pool", "rendered/pools")]
+    assert [error.file for error in cluster.errors] == ["rendered/app"]
+
+
+def test_a_named_document_must_be_readable():
+    with pytest.raises(InputError, match="rendered/app:4: not valid YAML"):
+        read_cluster([ManifestDocument(BROKEN, "named")])
+
+
+def test_a_dump_gives_its_nodes_and_the_pods_that_run_on_each():
+    pods = (pod("web", nodeName="a"), pod("done", "Succeeded", nodeName="a"), pod("waiting"))
+    text = dump(node("m5.large", 2, "7Gi", name="a"), *pods)
+    cluster = read_cluster([ManifestDocument(Document("dump", text), "named")])
+    assert [(each.name, each.type) for each in cluster.nodes()] == [("a", "m5.large")]
+    (bound,) = cluster.bound_pods()["a"]
+    assert (bound.name, str(bound.requests["cpu"])) == ("web", "250m")
