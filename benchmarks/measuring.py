@@ -13,13 +13,15 @@ cap, *command = sys.argv[1:]
 resource.setrlimit(resource.RLIMIT_AS, (int(cap), int(cap)))
 start = time.perf_counter()
 status = subprocess.call(command, stdout=subprocess.DEVNULL)
-print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, seconds, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 """
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 class Figure(NamedTuple):
@@ -42,9 +44,9 @@ class Figure(NamedTuple):
 def once(*command, status=0, saying="", cap_bytes=-1, **options):
     launcher = [sys.executable, "-c", _LAUNCHER, str(cap_bytes), *map(str, command)]
     done = subprocess.run(launcher, capture_output=True, text=True, check=True, **options)
-    ended, seconds, kibibytes = done.stdout.split()
+    ended, seconds, kibibytes, cpu_seconds = done.stdout.split()
     assert int(ended) == status and saying in done.stderr, (command, ended, done.stderr)
-    return Cost(float(seconds), int(kibibytes) * 1024 / 1e6)
+    return Cost(float(seconds), int(kibibytes) * 1024 / 1e6, float(cpu_seconds))
 
 
 def middle(costs):

@@ -3,7 +3,4 @@
 {%- for file in pages if file.page.canonical_url %}
 <url><loc>{{ file.page.canonical_url|e }}</loc></url>
 {%- endfor %}
-{%- for page in skuref.direct_pages if page.canonical_url %}
-<url><loc>{{ page.canonical_url|e }}</loc></url>
-{%- endfor %}
 </urlset>

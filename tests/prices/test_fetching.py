@@ -1,6 +1,7 @@
 """The real HTTP path against a loopback server. A fault ends in success or leaves the old file."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,7 +22,7 @@ both = pytest.mark.parametrize("region", REGIONS)
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     seconds = []
-    monkeypatch.setattr("skuref.clouds.download.sleep", seconds.append)
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=seconds.append))
     return seconds
 
 
@@ -70,17 +71,17 @@ def test_spot_history_comes_through_boto3(reference):
 
 @both
 @pytest.mark.parametrize(
-    ("reply", "wait"),
+    ("reply", "pauses"),
     [
-        (Reply(429, "Slow down", {"Retry-After": 7}), 7),
-        (Reply(503), 0.5),
-        (Reply(200, '{"Items', missing_bytes=900), 0.5),
+        (Reply(429, "Slow down", {"Retry-After": 7}), [7, 7]),
+        (Reply(503), [1]),
+        (Reply(200, '{"Items', missing_bytes=900), [1]),
     ],
 )
-def test_a_passing_fault_is_tried_again(region, reply, wait, server, waits):
-    server.fault = lambda call: reply if len(server.calls) == 1 else None
+def test_a_passing_fault_is_tried_again(region, reply, pauses, server, waits):
+    server.fault = lambda call: reply if len(server.calls) <= 2 else None
     server.fetch(region)
-    assert (len(rows_in(server.output)), waits) == (20, [wait])
+    assert (len(rows_in(server.output)), waits) == (20, pauses)
 
 
 def test_azure_s_own_header_gives_the_wait(server, waits):

@@ -1,22 +1,23 @@
 """Anonymous HTTP requests, tried again after throttling, a server's fault or a broken body."""
 
-import io
+import gzip
+import zlib
 from collections.abc import Callable
-from time import sleep
 from typing import IO, TypeVar, cast
 from urllib.parse import urlsplit
 
 import requests
 import urllib3
+from urllib3.util import Retry
 
 from skuref.core.errors import FetchError
+from skuref.documents.files import as_text
 
 T = TypeVar("T")
 
-_ATTEMPTS = 5
+_RETRIES = 4
 _CONNECT_SECONDS, _READ_SECONDS = 30, 90
 _LONGEST_WAIT = 120
-_PASSING = frozenset({408, 429, 500, 502, 503, 504})
 _REMEDIES = {
     403: "Check the region's name.",
     404: "Check the region's name.",
@@ -24,31 +25,52 @@ _REMEDIES = {
 }
 
 
-def download(url: str, read: Callable[[IO[str]], T], wait_header: str = "Retry-After") -> T:
+class _Retry(Retry):
+    def get_retry_after(self, response: urllib3.BaseHTTPResponse) -> float | None:
+        """Some servers put a prefix before the header's name."""
+        for name, value in response.headers.items():
+            if name.lower().endswith("retry-after") and value.isdecimal():
+                return min(int(value), _LONGEST_WAIT)
+        return None
+
+
+def download(url: str, read: Callable[[IO[str]], T]) -> T:
     """What `read` makes of the body as it streams in. Raises FetchError."""
-    for attempt in range(1, _ATTEMPTS + 1):
-        wait = 2**attempt / 4
+    retry = _Retry(
+        total=_RETRIES,
+        backoff_factor=0.5,
+        status_forcelist=(408, 429, 500, 502, 503, 504),
+        raise_on_status=False,
+    )
+    while True:
         try:
-            with requests.get(url, stream=True, timeout=(_CONNECT_SECONDS, _READ_SECONDS)) as reply:
-                if reply.status_code == 200:
-                    reply.raw.decode_content, reply.raw.auto_close = True, False
-                    return read(
-                        io.TextIOWrapper(cast(IO[bytes], reply.raw), "utf-8-sig", newline="")
-                    )
-                remedy = _REMEDIES.get(reply.status_code, "Try again later.")
-                problem = f"The server answered {reply.status_code}. {remedy}"
-                if reply.status_code not in _PASSING:
-                    break
-                asked = reply.headers.get("Retry-After") or reply.headers.get(wait_header, "")
-                wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait
-        except (requests.ConnectionError, requests.Timeout):
-            problem = f"{urlsplit(url).hostname} cannot be reached. Check the network."
-        except requests.RequestException as error:
-            raise FetchError(f"The request cannot be made: {error}") from None
-        except urllib3.exceptions.HTTPError:
-            problem = "The reply is cut short. Is a proxy in the way?"
-        except ValueError as error:
-            raise FetchError(f"The reply cannot be read: {error}") from None
-        if attempt < _ATTEMPTS:
-            sleep(wait)
-    raise FetchError(problem)
+            return _request(url, read, retry)
+        except urllib3.exceptions.HTTPError as error:
+            # urllib3 has handed the body over by now, so it must be told of a break in it.
+            if not retry.total:
+                raise FetchError("The reply is cut short. Is a proxy in the way?") from None
+            retry = retry.increment("GET", url, error=error)
+            retry.sleep()
+
+
+def _request(url: str, read: Callable[[IO[str]], T], retry: Retry) -> T:
+    try:
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+            reply = session.get(url, stream=True, timeout=(_CONNECT_SECONDS, _READ_SECONDS))
+            with reply:
+                if reply.status_code != 200:
+                    remedy = _REMEDIES.get(reply.status_code, "Try again later.")
+                    raise FetchError(f"The server answered {reply.status_code}. {remedy}")
+                reply.raw.decode_content = True
+                reply.raw.auto_close = False
+                return read(as_text(cast(IO[bytes], reply.raw)))
+    except (requests.ConnectionError, requests.Timeout):
+        raise FetchError(
+            f"{urlsplit(url).hostname} cannot be reached. Check the network."
+        ) from None
+    except requests.RequestException as error:
+        raise FetchError(f"The request cannot be made: {error}") from None
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise FetchError(f"The reply cannot be read: {error}") from None

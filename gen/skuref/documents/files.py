@@ -71,13 +71,19 @@ def name_of_path(path: str) -> str:
 @contextmanager
 def streamed(path: str) -> Iterator[IO[str]]:
     """A text that may be too large to hold, in any form that `read` takes."""
-    with _opened(path, name_of_path(path)) as opened:
-        packed = io.BufferedReader(opened)  # type: ignore[type-var]
-        stream = gzip.GzipFile(fileobj=packed) if packed.peek(2)[:2] == _GZIP_MAGIC else packed
+    name = name_of_path(path)
+    with _opened(path, name) as stream:
         try:
-            yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
+            yield as_text(stream)
         except UnicodeDecodeError:
-            raise InputError(_NOT_TEXT, name_of_path(path)) from None
+            raise InputError(_NOT_TEXT, name) from None
+
+
+def as_text(data: IO[bytes]) -> IO[str]:
+    """The one way from bytes to text: gunzipped, in any Unicode encoding, with Unix line ends."""
+    buffered = io.BufferedReader(data)  # type: ignore[type-var]
+    stream = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == _GZIP_MAGIC else buffered
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
 
 
 def bounded_lines(stream: IO[str]) -> Iterator[str]:
@@ -103,8 +109,10 @@ def read_stream(stream: IO[bytes], name: str, limit_mib: int) -> Document:
     data = _bounded(stream, name, limit_mib)
     if data.startswith(_GZIP_MAGIC):
         data = _unzipped(data, name, limit_mib)
+    if data.startswith(_GZIP_MAGIC):  # Its size would go unchecked.
+        raise InputError("it is gzipped twice. Unpack it once.", name)
     try:
-        return Document(name, io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read())
+        return Document(name, as_text(io.BytesIO(data)).read())
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(_NOT_TEXT, name, line) from None

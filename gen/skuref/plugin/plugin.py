@@ -3,10 +3,8 @@
 import logging
 import os
 import re
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
@@ -27,15 +25,13 @@ from skuref.core.errors import InputError, SkurefError
 from skuref.core.garbage import collector_paused
 from skuref.core.wording import folded, hint
 from skuref.documents import write_atomically
-from skuref.plugin.direct import Frames, can_bypass
 from skuref.plugin.options import Options, log, with_overrides
-from skuref.plugin.serving import InputWatcher, write_on_request
+from skuref.plugin.serving import InputWatcher
 from skuref.project.keys import ProjectKeys
 from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index
 from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
 from skuref.site.site import GeneratedPage, Site
-from skuref.site.writing import for_each
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -68,10 +64,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def __init__(self) -> None:
         self._during_build = ExitStack()
-        self._lock = threading.RLock()
         self._watcher: InputWatcher | None = None
         """Set once the site is being served."""
-        self._direct: dict[str, Callable[[], str | bytes]] = {}
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """With this hook, MkDocs keeps one instance through every rebuild."""
@@ -96,11 +90,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Everything is read here, before MkDocs empties the site folder."""
-        self._during_build.enter_context(self._lock)
         self._during_build.enter_context(collector_paused())
         self._own_theme = config.theme.name == THEME
         self._prefix: str = self.config.path
-        self._site_dir = Path(config.site_dir)
         self._overrides = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
         self._keys = ProjectKeys(
             self.config, Path(config.config_file_path or "_").absolute().parent
@@ -131,45 +123,37 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         """Add the generated pages, the guides, the assets and the data files."""
+        users_files = {file.dest_uri.lower(): file for file in files}
 
-        def add(uri: str, **source: Any) -> File:
-            file = File.generated(config, uri, inclusion=InclusionLevel.NOT_IN_NAV, **source)
+        def generate(uri: str, content: str | bytes) -> File:
+            return File.generated(config, uri, content=content, inclusion=InclusionLevel.NOT_IN_NAV)
+
+        def add(file: File) -> None:
+            if rival := users_files.get(file.dest_uri.lower()):
+                problem = f"{rival.src_uri} is where skuref puts a file. Set the plugin's `path`."
+                raise PluginError(problem)
             files.append(file)
-            return file
 
-        taken = {file.dest_uri.lower(): file for file in files}
         for generated in self._site.pages():
-            file = File.generated(
-                config,
-                f"{self._prefix}{generated.path}.md",
-                content="",
-                inclusion=InclusionLevel.NOT_IN_NAV,
-            )
-            if own := taken.get(file.dest_uri.lower()):
-                raise PluginError(
-                    f"{own.src_uri} is where skuref puts a page. Set the plugin's `path`."
-                )
-            files.append(file)
+            file = generate(f"{self._prefix}{generated.path}.md", "")
+            add(file)
             _FinishedPage(generated, file, config)
+        for name, make in self._site.data_files():
+            add(generate(self._prefix + name, make()))
+        self._search_index = generate(self._prefix + SEARCH_INDEX, b"")
+        add(self._search_index)
+
         shipped = {
             PROSE: self._prefix,
             SCHEMAS: f"{self._prefix}schemas/",
             TEMPLATES / "assets": ASSETS,
         }
-        # A user's file of the same name stands in for any of these.
         for folder, prefix in shipped.items():
             for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
-                uri = prefix + path.relative_to(folder).as_posix()
-                if File.generated(config, uri, content="").dest_uri.lower() not in taken:
-                    add(uri, content=path.read_bytes())
-        self._direct = {self._prefix + name: make for name, make in self._site.data_files()}
-        self._direct[self._prefix + SEARCH_INDEX] = self._search_index
-        for uri in self._direct:
-            if own := taken.get(uri.lower()):
-                raise PluginError(
-                    f"{own.src_uri} is where skuref puts data. Set the plugin's `path`."
-                )
-        self._links = LinkChecker((*(file.dest_uri for file in files), *self._direct))
+                file = generate(prefix + path.relative_to(folder).as_posix(), path.read_bytes())
+                if file.dest_uri.lower() not in users_files:  # The user's own stands in for it.
+                    files.append(file)
+        self._links = LinkChecker(file.dest_uri for file in files)
 
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
@@ -187,7 +171,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return _OVERVIEW.sub(lambda _: overview, html)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        """Give our theme's templates what they need."""
+        """Finish the search index, now that the prose is read, and give our theme what it needs."""
+        self._search_index.content_bytes = search_index.encode([*self._site.hits(), *self._prose])
         pages = (
             file.page for file in files.documentation_pages(inclusion=InclusionLevel.is_included)
         )
@@ -207,18 +192,10 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             assets=ASSETS,
             prose=guide,
             version=escape(os.environ.get("MIKE_DOCS_VERSION", "")),
-            direct_pages=(direct_pages := []),
         )
-        if not self._own_theme:
-            return
-        with _as_plugin_errors():
-            frames = Frames(flatten_globals(env.get_template("main.html")), config)
-        # Links to the pages have been checked by now, so MkDocs has no further need of them.
-        for file in files.documentation_pages() if can_bypass(config, self._overrides) else ():
-            if isinstance(page := file.page, _FinishedPage):
-                files.remove(file)
-                direct_pages.append(page)
-                self._direct[file.dest_uri] = partial(frames.page, page.generated, page.url)
+        if self._own_theme:
+            with _as_plugin_errors():
+                flatten_globals(env.get_template("main.html"))
 
     @event_priority(-100)
     def on_page_context(
@@ -238,10 +215,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             page.content = ""
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Write our own files, unless they are served on request, and mark the folder as ours."""
-        if self._watcher is None:
-            with _as_plugin_errors():
-                for_each(list(self._direct), self._write)
+        """Mark the folder as ours."""
         sitemap = Path(config.site_dir, "sitemap.xml")
         if self._own_theme and sitemap.exists():  # MkDocs' copy differs by day and by Python.
             write_atomically(sitemap.with_suffix(".xml.gz"), sitemap.read_bytes())
@@ -251,39 +225,16 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_serve(
         self, server: "LiveReloadServer", /, *, config: MkDocsConfig, builder: Callable[..., Any]
     ) -> None:
-        """Watch every input and template. After a change, pages are written on request."""
+        """Watch every input and template."""
         built_in = (cloud.folder / "rules.yaml" for cloud in self._site.catalog.clouds.values())
         for path in (*self._overrides, TEMPLATES, *built_in):
             if path.exists():
                 server.watch(str(path))
         self._watcher = InputWatcher(server, lambda: self._keys.fingerprint())
-        write_on_request(server, self._write_requested)
 
-    def _write_requested(self, path: str) -> bool:
-        with self._lock:
-            uris = [uri for uri in (path, f"{path.rstrip('/')}/index.html") if uri in self._direct]
-            try:
-                return bool(list(map(self._write, uris)))
-            except SkurefError as error:
-                log.error("Error: %s", error)
-                return False
-
-    def _write(self, uri: str) -> bool:
-        """False if it is a page with a broken link."""
-        content, path = self._direct[uri](), self._site_dir / uri
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(
-            content if isinstance(content, bytes) else content.encode(errors="replace")
-        )
-        return isinstance(content, bytes) or self._check_links(uri, content.partition("<main")[2])
-
-    def _check_links(self, uri: str, html: str) -> bool:
-        for link in (broken := self._links.broken(uri, html)):
+    def _check_links(self, uri: str, html: str) -> None:
+        for link in self._links.broken(uri, html):
             strict_log.warning("The page %s links to %s, which does not exist.", uri, link)
-        return not broken
-
-    def _search_index(self) -> bytes:
-        return search_index.encode([*self._site.hits(), *self._prose])
 
     def _top(self, page: Page) -> str:
         return "../" * page.url.count("/")

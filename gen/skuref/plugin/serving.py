@@ -1,12 +1,11 @@
-"""What the plugin adds to `mkdocs serve`: watching its inputs, and writing pages on request."""
+"""What the plugin adds to `mkdocs serve`: watching its inputs."""
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from wsgiref.types import StartResponse, WSGIEnvironment
+from typing import TYPE_CHECKING
 
 from skuref.core.errors import InputError
 
@@ -36,21 +35,3 @@ class InputWatcher:
                 if (now := self._fingerprint()) != last:
                     last = now
                     Path(self._folder.name, "changed").write_bytes(b"")
-
-
-def write_on_request(server: "LiveReloadServer", write: Callable[[str], bool]) -> None:
-    """Where a file is missing, `write` gets its path, and says whether it has now written it."""
-
-    def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
-        if environ["PATH_INFO"].startswith("/livereload/"):  # It answers only after a change.
-            return server.serve_request(environ, respond)
-        replies: list[Any] = []
-        # The server waits for a rebuild to end, so `write` is never asked for an older site.
-        body = server.serve_request(environ, lambda *reply: replies.append(reply))
-        path = environ["PATH_INFO"].encode("latin-1").decode(errors="replace")
-        if replies[0][0].startswith("404") and write(path.removeprefix(server.mount_path)):
-            return server.serve_request(environ, respond)
-        respond(*replies[0])
-        return body
-
-    server.set_app(application)

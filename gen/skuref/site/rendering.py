@@ -7,7 +7,7 @@ from traceback import walk_tb
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from skuref.core.errors import InputError
 from skuref.core.quantity import MIB, Quantity
@@ -58,10 +58,6 @@ class Renderer:
         except jinja2.TemplateError as error:
             raise located(error) from None
 
-    def stencil(self, template: str, *fields: str) -> Callable[..., str]:
-        """A template that only prints these fields. It is rendered once, and filled in after."""
-        return stencil(self.render(template, **{name: blank(name) for name in fields}), *fields)
-
     def part(self, template: str, gather: Callable[..., dict[str, Any]]) -> Callable[..., Markup]:
         """A piece that many pages share. It is rendered once for each set of arguments."""
 
@@ -71,19 +67,6 @@ class Renderer:
             return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
 
         return cache(rendered)
-
-
-def blank(field: str) -> str:
-    """What stands for a field in HTML that `stencil` is to fill in."""
-    return f"\ue000{field}\ue000"
-
-
-def stencil(html: str, *fields: str) -> Callable[..., str]:
-    """A function that puts escaped text in each blank of some HTML."""
-    form = str(html).replace("{", "{{").replace("}", "}}")
-    for name in fields:
-        form = form.replace(blank(name), f"{{{name}}}")
-    return lambda **values: form.format_map({k: escape(v) for k, v in values.items()})
 
 
 def _mebibytes(amount: Quantity) -> str:

@@ -5,7 +5,7 @@ rendered once and reused, which is what keeps the build fast.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from types import SimpleNamespace
 
@@ -71,8 +71,7 @@ class TypePages:
         self._offering = part("offering-row", lambda offering: {"offering": offering})
         self._unknown = part("unknown", type_parts.unknown)
         self._label = part("label-row", partial(type_parts.label_row, root))
-        link = renderer.stencil("parts/type-link", "address", "name")
-        self._link = cache(lambda name: link(address=root + urls.type(name), name=name))
+        self._link = part("type-link", lambda name: {"root": root, "name": name})
 
     def render(self, instance_type: InstanceType) -> Markup:
         """One type's page."""

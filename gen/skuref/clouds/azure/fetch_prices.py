@@ -15,7 +15,6 @@ from skuref.core.price import Price
 NAME = "Azure's Retail Prices API"
 _PATH = "/api/retail/prices"
 _API_VERSION = "2023-01-01-preview"
-_WAIT_HEADER = "x-ms-ratelimit-retailprices-retry-after"
 _LARGEST_PAGE = 32 * 1024**2
 _MOST_PAGES = 1000
 
@@ -40,7 +39,7 @@ def fetch_prices(region: str, endpoint_url: str | None = None) -> list[Price]:
 def _items(first: str) -> Iterator[Item]:
     url, visited = first, {first}
     while len(visited) <= _MOST_PAGES:
-        page = download(url, _page, _WAIT_HEADER)
+        page = download(url, _page)
         yield from page.items
         if not page.next_page_link:
             return
