@@ -3,12 +3,14 @@
 python dev.py site     build the site into build/site
 python dev.py serve    serve it, reloading as files change
 python dev.py test     run the tests; further arguments go to pytest
-python dev.py lint     run ruff, mypy and import-linter
+python dev.py lint     check the Python, scripts, styles and templates; this alone needs Node.js
+python dev.py format   format all of those
 python dev.py bench    run the benchmarks; further arguments choose among them
 """
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -18,6 +20,8 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(BIN / "python")
+NPX = shutil.which("npx") or "npx"
+TEMPLATES = ("templates/skuref", "templates/theme")
 
 TASKS = {
     "site": [[PYTHON, "-m", "skuref", "build"]],
@@ -30,15 +34,25 @@ TASKS = {
         [PYTHON, "-m", "ruff", "format", "--check"],
         [PYTHON, "-m", "mypy"],
         [str(BIN / "lint-imports")],
+        [NPX, "--no", "--", "biome", "ci", "--error-on-warnings"],
+        [NPX, "--no", "--", "tsc"],
+        [PYTHON, "-m", "djhtml", "--check", "--tabwidth=2", *TEMPLATES],
+        [PYTHON, "-m", "djlint", *TEMPLATES],
+    ],
+    "format": [
+        [PYTHON, "-m", "ruff", "format"],
+        [NPX, "--no", "--", "biome", "check", "--write"],
+        [PYTHON, "-m", "djhtml", "--tabwidth=2", *TEMPLATES],
     ],
     "bench": [[PYTHON, "-m", "benchmarks"]],
 }
 NEED_NO_TOOLS = ("site", "serve")
+NEED_NODE = ("lint", "format")
 
 
 def install(with_tools: bool) -> None:
     """Does nothing if this pyproject.toml is installed already."""
-    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
+    digest = digest_of("pyproject.toml")
     plain, full = (VENV / f"installed-{digest}{kind}" for kind in ("", "-dev"))
     if full.exists() or (plain.exists() and not with_tools):
         return
@@ -47,6 +61,22 @@ def install(with_tools: bool) -> None:
         venv.create(VENV, with_pip=True)
     run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]" if with_tools else "."])
     (full if with_tools else plain).touch()
+
+
+def install_node_tools() -> None:
+    """Does nothing if this package-lock.json is installed already."""
+    installed = ROOT / "node_modules" / f".installed-{digest_of('package-lock.json')}"
+    if installed.exists():
+        return
+    npm = shutil.which("npm")
+    if npm is None:
+        sys.exit("Checking the site's scripts and styles needs Node.js.")
+    run([npm, "ci", "--silent"])
+    installed.touch()
+
+
+def digest_of(name: str) -> str:
+    return hashlib.sha256((ROOT / name).read_bytes()).hexdigest()[:16]
 
 
 def run(command: list[str]) -> None:
@@ -61,6 +91,8 @@ def main() -> None:
     if task not in TASKS:
         sys.exit(__doc__)
     install(with_tools=task not in NEED_NO_TOOLS)
+    if task in NEED_NODE:
+        install_node_tools()
     for command in TASKS[task]:
         run([*command, *arguments])
 

@@ -1,44 +1,89 @@
 // Cells as a table shows them, and as CSV.
-
+/** @import { Cell, Column, ColumnHead, Table, Value, View } from "./types.js" */
+import { columnOf } from "./columns.js";
 import { el } from "./dom.js";
 
-const LISTED = 3;
+/** A cell with more values than this is folded. */
+export const LISTED = 3;
 
-/** `leastPlaces` keeps zeros at the end, so that a column of prices lines up. */
+/**
+ * @param {Value} value
+ * @param {ColumnHead} column
+ */
 export function asText(value, { places, leastPlaces = 0 }) {
   if (typeof value !== "number") return value || '""';
   const rounded = Number(value.toFixed(places));
-  return rounded === Number(rounded.toFixed(leastPlaces)) ? rounded.toFixed(leastPlaces) : String(rounded);
+  const padded = rounded.toFixed(leastPlaces);
+  return Number(padded) === rounded ? padded : String(rounded);
 }
 
+/**
+ * @param {Cell} cell
+ * @param {ColumnHead} column
+ */
 export function cellContent(cell, column) {
   if (cell === null) return el("em", {}, "unknown");
-  const shown = cell.map((value) => asText(value, column));
-  if (shown.length <= LISTED) return shown.join(", ") || "–";
-  return el("details", { class: "sk-list" }, el("summary", {}, `${shown.length} values`), shown.join(", "));
+  const text = cell.map((value) => asText(value, column)).join(", ");
+  if (cell.length <= LISTED) return text || "–";
+  return el("details", { class: "sk-list" }, el("summary", {}, `${cell.length} values`), text);
 }
 
+/**
+ * @param {Cell} a
+ * @param {Cell} b
+ */
 export const sameCell = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
-export const heading = (column) => [column.title, column.unit ? el("small", {}, ` ${column.unit}`) : null];
+/** @param {ColumnHead} column */
+export const heading = ({ title, unit }) => [title, unit ? el("small", {}, ` ${unit}`) : null];
 
+/** @param {ColumnHead} column */
 export const longTitle = (column) => (column.isLabel ? column.id : column.title);
 
-/** The head and the body of a table of types. */
+/**
+ * The head and the body of a table of types.
+ * @param {Table} table
+ * @param {number[]} rows
+ * @param {string[]} ids
+ * @param {string} [search] The query that each link carries.
+ */
 export function typeRows(table, rows, ids, search) {
-  const columns = ids.map((id) => table.columns.get(id));
-  const line = (row) =>
-    el("tr", {}, el("th", { scope: "row" }, table.link(row, search)), ...columns.map((column) => el("td", {}, cellContent(column[table.view][row], column))));
+  const columns = ids.map((id) => columnOf(table, id));
+  const headings = columns.map((column) => el("th", {}, ...heading(column)));
+  const lines = rows.map((row) => {
+    const cells = columns.map((column) =>
+      el("td", {}, cellContent(column[table.view][row], column)),
+    );
+    return el("tr", {}, el("th", { scope: "row" }, table.link(row, search)), ...cells);
+  });
   return [
-    el("thead", {}, el("tr", {}, el("th", {}, "Type"), ...columns.map((column) => el("th", {}, ...heading(column))))),
-    el("tbody", {}, ...rows.map(line)),
+    el("thead", {}, el("tr", {}, el("th", {}, "Type"), ...headings)),
+    el("tbody", {}, ...lines),
   ];
 }
 
+/**
+ * A spreadsheet must not run the value as a formula.
+ * @param {Value} value
+ */
+function inert(value) {
+  return typeof value === "string" && /^\s*[=+\-@]/.test(value) ? `'${value}` : String(value);
+}
+
+/** @param {string} text */
+function quoted(text) {
+  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/**
+ * @param {Column[]} columns
+ * @param {number[]} rows
+ * @param {View} view
+ */
 export function toCsv(columns, rows, view) {
-  const inert = (value) => (typeof value === "string" && /^\s*[=+\-@]/.test(value) ? `'${value}` : value); // so that it cannot be a formula
-  const quoted = (text) => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  const header = columns.map((column) => inert(column.unit ? `${column.id} (${column.unit})` : column.id));
-  const body = rows.map((row) => columns.map((column) => column[view][row]?.map(inert).join(" ") ?? "unknown"));
+  const header = columns.map(({ id, unit }) => inert(unit ? `${id} (${unit})` : id));
+  const body = rows.map((row) =>
+    columns.map((column) => column[view][row]?.map(inert).join(" ") ?? "unknown"),
+  );
   return [header, ...body].map((line) => `${line.map(quoted).join(",")}\n`).join("");
 }

@@ -1,135 +1,186 @@
-// Price against size, on logarithmic axes. A type is unbeaten if no other is as large for less, or larger for as much.
-
+// The explorer's chart of price against size, and how it answers the pointer and the keys.
+// A type is unbeaten if no other is as large for less, or larger for as much.
+/** @import { Point } from "./plot.js" */
+/** @import { Selection } from "./selection.js" */
 import { asText, typeRows } from "./cells.js";
-import { count, svg } from "./dom.js";
+import { columnOf, mayLaunch, numberAt } from "./columns.js";
+import { find, svg } from "./dom.js";
+import { drawPlot } from "./plot.js";
 import { change, query } from "./query.js";
 import { MOST_PICKED, togglePick } from "./selection.js";
-import { mayLaunch } from "./table.js";
+import { count, withCommas } from "./wording.js";
 
 const AXES = ["allocatable-cpu", "allocatable-memory"];
-const HEIGHT = 250;
-const MARGIN = { left: 46, right: 14, top: 22, bottom: 38 };
-const REACH = 24;
+const REACH_PIXELS = 24;
 
-/** `points` are in order of size, and then of falling price. */
-function unbeaten(points) {
-  const found = [];
+/**
+ * In order of size, and then of falling price.
+ * @param {Selection} selection
+ * @param {string} axis
+ * @returns {Point[]}
+ */
+function pointsOf({ table, rows }, axis) {
+  return rows
+    .filter((row) => mayLaunch(table, row, table.view) && !table.isTooSmall?.(row))
+    .map((row) => {
+      const size = numberAt(table, axis, row);
+      return { row, size, price: numberAt(table, "price", row), x: 0, y: 0 };
+    })
+    .filter(({ size, price }) => size > 0 && price > 0)
+    .sort((a, b) => a.size - b.size || b.price - a.price);
+}
+
+/** @param {Point[]} points */
+function unbeatenOf(points) {
+  /** @type {Point[]} */
+  const largestFirst = [];
   for (const point of points.toReversed()) {
-    const best = found.at(-1);
-    if (!best || point.price < best.price || (point.price === best.price && point.size === best.size)) found.push(point);
+    const best = largestFirst.at(-1);
+    const isTie = point.price === best?.price && point.size === best.size;
+    if (!best || point.price < best.price || isTie) largestFirst.push(point);
   }
-  return found.reverse();
+  return largestFirst.reverse();
 }
-
-function logScale(values, from, to) {
-  const [low, high] = [Math.min(...values) / 1.25, Math.max(...values) * 1.25];
-  const position = (value) => from + ((to - from) * Math.log(value / low)) / Math.log(high / low);
-  const decades = Math.log10(high / low);
-  const steps = decades > 2.5 ? [1] : decades > 0.8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
-  const ticks = Array.from({ length: Math.ceil(decades) + 1 }, (_, index) => 10 ** (Math.floor(Math.log10(low)) + index))
-    .flatMap((power) => steps.map((step) => Number((step * power).toPrecision(2))))
-    .filter((tick) => tick >= low && tick <= high);
-  return { position, ticks };
-}
-
-/** One path for all of them, since thousands of circles take too long to draw. */
-const dots = (points, name) => svg("path", { class: name, d: points.map(({ x, y }) => `M${x.toFixed(1)} ${y.toFixed(1)}h0`).join("") });
 
 export class Chart {
-  constructor(find, signal) {
-    [this.plot, this.axis, this.legend, this.readout, this.details] =
-      ["[data-plot]", "[data-axis]", "[data-legend]", "[data-point]", "[data-chart] details"].map(find);
-    this.axis.addEventListener("change", () => change({ axis: this.axis.value === AXES[0] ? [] : [this.axis.value] }));
-    this.plot.addEventListener("pointermove", (event) => this.point(this.nearest(event) ?? this.active));
-    this.plot.addEventListener("click", (event) => this.pick(this.nearest(event)));
-    this.plot.addEventListener("keydown", (event) => this.press(event));
+  /** @type {Selection | undefined} */
+  selection;
+  /** @type {Point[]} */
+  points = [];
+  /** @type {Point[]} */
+  unbeaten = [];
+  /** @type {Point | undefined} */
+  active;
+  cursor = svg("circle", { class: "sk-cursor", r: 9 });
+
+  /**
+   * @param {HTMLElement} element
+   * @param {AbortSignal} signal
+   */
+  constructor(element, signal) {
+    this.plot = find(element, "[data-plot]");
+    this.legend = find(element, "[data-legend]");
+    this.readout = find(element, "[data-point]");
+    /** @type {HTMLSelectElement} */
+    this.axis = find(element, "[data-axis]");
+    /** @type {HTMLDetailsElement} */
+    this.details = find(element, "[data-chart] details");
+
+    const { plot, axis } = this;
+    axis.addEventListener("change", () =>
+      change({ axis: axis.value === AXES[0] ? [] : [axis.value] }),
+    );
+    plot.addEventListener("pointermove", (event) => this.point(this.nearest(event) ?? this.active));
+    plot.addEventListener("click", (event) => this.pick(this.nearest(event)));
+    plot.addEventListener("keydown", (event) => this.press(event));
     this.details.addEventListener("toggle", () => this.drawTable());
     addEventListener("resize", () => this.selection && this.draw(this.selection), { signal });
   }
 
+  /** @param {Selection} selection */
   draw(selection) {
-    const { table, rows } = (this.selection = selection);
+    this.selection = selection;
     this.axis.value = AXES.find((id) => id === query().get("axis")) ?? AXES[0];
-    [this.sizes, this.prices] = [this.axis.value, "price"].map((id) => table.columns.get(id));
-    const [sizes, prices] = [this.sizes, this.prices].map((column) => column[table.view]);
-    this.points = rows
-      .filter((row) => prices[row]?.[0] > 0 && sizes[row]?.[0] > 0 && mayLaunch(table, row, table.view) && !table.isTooSmall?.(row))
-      .map((row) => ({ row, size: sizes[row][0], price: prices[row][0] }))
-      .sort((a, b) => a.size - b.size || b.price - a.price);
-    this.unbeaten = unbeaten(this.points);
-    this.plot.hidden = this.details.hidden = !this.points.length;
-    const absent = rows.length - this.points.length;
-    this.legend.textContent = this.points.length
-      ? `The line joins the ${count(this.unbeaten.length, "type")} that nothing here beats.${absent ? ` Left out: ${absent.toLocaleString("en")} with no price, or that cannot be used.` : ""}`
-      : "There is no chart, since no type here that can be used has a price.";
-    this.plot.replaceChildren(...(this.points.length ? [this.picture()] : []));
+    this.points = pointsOf(selection, this.axis.value);
+    this.unbeaten = unbeatenOf(this.points);
+    const isEmpty = !this.points.length;
+    this.plot.hidden = isEmpty;
+    this.details.hidden = isEmpty;
+    this.legend.textContent = this.legendText(selection.rows.length - this.points.length);
+    this.plot.replaceChildren(...(isEmpty ? [] : [this.picture(selection)]));
     this.point(this.points.find(({ row }) => row === this.active?.row));
     this.drawTable();
   }
 
-  picture() {
-    const { points, sizes, prices, selection } = this;
-    const width = this.plot.clientWidth;
-    const [right, bottom] = [width - MARGIN.right, HEIGHT - MARGIN.bottom];
-    const x = logScale(points.map(({ size }) => size), MARGIN.left, right);
-    const y = logScale(points.map(({ price }) => price), bottom, MARGIN.top);
-    for (const point of points) Object.assign(point, { x: x.position(point.size), y: y.position(point.price) });
-    const grid = [...x.ticks.map((tick) => `M${x.position(tick)} ${MARGIN.top}V${bottom}`), ...y.ticks.map((tick) => `M${MARGIN.left} ${y.position(tick)}H${right}`)];
-    const text = (content, left, top, anchor) => svg("text", { x: left, y: top, "text-anchor": anchor }, String(content));
-    this.cursor = svg("circle", { class: "sk-cursor", r: 9 });
-    return svg("svg", { width, height: HEIGHT, "aria-hidden": "true" },
-      svg("path", { class: "sk-grid", d: grid.join("") }),
-      ...x.ticks.map((tick) => text(tick, x.position(tick), bottom + 15, "middle")),
-      ...y.ticks.map((tick) => text(tick, MARGIN.left - 6, y.position(tick) + 4, "end")),
-      text(`${sizes.title} ${sizes.unit}`, right, HEIGHT - 4, "end"),
-      text(`On demand, ${prices.unit}`, 0, 11, "start"),
-      dots(points, "sk-dots"),
-      svg("polyline", { class: "sk-frontier", points: this.unbeaten.map((point) => `${point.x},${point.y}`).join(" ") }),
-      dots(this.unbeaten, "sk-dots sk-unbeaten"),
-      dots(points.filter(({ row }) => selection.picked.includes(row)), "sk-dots sk-picked"),
-      this.cursor);
+  /** @param {number} leftOut */
+  legendText(leftOut) {
+    if (!this.points.length) {
+      return "There is no chart, since no type here that can be used has a price.";
+    }
+    const unbeaten = count(this.unbeaten.length, "type");
+    const line = `The line joins the ${unbeaten} that nothing here beats.`;
+    if (!leftOut) return line;
+    return `${line} Left out: ${withCommas(leftOut)} with no price, or that cannot be used.`;
+  }
+
+  /** @param {Selection} selection */
+  picture({ table, picked }) {
+    const size = columnOf(table, this.axis.value);
+    const titles = {
+      size: `${size.title} ${size.unit}`,
+      price: `On demand, ${columnOf(table, "price").unit}`,
+    };
+    const ticked = this.points.filter(({ row }) => picked.includes(row));
+    const points = { all: this.points, unbeaten: this.unbeaten, picked: ticked };
+    const picture = drawPlot(points, titles, this.plot.clientWidth);
+    picture.append(this.cursor);
+    return picture;
   }
 
   drawTable() {
+    if (!this.selection) return;
     const rows = this.details.open ? this.unbeaten.map(({ row }) => row) : [];
-    this.details.querySelector("table").replaceChildren(...typeRows(this.selection.table, rows, ["arch", ...AXES, "price"]));
+    const parts = typeRows(this.selection.table, rows, ["arch", ...AXES, "price"]);
+    find(this.details, "table").replaceChildren(...parts);
   }
 
+  /** @param {MouseEvent} event */
   nearest({ clientX, clientY }) {
     const { left, top } = this.plot.getBoundingClientRect();
+    /** @param {Point} point */
     const distance = ({ x, y }) => Math.hypot(clientX - left - x, clientY - top - y);
-    const nearest = this.points.reduce((best, point) => (distance(point) <= distance(best) ? point : best));
-    return distance(nearest) <= REACH ? nearest : undefined;
+    const nearest = this.points.reduce((a, b) => (distance(b) <= distance(a) ? b : a));
+    return distance(nearest) <= REACH_PIXELS ? nearest : undefined;
   }
 
+  /** @param {KeyboardEvent} event */
   press(event) {
-    const among = /Left|Right/.test(event.key) ? this.unbeaten : this.points;
-    const place = (point) => this.points.indexOf(point);
-    if (["ArrowRight", "ArrowUp"].includes(event.key)) this.point(among.find((point) => place(point) > place(this.active)) ?? this.active);
-    else if (["ArrowLeft", "ArrowDown"].includes(event.key)) this.point(among.findLast((point) => place(point) < place(this.active)) ?? this.active ?? among.at(-1));
-    else if (["Enter", " "].includes(event.key)) this.pick(this.active);
-    else if (event.key === "Escape") this.point(undefined);
-    else return;
+    const { points, active } = this;
+    const among = /Left|Right/.test(event.key) ? this.unbeaten : points;
+    const place = active ? points.indexOf(active) : -1;
+    if (["ArrowRight", "ArrowUp"].includes(event.key)) {
+      this.point(among.find((point) => points.indexOf(point) > place) ?? active);
+    } else if (["ArrowLeft", "ArrowDown"].includes(event.key)) {
+      const previous = among.findLast((point) => points.indexOf(point) < place);
+      this.point(previous ?? active ?? among.at(-1));
+    } else if (["Enter", " "].includes(event.key)) {
+      this.pick(active);
+    } else if (event.key === "Escape") {
+      this.point(undefined);
+    } else {
+      return;
+    }
     event.preventDefault();
   }
 
+  /** @param {Point | undefined} point */
   pick(point) {
-    if (!point) return;
+    if (!point || !this.selection) return;
     this.point(point);
-    if (!togglePick(this.selection, point.row)) this.readout.append(` At most ${MOST_PICKED} can be ticked.`);
+    if (!togglePick(this.selection, point.row)) {
+      this.readout.append(` At most ${MOST_PICKED} can be ticked.`);
+    }
   }
 
+  /**
+   * Moves the cursor to a point, and says what that is.
+   * @param {Point | undefined} point
+   */
   point(point) {
     if (point && point === this.active) return;
     this.active = point;
-    this.cursor?.setAttribute("transform", point ? `translate(${point.x} ${point.y})` : "scale(0)");
-    if (!point) return this.readout.replaceChildren();
-    const { sizes, prices, selection: { table, picked } } = this;
-    const words = [
-      `${asText(point.size, sizes)} ${sizes.unit || "CPU"} for ${asText(point.price, prices)} ${prices.unit}`,
-      this.unbeaten.includes(point) && "nothing beats it",
-      picked.includes(point.row) && "ticked",
-    ];
-    this.readout.replaceChildren(table.link(point.row), `: ${words.filter(Boolean).join(", ")}.`);
+    this.cursor.setAttribute("transform", point ? `translate(${point.x} ${point.y})` : "scale(0)");
+    if (!point || !this.selection) {
+      this.readout.replaceChildren();
+      return;
+    }
+    const { table, picked } = this.selection;
+    const sizes = columnOf(table, this.axis.value);
+    const prices = columnOf(table, "price");
+    const size = `${asText(point.size, sizes)} ${sizes.unit || "CPU"}`;
+    const words = [`${size} for ${asText(point.price, prices)} ${prices.unit}`];
+    if (this.unbeaten.includes(point)) words.push("nothing beats it");
+    if (picked.includes(point.row)) words.push("ticked");
+    this.readout.replaceChildren(table.link(point.row), `: ${words.join(", ")}.`);
   }
 }

@@ -1,7 +1,8 @@
 // The filter language. It mirrors skuref/query/conditions.py, and a test holds the two together.
+/** @import { Cell, Column, ColumnHead, Condition, Table, Value, View } from "./types.js" */
+import { columnOf, withCells } from "./columns.js";
 
-import { withCells } from "./table.js";
-
+/** @type {Record<string, (a: number, b: number) => boolean>} */
 export const COMPARISONS = {
   ">": (a, b) => a > b,
   ">=": (a, b) => a >= b,
@@ -10,91 +11,172 @@ export const COMPARISONS = {
 };
 const SYNTAX = /^(!?) *([A-Za-z0-9_./-]+) *(?:(>=|<=|!=|==?|>|<|~)(.*))?$/;
 const AMOUNT = /^([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) *([A-Za-z%]*)$/;
-const BYTES = new Map(Object.entries({ ki: 2 ** 10, mi: 2 ** 20, gi: 2 ** 30, ti: 2 ** 40, m: 1e6, g: 1e9, t: 1e12 }));
+const BYTES = new Map(
+  Object.entries({ ki: 2 ** 10, mi: 2 ** 20, gi: 2 ** 30, ti: 2 ** 40, m: 1e6, g: 1e9, t: 1e12 }),
+);
+/** @type {Value[]} */
 const NOTHING = [0, "false", "none"];
 
-/** By id or, for a label, by the end of its key. Where clouds have such a label each, it reads their own. */
-export function findColumn(name, { columns, nameStarts, rows, clouds }) {
+/**
+ * By id or, for a label, by the end of its key. Where each cloud has such a label, it reads theirs.
+ * @param {string} name
+ * @param {Table} table
+ * @returns {Column}
+ */
+export function findColumn(name, table) {
+  const { columns, nameStarts, rows, clouds } = table;
   const wanted = name.trim().toLowerCase();
-  const id = [name.trim(), wanted, wanted.replaceAll("_", "-")].find((spelling) => columns.has(spelling));
-  if (id) return columns.get(id);
-  const matches = ["", ...nameStarts].flatMap((start) => [...columns.values()].filter((column) => column.id.endsWith(`/${start}${wanted}`)));
+  const spellings = [name.trim(), wanted, wanted.replaceAll("_", "-")];
+  const id = spellings.find((spelling) => columns.has(spelling));
+  if (id) return columnOf(table, id);
+
+  const matches = ["", ...nameStarts].flatMap((start) =>
+    [...columns.values()].filter((column) => column.id.endsWith(`/${start}${wanted}`)),
+  );
   if (!matches.length) throw new Error(`There is no column ${name}.`);
-  const labelByCloud = Object.assign({}, ...matches.map((column) => column.labelByCloud).reverse());
+  /** @type {Record<string, string>} */
+  const labelByCloud = {};
+  for (const match of matches.toReversed()) Object.assign(labelByCloud, match.labelByCloud);
   if (new Set(Object.values(labelByCloud)).size < 2) return matches[0];
-  const cell = (row, view) => (clouds[row] in labelByCloud ? columns.get(labelByCloud[clouds[row]])[view][row] : []);
-  return withCells({ ...matches[0], id: wanted, title: wanted, labelByCloud }, rows, cell);
+
+  const head = { ...matches[0], id: wanted, title: wanted, labelByCloud };
+  return withCells(head, rows, (row, view) => {
+    const key = labelByCloud[clouds[row]];
+    return key ? columnOf(table, key)[view][row] : [];
+  });
 }
 
+/**
+ * @param {string} text
+ * @param {Table} table
+ * @returns {Condition}
+ */
 export function parse(text, table) {
   const parts = SYNTAX.exec(text.trim());
-  if (!parts || (parts[1] && parts[3])) throw new Error(`${text} is not a condition such as cpu>=8.`);
+  if (!parts || (parts[1] && parts[3])) {
+    throw new Error(`${text} is not a condition such as cpu>=8.`);
+  }
   const [, negated, name, sign, rest] = parts;
   const column = findColumn(name, table);
   if (!sign) return { column, operator: negated ? "lacks" : "has", operands: [] };
+
   const operator = sign === "==" ? "=" : sign;
   const operands = rest.split(",").map((part) => part.trim().toLowerCase());
-  if (operator in COMPARISONS && operands.length > 1) throw new Error(`${text}: ${sign} takes one number.`);
+  if (operator in COMPARISONS && operands.length > 1) {
+    throw new Error(`${text}: ${sign} takes one number.`);
+  }
   if (operator === "~" && column.numeric) throw new Error(`${text}: ${column.id} is a number.`);
-  const numeric = operator in COMPARISONS || column.numeric;
-  return { column, operator, operands: numeric ? operands.map((part) => amount(part, column, text)) : operands };
+  if (operator in COMPARISONS || column.numeric) {
+    return { column, operator, operands: operands.map((part) => amount(part, column, text)) };
+  }
+  return { column, operator, operands };
 }
 
-/** A number in the column's unit, or a size with a unit of its own. */
-export function amount(text, column, condition) {
+/**
+ * A number in the column's unit, or a size with a unit of its own.
+ * @param {string} text
+ * @param {ColumnHead} column
+ * @param {string} subject What an error is about.
+ */
+export function amount(text, column, subject) {
   const parts = AMOUNT.exec(text);
   if (parts) {
-    const [number, unit, ownUnit] = [Number(parts[1]), parts[2], column.unit.toLowerCase()];
-    const [given, own] = [unit, ownUnit].map((each) => BYTES.get(each.replace(/b$/, "")));
-    if (unit === "" || unit === ownUnit) return number;
-    if (given && own) return (number * given) / own;
+    const number = Number(parts[1]);
+    const unit = parts[2];
+    const columnUnit = column.unit.toLowerCase();
+    if (unit === "" || unit === columnUnit) return number;
+    const [given, wanted] = [unit, columnUnit].map((name) => BYTES.get(name.replace(/b$/, "")));
+    if (given && wanted) return (number * given) / wanted;
     if (unit === "m" && column.id.endsWith("cpu")) return number / 1000;
   }
-  throw new Error(`${condition}: ${column.id} needs a number${column.unit ? ` in ${column.unit}` : ""}.`);
+  const inUnit = column.unit ? ` in ${column.unit}` : "";
+  throw new Error(`${subject}: ${column.id} needs a number${inUnit}.`);
 }
 
-export function asNumber(value) {
+/** @param {Value} value */
+function asNumber(value) {
   if (typeof value === "number") return value;
   const parts = AMOUNT.exec(value);
   return parts && !parts[2] ? Number(parts[1]) : null;
 }
 
+/**
+ * An unknown value satisfies no condition.
+ * @param {Condition} condition
+ * @param {Cell} cell
+ */
 export function holds({ column, operator, operands }, cell) {
   if (cell === null) return false;
   if (operator === "has" || operator === "lacks") {
-    return cell.some((value) => column.isLabel || !NOTHING.includes(value)) === (operator === "has");
+    const has = cell.some((value) => column.isLabel || !NOTHING.includes(value));
+    return has === (operator === "has");
   }
   if (operator in COMPARISONS) {
-    return cell.map(asNumber).some((number) => number !== null && COMPARISONS[operator](number, operands[0]));
+    const compare = COMPARISONS[operator];
+    return cell.map(asNumber).some((n) => n !== null && compare(n, Number(operands[0])));
   }
   const values = cell.map((value) => (typeof value === "string" ? value.toLowerCase() : value));
-  if (operator === "~") return values.some((value) => operands.some((part) => value.includes(part)));
+  if (operator === "~") {
+    return values.some((value) => operands.some((part) => String(value).includes(String(part))));
+  }
   return values.some((value) => operands.includes(value)) === (operator === "=");
 }
 
-/** The rows that match, and those that are left out only because a value is unknown. */
+/**
+ * The rows that match, and those that are left out only because a value is unknown.
+ * @param {number[]} rows
+ * @param {Condition[]} conditions
+ * @param {View} view
+ */
 export function filter(rows, conditions, view) {
-  const passes = (row, condition) => holds(condition, condition.column[view][row]);
-  const open = rows.filter((row) => conditions.every((each) => each.column[view][row] === null || passes(row, each)));
-  const isKnown = (row) => conditions.every((each) => each.column[view][row] !== null);
-  return { matching: open.filter(isKnown), undecided: open.filter((row) => !isKnown(row)) };
+  const matching = [];
+  const undecided = [];
+  for (const row of rows) {
+    const failed = conditions.filter((each) => !holds(each, each.column[view][row]));
+    if (!failed.length) matching.push(row);
+    else if (failed.every(({ column }) => column[view][row] === null)) undecided.push(row);
+  }
+  return { matching, undecided };
 }
 
-/** Numbers come before text. Within text, 2xlarge comes before 12xlarge. */
+/**
+ * Numbers come before text. Within text, 2xlarge comes before 12xlarge.
+ * @param {Value} value
+ * @returns {Value[]}
+ */
 export function sortKey(value) {
   const number = asNumber(value);
   if (number !== null) return [0, number];
-  return [1, ...value.toLowerCase().split(/([0-9]{1,15})/).map((part, index) => (index % 2 ? Number(part) : part))];
+  const parts = String(value)
+    .toLowerCase()
+    .split(/([0-9]{1,15})/);
+  return [1, ...parts.map((part, index) => (index % 2 ? Number(part) : part))];
 }
 
+/**
+ * @param {Value[]} a
+ * @param {Value[]} b
+ */
 export function compareKeys(a, b) {
   const at = a.findIndex((part, index) => index < b.length && part !== b[index]);
-  return at < 0 ? a.length - b.length : a[at] < b[at] ? -1 : 1;
+  if (at < 0) return a.length - b.length;
+  return a[at] < b[at] ? -1 : 1;
 }
 
-/** Rows with no value come last, in either direction. */
+/**
+ * Rows with no value come last, in either direction.
+ * @param {number[]} rows
+ * @param {Cell[]} cells
+ * @param {boolean} descending
+ */
 export function ordered(rows, cells, descending) {
-  const keyed = rows.filter((row) => cells[row]?.length).map((row) => ({ row, key: sortKey(cells[row][0]) }));
+  const keyed = [];
+  const empty = [];
+  for (const row of rows) {
+    const value = cells[row]?.[0];
+    if (value === undefined) empty.push(row);
+    else keyed.push({ row, key: sortKey(value) });
+  }
   keyed.sort((a, b) => (descending ? compareKeys(b.key, a.key) : compareKeys(a.key, b.key)));
-  return [...keyed.map(({ row }) => row), ...rows.filter((row) => !cells[row]?.length)];
+  return [...keyed.map(({ row }) => row), ...empty];
 }

@@ -1,26 +1,97 @@
 // Small helpers. Text reaches the page only through `el` and `svg`, which never parse it as HTML.
 
-function fill(element, attributes = {}, ...children) {
+/**
+ * @typedef {Node | string | false | null | undefined} Child False and null are left out.
+ * @typedef {string | number | boolean | null | undefined | (() => unknown)} Attribute
+ * @typedef {Record<string, Attribute>} Attributes A function listens to the event of its name.
+ */
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    if (typeof value === "function") {
+      element.addEventListener(name, value);
+    } else if (value !== false && value !== null && value !== undefined) {
+      element.setAttribute(name, value === true ? "" : String(value));
+    }
   }
-  element.append(...children.filter((child) => child != null && child !== false));
+  element.append(...present(children));
   return element;
 }
 
-export const el = (tag, ...rest) => fill(document.createElement(tag), ...rest);
+/** @param {Child[]} children */
+function present(children) {
+  return children.filter((child) => child !== false && child !== null && child !== undefined);
+}
 
-export const svg = (tag, ...rest) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
 
-export const button = (text, click, attributes = {}) => el("button", { type: "button", click, ...attributes }, text);
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
 
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+/**
+ * @param {string} text
+ * @param {(() => unknown) | null} click
+ * @param {Attributes} attributes
+ */
+export function button(text, click, attributes = {}) {
+  return el("button", { type: "button", click, ...attributes }, text);
+}
 
-/** Replaces an element's children. If one had the focus, the one that takes its place gets it. */
+/**
+ * The element that a template is known to hold.
+ * @template {Element} [E=HTMLElement]
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @returns {E}
+ */
+export function find(parent, selector) {
+  const element = parent.querySelector(selector);
+  if (element === null) throw new Error(`The page lacks ${selector}.`);
+  return /** @type {E} */ (element);
+}
+
+/**
+ * @template {Element} [E=HTMLElement]
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @returns {E[]}
+ */
+export function findAll(parent, selector) {
+  return /** @type {E[]} */ ([...parent.querySelectorAll(selector)]);
+}
+
+/**
+ * Replaces an element's children. If one had the focus, the one that takes its place gets it.
+ * @param {HTMLElement} element
+ * @param {Child[]} children
+ * @param {HTMLElement} [fallback] Gets the focus if no control is left.
+ */
 export function redraw(element, children, fallback) {
-  const controls = () => [...element.querySelectorAll("a, button, input")];
-  const place = controls().indexOf(document.activeElement);
-  element.replaceChildren(...children.filter(Boolean));
-  if (place >= 0) (controls()[place] ?? controls().at(-1) ?? fallback)?.focus({ preventScroll: true });
+  const controls = () => findAll(element, "a, button, input");
+  const place = controls().findIndex((control) => control.matches(":focus"));
+  element.replaceChildren(...present(children));
+  if (place >= 0) {
+    const successor = controls()[place] ?? controls().at(-1) ?? fallback;
+    successor?.focus({ preventScroll: true });
+  }
 }

@@ -1,48 +1,95 @@
 // The explorer, and "My pod", which is the explorer with a few more columns.
-
+/** @import { Selection } from "./selection.js" */
+/** @import { Page } from "./types.js" */
 import { toCsv } from "./cells.js";
 import { Chart } from "./chart.js";
-import { button, count, el, redraw } from "./dom.js";
+import { button, el, find, redraw } from "./dom.js";
 import { Filters } from "./filters.js";
 import { NodePools } from "./node-pools.js";
 import { PodForm } from "./pod.js";
 import { change } from "./query.js";
 import { Results } from "./results.js";
-import { CURRENT, MOST_PICKED, changeFilter, readSelection } from "./selection.js";
+import { CURRENT, changeFilter, MOST_PICKED, readSelection } from "./selection.js";
 import { basis, loadTable } from "./table.js";
+import { count, withCommas } from "./wording.js";
 
+const DOWNLOAD_MS = 60_000;
+
+/**
+ * @param {HTMLElement} element
+ * @param {Page} page
+ */
 export async function start(element, { host, signal, follow }) {
-  const find = (selector) => element.querySelector(selector);
-  const pod = find("[data-pod]") && new PodForm(find("[data-pod]"));
-  const parts = [new Filters(find), new NodePools(find), new Results(find, signal), new Chart(find, signal)];
+  const pod = element.querySelector("[data-pod]") && new PodForm(find(element, "[data-pod]"));
+  const parts = [
+    new Filters(element, host),
+    new NodePools(element, host),
+    new Results(element, signal),
+    new Chart(element, signal),
+  ];
+  /** @type {Selection} */
   let selection;
+  find(element, "[data-download]").addEventListener("click", () => download(selection));
 
-  find("[data-download]").addEventListener("click", () => download(selection));
   await follow(element, loadTable, (table) => {
     selection = readSelection(pod ? pod.extend(table) : table);
-    find("[data-problem]").textContent = selection.problems.join(" ");
-    host.querySelector("[data-basis]").textContent = basis(table);
-    drawCounts(find, selection);
+    find(element, "[data-problem]").textContent = selection.problems.join(" ");
+    find(host, "[data-basis]").textContent = basis(table);
+    drawCounts(element, selection);
+    drawCompareLink(find(element, "[data-compare]"), selection);
     for (const part of parts) part.draw(selection);
   });
 }
 
-function drawCounts(find, { table, rows, where, matching, undecided, older, isAllOlder, showsUndecided, picked }) {
-  find("[data-count]").textContent = count(rows.length, "type") + (showsUndecided ? " with an unknown value" : isAllOlder ? ", of older generations" : "");
-  const link = (text, click) => button(text, click, { class: "sk-link" });
-  redraw(find("[data-others]"), [
-    showsUndecided && link(`Show the ${matching.length.toLocaleString("en")} that match`, () => change({ unknown: [] })),
-    !showsUndecided && undecided.length > 0 && link(`Show ${undecided.length.toLocaleString("en")} whose value is unknown`, () => change({ unknown: ["1"] })),
-    older > 0 && link(`Add ${older.toLocaleString("en")} of older generations`, () => changeFilter(where.filter((text) => text !== CURRENT))),
-  ], find("[data-download]"));
-  const compare = find("[data-compare]");
-  compare.hidden = !picked.length;
-  compare.href = `${table.page("compare")}?${new URLSearchParams(picked.map((row) => ["type", table.names[row]]))}`;
-  compare.textContent = `Compare ${picked.length} of up to ${MOST_PICKED}`;
+/**
+ * How many types are shown, and links to those that are not.
+ * @param {HTMLElement} element
+ * @param {Selection} selection
+ */
+function drawCounts(element, selection) {
+  const { rows, where, matching, undecided, older, isAllOlder, showsUndecided } = selection;
+  let shown = count(rows.length, "type");
+  if (showsUndecided) shown += " with an unknown value";
+  else if (isAllOlder) shown += ", of older generations";
+  find(element, "[data-count]").textContent = shown;
+
+  /** @type {[text: string, click: () => void][]} */
+  const links = [];
+  if (showsUndecided) {
+    links.push([
+      `Show the ${withCommas(matching.length)} that match`,
+      () => change({ unknown: [] }),
+    ]);
+  } else if (undecided.length) {
+    const text = `Show ${withCommas(undecided.length)} whose value is unknown`;
+    links.push([text, () => change({ unknown: ["1"] })]);
+  }
+  if (older) {
+    const anyGeneration = where.filter((text) => text !== CURRENT);
+    links.push([
+      `Add ${withCommas(older)} of older generations`,
+      () => changeFilter(anyGeneration),
+    ]);
+  }
+  const buttons = links.map(([text, click]) => button(text, click, { class: "sk-link" }));
+  redraw(find(element, "[data-others]"), buttons, find(element, "[data-download]"));
 }
 
+/**
+ * @param {HTMLAnchorElement} link
+ * @param {Selection} selection
+ */
+function drawCompareLink(link, { table, picked }) {
+  const search = new URLSearchParams(picked.map((row) => ["type", table.names[row]]));
+  link.hidden = !picked.length;
+  link.href = `${table.page("compare")}?${search}`;
+  link.textContent = `Compare ${picked.length} of up to ${MOST_PICKED}`;
+}
+
+/** @param {Selection} selection */
 function download({ table, columns, rows }) {
-  const url = URL.createObjectURL(new Blob([toCsv(columns, rows, table.view)], { type: "text/csv" }));
+  const file = new Blob([toCsv(columns, rows, table.view)], { type: "text/csv" });
+  const url = URL.createObjectURL(file);
   el("a", { href: url, download: "types.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_MS);
 }

@@ -1,120 +1,191 @@
-// The explorer's controls: quick filters, the form for any other, a chip for each, and the column menu.
-
+// The explorer's controls: quick filters, a form for any other, their chips, and the column menu.
+/** @import { Selection } from "./selection.js" */
+/** @import { Column, Table } from "./types.js" */
 import { longTitle } from "./cells.js";
+import { columnOf } from "./columns.js";
 import { compareKeys, parse, sortKey } from "./conditions.js";
-import { button, el, redraw } from "./dom.js";
+import { button, el, find, findAll, redraw } from "./dom.js";
 import { change } from "./query.js";
 import { CURRENT, changeFilter } from "./selection.js";
+import { messageOf } from "./wording.js";
 
-const SUGGESTED = 500;
+const MOST_SUGGESTED = 500;
 
+/** @param {Column} column */
 function valuesOf(column) {
   const values = new Set([...new Set(column.corrected)].flatMap((cell) => cell ?? []));
-  return [...values].sort((a, b) => compareKeys(sortKey(a), sortKey(b)));
+  return [...values].sort((a, b) => compareKeys(sortKey(a), sortKey(b))).map(String);
 }
 
+/**
+ * The start of the condition that a quick filter makes, such as `arch=`.
+ * @param {HTMLElement} control
+ */
+const prefixOf = (control) => control.dataset.quick ?? "";
+
 export class Filters {
-  constructor(find) {
-    this.find = find;
-    this.quick = [...find("[data-quick]").closest(".sk-controls").querySelectorAll("[data-quick]")];
-    this.builder = find("[data-builder]").elements;
-    for (const control of this.quick) control.addEventListener("input", () => this.setQuick(control));
-    find("[data-current]").addEventListener("change", ({ target }) => (target.checked ? this.add(CURRENT) : this.remove(CURRENT)));
-    this.builder.column.addEventListener("change", () => this.suggest());
-    this.builder.operator.addEventListener("change", ({ target }) => (this.builder.value.disabled = ["has", "lacks"].includes(target.value)));
-    find("[data-builder]").addEventListener("submit", (event) => {
+  /** @type {Selection | undefined} */
+  selection;
+  offeredIds = "";
+
+  /**
+   * @param {HTMLElement} element
+   * @param {HTMLElement} host
+   */
+  constructor(element, host) {
+    this.element = element;
+    /** @type {(HTMLInputElement | HTMLSelectElement)[]} */
+    this.quick = findAll(element, "[data-quick]");
+    /** @type {HTMLInputElement} */
+    this.current = find(element, "[data-current]");
+    const builder = find(element, "[data-builder]");
+    /** @type {HTMLSelectElement} */
+    this.column = find(builder, "[name=column]");
+    /** @type {HTMLSelectElement} */
+    this.operator = find(builder, "[name=operator]");
+    /** @type {HTMLInputElement} */
+    this.value = find(builder, "[name=value]");
+
+    for (const control of this.quick)
+      control.addEventListener("input", () => this.setQuick(control));
+    this.current.addEventListener("change", () =>
+      this.current.checked ? this.add(CURRENT) : this.remove(CURRENT),
+    );
+    this.column.addEventListener("change", () => this.suggest());
+    this.operator.addEventListener("change", () => {
+      this.value.disabled = ["has", "lacks"].includes(this.operator.value);
+    });
+    builder.addEventListener("submit", (event) => {
       event.preventDefault();
       this.submit();
     });
-    closeOnEscapeOrOutside(find(".sk-menu"));
+    closeOnEscapeOrOutside(find(element, ".sk-menu"), host);
   }
 
+  get where() {
+    return this.selection?.where ?? [];
+  }
+
+  /** @param {string} text */
   add(text) {
-    changeFilter([...new Set([...this.selection.where, text])]);
+    changeFilter([...new Set([...this.where, text])]);
   }
 
+  /** @param {string} text */
   remove(text) {
-    changeFilter(this.selection.where.filter((other) => other !== text));
+    changeFilter(this.where.filter((other) => other !== text));
   }
 
+  /** @param {HTMLInputElement | HTMLSelectElement} control */
   setQuick(control) {
-    const prefix = control.dataset.quick;
-    const others = this.selection.where.filter((text) => !text.startsWith(prefix));
-    changeFilter(control.value.trim() ? [...others, prefix + control.value] : others, { field: control.matches("input") ? control : null });
+    const prefix = prefixOf(control);
+    const where = this.where.filter((text) => !text.startsWith(prefix));
+    if (control.value.trim()) where.push(prefix + control.value);
+    changeFilter(where, { field: control.matches("input") ? control : null });
   }
 
+  /** Offers the chosen column's values, and the test that suits it. */
   suggest() {
-    const { column, operator, value } = this.builder;
-    const chosen = this.selection.table.columns.get(column.value);
-    const values = chosen.numeric ? [] : valuesOf(chosen).slice(0, SUGGESTED);
-    this.find("datalist").replaceChildren(...values.map((each) => el("option", { value: each })));
-    operator.value = chosen.numeric || chosen.unit ? ">=" : "=";
-    value.placeholder = chosen.unit || values.slice(0, 3).join(", ");
-    value.disabled = false;
+    if (!this.selection) return;
+    const chosen = columnOf(this.selection.table, this.column.value);
+    const values = chosen.numeric ? [] : valuesOf(chosen).slice(0, MOST_SUGGESTED);
+    const options = values.map((value) => el("option", { value }));
+    find(this.element, "datalist").replaceChildren(...options);
+    this.operator.value = chosen.numeric || chosen.unit ? ">=" : "=";
+    this.value.placeholder = chosen.unit || values.slice(0, 3).join(", ");
+    this.value.disabled = false;
   }
 
   submit() {
-    const { column: { value: id }, operator, value } = this.builder;
-    const text = { has: id, lacks: `!${id}` }[operator.value] ?? id + operator.value + value.value.trim();
+    if (!this.selection) return;
+    const id = this.column.value;
+    const operator = this.operator.value;
+    const text = { has: id, lacks: `!${id}` }[operator] ?? id + operator + this.value.value.trim();
     try {
       parse(text, this.selection.table);
     } catch (error) {
-      this.find("[data-problem]").textContent = error.message;
+      find(this.element, "[data-problem]").textContent = messageOf(error);
       return;
     }
-    value.value = "";
+    this.value.value = "";
     this.add(text);
   }
 
-  toggleColumn({ checked, value }) {
-    const others = this.selection.columns.map(({ id }) => id).filter((id) => id !== value);
-    change({ columns: [(checked ? [...others, value] : others).join(",")] });
+  /** @param {Column} column */
+  columnBox(column) {
+    const box = el("input", { type: "checkbox", value: column.id });
+    box.addEventListener("change", () => {
+      const shown = this.selection?.columns ?? [];
+      const ids = shown.map(({ id }) => id).filter((id) => id !== column.id);
+      if (box.checked) ids.push(column.id);
+      change({ columns: [ids.join(",")] });
+    });
+    return el("label", {}, box, ` ${longTitle(column)}`);
   }
 
-  /** Each node model has labels of its own. */
-  offerColumns({ columns, cloudInfo }) {
-    for (const control of this.quick.filter((each) => each.matches("select"))) {
-      const values = valuesOf(columns.get(control.dataset.quick.slice(0, -1)));
-      control.replaceChildren(el("option", { value: "" }, "Any"), ...values.map((value) => el("option", { value }, cloudInfo.get(value)?.title ?? value)));
+  /**
+   * Fills the menus. Each node model has labels of its own.
+   * @param {Table} table
+   */
+  offerColumns(table) {
+    for (const menu of this.quick.filter((control) => control.matches("select"))) {
+      const options = valuesOf(columnOf(table, prefixOf(menu).slice(0, -1))).map((value) =>
+        el("option", { value }, table.cloudInfo.get(value)?.title ?? value),
+      );
+      menu.replaceChildren(el("option", { value: "" }, "Any"), ...options);
     }
-    const all = [...columns.values()];
-    const group = (label, isLabel) =>
-      el("optgroup", { label }, ...all.filter((each) => each.isLabel === isLabel).map((each) => el("option", { value: each.id }, longTitle(each))));
-    this.builder.column.replaceChildren(group("Figures", false), group("Labels", true));
-    this.builder.column.value = "allocatable-memory";
+
+    const columns = [...table.columns.values()];
+    const figures = el("optgroup", { label: "Figures" });
+    const labels = el("optgroup", { label: "Labels" });
+    for (const column of columns) {
+      const group = column.isLabel ? labels : figures;
+      group.append(el("option", { value: column.id }, longTitle(column)));
+    }
+    this.column.replaceChildren(figures, labels);
+    this.column.value = "allocatable-memory";
     this.suggest();
-    const box = (column) => el("input", { type: "checkbox", value: column.id, change: ({ target }) => this.toggleColumn(target) });
-    this.find("[data-columns]").replaceChildren(
-      ...all.filter(({ id }) => id !== "name").map((column) => el("label", {}, box(column), ` ${longTitle(column)}`)),
-    );
+
+    const boxes = columns.filter(({ id }) => id !== "name").map((column) => this.columnBox(column));
+    find(this.element, "[data-columns]").replaceChildren(...boxes);
   }
 
+  /** @param {Selection} selection */
   draw(selection) {
-    const { table, where, columns, filtered } = (this.selection = selection);
-    const offered = [...table.columns.keys()].join();
-    if (offered !== this.offered) this.offerColumns(table);
-    this.offered = offered;
+    this.selection = selection;
+    const { table, where, columns, filtered } = selection;
+    const ids = [...table.columns.keys()].join();
+    if (ids !== this.offeredIds) this.offerColumns(table);
+    this.offeredIds = ids;
+
     for (const control of this.quick) {
-      const prefix = control.dataset.quick;
+      const prefix = prefixOf(control);
       const value = where.find((text) => text.startsWith(prefix))?.slice(prefix.length) ?? "";
       if (control.value.trim() !== value.trim()) control.value = value;
     }
-    this.find("[data-current]").checked = where.includes(CURRENT);
-    for (const box of this.find("[data-columns]").querySelectorAll("input")) {
+    this.current.checked = where.includes(CURRENT);
+    for (const box of find(this.element, "[data-columns]").querySelectorAll("input")) {
       box.checked = columns.some(({ id }) => id === box.value);
       box.disabled = filtered.some(({ id }) => id === box.value);
     }
-    const chip = (text) => text !== CURRENT && button(text, () => this.remove(text), { "aria-label": `Remove ${text}` });
-    redraw(this.find("[data-chips]"), where.map(chip), this.builder.column);
+    const chips = where
+      .filter((text) => text !== CURRENT)
+      .map((text) => button(text, () => this.remove(text), { "aria-label": `Remove ${text}` }));
+    redraw(find(this.element, "[data-chips]"), chips, this.column);
   }
 }
 
-function closeOnEscapeOrOutside(menu) {
-  const page = menu.closest(".sk");
-  page.addEventListener("keydown", ({ key }) => {
+/**
+ * @param {HTMLDetailsElement} menu
+ * @param {HTMLElement} host
+ */
+function closeOnEscapeOrOutside(menu, host) {
+  host.addEventListener("keydown", ({ key }) => {
     if (key !== "Escape" || !menu.open) return;
     menu.open = false;
-    menu.querySelector("summary").focus();
+    find(menu, "summary").focus();
   });
-  page.addEventListener("click", ({ target }) => (menu.open &&= menu.contains(target)));
+  host.addEventListener("click", (event) => {
+    if (!event.composedPath().includes(menu)) menu.open = false;
+  });
 }

@@ -1,40 +1,56 @@
 // Every link within the site carries the reader's context, unless it names one of its own.
-
+/** @import { Page } from "./types.js" */
 import { PARAMETERS } from "./context.js";
 import { TOP } from "./files.js";
 import { onChange, query } from "./query.js";
 
 const IS_PAGE = /(\/|\.html)$/;
+
+/** @type {WeakMap<HTMLAnchorElement, { original: string, carried: string }>} */
 const written = new WeakMap();
 
+/**
+ * @param {HTMLAnchorElement} link
+ * @param {[name: string, value: string][]} context
+ */
 function carry(link, context) {
-  const now = link.getAttribute("href");
   const last = written.get(link);
-  const original = last?.carried === now ? last.original : link.href;
+  const original = last?.carried === link.getAttribute("href") ? last.original : link.href;
   const url = new URL(original);
   const isAnchor = url.hash && url.pathname === location.pathname;
   if (!original.startsWith(TOP) || !IS_PAGE.test(url.pathname) || isAnchor) return;
+
   const added = context.filter(([name]) => !url.searchParams.has(name));
-  for (const [name, value] of added) url.searchParams.append(name, value);
   if (!added.length && !last) return;
+  for (const [name, value] of added) url.searchParams.append(name, value);
   link.href = url.href;
   written.set(link, { original, carried: url.href });
 }
 
+/** @param {Node} node */
+function carryIn(node) {
+  if (!(node instanceof Element)) return;
+  const context = [...query()].filter(([name]) => PARAMETERS.includes(name));
+  for (const link of node.querySelectorAll("a")) {
+    if (URL.canParse(link.href)) carry(link, context);
+  }
+}
+
+/** @param {Page} page */
 export function carryContext({ host, signal }) {
-  const carryIn = (element) => {
-    const context = [...query()].filter(([name]) => PARAMETERS.includes(name));
-    for (const link of element.querySelectorAll("a[href]")) if (URL.canParse(link.href)) carry(link, context);
-  };
-  const observer = new MutationObserver((changes) => new Set(changes.map(({ target }) => target)).forEach(carryIn));
+  const observer = new MutationObserver((changes) => {
+    for (const parent of new Set(changes.map(({ target }) => target))) carryIn(parent);
+  });
   observer.observe(host, { childList: true, subtree: true });
   signal.addEventListener("abort", () => observer.disconnect());
-  onChange(() => carryIn(document), signal);
-  carryIn(document);
+  onChange(() => carryIn(document.body), signal);
+  carryIn(document.body);
 
-  // Instant navigation takes a link to the same path for an anchor, and would only change the address.
+  // Instant navigation takes a link to the same path for an anchor, and only changes the address.
   host.addEventListener("click", (event) => {
-    const link = event.target.closest("a[href]");
-    if (link?.pathname === location.pathname && link.search !== location.search) event.stopPropagation();
+    const link = event.target instanceof Element ? event.target.closest("a") : null;
+    if (link?.pathname === location.pathname && link.search !== location.search) {
+      event.stopPropagation();
+    }
   });
 }

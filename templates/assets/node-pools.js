@@ -1,15 +1,24 @@
-// "Copy as a NodePool". A NodePool belongs to one cloud, so each cloud among the rows has a button.
-
+// "Copy as a NodePool". A NodePool is of one cloud, so each cloud among the rows has a button.
+/** @import { Selection } from "./selection.js" */
 import { copy } from "./copying.js";
-import { button, count, redraw } from "./dom.js";
+import { button, find, redraw } from "./dom.js";
 import { launchable, nodePool } from "./requirements.js";
+import { count, withCommas } from "./wording.js";
+
+const ACTION = "Copy as a NodePool";
 
 export class NodePools {
-  constructor(find) {
-    [this.buttons, this.status, this.block] = ["[data-node-pools]", "[data-copy-status]", "[data-copied]"].map(find);
-    this.block.closest(".sk").addEventListener("keydown", ({ key }) => {
+  /**
+   * @param {HTMLElement} element
+   * @param {HTMLElement} host
+   */
+  constructor(element, host) {
+    this.buttons = find(element, "[data-node-pools]");
+    this.status = find(element, "[data-copy-status]");
+    this.block = find(element, "[data-copied]");
+    host.addEventListener("keydown", ({ key }) => {
       if (key !== "Escape" || this.block.hidden) return;
-      if (this.block.contains(document.activeElement)) this.buttons.firstChild.focus();
+      if (this.block.contains(document.activeElement)) find(this.buttons, "button").focus();
       this.close();
     });
   }
@@ -19,28 +28,42 @@ export class NodePools {
     this.status.textContent = "";
   }
 
+  /** @param {Selection} selection */
   draw(selection) {
     const { table, rows, isUnderstood } = selection;
-    const clouds = [...table.cloudInfo].filter(([cloud, { nodeClass }]) => nodeClass && launchable(table, cloud, rows).length);
-    const isOnly = new Set(rows.map((row) => table.clouds[row])).size === 1;
-    // A NodePool for a filter that was only partly understood would select too much.
-    const disabled = !isUnderstood;
-    const buttons = clouds.map(([cloud, { title }]) =>
-      button(isOnly ? "Copy as a NodePool" : `Copy as a NodePool for ${title}`, ({ detail }) => detail < 2 && this.copy(selection, cloud), { class: "sk-primary", disabled }));
-    const title = "No type here is one that Karpenter launches.";
-    redraw(this.buttons, buttons.length ? buttons : [button("Copy as a NodePool", null, { disabled: true, title })]);
+    const isOneCloud = new Set(rows.map((row) => table.clouds[row])).size === 1;
+    const buttons = [];
+    for (const [cloud, { title, nodeClass }] of table.cloudInfo) {
+      if (!nodeClass || !launchable(table, cloud, rows).length) continue;
+      // A NodePool for a filter that was only partly understood would select too much.
+      const attributes = { class: "sk-primary", disabled: !isUnderstood };
+      const control = button(isOneCloud ? ACTION : `${ACTION} for ${title}`, null, attributes);
+      // The second click of a double click would land on whatever has moved under the pointer.
+      control.addEventListener("click", ({ detail }) => detail < 2 && this.copy(selection, cloud));
+      buttons.push(control);
+    }
+    if (!buttons.length) {
+      const title = "No type here is one that Karpenter launches.";
+      buttons.push(button(ACTION, null, { disabled: true, title }));
+    }
+    redraw(this.buttons, buttons);
     this.close();
   }
 
+  /**
+   * @param {Selection} selection
+   * @param {string} cloud
+   */
   async copy({ table, rows, conditions }, cloud) {
     const text = nodePool(table, cloud, rows, conditions);
     const selected = launchable(table, cloud, rows).length;
     const others = rows.filter((row) => table.clouds[row] === cloud).length - selected;
     this.block.hidden = false;
-    this.block.querySelector("code").textContent = text;
-    this.status.textContent = [
-      (await copy(text)) ? "Copied." : "Select it and copy.",
-      `It selects ${count(selected, "type")}${others ? `, and not the ${others.toLocaleString("en")} that Karpenter does not launch` : ""}.`,
-    ].join(" ");
+    find(this.block, "code").textContent = text;
+    const outcome = (await copy(text)) ? "Copied." : "Select it and copy.";
+    const leftOut = others
+      ? `, and not the ${withCommas(others)} that Karpenter does not launch`
+      : "";
+    this.status.textContent = `${outcome} It selects ${count(selected, "type")}${leftOut}.`;
   }
 }

@@ -2,23 +2,41 @@
 
 const CHANGED = "skuref:query";
 
+/** @type {HTMLElement | null} */
 let typingIn = null;
 
 export const query = () => new URLSearchParams(location.search);
 
-/** Sets each parameter to a list of values. Back undoes all that was typed in a field, not a letter. */
+/**
+ * @typedef {object} ChangeOptions
+ * @property {HTMLElement | null} [field] Back undoes all that was typed in it, not one letter.
+ * @property {boolean} [replace] Adds no step to the history.
+ */
+
+/**
+ * Sets each parameter to a list of values.
+ * @param {Record<string, string[]>} values
+ * @param {ChangeOptions} options
+ */
 export function change(values, { field = null, replace = false } = {}) {
   const url = new URL(location.href);
   for (const [name, list] of Object.entries(values)) {
     url.searchParams.delete(name);
     for (const value of list) url.searchParams.append(name, value);
   }
-  if (replace || (field && field === typingIn)) history.replaceState(history.state, "", url);
-  else history.pushState(null, "", url);
+  if (replace || (field && field === typingIn)) {
+    history.replaceState(history.state, "", url);
+  } else {
+    history.pushState(null, "", url);
+  }
   typingIn = field;
   dispatchEvent(new Event(CHANGED));
 }
 
+/**
+ * @param {() => unknown} listener
+ * @param {AbortSignal} signal
+ */
 export function onChange(listener, signal) {
   // Under instant navigation, Back reaches the old page's listeners before that page goes.
   const path = location.pathname;
@@ -26,4 +44,8 @@ export function onChange(listener, signal) {
   addEventListener("popstate", () => location.pathname === path && listener(), { signal });
 }
 
-for (const event of ["popstate", "focusout"]) addEventListener(event, () => (typingIn = null));
+for (const event of ["popstate", "focusout"]) {
+  addEventListener(event, () => {
+    typingIn = null;
+  });
+}

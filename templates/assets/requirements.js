@@ -1,29 +1,53 @@
 // A filtered set as a NodePool that selects just those types on unmodified Karpenter.
-// It mirrors skuref/query/requirements.py, which explains it, and a test holds the two to the same bytes.
-
+// It mirrors skuref/query/requirements.py, which explains it. A test holds both to the same bytes.
+/** @import { CloudInfo, Condition, Table, Value } from "./types.js" */
+import { infoOf, mayLaunch } from "./columns.js";
 import { COMPARISONS, holds } from "./conditions.js";
-import { count } from "./dom.js";
-import { mayLaunch } from "./table.js";
+import { count } from "./wording.js";
+
+/**
+ * @typedef {object} Line One requirement.
+ * @property {string} key
+ * @property {string} operator
+ * @property {string[]} values
+ */
 
 const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 const ZONE = "topology.kubernetes.io/zone";
 const REGION = "topology.kubernetes.io/region";
+const INLINE_VALUES = 8;
+/** @type {Record<string, string>} */
 const LIST_NOTES = {
   In: "# An In list keeps out types that appear later.\n",
   NotIn: "# A NotIn list lets in types that appear later.\n",
 };
-const INLINE_VALUES = 8;
 
-/** Those of the rows that are the cloud's, and that Karpenter may launch. */
-export const launchable = (table, cloud, rows) => rows.filter((row) => table.clouds[row] === cloud && mayLaunch(table, row, "karpenter"));
+/**
+ * Those of the rows that are the cloud's, and that Karpenter may launch.
+ * @param {Table} table
+ * @param {string} cloud
+ * @param {number[]} rows
+ */
+export function launchable(table, cloud, rows) {
+  return rows.filter((row) => table.clouds[row] === cloud && mayLaunch(table, row, "karpenter"));
+}
 
+/**
+ * @param {Table} table
+ * @param {string} cloud
+ * @param {number[]} chosen
+ * @param {Condition[]} conditions
+ */
 export function nodePool(table, cloud, chosen, conditions) {
-  const { title, nodeClass: [group, kind] } = table.cloudInfo.get(cloud);
+  const { title, nodeClass } = infoOf(table, cloud);
+  const [group, kind] = nodeClass ?? [];
   const wanted = launchable(table, cloud, chosen);
-  const { lines, closing } = select(table, cloud, wanted, conditions);
-  const requirements = `requirements:${[...lines, closing].filter(Boolean).map(asYaml).join("") || " []"}`;
+  const { lines, remaining } = linesForConditions(table, cloud, wanted, conditions);
+  const closing = closingList(table, cloud, wanted, remaining, conditions);
+  if (closing) lines.push(closing);
+  const requirements = `requirements:${lines.map(asYaml).join("") || " []"}`;
   return `# ${title}: ${count(wanted.length, "type")}.
-${LIST_NOTES[closing?.operator] ?? ""}apiVersion: karpenter.sh/v1
+${closing ? LIST_NOTES[closing.operator] : ""}apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:
   name: ${cloud}
@@ -38,93 +62,204 @@ ${requirements.replace(/^/gm, "      ")}
 `;
 }
 
-function select(table, cloud, wanted, conditions) {
-  const info = table.cloudInfo.get(cloud);
-  const cell = (key, row) => (table.columns.has(key) ? table.columns.get(key).karpenter[row] : []);
-  const valuesOf = (key, rows) => [...new Set(rows.flatMap((row) => cell(key, row) ?? []))].sort();
-  const keep = (line, rows) => {
-    const admits = admitter(line);
-    return rows.filter((row) => cell(line.key, row) === null || admits(cell(line.key, row)));
-  };
-  const listKeys = [...info.grouping, INSTANCE_TYPE];
-  const places = [ZONE, info.zoneId, REGION];
-  const asked = conditions.map((condition) => [condition, condition.column.labelByCloud[cloud]]).filter(([, key]) => key);
-  const lines = [];
-  let pool = launchable(table, cloud, table.rows);
-
-  for (const [condition, key] of asked.sort(([, a], [, b]) => (a === REGION) - (b === REGION))) {
-    if (listKeys.includes(key) || (places.includes(key) && lines.some((line) => places.includes(line.key)))) continue;
-    const isChoice = places.includes(key) || pool.some((row) => cell(key, row)?.length > 1);
-    const line = (isChoice ? choice : translate)(condition, key, valuesOf(key, wanted));
-    if (!line || keep(line, wanted).length < wanted.length) continue;
-    if (!isChoice && wanted.some((row) => cell(key, row) === null)) continue;
-    if (isChoice || keep(line, pool).length < pool.length) {
-      lines.push(line);
-      pool = keep(line, pool);
-    }
-  }
-
-  const allowLists = allowListKeys(conditions, cloud, info, listKeys);
-  if (pool.length === wanted.length && !allowLists) return { lines };
-  const inside = new Set(wanted);
-  const unwanted = pool.filter((row) => !inside.has(row));
-  const [closing] = (allowLists ?? listKeys).flatMap((key) =>
-    (allowLists ? ["In"] : ["In", "NotIn"])
-      .map((operator) => ({ key, operator, values: valuesOf(key, operator === "In" ? wanted : unwanted) }))
-      .filter((line) => line.values.length && keep(line, wanted).length === wanted.length && !keep(line, unwanted).length)
-      .sort((a, b) => a.values.length - b.values.length),
-  );
-  return { lines, closing };
+/**
+ * A label as Karpenter sees it.
+ * @param {Table} table
+ * @param {string} key
+ * @param {number} row
+ */
+function labelOf(table, key, row) {
+  const column = table.columns.get(key);
+  return column ? column.karpenter[row] : [];
 }
 
+/**
+ * @param {Table} table
+ * @param {string} key
+ * @param {number[]} rows
+ */
+function valuesOf(table, key, rows) {
+  return [...new Set(rows.flatMap((row) => labelOf(table, key, row) ?? []))].map(String).sort();
+}
+
+/**
+ * The rows that meet a requirement, or may.
+ * @param {Table} table
+ * @param {Line} line
+ * @param {number[]} rows
+ */
+function keep(table, line, rows) {
+  const admits = admitter(line);
+  return rows.filter((row) => {
+    const cell = labelOf(table, line.key, row);
+    return cell === null || admits(cell);
+  });
+}
+
+/**
+ * The conditions that a real label can express, and the types that those leave.
+ * @param {Table} table
+ * @param {string} cloud
+ * @param {number[]} wanted
+ * @param {Condition[]} conditions
+ */
+function linesForConditions(table, cloud, wanted, conditions) {
+  const { grouping, zoneId } = infoOf(table, cloud);
+  const places = [ZONE, zoneId, REGION];
+  const asked = conditions
+    .map((condition) => ({ condition, key: condition.column.labelByCloud[cloud] }))
+    .filter(({ key }) => key && key !== INSTANCE_TYPE && !grouping.includes(key))
+    .sort((a, b) => Number(a.key === REGION) - Number(b.key === REGION));
+
+  /** @type {Line[]} */
+  const lines = [];
+  let remaining = launchable(table, cloud, table.rows);
+  for (const { condition, key } of asked) {
+    const isPlace = places.includes(key);
+    if (isPlace && lines.some((earlier) => places.includes(earlier.key))) continue;
+    const isChoice =
+      isPlace || remaining.some((row) => (labelOf(table, key, row) ?? []).length > 1);
+    const line = lineThatKeeps(table, wanted, condition, key, isChoice);
+    if (!line) continue;
+    const narrowed = keep(table, line, remaining);
+    if (isChoice || narrowed.length < remaining.length) {
+      lines.push(line);
+      remaining = narrowed;
+    }
+  }
+  return { lines, remaining };
+}
+
+/**
+ * A condition as a requirement, if one can be written that every wanted type meets.
+ * @param {Table} table
+ * @param {number[]} wanted
+ * @param {Condition} condition
+ * @param {string} key
+ * @param {boolean} isChoice Whether a node takes one of several values.
+ */
+function lineThatKeeps(table, wanted, condition, key, isChoice) {
+  if (!isChoice && wanted.some((row) => labelOf(table, key, row) === null)) return null;
+  const line = (isChoice ? choice : translate)(condition, key, valuesOf(table, key, wanted));
+  return line && keep(table, line, wanted).length === wanted.length ? line : null;
+}
+
+/**
+ * The list of categories, families or names that does the rest, if one is needed.
+ * @param {Table} table
+ * @param {string} cloud
+ * @param {number[]} wanted
+ * @param {number[]} remaining
+ * @param {Condition[]} conditions
+ */
+function closingList(table, cloud, wanted, remaining, conditions) {
+  const info = infoOf(table, cloud);
+  const widestFirst = [...info.grouping, INSTANCE_TYPE];
+  const allowLists = allowListKeys(conditions, cloud, info, widestFirst);
+  if (remaining.length === wanted.length && !allowLists) return undefined;
+
+  const isWanted = new Set(wanted);
+  const unwanted = remaining.filter((row) => !isWanted.has(row));
+  /** @param {Line} line */
+  const isExact = (line) =>
+    line.values.length > 0 &&
+    keep(table, line, wanted).length === wanted.length &&
+    keep(table, line, unwanted).length === 0;
+  for (const key of allowLists ?? widestFirst) {
+    const lists = [{ key, operator: "In", values: valuesOf(table, key, wanted) }];
+    if (!allowLists) lists.push({ key, operator: "NotIn", values: valuesOf(table, key, unwanted) });
+    const exact = lists.filter(isExact).sort((a, b) => a.values.length - b.values.length);
+    if (exact.length) return exact[0];
+  }
+  return undefined;
+}
+
+/**
+ * Where the filter lists names, families or categories, the key of those and narrower ones.
+ * @param {Condition[]} conditions
+ * @param {string} cloud
+ * @param {CloudInfo} info
+ * @param {string[]} widestFirst
+ */
 function allowListKeys(conditions, cloud, { typeNameKeys, grouping }, widestFirst) {
-  const meaning = new Map([...["name", ...typeNameKeys].map((key) => [key, INSTANCE_TYPE]), ["family", grouping.at(-1)]]);
   const listed = conditions
     .filter(({ operator }) => operator === "=")
     .map(({ column }) => column.labelByCloud[cloud] ?? column.id)
-    .map((key) => meaning.get(key) ?? key);
+    .map((key) => (key === "name" || typeNameKeys.includes(key) ? INSTANCE_TYPE : key))
+    .map((key) => (key === "family" ? grouping.at(-1) : key));
   const narrowest = widestFirst.findLastIndex((key) => listed.includes(key));
   return narrowest < 0 ? null : widestFirst.slice(narrowest);
 }
 
+/**
+ * Where a node takes one of several values, those that were asked for.
+ * @param {Condition} condition
+ * @param {string} key
+ * @param {string[]} values
+ * @returns {Line | null}
+ */
 function choice(condition, key, values) {
+  if (["has", "lacks"].includes(condition.operator)) return null;
   const asked = values.filter((value) => holds(condition, [value]));
-  return asked.length && !["has", "lacks"].includes(condition.operator) ? { key, operator: "In", values: asked } : null;
+  return asked.length ? { key, operator: "In", values: asked } : null;
 }
 
+/**
+ * @param {Condition} condition
+ * @param {string} key
+ * @param {string[]} values
+ * @returns {Line | null}
+ */
 function translate({ column, operator, operands }, key, values) {
   if (operator in COMPARISONS) {
-    const bound = operands[0] * column.labelScale;
+    const bound = Number(operands[0]) * column.labelScale;
     const [floor, ceiling] = [Math.floor(bound), Math.ceil(bound)];
-    const limit = { ">": floor, ">=": ceiling - 1, "<": ceiling, "<=": floor + 1 }[operator];
-    const line = { key, operator: operator.startsWith(">") ? "Gt" : "Lt", values: [String(limit)] };
-    return limit >= 0 && limit < 1e15 ? line : null;
+    /** @type {Record<string, number>} */
+    const exclusive = { ">": floor, ">=": ceiling - 1, "<": ceiling, "<=": floor + 1 };
+    const limit = exclusive[operator];
+    if (limit < 0 || limit >= 1e15) return null;
+    return { key, operator: operator.startsWith(">") ? "Gt" : "Lt", values: [String(limit)] };
   }
   if (operator === "has") return { key, operator: "Exists", values: [] };
-  if (operator === "=" || operator === "lacks") return { key, operator: values.length ? "In" : "DoesNotExist", values };
+  if (operator === "=" || operator === "lacks") {
+    return { key, operator: values.length ? "In" : "DoesNotExist", values };
+  }
   return null;
 }
 
+/** @param {Value[]} cell */
+function integers(cell) {
+  return cell.filter((value) => /^[+-]?[0-9]{1,18}$/.test(String(value))).map(Number);
+}
+
+/** @param {Line} line */
 function admitter({ operator, values }) {
+  /** @type {Set<Value>} */
   const listed = new Set(values);
-  const integers = (cell) => cell.filter((value) => /^[+-]?[0-9]{1,18}$/.test(value)).map(Number);
-  return {
+  /** @type {Record<string, (cell: Value[]) => boolean>} */
+  const tests = {
     In: (cell) => cell.some((value) => listed.has(value)),
     NotIn: (cell) => !cell.length || cell.some((value) => !listed.has(value)),
     Exists: (cell) => cell.length > 0,
     DoesNotExist: (cell) => !cell.length,
     Gt: (cell) => integers(cell).some((number) => number > Number(values[0])),
     Lt: (cell) => integers(cell).some((number) => number < Number(values[0])),
-  }[operator];
+  };
+  return tests[operator];
 }
 
+/** @param {string} text */
 function scalar(text) {
-  const plain = /^[A-Za-z][A-Za-z0-9_./-]*$/.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
-  return plain ? text : JSON.stringify(text);
+  const isSafe = /^[A-Za-z][A-Za-z0-9_./-]*$/.test(text);
+  const isNotText = /^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
+  return isSafe && !isNotText ? text : JSON.stringify(text);
 }
 
+/** @param {Line} line */
 function asYaml({ key, operator, values }) {
   const head = `\n  - key: ${scalar(key)}\n    operator: ${operator}`;
-  if (values.length > INLINE_VALUES) return `${head}\n    values:${values.map((value) => `\n      - ${scalar(value)}`).join("")}`;
+  if (values.length > INLINE_VALUES) {
+    return `${head}\n    values:${values.map((value) => `\n      - ${scalar(value)}`).join("")}`;
+  }
   return values.length ? `${head}\n    values: [${values.map(scalar).join(", ")}]` : head;
 }

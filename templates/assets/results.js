@@ -1,7 +1,9 @@
 // The explorer's table of types.
-
+/** @import { Selection } from "./selection.js" */
+/** @import { Column } from "./types.js" */
 import { cellContent, heading, sameCell } from "./cells.js";
-import { el, redraw } from "./dom.js";
+import { valueAt } from "./columns.js";
+import { el, find, redraw } from "./dom.js";
 import { change, query } from "./query.js";
 import { togglePick } from "./selection.js";
 
@@ -13,29 +15,57 @@ const MORE_ROWS = 500;
 const SCROLL_KEY = "skuref-scroll";
 
 // The browser restores the scroll before the rows exist, so that is done here.
-let cameBack = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
-addEventListener("popstate", () => (cameBack = true));
-addEventListener("click", () => (cameBack = false), true);
+const [navigation] = performance.getEntriesByType("navigation");
+let cameBack =
+  !(navigation instanceof PerformanceNavigationTiming) || navigation.type !== "navigate";
+for (const event of ["popstate", "click"]) {
+  const remember = () => {
+    cameBack = event === "popstate";
+  };
+  addEventListener(event, remember, { capture: true });
+}
 
+/** @param {Column} column */
 const alignment = (column) => (column.numeric || column.unit ? "sk-number" : "");
 
 export class Results {
-  constructor(find, signal) {
-    [this.frame, this.more] = [find("[data-results]"), find("[data-more]")];
-    const table = this.frame.querySelector("table");
-    [this.head, this.body] = [table.tHead, table.tBodies[0]];
-    this.more.addEventListener("click", () => this.drawRows(this.body.rows.length + MORE_ROWS));
-    for (const event of ["click", "pagehide"]) addEventListener(event, () => this.saveScroll(), { capture: true, signal });
+  /** @type {Selection | undefined} */
+  selection;
+  /** The part of the address that the rows were drawn for. */
+  drawnFor = "";
+  pause = 0;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {AbortSignal} signal
+   */
+  constructor(element, signal) {
+    this.frame = find(element, "[data-results]");
+    this.more = find(element, "[data-more]");
+    this.head = find(this.frame, "thead");
+    this.body = find(this.frame, "tbody");
+    this.more.addEventListener("click", () => this.drawRows(this.drawn + MORE_ROWS));
+    for (const event of ["click", "pagehide"]) {
+      addEventListener(event, () => this.saveScroll(), { capture: true, signal });
+    }
 
     // A header can stick to the top of the page only while nothing between them scrolls.
-    const observer = new ResizeObserver(() =>
-      requestAnimationFrame(() => this.frame.classList.toggle("sk-tall", table.offsetWidth > this.frame.offsetWidth)));
-    for (const element of [table, this.frame]) observer.observe(element);
+    const table = find(this.frame, "table");
+    const fit = () =>
+      this.frame.classList.toggle("sk-tall", table.offsetWidth > this.frame.offsetWidth);
+    const observer = new ResizeObserver(() => requestAnimationFrame(fit));
+    observer.observe(table);
+    observer.observe(this.frame);
     signal.addEventListener("abort", () => observer.disconnect());
   }
 
+  get drawn() {
+    return this.body.childElementCount;
+  }
+
   saveScroll() {
-    const place = { address: location.href, rows: this.body.rows.length, page: scrollY, top: this.frame.scrollTop, left: this.frame.scrollLeft };
+    const { scrollTop: top, scrollLeft: left } = this.frame;
+    const place = { address: location.href, rows: this.drawn, page: scrollY, top, left };
     try {
       sessionStorage.setItem(SCROLL_KEY, JSON.stringify(place));
     } catch {
@@ -45,7 +75,9 @@ export class Results {
 
   restoreScroll() {
     try {
-      const { address, rows, page, top, left } = JSON.parse(sessionStorage.getItem(SCROLL_KEY));
+      const { address, rows, page, top, left } = JSON.parse(
+        sessionStorage.getItem(SCROLL_KEY) ?? "{}",
+      );
       if (address !== location.href) return;
       this.drawRows(rows);
       requestAnimationFrame(() => {
@@ -53,52 +85,79 @@ export class Results {
         scrollTo(0, page);
       });
     } catch {
-      // Nothing was saved.
+      // Storage is blocked.
     }
   }
 
+  /** @param {Selection} selection */
   draw(selection) {
     const isFirst = !this.selection;
     this.selection = selection;
-    const shown = String(new URLSearchParams([...query()].filter(([name]) => !["pick", "axis"].includes(name))));
-    if (isFirst || shown !== this.shown) {
-      redraw(this.head, [el("tr", {}, ...selection.columns.map((column) => this.heading(column)))]);
+    const parameters = query();
+    parameters.delete("pick");
+    parameters.delete("axis");
+    if (isFirst || String(parameters) !== this.drawnFor) {
+      const headings = selection.columns.map((column) => sortingHeading(column, selection));
+      redraw(this.head, [el("tr", {}, ...headings)]);
       this.body.replaceChildren();
       this.drawRows(SCREEN_ROWS);
       clearTimeout(this.pause);
       this.pause = setTimeout(() => this.drawRows(FIRST_ROWS), PAUSE_MS);
     }
-    this.shown = shown;
-    this.body.querySelectorAll("input").forEach((box, index) => (box.checked = selection.picked.includes(selection.rows[index])));
+    this.drawnFor = String(parameters);
+    for (const [index, box] of this.body.querySelectorAll("input").entries()) {
+      box.checked = selection.picked.includes(selection.rows[index]);
+    }
     if (isFirst && cameBack) this.restoreScroll();
   }
 
-  heading(column) {
-    const { sortColumn, descending } = this.selection;
-    const sorted = column.id === sortColumn?.id;
-    const sort = () => change({ sort: [sorted && !descending ? `-${column.id}` : column.id] });
-    return el("th", { scope: "col", class: alignment(column), "aria-sort": sorted && (descending ? "descending" : "ascending") },
-      el("button", { type: "button", title: column.id, click: sort }, ...heading(column)));
-  }
-
+  /** @param {number} upTo */
   drawRows(upTo) {
-    const { rows } = this.selection;
-    this.body.append(...rows.slice(this.body.rows.length, upTo).map((row) => this.row(row)));
-    this.more.hidden = this.body.rows.length === rows.length;
+    const { selection } = this;
+    if (!selection) return;
+    const rows = selection.rows.slice(this.drawn, upTo);
+    this.body.append(...rows.map((row) => this.line(row, selection)));
+    this.more.hidden = this.drawn === selection.rows.length;
   }
 
-  row(row) {
-    const { table, columns, picked } = this.selection;
+  /**
+   * @param {number} row
+   * @param {Selection} selection
+   */
+  line(row, { table, columns, picked }) {
+    const label = `Compare ${table.names[row]}`;
     const box = el("input", {
-      type: "checkbox", "aria-label": `Compare ${table.names[row]}`, checked: picked.includes(row),
-      change: () => (box.checked = togglePick(this.selection, row) && box.checked),
+      type: "checkbox",
+      "aria-label": label,
+      checked: picked.includes(row),
     });
-    const corrected = table.columns.get("corrected").corrected[row][0] === "true";
-    const cell = (column) =>
-      el("td", { class: `${alignment(column)} ${sameCell(column.corrected[row], column.karpenter[row]) ? "" : "sk-differs"}` },
-        cellContent(column[table.view][row], column));
-    return el("tr", {},
-      el("th", { scope: "row" }, box, table.link(row), corrected && " ", corrected && el("span", { class: "sk-fixed" }, "corrected")),
-      ...columns.slice(1).map(cell));
+    box.addEventListener("change", () => {
+      if (this.selection && !togglePick(this.selection, row)) box.checked = false;
+    });
+    const name = el("th", { scope: "row" }, box, table.link(row));
+    if (valueAt(table, "corrected", row, "corrected") === "true") {
+      name.append(" ", el("span", { class: "sk-fixed" }, "corrected"));
+    }
+    const cells = columns.slice(1).map((column) => {
+      const mark = sameCell(column.corrected[row], column.karpenter[row]) ? "" : "sk-differs";
+      const content = cellContent(column[table.view][row], column);
+      return el("td", { class: `${alignment(column)} ${mark}` }, content);
+    });
+    return el("tr", {}, name, ...cells);
   }
+}
+
+/**
+ * @param {Column} column
+ * @param {Selection} selection
+ */
+function sortingHeading(column, { sortColumn, descending }) {
+  const isSorted = column.id === sortColumn?.id;
+  const sort = () => change({ sort: [isSorted && !descending ? `-${column.id}` : column.id] });
+  const direction = descending ? "descending" : "ascending";
+  return el(
+    "th",
+    { scope: "col", class: alignment(column), "aria-sort": isSorted && direction },
+    el("button", { type: "button", title: column.id, click: sort }, ...heading(column)),
+  );
 }

@@ -1,144 +1,140 @@
-// Search over types, families, labels, rules and prose, and near names for a page that is missing.
-
-import { button, el } from "./dom.js";
-import { address, loadJson, remembered } from "./files.js";
+// The search dialog, and near names on the page that says that a page is missing.
+/** @import { Entry } from "./search-index.js" */
+import { button, el, find, findAll } from "./dom.js";
+import { address } from "./files.js";
+import { loadEntries, matching, nearNames } from "./search-index.js";
+import { messageOf, withCommas } from "./wording.js";
 
 const SHOWN = 12;
-const KIND_ORDER = ["GPU", "family", "type", "label", "rule", "finding", "pool", "page"];
-const IN_TEXT = 5;
 
-/** People leave out the dots, dashes and underscores of a name. */
-const squash = (text) => text.toLowerCase().replace(/[\s._-]+/g, "");
+/** @type {Record<string, number | undefined>} */
+const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
-const entries = remembered(async () =>
-  (await loadJson("search.json")).map(([kind, title, url, detail, text]) => ({
-    kind, title, url, detail,
-    // A type's text is its short name, and a label is also known by the end of its key.
-    names: [title, (kind === "type" && text) || title.split("/").pop()].map(squash),
-    words: `${title} ${detail} ${text}`.toLowerCase(),
-  })));
-
-/** Lower is better, and Infinity is no match. */
-function rank({ title, names, words }, typed, name, parts) {
-  const tests = [
-    () => title.toLowerCase() === typed,
-    () => names.includes(name),
-    () => names.some((own) => own.startsWith(name)),
-    () => names[0].includes(name),
-    () => parts.every((part) => title.toLowerCase().includes(part)),
-    () => parts.every((part) => words.includes(part)),
-  ];
-  const score = tests.findIndex((passes) => passes());
-  return score < 0 ? Infinity : score;
-}
-
-// Among hits in the text, types come last: there are so many that they would bury the rest.
-const kindOrder = ({ entry: { kind }, score }) => (score === IN_TEXT && kind === "type" ? KIND_ORDER.length : KIND_ORDER.indexOf(kind));
-
-function find(all, text) {
-  const typed = text.toLowerCase();
-  const [name, parts] = [squash(typed) || typed, typed.split(/\s+/)];
-  return all
-    .map((entry) => ({ entry, score: rank(entry, typed, name, parts) }))
-    .filter(({ score }) => score < Infinity)
-    .sort((a, b) => a.score - b.score || kindOrder(a) - kindOrder(b))
-    .map(({ entry }) => entry);
-}
-
-function editDistance(a, b) {
-  let above = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      row[j] = Math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
-    }
-    above = row;
-  }
-  return above[b.length];
-}
-
-function nearNames(all, text) {
-  const name = squash(text).slice(0, 60);
-  return all
-    .map((entry) => ({ entry, distance: Math.min(...[...new Set(entry.names)].map((own) => editDistance(name, own))) }))
-    .filter(({ distance }) => distance <= Math.max(2, name.length / 3))
-    .sort((a, b) => a.distance - b.distance)
-    .slice(0, 6)
-    .map(({ entry }) => entry);
-}
-
+/** @param {HTMLElement} element */
 export async function suggestNearNames(element) {
-  const last = location.pathname.replace(/(\/|\/index\.html|\.html)$/, "").split("/").pop();
-  const wanted = new URLSearchParams(`name=${last}`).get("name");
-  const links = nearNames(await entries(), wanted).map((entry) =>
-    el("li", {}, el("a", { href: address(entry.url) }, entry.title), " ", el("small", {}, entry.detail)),
+  const path = location.pathname.replace(/(\/|\/index\.html|\.html)$/, "");
+  // Unlike decodeURIComponent, this decodes a malformed escape without throwing.
+  const wanted = new URLSearchParams(`name=${path.split("/").pop()}`).get("name") ?? "";
+  const items = nearNames(await loadEntries(), wanted).map(({ url, title, detail }) =>
+    el("li", {}, el("a", { href: address(url) }, title), " ", el("small", {}, detail)),
   );
-  if (links.length) element.append(el("h2", {}, "Did you mean"), el("ul", { class: "sk-plain" }, ...links));
+  if (items.length) {
+    element.append(el("h2", {}, "Did you mean"), el("ul", { class: "sk-plain" }, ...items));
+  }
 }
 
-function createDialog() {
-  const list = el("div", { role: "listbox", id: "sk-hits", "aria-label": "Results", tabindex: -1, hidden: true });
-  const status = el("p", { role: "status" }, "Types, families, GPUs, labels, rules and guides");
-  const input = el("input", {
-    role: "combobox", "aria-label": "Search", "aria-controls": list.id, "aria-expanded": "false",
-    placeholder: "Search", autocomplete: "off", autocapitalize: "off", spellcheck: "false",
-  });
-  const dialog = el("dialog", { class: "sk-search", "aria-label": "Search" }, input, list, status);
-  let active = 0;
-  let updating;
+/** @param {HTMLElement} host */
+export function openSearch(host) {
+  if (!host.querySelector(".sk-search")) host.append(new SearchDialog().dialog);
+  /** @type {HTMLDialogElement} */
+  const dialog = find(host, ".sk-search");
+  loadEntries().catch(() => {}); // Start loading now. A failure is shown once something is typed.
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("input")?.select();
+}
 
-  function activate(index) {
-    const options = [...list.children];
-    active = (index + options.length) % options.length || 0;
-    options.forEach((option, at) => option.setAttribute("aria-selected", String(at === active)));
-    input.setAttribute("aria-activedescendant", options[active]?.id ?? "");
-    options[active]?.scrollIntoView({ block: "nearest" });
+class SearchDialog {
+  list = el("div", {
+    role: "listbox",
+    id: "sk-hits",
+    "aria-label": "Results",
+    tabindex: -1,
+    hidden: true,
+  });
+  status = el("p", { role: "status" }, "Types, families, GPUs, labels, rules and guides");
+  input = el("input", {
+    role: "combobox",
+    "aria-label": "Search",
+    "aria-controls": this.list.id,
+    "aria-expanded": "false",
+    placeholder: "Search",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  dialog = el("dialog", { class: "sk-search", "aria-label": "Search" });
+  active = 0;
+  updating = Promise.resolve();
+
+  constructor() {
+    const { dialog, input } = this;
+    dialog.append(input, this.list, this.status);
+    input.addEventListener("input", () => this.update());
+    input.addEventListener("keydown", (event) => this.press(event));
+    // Other themes have single-key shortcuts.
+    dialog.addEventListener("keydown", (event) => event.stopPropagation());
+    dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   }
 
-  function show(all, most) {
-    const text = input.value.trim();
-    const exact = text ? find(all, text) : [];
-    const hits = exact.length || !text ? exact : nearNames(all, text);
-    list.replaceChildren(
-      ...hits.slice(0, most).map((hit, index) =>
-        el("a", { role: "option", id: `sk-hit-${index}`, href: address(hit.url), tabindex: -1, click: () => dialog.close() },
-          el("span", {}, hit.title), el("small", {}, hit.detail), el("span", { class: "sk-tag" }, hit.kind)),
-      ),
+  update(most = SHOWN) {
+    this.input.focus();
+    this.status.textContent = "Loading…";
+    this.updating = loadEntries().then(
+      (entries) => this.show(entries, most),
+      (error) => {
+        const retry = button("Try again", () => this.update());
+        this.status.replaceChildren(`${messageOf(error)} `, retry);
+      },
     );
+  }
+
+  /**
+   * @param {Entry[]} entries
+   * @param {number} most
+   */
+  show(entries, most) {
+    const { input, list, status } = this;
+    const text = input.value.trim();
+    const exact = text ? matching(entries, text) : [];
+    const hits = text && !exact.length ? nearNames(entries, text) : exact;
+    list.replaceChildren(...hits.slice(0, most).map((hit, index) => this.option(hit, index)));
     list.hidden = !hits.length;
     input.setAttribute("aria-expanded", String(!list.hidden));
-    status.textContent = exact.length ? `${exact.length.toLocaleString("en")} found ` : text && `No match${hits.length ? "; these are near" : ""}`;
-    if (hits.length > most) status.append(button("Show all", () => update(Infinity)));
-    activate(0);
+    if (exact.length) {
+      status.textContent = `${withCommas(exact.length)} found `;
+    } else {
+      status.textContent = text && `No match${hits.length ? "; these are near" : ""}`;
+    }
+    if (hits.length > most) status.append(button("Show all", () => this.update(Infinity)));
+    this.activate(0);
   }
 
-  function update(most = SHOWN) {
-    input.focus();
-    status.textContent = "Loading…";
-    updating = entries().then(
-      (all) => show(all, most),
-      (error) => status.replaceChildren(`${error.message} `, button("Try again", () => update())),
+  /**
+   * @param {Entry} hit
+   * @param {number} index
+   */
+  option({ url, title, detail, kind }, index) {
+    const click = () => this.dialog.close();
+    return el(
+      "a",
+      { role: "option", id: `sk-hit-${index}`, href: address(url), tabindex: -1, click },
+      el("span", {}, title),
+      el("small", {}, detail),
+      el("span", { class: "sk-tag" }, kind),
     );
   }
 
-  input.addEventListener("input", () => update());
-  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // Other themes have single-key shortcuts.
-  input.addEventListener("keydown", async (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step || event.key === "Enter") event.preventDefault();
-    if (step) activate(active + step);
-    if (event.key === "Enter") {
-      await updating;
-      list.children[active]?.click();
+  /** @param {number} index It wraps round at either end. */
+  activate(index) {
+    const options = findAll(this.list, "a");
+    this.active = options.length ? (index + options.length) % options.length : 0;
+    for (const [place, option] of options.entries()) {
+      option.setAttribute("aria-selected", String(place === this.active));
     }
-  });
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  return dialog;
-}
+    this.input.setAttribute("aria-activedescendant", options[this.active]?.id ?? "");
+    options[this.active]?.scrollIntoView({ block: "nearest" });
+  }
 
-export function openSearch(host) {
-  const dialog = host.querySelector(".sk-search") ?? host.appendChild(createDialog());
-  entries().catch(() => {}); // Start loading now. A failure is shown once something is typed.
-  if (!dialog.open) dialog.showModal();
-  dialog.querySelector("input").select();
+  /** @param {KeyboardEvent} event */
+  async press(event) {
+    const step = STEPS[event.key];
+    if (step) {
+      event.preventDefault();
+      this.activate(this.active + step);
+    } else if (event.key === "Enter") {
+      event.preventDefault();
+      await this.updating;
+      findAll(this.list, "a")[this.active]?.click();
+    }
+  }
 }

@@ -1,90 +1,196 @@
-// The catalog as columns, under the reader's models and prices. A cell is a list of values, or null if unknown.
-
+// The catalog as columns, under the reader's models and prices.
+/** @import { Cell, CloudInfo, Column, ColumnHead, PriceFile, Table, View } from "./types.js" */
+import { columnOf, infoOf, withCells } from "./columns.js";
 import { loadContext } from "./context.js";
 import { el } from "./dom.js";
 import { address, loadJson, remembered } from "./files.js";
 
-export const VIEWS = ["corrected", "karpenter"];
+/**
+ * @typedef {object} PackedCells Each distinct cell is stored once.
+ * @property {Cell[]} cells
+ * @property {number[]} rows For each row, 0 for the next new cell, or else its number from 1.
+ * @property {[row: number, cell: Cell][]} karpenter Where that view differs.
+ */
 
-/** A column with a cell for each row, in each view. */
-export const withCells = (column, rows, cell) => ({
-  ...column,
-  ...Object.fromEntries(VIEWS.map((view) => [view, rows.map((row) => cell(row, view))])),
-});
+/**
+ * @typedef {object} ModelFile What data_files.py writes for one node model.
+ * @property {(ColumnHead & PackedCells)[]} columns
+ * @property {Record<string, CloudInfo>} clouds
+ * @property {string[]} defaults
+ * @property {string[]} nameStarts
+ * @property {string} pageEnding
+ * @property {[name: string, path: string][]} oddPaths Of types whose name is no safe path.
+ */
 
-function unpack({ cells, rows, karpenter, ...column }) {
+/** @typedef {Awaited<ReturnType<typeof loadModel>>} Model */
+
+/**
+ * @param {ColumnHead & PackedCells} packed
+ * @returns {Column}
+ */
+function unpack({ cells, rows, karpenter, ...head }) {
   let next = 0;
   const corrected = rows.map((number) => cells[number ? number - 1 : next++]);
   const uncorrected = [...corrected];
   for (const [row, cell] of karpenter) uncorrected[row] = cell;
-  return { ...column, corrected, karpenter: uncorrected };
+  return { ...head, corrected, karpenter: uncorrected };
 }
 
-const loadModel = remembered(async (model) => {
-  const data = await loadJson(model ? `data/explore-${model}.json` : "explore.json");
-  return { ...data, columns: new Map(data.columns.map((column) => [column.id, unpack(column)])) };
+const loadModel = remembered(async (/** @type {string} */ model) => {
+  /** @type {ModelFile} */
+  const file = await loadJson(model ? `data/explore-${model}.json` : "explore.json");
+  return { ...file, columns: new Map(file.columns.map((column) => [column.id, unpack(column)])) };
 });
 
-const loadEach = async (byCloud, load) =>
-  new Map(await Promise.all(Object.entries(byCloud).map(async ([cloud, key]) => [cloud, await load(key)])));
+/**
+ * @param {string | undefined} file
+ * @returns {Promise<PriceFile | undefined>}
+ */
+const loadPrices = async (file) => file && loadJson(file);
 
-/** Each cloud's rows come from its own model's file. */
-function merge(files, rows, clouds) {
-  const all = new Map([...files.values()].flatMap(({ columns }) => [...columns]));
-  const merged = [...all].map(([id, column]) => {
-    const own = (cloud) => files.get(cloud).columns.get(id);
-    const labels = [...files.keys()].map((cloud) => [cloud, own(cloud)?.labelByCloud[cloud]]);
-    const labelByCloud = Object.fromEntries(labels.filter(([, key]) => key));
-    return withCells({ ...column, labelByCloud }, rows, (row, view) => (own(clouds[row]) ? own(clouds[row])[view][row] : []));
+/**
+ * @template Key, Loaded
+ * @param {Record<string, Key>} byCloud
+ * @param {(key: Key) => Promise<Loaded>} load
+ * @returns {Promise<Record<string, Loaded>>}
+ */
+async function loadEach(byCloud, load) {
+  const loading = Object.entries(byCloud).map(async ([cloud, key]) => [cloud, await load(key)]);
+  return Object.fromEntries(await Promise.all(loading));
+}
+
+/**
+ * The columns of all the models, in which each cloud's rows come from its own model.
+ * @param {Record<string, Model>} models
+ * @param {string[]} clouds The cloud of each row.
+ */
+function mergeColumns(models, clouds) {
+  const heads = new Map(Object.values(models).flatMap(({ columns }) => [...columns]));
+  const merged = [...heads].map(([id, head]) => {
+    /** @type {Record<string, string>} */
+    const labelByCloud = {};
+    for (const [cloud, { columns }] of Object.entries(models)) {
+      const key = columns.get(id)?.labelByCloud[cloud];
+      if (key) labelByCloud[cloud] = key;
+    }
+    return withCells({ ...head, labelByCloud }, [...clouds.keys()], (row, view) => {
+      const column = models[clouds[row]].columns.get(id);
+      return column ? column[view][row] : [];
+    });
   });
-  return merged.filter((column) => !column.isLabel || column.corrected.some((cell) => cell?.length !== 0));
+  /** @param {Column} column */
+  const isInUse = ({ isLabel, corrected }) =>
+    !isLabel || corrected.some((cell) => cell?.length !== 0);
+  return merged.filter(isInUse);
 }
 
-function addPrices(columns, rows, listed) {
-  const fill = (id, cell, places) => columns.set(id, withCells({ ...columns.get(id), places, leastPlaces: 4 }, rows, cell));
-  const hourly = (index) => (row) => (listed(row)?.[index] ? [Number(listed(row)[index])] : null);
-  const per = (id) => (row, view) => {
-    const [price, amount] = [hourly(0)(row), columns.get(id)[view][row]];
-    return price && amount?.[0] > 0 ? [price[0] / amount[0]] : null;
-  };
-  fill("price", hourly(0), 6);
-  fill("spot-price", hourly(1), 6);
-  fill("price-per-cpu", per("allocatable-cpu"), 4);
-  fill("price-per-gib", per("allocatable-memory"), 4);
+/**
+ * Fills in the columns that depend on the reader's region.
+ * @param {Map<string, Column>} columns
+ * @param {(PriceFile["types"][string] | undefined)[]} prices Those of each row.
+ */
+function addPrices(columns, prices) {
+  /**
+   * @param {string} id
+   * @param {number} places
+   * @param {(row: number, view: View) => number} figure Zero or NaN where it is unknown.
+   */
+  function fill(id, places, figure) {
+    const head = { ...columnOf({ columns }, id), places, leastPlaces: 4 };
+    const filled = withCells(head, [...prices.keys()], (row, view) => {
+      const number = figure(row, view);
+      return number > 0 && Number.isFinite(number) ? [number] : null;
+    });
+    columns.set(id, filled);
+  }
+  /** @param {number} row */
+  const onDemand = (row) => Number(prices[row]?.[0]);
+  const cpu = columnOf({ columns }, "allocatable-cpu");
+  const memory = columnOf({ columns }, "allocatable-memory");
+  fill("price", 6, onDemand);
+  fill("spot-price", 6, (row) => Number(prices[row]?.[1]));
+  fill("price-per-cpu", 4, (row, view) => onDemand(row) / Number(cpu[view][row]?.[0]));
+  fill("price-per-gib", 4, (row, view) => onDemand(row) / Number(memory[view][row]?.[0]));
 }
 
-const assemble = remembered(async (models, priceFiles) => {
-  const [files, prices] = await Promise.all([loadEach(models, loadModel), loadEach(priceFiles, (file) => file && loadJson(file))]);
-  const [first] = files.values();
-  const [names, clouds] = ["name", "cloud"].map((id) => first.columns.get(id).corrected.map(([value]) => value));
-  const rows = [...names.keys()];
-  const own = new Set(files.values()).size > 1 ? merge(files, rows, clouds) : [...first.columns.values()];
-  const columns = new Map(own.map((column) => [column.id, column]));
-  addPrices(columns, rows, (row) => prices.get(clouds[row])?.types[names[row]]);
-  const cloudInfo = new Map([...files].map(([cloud, file]) => [cloud, { ...file.clouds[cloud], priceBasis: prices.get(cloud)?.basis }]));
+/**
+ * Each row by its name in lower case, with or without its cloud's usual prefix.
+ * @param {Pick<Table, "names" | "clouds" | "cloudInfo">} table
+ */
+function rowsByName(table) {
+  /** @type {Map<string, number>} */
+  const rows = new Map();
+  for (const [row, name] of table.names.entries()) {
+    const { namePrefix } = infoOf(table, table.clouds[row]);
+    if (name.startsWith(namePrefix)) rows.set(name.slice(namePrefix.length).toLowerCase(), row);
+  }
+  for (const [row, name] of table.names.entries()) rows.set(name.toLowerCase(), row);
+  return rows;
+}
+
+/**
+ * @param {Record<string, string>} modelNames
+ * @param {Record<string, string | undefined>} priceFiles
+ * @returns {Promise<Omit<Table, "view">>}
+ */
+async function assemble(modelNames, priceFiles) {
+  const [models, prices] = await Promise.all([
+    loadEach(modelNames, loadModel),
+    loadEach(priceFiles, loadPrices),
+  ]);
+  const [first, ...others] = new Set(Object.values(models));
+  const names = columnOf(first, "name").corrected.map(String);
+  const clouds = columnOf(first, "cloud").corrected.map(String);
+
+  const listed = others.length ? mergeColumns(models, clouds) : [...first.columns.values()];
+  const columns = new Map(listed.map((column) => [column.id, column]));
+  addPrices(
+    columns,
+    names.map((name, row) => prices[clouds[row]]?.types[name]),
+  );
+
+  /** @type {Map<string, CloudInfo>} */
+  const cloudInfo = new Map();
+  for (const [cloud, model] of Object.entries(models)) {
+    cloudInfo.set(cloud, { ...model.clouds[cloud], priceBasis: prices[cloud]?.basis });
+  }
+  const rows = rowsByName({ names, clouds, cloudInfo });
   const oddPaths = new Map(first.oddPaths);
+  /** @param {string} path */
   const page = (path) => address(path + first.pageEnding);
-  const short = (row) => names[row].slice(names[row].startsWith(cloudInfo.get(clouds[row]).namePrefix) ? cloudInfo.get(clouds[row]).namePrefix.length : 0);
-  const rowsByName = new Map([short, (row) => names[row]].flatMap((name) => rows.map((row) => [name(row).toLowerCase(), row])));
   return {
-    columns, names, clouds, rows, cloudInfo, page,
+    columns,
+    names,
+    clouds,
+    cloudInfo,
+    page,
+    rows: [...names.keys()],
     defaults: first.defaults,
     nameStarts: first.nameStarts,
-    rowOf: (name) => rowsByName.get(name.trim().toLowerCase()),
-    link: (row, search = "") => el("a", { href: page(oddPaths.get(names[row]) ?? `${clouds[row]}/${names[row]}`) + search }, names[row]),
+    rowOf: (name) => rows.get(name.trim().toLowerCase()),
+    link(row, search = "") {
+      const path = oddPaths.get(names[row]) ?? `${clouds[row]}/${names[row]}`;
+      return el("a", { href: page(path) + search }, names[row]);
+    },
   };
-});
-
-export async function loadTable() {
-  const { otherModel, priceFile, view } = await loadContext();
-  return { ...(await assemble(otherModel, priceFile)), view };
 }
 
-/** False only for a type that is known not to be launched. */
-export const mayLaunch = (table, row, view) => table.columns.get("launchable")[view][row]?.[0] !== "false";
+const assembleOnce = remembered(assemble);
 
-/** What the figures and the prices rest on. */
-export const basis = (table) =>
-  [...table.cloudInfo.values()]
-    .map(({ title, computedFor, priceBasis }) => `${title} is computed for ${computedFor}. ${priceBasis ?? "It has no prices here."}`)
-    .join(" ");
+/** @returns {Promise<Table>} */
+export async function loadTable() {
+  const { otherModel, priceFile, view } = await loadContext();
+  return { ...(await assembleOnce(otherModel, priceFile)), view };
+}
+
+/**
+ * What the figures and the prices rest on.
+ * @param {Table} table
+ */
+export function basis(table) {
+  const sentences = [...table.cloudInfo.values()].flatMap(({ title, computedFor, priceBasis }) => [
+    `${title} is computed for ${computedFor}.`,
+    priceBasis ?? "It has no prices here.",
+  ]);
+  return sentences.join(" ");
+}

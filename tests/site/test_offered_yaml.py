@@ -48,7 +48,7 @@ def blocks(site):
         cards = [card for card in _CARD.findall(text) if "<pre" in card]
         assert len(cards) == text.count("<pre") - text.count("data-copied"), path
         for card in cards:
-            rule = re.search(r"(?:fix|caution|addition): ([\w-]+)<", card)[1]
+            rule = re.search(r"(?:fix|caution|addition): ([\w-]+)\s*<", card)[1]
             block = html.unescape(re.search(r"(?s)<pre[^>]*><code>(.*?)</code>", card)[1])
             found[rule, block] |= {path.parent.name} - {"corrections"}
     return found
@@ -171,7 +171,7 @@ def test_a_saving_on_a_pools_page_costs_what_it_says(pool_page, write):
     others = [node_class(), workload("1", "1Gi", replicas=17)]
     text = pool_page(pool(line(AWS + "family", "In", "m5")), *others)
     before = Decimal(run_json("plan", "cluster.yaml", "--source=aws.json")["hourly"])
-    savings = re.findall(r"(?s)<summary>([^<]*)</summary><pre[^>]*><code>(.*?)</code>", text)
+    savings = re.findall(r"(?s)<summary>([^<]*)</summary>\s*<pre[^>]*><code>(.*?)</code>", text)
     assert savings
     for promise, block in savings:
         edited = write("edited.yaml", dump(*yaml.safe_load_all(html.unescape(block)), *others))

@@ -14,6 +14,7 @@ from skuref.explain.explanation import ScheduledWorkload
 from skuref.explain.real_memory import real_replicas
 from skuref.explain.reasons import label_reasons, shortfall, why_not
 from skuref.scheduling.fit import Fit
+from skuref.scheduling.overlays import Reach
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.template import NodeClaimTemplate
 
@@ -43,6 +44,15 @@ def families(template: NodeClaimTemplate) -> str:
         f"{current[0].name} to {current[-1].name}, in {count(len(names), 'family', 'families')}: "
         f"{some(names, 6)}"
     )
+
+
+def overlay(reach: Reach) -> str:
+    """What a NodeOverlay does to a pool's types."""
+    effects = [f"{resource} {amount}" for resource, amount in reach.overlay.capacity.items()]
+    if reach.overlay.price:
+        effects.append(f"the price {reach.overlay.price}")
+    types = count(len(reach.types), "type")
+    return f"NodeOverlay {reach.overlay.name} gives {types} {' and '.join(effects) or 'nothing'}."
 
 
 def where(placement: Placement) -> str:

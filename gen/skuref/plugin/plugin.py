@@ -28,7 +28,7 @@ from skuref.documents import write_atomically
 from skuref.plugin.options import Options, log, with_overrides
 from skuref.plugin.serving import InputWatcher
 from skuref.project.keys import ProjectKeys
-from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index
+from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index, stylesheet
 from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
 from skuref.site.site import GeneratedPage, Site
@@ -143,17 +143,22 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._search_index = generate(self._prefix + SEARCH_INDEX, b"")
         add(self._search_index)
 
-        shipped = {
+        for uri, content in self._shipped_files():
+            file = generate(uri, content)
+            if file.dest_uri.lower() not in users_files:  # The user's own stands in for it.
+                files.append(file)
+        self._links = LinkChecker(file.dest_uri for file in files)
+
+    def _shipped_files(self) -> Iterator[tuple[str, bytes]]:
+        yield ASSETS + stylesheet.NAME, stylesheet.content()
+        prefixes = {
             PROSE: self._prefix,
             SCHEMAS: f"{self._prefix}schemas/",
             TEMPLATES / "assets": ASSETS,
         }
-        for folder, prefix in shipped.items():
+        for folder, prefix in prefixes.items():
             for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
-                file = generate(prefix + path.relative_to(folder).as_posix(), path.read_bytes())
-                if file.dest_uri.lower() not in users_files:  # The user's own stands in for it.
-                    files.append(file)
-        self._links = LinkChecker(file.dest_uri for file in files)
+                yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
 
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files

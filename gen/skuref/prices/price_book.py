@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
-from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from skuref.clouds.registry import CLOUDS
@@ -78,10 +77,10 @@ class RegionPrices:
 
     def _price(self, name: str) -> TypePrice | None:
         """A type's lowest price of each capacity type."""
+        if not self.rates(name):
+            return None
         on_demand, spot = self.lowest(name, keys.ON_DEMAND), self.lowest(name, keys.SPOT)
         used = [rate for rate in (on_demand, spot) if rate]
-        if not used:
-            return None
         return TypePrice(
             region=self.region,
             currency=used[0].table.currency,
@@ -92,8 +91,11 @@ class RegionPrices:
 
     def lowest(self, name: str, capacity_type: str) -> Rate | None:
         """A type's price of one capacity type, in the zone where that is lowest."""
-        rates = (rate for (kind, _), rate in self.rates(name).items() if kind == capacity_type)
-        return min(rates, key=attrgetter("hourly"), default=None)
+        lowest = None
+        for (kind, _), rate in self.rates(name).items():
+            if kind == capacity_type and (lowest is None or rate.hourly < lowest.hourly):
+                lowest = rate
+        return lowest
 
     def _add(self, given: GivenPrices) -> None:
         tables = [table for table in given.content.tables if table.region in (None, self.region)]

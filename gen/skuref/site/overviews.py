@@ -12,6 +12,7 @@ from skuref.core.wording import natural
 from skuref.site.relatives import Relatives
 from skuref.site.type_parts import Headline, headline
 from skuref.site.variants import Variant
+from skuref.sources.reading import BUNDLED
 
 
 def tally(types: list[InstanceType]) -> dict[str, int]:
@@ -60,6 +61,10 @@ def cloud(catalog: Catalog, relatives: Relatives, name: str) -> dict[str, Any]:
     return {
         "cloud": catalog.clouds[name],
         "configuration": Variant(catalog.configurations[name]).description,
+        "lacks_regions": any(
+            source.cloud == name and source.name.startswith(BUNDLED) and not source.regions
+            for source in catalog.sources
+        ),
         "price_advice": catalog.price_advice(name).replace("`", ""),
         "tally": tally([member for member in catalog.types if member.cloud == name]),
         "families": [

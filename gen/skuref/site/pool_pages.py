@@ -148,7 +148,7 @@ class PoolPages:
             "summary": sentences.pool(template),
             "configuration": f"{template.model.title}, {types.description}",
             "requirements": types.lines,
-            "overlays": template.overlays,
+            "overlays": list(map(sentences.overlay, template.overlays)),
             "daemon_sets": [daemon_set.name for daemon_set, _ in template.daemon_sets],
             "workloads": [
                 _workload(scheduled, template, self._explanation.provider)

@@ -1,5 +1,6 @@
 """Jinja, set up so that all text is escaped and a user's template outranks ours."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -7,13 +8,23 @@ from traceback import walk_tb
 from typing import Any
 
 import jinja2
+from jinja2.ext import Extension
 from markupsafe import Markup
 
+from skuref.core import keys
 from skuref.core.errors import InputError
 from skuref.core.quantity import MIB, Quantity
 from skuref.core.wording import count, natural
 from skuref.site import TEMPLATES
 from skuref.site.urls import Urls, anchor
+
+
+class _Unindented(Extension):
+    """Leaves out the indentation of our own templates, which would add a fifth to every page."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        is_ours = filename is not None and Path(filename).is_relative_to(TEMPLATES)
+        return re.sub(r"(?m)^ +", "", source) if is_ours else source
 
 
 class Renderer:
@@ -30,6 +41,8 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            keep_trailing_newline=True,
+            extensions=[_Unindented],
         )
         self._environment.globals.update(urls=urls, **shared)
         self._environment.filters.update(
@@ -38,6 +51,7 @@ class Renderer:
             by_name=partial(sorted, key=natural),
             mebibytes=_mebibytes,
             number="{:,}".format,
+            short_key=keys.short,
         )
         self._template = cache(self._load)
         # A broken template should stop a build before it has written anything.
@@ -59,7 +73,7 @@ class Renderer:
             raise located(error) from None
 
     def part(self, template: str, gather: Callable[..., dict[str, Any]]) -> Callable[..., Markup]:
-        """A piece that many pages share. It is rendered once for each set of arguments."""
+        """A piece of HTML that many pages share. It is rendered once for each set of arguments."""
 
         def rendered(*arguments: object) -> Markup:
             html = self.render(f"parts/{template}", **gather(*arguments))

@@ -67,6 +67,7 @@ class Site:
             **({"changes": "Changes"} if baseline else {}),
         }
         entries = (entry for section in self._labels.values() for entry in section)
+        self._label_keys = {key for entry in entries for key in (entry.key, *entry.twins)}
         self._renderer = Renderer(
             template_folders,
             self.urls,
@@ -74,7 +75,7 @@ class Site:
             price_sources=catalog.price_sources,
             only_region=catalog.settings.common.region,
             clouds=catalog.clouds,
-            label_keys={key for entry in entries for key in (entry.key, *entry.twins)},
+            label_keys=self._label_keys,
             file_name=source_name,
             pool_title=self._pools.title if self._pools else None,
             configurations={
@@ -166,6 +167,7 @@ class Site:
             self._renderer,
             self._relatives,
             [*self._variants, *(pool_variants(explanation, self.urls) if explanation else ())],
+            self._label_keys,
             self._changes,
             pools.by_type() if pools and pools.pools else None,
         )

@@ -4,8 +4,8 @@ There are thousands of these, made mostly of the same rows and subtractions. Eac
 rendered once and reused, which is what keeps the build fast.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, partial
 from operator import attrgetter
 from types import SimpleNamespace
 
@@ -41,6 +41,7 @@ class TypePages:
         renderer: Renderer,
         relatives: Relatives,
         variants: Sequence[Variant],
+        label_keys: Collection[str],
         changes: Mapping[str, list[str]],
         pools: Mapping[str, list[tuple[NodePool, bool]]] | None,
     ) -> None:
@@ -62,15 +63,17 @@ class TypePages:
         self._corrections: dict[bytes, Markup] = {}
         self._trail = part("trail", lambda *key: {"root": root, "cloud": key[0], "family": key[1]})
         self._source = part("source", lambda source: {"source": source})
-        self._opening = part("variant", lambda variant: {"variant": variant})
+        self._real_memory = part("real-memory", lambda real: {"root": root, "real": real})
         self._stats = part("stats", type_parts.stats)
         self._subtraction = part("subtraction", type_parts.subtraction)
         self._resource = part("resource-row", type_parts.resource_row)
         self._maker = part("maker-row", type_parts.maker_row)
-        self._fact = part("fact-row", lambda name, value: {"name": name, "value": str(value)})
-        self._offering = part("offering-row", lambda offering: {"offering": offering})
+        self._fact = part("fact-row", type_parts.fact_row)
+        self._offering = part("offering-row", type_parts.offering_row)
+        self._offerings = cache(lambda offerings: _join(map(self._offering, offerings)))
         self._unknown = part("unknown", type_parts.unknown)
-        self._label = part("label-row", partial(type_parts.label_row, root))
+        addresses = {key: root + urls.label(key) for key in label_keys}
+        self._label = part("label-row", partial(type_parts.label_row, addresses))
         self._link = part("type-link", lambda name: {"root": root, "name": name})
 
     def render(self, instance_type: InstanceType) -> Markup:
@@ -101,7 +104,7 @@ class TypePages:
                 if variant.types is None or name in variant.types
             ],
             maker_rows=_join([self._maker_row(member, config) for config in self._makers[cloud]]),
-            offering_rows=_join(map(self._offering, instance_type.offerings or ())),
+            offering_rows=self._offerings(instance_type.offerings or ()),
             alternatives=[
                 (title, _join([self._link(other.name) for other in types]))
                 for title, types in alternatives.items()
@@ -119,37 +122,45 @@ class TypePages:
     def _figures(self, member: TypeFacts, variant: Variant) -> SimpleNamespace:
         """Everything on the page that depends on the configuration."""
         computed, outcome = self._catalog.computed(member.name, variant.config), member.outcome
-        own = computed.type
+        node = computed.type
+        is_too_small = any(amount.milli < 0 for amount in node.karpenter.allocatable.values())
         uncorrected, corrected = computed.karpenter.breakdowns, computed.corrected.breakdowns
-        relabelled = own.karpenter.labels != own.corrected.labels
+        relabelled = node.karpenter.labels != node.corrected.labels
         return SimpleNamespace(
-            opening=self._opening(variant),
-            type=own,
+            attributes=variant.attributes,
+            description=variant.description,
+            is_first=not variant.model and not variant.pools,
+            type=node,
             maker=variant.config.model.maker,
             stats=self._stats(
                 headline(uncorrected, outcome.reported.gpus),
                 headline(corrected, outcome.corrected.gpus),
             ),
-            is_too_small=any(n.milli < 0 for n in own.karpenter.allocatable.values()),
+            is_too_small=is_too_small,
+            real_memory=self._real_memory(node.real_memory)
+            if node.real_memory and not is_too_small
+            else "",
             corrections=_join(
-                [self._correction(c) for c in own.corrections if c.kind != "addition"]
+                [self._correction(c) for c in node.corrections if c.kind != "addition"]
             ),
-            additions=_join([self._correction(c) for c in own.corrections if c.kind == "addition"]),
+            additions=_join(
+                [self._correction(c) for c in node.corrections if c.kind == "addition"]
+            ),
             subtractions=_join(
                 [self._subtraction(r, uncorrected[r], corrected[r]) for r in SUBTRACTED]
             ),
             resource_rows=_join(
                 [
                     self._resource(
-                        r, uncorrected.get(r, NONE), corrected.get(r, NONE), r in own.assumed
+                        r, uncorrected.get(r, NONE), corrected.get(r, NONE), r in node.assumed
                     )
                     for r in {**uncorrected, **corrected}
-                    if r in SUBTRACTED or r not in own.unknown
+                    if r in SUBTRACTED or r not in node.unknown
                 ]
             ),
             relabelled=relabelled,
-            label_rows=self._label_rows(own, relabelled),
-            unknown=self._unknown(variant.config, member.source, own.unknown),
+            label_rows=self._label_rows(node, relabelled),
+            unknown=self._unknown(variant.config, member.source, node.unknown),
         )
 
     def _maker_row(self, member: TypeFacts, config: Configuration) -> Markup:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown, counted
-from skuref.core.instance_type import Source
+from skuref.core.instance_type import Offering, Source
 from skuref.core.quantity import GIB, MIB, ZERO, Quantity, readable
 from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import default_model
@@ -66,11 +66,17 @@ def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: int | No
 
 def stats(uncorrected: Headline, corrected: Headline) -> dict[str, Any]:
     """The row of figures at the top of a page."""
-    shown = [
-        {"title": title, "value": now, "unit": unit, "was": None if was == now else was}
-        for (title, unit), was, now in zip(_STATS.items(), uncorrected, corrected, strict=True)
-        if title != "GPUs" or was != "0" or now != "0"
-    ]
+    shown = []
+    for (title, unit), was, now in zip(_STATS.items(), uncorrected, corrected, strict=True):
+        if title != "GPUs" or was != "0" or now != "0":
+            shown.append(
+                {
+                    "title": title,
+                    "value": now,
+                    "unit": unit if now[0].isdigit() else "",
+                    "was": None if was == now else was,
+                }
+            )
     return {"stats": shown}
 
 
@@ -146,12 +152,46 @@ def resource_row(
 
 
 def label_row(
-    root: str, key: str, uncorrected: Values, corrected: Values, assumed: bool, relabelled: bool
+    addresses: Mapping[str, str],
+    key: str,
+    uncorrected: Values,
+    corrected: Values,
+    assumed: bool,
+    relabelled: bool,
 ) -> dict[str, Any]:
     """Each cell has its values, whether they differ, and whether they are assumed."""
-    cells, differs = [(uncorrected, False, assumed)], corrected != uncorrected
-    cells += [(corrected if differs else (), differs, False)] if relabelled else []
-    return {"root": root, "key": key, "cells": cells}
+    cells = [(uncorrected, False, assumed)]
+    if relabelled:
+        differs = corrected != uncorrected
+        cells.append((corrected if differs else (), differs, False))
+    return {"address": addresses.get(key), "key": key, "cells": cells}
+
+
+def fact_row(name: str, value: object) -> dict[str, Any]:
+    """One reported fact."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return {"name": name, "value": text or "none"}
+
+
+def offering_row(offering: Offering) -> dict[str, Any]:
+    """One region's zones, and what else holds there."""
+    zones = list(offering.zones)
+    if offering.zone_names:
+        zones = [f"{zone} ({name})" for zone, name in zip(zones, offering.zone_names, strict=True)]
+    terms = [", ".join(zones) or "no zones"]
+    if offering.spot is not None:
+        terms.append("spot" if offering.spot else "no spot")
+    for feature in offering.features():
+        if feature.zones:
+            terms.append(f"{feature.title} in {', '.join(feature.zones)}")
+        elif feature.in_region:
+            terms.append(feature.title)
+    restriction = ""
+    if offering.restricted:
+        restriction = "restricted for this subscription"
+    elif offering.restricted_zones:
+        restriction = f"restricted in {', '.join(offering.restricted_zones)}"
+    return {"region": offering.region, "terms": "; ".join(terms), "restriction": restriction}
 
 
 def unknown(config: Configuration, source: Source, names: tuple[str, ...]) -> dict[str, Any]:

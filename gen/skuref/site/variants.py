@@ -1,7 +1,10 @@
 """The configurations that a page holds side by side, of which the reader's context shows one."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
 
 from skuref.catalog import Catalog
 from skuref.explain.explanation import Explanation
@@ -9,7 +12,8 @@ from skuref.node_models.node_model import Configuration
 from skuref.site.urls import Urls
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True)
+class Variant:
     """One cloud's types under one configuration. A cloud's first has no `model` and no `pools`."""
 
     config: Configuration
@@ -23,6 +27,16 @@ class Variant(NamedTuple):
     def description(self) -> str:
         """Its node model and its settings."""
         return f"{self.config.model.title}, {self.config.description}"
+
+    @cached_property
+    def attributes(self) -> Markup:
+        """Those of its element, by which the script shows one variant."""
+        attributes = Markup(' data-variant="{}"').format(self.model)
+        if self.pools:
+            attributes += Markup(' data-pools="{}"').format(" ".join(self.pools))
+        if self.model or self.pools:
+            attributes += Markup(" hidden")
+        return attributes
 
 
 def model_variants(catalog: Catalog) -> dict[str, list[Variant]]:

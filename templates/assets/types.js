@@ -1,0 +1,82 @@
+// The shapes that the scripts share. Only the type checker reads this file.
+
+/**
+ * @typedef {"corrected" | "karpenter"} View
+ * @typedef {string | number} Value
+ * @typedef {Value[] | null} Cell No values means absent, and null unknown.
+ */
+
+/**
+ * @typedef {object} ColumnHead
+ * @property {string} id
+ * @property {string} title
+ * @property {boolean} numeric
+ * @property {string} unit
+ * @property {boolean} isLabel
+ * @property {string} role What it measures, which pairs it with another cloud's label.
+ * @property {Record<string, string>} labelByCloud The label that measures the same thing.
+ * @property {number} labelScale
+ * @property {number} places
+ * @property {number} [leastPlaces] Keeps zeros at the end, so that prices line up.
+ */
+
+/** @typedef {ColumnHead & Record<View, Cell[]>} Column */
+
+/**
+ * @typedef {object} CloudInfo
+ * @property {string} title
+ * @property {string} namePrefix
+ * @property {string} computedFor
+ * @property {string[]} grouping Keys that sort types into groups, the widest groups first.
+ * @property {string[]} typeNameKeys
+ * @property {string | null} zoneId
+ * @property {[group: string, kind: string] | null} nodeClass
+ * @property {View} fitView The view that the scheduler goes by.
+ * @property {string} [priceBasis]
+ */
+
+/**
+ * @typedef {object} Table The catalog under the reader's context. A row is an index.
+ * @property {Map<string, Column>} columns
+ * @property {number[]} rows
+ * @property {string[]} names
+ * @property {string[]} clouds
+ * @property {Map<string, CloudInfo>} cloudInfo
+ * @property {View} view
+ * @property {string[]} defaults The columns that are shown at first.
+ * @property {string[]} nameStarts
+ * @property {(path: string) => string} page
+ * @property {(name: string) => number | undefined} rowOf
+ * @property {(row: number, search?: string) => HTMLElement} link
+ * @property {string[]} [problems]
+ * @property {string} [usualSort]
+ * @property {(row: number) => boolean} [isTooSmall]
+ */
+
+/**
+ * @typedef {object} Condition
+ * @property {Column} column
+ * @property {string} operator A comparison, `=`, `!=`, `~`, `has` or `lacks`.
+ * @property {Value[]} operands
+ */
+
+/**
+ * @typedef {object} PriceFile One cloud's prices in one region.
+ * @property {string} basis
+ * @property {string} currency
+ * @property {Record<string, [onDemand: ?string, spot: ?string, date: ?string]>} types
+ */
+
+/**
+ * @typedef {<T>(element: HTMLElement, load: () => Promise<T>, draw: (loaded: T) => void)
+ *   => Promise<void>} Follow
+ */
+
+/**
+ * @typedef {object} Page What a feature's `start` is given.
+ * @property {HTMLElement} host
+ * @property {AbortSignal} signal Aborted when another theme swaps the page.
+ * @property {Follow} follow
+ */
+
+export {};
