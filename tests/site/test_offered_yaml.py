@@ -46,7 +46,8 @@ def blocks(site):
     for path in site.rglob("*.html"):
         text = path.read_text()
         cards = [card for card in _CARD.findall(text) if "<pre" in card]
-        assert len(cards) == text.count("<pre") - text.count("data-copied"), path
+        not_offered = text.count("data-copied") + text.count("sk-example")
+        assert len(cards) == text.count("<pre") - not_offered, path
         for card in cards:
             rule = re.search(r"(?:fix|caution|addition): ([\w-]+)\s*<", card)[1]
             block = html.unescape(re.search(r"(?s)<pre[^>]*><code>(.*?)</code>", card)[1])

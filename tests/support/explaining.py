@@ -7,6 +7,7 @@ from skuref.cluster.reading import load_cluster
 from skuref.explain import as_json
 from skuref.explain.explanation import explain
 from skuref.scheduling.type_providers import CatalogTypes
+from tests.support.commands import ROOT, run_json
 from tests.support.manifests import dump
 
 
@@ -29,6 +30,27 @@ class Answer(SimpleNamespace):
     def codes(self):
         return [finding["code"] for finding in self.findings]
 
+    @property
+    def told(self):
+        return [(each["level"], each["code"], each["line"]) for each in self.findings]
+
+    @property
+    def messages(self):
+        return "\n".join(finding["message"] for finding in self.findings)
+
+    @property
+    def chosen(self):
+        return [entry["pool"] for entry in self.workloads if entry["chosen"]]
+
+    def replicas(self, workload, instance_type, pool=None):
+        """0 where the type's labels do not suit the workload."""
+        (entry,) = (
+            entry
+            for entry in self.workloads
+            if entry["name"] == workload and pool in (None, entry["pool"])
+        )
+        return entry["types"].get(instance_type, {"replicas": 0})["replicas"]
+
     def finding(self, code):
         (found,) = (finding for finding in self.findings if finding["code"] == code)
         return found
@@ -50,5 +72,22 @@ def ask(small, providers, write):
         cluster = load_cluster([str(path or write("cluster.yaml", text or dump(*objects)))])
         printed = as_json.stream(explain(cluster, providers[catalog]), only)
         return Answer(**json.loads(b"".join(printed)))
+
+    return answer
+
+
+@pytest.fixture
+def in_fault(monkeypatch, cached_catalogs):
+    """Enters a folder of tests/faults."""
+    return lambda name: monkeypatch.chdir(ROOT / "tests/faults" / name)
+
+
+@pytest.fixture
+def explained(in_fault):
+    """Runs `explain` in a folder of tests/faults."""
+
+    def answer(folder, *arguments, status=0):
+        in_fault(folder)
+        return Answer(**run_json("explain", *arguments, status=status))
 
     return answer

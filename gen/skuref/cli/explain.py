@@ -1,5 +1,7 @@
 """`skuref explain`: what NodePools select, what fits, and what a change to them does."""
 
+import textwrap
+
 import click
 
 from skuref.catalog import Inputs
@@ -65,7 +67,12 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
     callback=_known_codes,
     help="Accept the findings of this code. Repeatable.",
 )
-@click.option("--codes", "list_codes", is_flag=True, help="List each code, its cause and its fix.")
+@click.option(
+    "--codes",
+    "list_codes",
+    is_flag=True,
+    help="List each code, its cause and its fix. With -v, an example too.",
+)
 @manifest_options
 @format_option("text", "json", "markdown", "github", "sarif")
 @click.option(
@@ -98,10 +105,10 @@ def explain_command(
       skuref explain cluster/
       kubectl get nodepools,ec2nodeclasses,ds,deploy,hpa -A -o yaml | skuref explain -
       skuref explain nodepool.yaml --type m6i.large
-      skuref explain cluster/ --base origin/main --format markdown
+      skuref explain cluster/ --base git:origin/main --format markdown
     """
     if list_codes:
-        _list_codes(output_format)
+        _list_codes(output_format, with_examples=verbose)
         return
     if not paths:
         raise click.MissingParameter(param_type="argument", param_hint="'PATH...'")
@@ -143,10 +150,14 @@ def _print_review(found: Review, output_format: str, fail_on: FailOn, verbose: b
         explanation_text.show_review(found, fail_on, verbose)
 
 
-def _list_codes(output_format: str) -> None:
+def _list_codes(output_format: str, with_examples: bool) -> None:
     if output_format == "json":
         terminal.write(document(codes=[code.as_json() for code in codes.CODES.values()]))
         return
     for code in codes.CODES.values():
         terminal.say(f"{code.name} ({code.level})", bold=True)
         terminal.say(f"{code.cause} {code.remedy}", 2)
+        if with_examples:
+            terminal.say(f"`{code.example.command}` reports it for:", 2)
+            for path, text in code.example.files.items():
+                terminal.write_utf8(textwrap.indent(f"# {path}\n{text}\n", "    "))

@@ -165,12 +165,12 @@ def _verdicts(reports: list[TypeReport]) -> Iterator[str]:
         over = [report for report in reports if _model(report) is model and report.overestimated]
         names = some(dict.fromkeys(report.name for report in over))
         resources = dict.fromkeys(f.resource for r in over for f in r.figures if f.overestimated)
-        if not model.scheduler.predicts_capacity:
-            yield f"The model of {model.title} is too high on {names or 'none'}."
-        elif over:
+        if not over:
+            yield f"No node has less than the model of {model.title} predicts."
+        elif not model.scheduler.predicts_capacity:
+            yield f"The model of {model.title} predicts more than real nodes of {names} have."
+        else:
             yield (
                 f"{model.maker} overestimates {names} ({some(resources)}), which can cause launch "
                 "loops."
             )
-        else:
-            yield f"{model.maker} overestimates none."

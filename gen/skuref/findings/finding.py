@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 from msgspec import Struct
 
 from skuref.documents import Field
+from skuref.findings.examples import Example
 from skuref.kubernetes.edits import Edit, as_json_patch
 from skuref.kubernetes.manifests import name_of
 
@@ -79,12 +80,13 @@ def _patches(fix: Fix) -> Iterator[dict[str, Any]]:
 
 
 class Code(Struct, frozen=True):
-    """A kind of finding: its usual level, what causes it, and what to do."""
+    """A kind of finding: its usual level, what causes it, what to do, and what raises it."""
 
     name: str
     level: Level
     cause: str
     remedy: str
+    example: Example
 
     def at(
         self, field: Field, message: str, fix: Fix | None = None, level: Level | None = None
@@ -92,9 +94,15 @@ class Code(Struct, frozen=True):
         """A finding of this kind at the field's place."""
         return Finding(level or self.level, self.name, message, field, fix)
 
-    def as_json(self) -> dict[str, str]:
+    def as_json(self) -> dict[str, Any]:
         """The code as `explain --codes` prints it."""
-        return {"code": self.name, "level": self.level, "cause": self.cause, "fix": self.remedy}
+        return {
+            "code": self.name,
+            "level": self.level,
+            "cause": self.cause,
+            "fix": self.remedy,
+            "example": {"command": self.example.command, "files": self.example.files},
+        }
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
