@@ -182,7 +182,7 @@ def _models(
     names: Sequence[str], clouds: Sequence[str], with_class: Iterable[AnyModel]
 ) -> list[AnyModel]:
     """The named models. On a cloud that none of them serves, a NodeClass's kind chooses."""
-    found = []
+    chosen = []
     for name in names:
         named = models_named(name)
         if not (usable := [model for model in named if model.cloud.id in clouds]):
@@ -190,17 +190,17 @@ def _models(
             if named:
                 problem = f"The model {name} is for {named[0].cloud.title}, which no source has"
             raise InputError(f"{problem}. {valid_names(clouds)}.")
-        found += usable
-    served = {model.cloud.id for model in found}
+        chosen += usable
+    served = {model.cloud.id for model in chosen}
     implied = (
         m for m in with_class if m.cloud.id not in served and m is not default_model(m.cloud.id)
     )
-    return list(dict.fromkeys([*found, *implied]))
+    return list(dict.fromkeys([*chosen, *implied]))
 
 
 def _node_classes(paths: Sequence[str]) -> dict[AnyModel, Manifest]:
     """Each NodeClass, by the newest model that takes it."""
-    found: dict[AnyModel, Manifest] = {}
+    by_model: dict[AnyModel, Manifest] = {}
     for path in dict.fromkeys(paths):
         manifests = (manifest for manifest in read_manifests([path]) if manifest.kind)
         classes = [(m, model) for m in manifests if (model := model_of_class(m.api[0], m.kind))]
@@ -208,10 +208,10 @@ def _node_classes(paths: Sequence[str]) -> dict[AnyModel, Manifest]:
             kinds = [classes.kinds[0] for classes in node_class_kinds()]
             raise InputError(f"holds no {' or '.join(kinds)}", path)
         for manifest, model in classes:
-            first = found.setdefault(model, manifest).root
+            first = by_model.setdefault(model, manifest).root
             if first is not manifest.root:
                 raise manifest.root.error(
                     "the reference is computed for one NodeClass per cloud, and another is at "
                     f"{first.file}:{first.line}. `skuref explain` takes any number."
                 )
-    return found
+    return by_model

@@ -116,38 +116,38 @@ def explain_command(
         if name:
             raise click.UsageError("--type cannot be used with --base.")
         sides = read_sides(base, paths, exclude)
-        found = review(sides, CatalogTypes(load(inputs, any_model=True), cloud), ignored)
-        _print_review(found, output_format, fail_on, verbose)
+        verdict = review(sides, CatalogTypes(load(inputs, any_model=True), cloud), ignored)
+        _print_review(verdict, output_format, fail_on, verbose)
     else:
         project = Project(inputs, paths, exclude, cloud, ignored)
         explanation = project.explanation
         terminal.warn(project.catalog.warnings)
         only = project.catalog.find(name) if name else None
-        found = without_base(explanation)
+        verdict = without_base(explanation)
         if output_format == "json":
             for chunk in as_json.stream(explanation, only.name if only else None, summary):
                 terminal.write(chunk)
         elif output_format == "text":
             explanation_text.show(explanation, only, verbose)
         else:
-            _print_review(found, output_format, fail_on, verbose)
-    unreadable = [finding for finding in found.findings if finding.code == codes.UNREADABLE.name]
+            _print_review(verdict, output_format, fail_on, verbose)
+    unreadable = [finding for finding in verdict.findings if finding.code == codes.UNREADABLE.name]
     for finding in unreadable:
         terminal.complain("Error", f"{finding.place}: {finding.message}")
-    click.get_current_context().exit(2 if unreadable else int(bool(found.failing(fail_on))))
+    click.get_current_context().exit(2 if unreadable else int(bool(verdict.failing(fail_on))))
 
 
-def _print_review(found: Review, output_format: str, fail_on: FailOn, verbose: bool) -> None:
+def _print_review(verdict: Review, output_format: str, fail_on: FailOn, verbose: bool) -> None:
     if output_format == "json":
-        terminal.write(printers.as_json(found, fail_on))
+        terminal.write(printers.as_json(verdict, fail_on))
     elif output_format == "sarif":
-        terminal.write(as_sarif(found, paths_from_top()))
+        terminal.write(as_sarif(verdict, paths_from_top()))
     elif output_format == "markdown":
-        terminal.write_utf8(printers.as_markdown(found, fail_on))
+        terminal.write_utf8(printers.as_markdown(verdict, fail_on))
     elif output_format == "github":
-        terminal.write_utf8(printers.as_github(found, fail_on, paths_from_top()))
+        terminal.write_utf8(printers.as_github(verdict, fail_on, paths_from_top()))
     else:
-        explanation_text.show_review(found, fail_on, verbose)
+        explanation_text.show_review(verdict, fail_on, verbose)
 
 
 def _list_codes(output_format: str, with_examples: bool) -> None:

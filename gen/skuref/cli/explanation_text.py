@@ -90,8 +90,12 @@ def _pools(explanation: Explanation, verbose: bool) -> None:
 
 def _workloads(explanation: Explanation, verbose: bool) -> None:
     troubled = {finding.at.root for finding in explanation.findings if finding.level != "note"}
-    problems = [found for found in explanation.workloads if found.workload.at in troubled]
-    others = [found for found in explanation.workloads if found.workload.at not in troubled]
+    problems = [
+        scheduled for scheduled in explanation.workloads if scheduled.workload.at in troubled
+    ]
+    others = [
+        scheduled for scheduled in explanation.workloads if scheduled.workload.at not in troubled
+    ]
     room = max(_WORKLOADS - len(problems), 0)
     if explanation.pools and explanation.workloads:
         terminal.say()

@@ -213,10 +213,10 @@ def azure_prices(endpoint_url: str | None, **given: Any) -> None:
     )
 
 
-def _not_empty(found: list[Price]) -> list[Price]:
-    if not found:
+def _not_empty(fetched: list[Price]) -> list[Price]:
+    if not fetched:
         raise FetchError("The answer holds no prices. Check the region's name.")
-    return found
+    return fetched
 
 
 def _with_regions(job: _Job) -> _Job:
@@ -238,7 +238,9 @@ def _run(fetcher: Fetcher, job: _Job) -> None:
         if not regions:
             raise FetchError("The account lists no regions.")
         fetch = partial(fetching.fetch_types, fetcher)
-        outcomes = _outcomes(fetch, regions, job, lambda found: count(len(found.entries), "type"))
+        outcomes = _outcomes(
+            fetch, regions, job, lambda snapshot: count(len(snapshot.entries), "type")
+        )
         taken, warnings = fetching.combine(fetcher, outcomes, job.allow_partial)
         terminal.warn(warnings)
         terminal.warn(fetching.save(taken, job.output, earlier))
@@ -248,7 +250,7 @@ def _run(fetcher: Fetcher, job: _Job) -> None:
 def _run_prices(name: str, fetch: Callable[[str], list[Price]], job: _Job) -> None:
     with _interruptible(job):
         earlier = None if job.force else price_fetching.earlier_prices(job.output)
-        outcomes = _outcomes(fetch, job.regions, job, lambda found: count(len(found), "price"))
+        outcomes = _outcomes(fetch, job.regions, job, lambda fetched: count(len(fetched), "price"))
         taken, warnings = price_fetching.combine(name, outcomes, job.allow_partial)
         terminal.warn(warnings)
         price_fetching.save(taken, job.output, earlier)

@@ -77,12 +77,12 @@ def list_command(
         _table(chosen, rows, {column.id for column in mentioned})
         _basis(catalog, rows, any(column.is_price for column in chosen))
     else:
-        found = requirements.selectors(catalog, {row.type.name for row in rows}, asked)
-        if not found:
+        selectors = requirements.selectors(catalog, {row.type.name for row in rows}, asked)
+        if not selectors:
             terminal.complain("Warning", "No type that can be launched matches.")
         as_pool = output_format == "nodepool"
         terminal.write(
-            "---\n".join(s.as_node_pool() if as_pool else s.as_requirements() for s in found)
+            "---\n".join(s.as_node_pool() if as_pool else s.as_requirements() for s in selectors)
         )
 
 

@@ -73,9 +73,9 @@ def _configuration(
         overrides["baseline"] = _absolute(baseline) if Path(baseline).exists() else baseline
     with ExitStack() as stack:
         stack.callback(OVERRIDES.reset, OVERRIDES.set(overrides))
-        if own := next((name for name in _CONFIG_NAMES if Path(name).is_file()), None):
-            _require_plugin(own)
-            yield own, True
+        if config_file := next((name for name in _CONFIG_NAMES if Path(name).is_file()), None):
+            _require_plugin(config_file)
+            yield config_file, True
         else:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             (scratch / _CONFIG_NAMES[0]).write_text(_DEFAULT_CONFIG)

@@ -88,7 +88,9 @@ def _summary(report: NodesReport) -> None:
             "Reservation rule: "
             + ", ".join(f"{name} ({count(n, 'node')})" for name, n in rules.most_common())
         )
-    predicting = {own.cloud for own in report.types if _model(own).scheduler.predicts_capacity}
+    predicting = {
+        compared.cloud for compared in report.types if _model(compared).scheduler.predicts_capacity
+    }
     for safe in report.safe_overhead:
         if safe.cloud in predicting:
             terminal.say(_overhead(safe))

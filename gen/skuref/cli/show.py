@@ -114,47 +114,49 @@ def _side_by_side(columns: list[tuple[ComputedType, Configuration]], catalog: Ca
 def _differing_labels(types: list[InstanceType]) -> Iterator[list[str]]:
     for key in sorted({key for member in types for key in member.karpenter.labels}):
         values = [member.karpenter.labels.get(key, ("absent",)) for member in types]
-        if len(set(values)) > 1 and all(len(own) == 1 for own in values):
+        if len(set(values)) > 1 and all(len(listed) == 1 for listed in values):
             unknown = (key in member.unknown for member in types)
-            cells = ("unknown" if u else own[0] for own, u in zip(values, unknown, strict=True))
+            cells = (
+                "unknown" if u else listed[0] for listed, u in zip(values, unknown, strict=True)
+            )
             yield [keys.short(key), *cells]
 
 
-def _price(found: InstanceType, catalog: Catalog) -> None:
+def _price(member: InstanceType, catalog: Catalog) -> None:
     terminal.heading("Price")
-    if price := found.price:
+    if price := member.price:
         terminal.say(
             f"on demand: {price.on_demand or 'unknown'}; spot: {price.spot or 'unknown'}", 2
         )
         terminal.say(price_basis(price), 2)
     else:
         terminal.say("unknown", 2)
-    if advice := catalog.price_advice(found.cloud):
+    if advice := catalog.price_advice(member.cloud):
         terminal.say(advice, 2)
 
 
-def _introduce(found: InstanceType, catalog: Catalog) -> None:
+def _introduce(member: InstanceType, catalog: Catalog) -> None:
     terminal.say(
-        f"{found.name} ({catalog.clouds[found.cloud].title}, family {found.family})", bold=True
+        f"{member.name} ({catalog.clouds[member.cloud].title}, family {member.family})", bold=True
     )
-    terminal.say(f"From {catalog.facts(found.name).source.credit}.")
-    config = catalog.configurations[found.cloud]
+    terminal.say(f"From {catalog.facts(member.name).source.credit}.")
+    config = catalog.configurations[member.cloud]
     terminal.say(f"Computed for {config.model.title}: {config.description}.")
-    if not found.launchable:
-        verdict = "may or may not" if found.launchable is None else "does not"
-        reasons = " ".join(found.not_launchable_because)
+    if not member.launchable:
+        verdict = "may or may not" if member.launchable is None else "does not"
+        reasons = " ".join(member.not_launchable_because)
         terminal.say(f"{config.model.maker} {verdict} launch it. {reasons}", colour="yellow")
 
 
 def _resources(computed: ComputedType) -> None:
-    found = computed.type
+    member = computed.type
     terminal.heading("From nominal to allocatable")
     for resource in (keys.MEMORY, keys.CPU, keys.STORAGE):
         uncorrected, corrected = (
             computed.karpenter.breakdowns[resource],
             computed.corrected.breakdowns[resource],
         )
-        _breakdown(resource + _mark(resource, found), uncorrected)
+        _breakdown(resource + _mark(resource, member), uncorrected)
         if corrected != uncorrected:
             _breakdown(f"{resource}, corrected", corrected)
     others = (computed.karpenter.breakdowns.keys() | computed.corrected.breakdowns.keys()) - {
@@ -162,13 +164,13 @@ def _resources(computed: ComputedType) -> None:
         keys.CPU,
         keys.STORAGE,
     }
-    for resource in sorted(others - set(found.unknown)):
+    for resource in sorted(others - set(member.unknown)):
         was, now = (
-            view.allocatable.get(resource, "0") for view in (found.karpenter, found.corrected)
+            view.allocatable.get(resource, "0") for view in (member.karpenter, member.corrected)
         )
         change = f", corrected {now}" if was != now else ""
-        terminal.say(f"{resource}{_mark(resource, found)}: {was}{change}", 2)
-    if real := found.real_memory:
+        terminal.say(f"{resource}{_mark(resource, member)}: {was}{change}", 2)
+    if real := member.real_memory:
         terminal.say(
             f"real memory ({real.basis}): capacity {readable(real.capacity)}, "
             f"allocatable {readable(real.allocatable)}",
@@ -184,26 +186,26 @@ def _breakdown(title: str, breakdown: Breakdown) -> None:
             terminal.say(f"{amount} {step.name}" + (f" ({step.how})" if step.how else ""), 6)
 
 
-def _mark(key: str, found: InstanceType) -> str:
-    return " (assumed)" if key in found.assumed else ""
+def _mark(key: str, member: InstanceType) -> str:
+    return " (assumed)" if key in member.assumed else ""
 
 
-def _labels(found: InstanceType) -> None:
-    uncorrected, corrected = found.karpenter.labels, found.corrected.labels
+def _labels(member: InstanceType) -> None:
+    uncorrected, corrected = member.karpenter.labels, member.corrected.labels
 
     def text(values: tuple[str, ...] | None) -> str:
         return "absent" if values is None else some((value or '""' for value in values), 2)
 
     def value(key: str) -> str:
         was, now = uncorrected.get(key), corrected.get(key)
-        return text(was) + _mark(key, found) + (f", corrected {text(now)}" if now != was else "")
+        return text(was) + _mark(key, member) + (f", corrected {text(now)}" if now != was else "")
 
     terminal.heading("Labels")
     terminal.table(
         ("Key", "Value"), ((key, value(key)) for key in sorted({*uncorrected, *corrected}))
     )
-    if found.unknown:
-        terminal.say(f"Unknown in this source: {', '.join(found.unknown)}", 2)
+    if member.unknown:
+        terminal.say(f"Unknown in this source: {', '.join(member.unknown)}", 2)
 
 
 def _correction(correction: Correction) -> None:

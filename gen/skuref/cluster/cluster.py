@@ -50,7 +50,9 @@ class Cluster(Struct, kw_only=True, eq=False):
     @property
     def controller(self) -> Controller | None:
         """Karpenter's own Deployment, unless there are several that disagree."""
-        distinct = {(found.release, found.options): found for found in self.controllers}
+        distinct = {
+            (controller.release, controller.options): controller for controller in self.controllers
+        }
         return next(iter(distinct.values())) if len(distinct) == 1 else None
 
     def nodes(self) -> list[Node]:

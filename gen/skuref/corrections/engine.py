@@ -79,12 +79,12 @@ def corrections(
     outcome: RuleOutcome[Any], before: DeclaredLabels, stock: Callable[[Rule], Workaround]
 ) -> tuple[Correction, ...]:
     """The record of each rule that made a difference. `before` is the sheet before `relabel`."""
-    found = []
+    corrections = []
     for rule in outcome.fired:
         edits = tuple(_edits(rule, outcome, before))
         # A fix that changes nothing is worth showing only where it holds another fix back.
         if edits or rule.kind == "caution" or (rule.kind == "fix" and outcome.overruled):
-            found.append(
+            corrections.append(
                 Correction(
                     rule=rule.id,
                     kind=rule.kind if edits else "caution",
@@ -96,7 +96,7 @@ def corrections(
                     stock=stock(rule),
                 )
             )
-    return tuple(found)
+    return tuple(corrections)
 
 
 def _edits(rule: Rule, outcome: RuleOutcome[Any], before: DeclaredLabels) -> Iterable[Edit]:

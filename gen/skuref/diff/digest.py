@@ -42,7 +42,7 @@ def digest(diff: Diff) -> dict[Rank, list[Line]]:
         lines += _fold(rank, changes, scope, diff, sizes)
     lines += _whole_types("added", "Added", diff.added, diff.new)
     ranked = {rank: [line for line in lines if line.rank == rank] for rank in HEADINGS}
-    return {rank: found for rank, found in ranked.items() if found}
+    return {rank: of_rank for rank, of_rank in ranked.items() if of_rank}
 
 
 def summary(diff: Diff) -> str:

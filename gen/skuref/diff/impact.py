@@ -214,7 +214,7 @@ def _pool(before: NodeClaimTemplate, after: NodeClaimTemplate) -> PoolImpact:
 
 
 def _workloads(before: Schedule, after: Schedule, pairs: Sequence[_Pair]) -> list[WorkloadImpact]:
-    found = []
+    impacts = []
     lost_between: dict[tuple[NodeClaimTemplate, TypeSet, TypeSet], list[str]] = {}
     for workload, (old, new) in product(before.cluster.workloads, pairs):
         was, now = (
@@ -224,7 +224,7 @@ def _workloads(before: Schedule, after: Schedule, pairs: Sequence[_Pair]) -> lis
         if (key := (old, was, now)) not in lost_between:
             lost_between[key] = sorted(set(old.index.names(was)) - set(new.index.names(now)))
         if lost := lost_between[key]:
-            found.append(
+            impacts.append(
                 WorkloadImpact(
                     workload.name,
                     workload.kind,
@@ -234,14 +234,14 @@ def _workloads(before: Schedule, after: Schedule, pairs: Sequence[_Pair]) -> lis
                     workload.namespace or None,
                 )
             )
-    return found
+    return impacts
 
 
 def _replica_changes(
     before: Schedule, after: Schedule, pairs: Sequence[_Pair]
 ) -> list[ReplicaImpact]:
     """In the pool that takes each workload, on the types that it fits on both sides."""
-    found, successor = [], dict(pairs)
+    impacts, successor = [], dict(pairs)
     for workload in before.cluster.workloads:
         for was in before.contenders(workload)[-1:]:
             if was.template not in successor:
@@ -250,8 +250,10 @@ def _replica_changes(
             changes = {name: (n, new[name]) for name, n in old.items() if new.get(name, n) != n}
             if changes:
                 namespace, pool = workload.namespace or None, was.template.types.name
-                found.append(ReplicaImpact(workload.name, workload.kind, namespace, pool, changes))
-    return found
+                impacts.append(
+                    ReplicaImpact(workload.name, workload.kind, namespace, pool, changes)
+                )
+    return impacts
 
 
 def _replicas(placement: Placement) -> dict[str, int]:

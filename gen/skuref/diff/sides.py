@@ -49,8 +49,8 @@ def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> 
         sources = [*map(reading.read_source, inputs.sources), last]
         clouds = {source.snapshot.cloud for source in sources if isinstance(source, CloudSource)}
         serving = [name for name in inputs.models if serves_any(name, clouds)]
-        own = inputs._replace(models=serving) if skip_other_models else inputs
-        return side_of(assemble(sources, own))
+        side_inputs = inputs._replace(models=serving) if skip_other_models else inputs
+        return side_of(assemble(sources, side_inputs))
 
     if spec.startswith(reading.BUNDLED):
         return computed(reading.read_source(spec))
@@ -72,16 +72,16 @@ def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> 
 def _open(spec: str) -> Document:
     path = Path(spec)
     if path.is_dir():
-        found = (
+        matches = (
             [path / TABLES_FILE]
             if (path / TABLES_FILE).is_file()
             else sorted(path.rglob(TABLES_FILE))
         )
-        if len(found) != 1:
+        if len(matches) != 1:
             raise InputError(
-                f"a built site has one {TABLES_FILE}, and this folder has {len(found)}", spec
+                f"a built site has one {TABLES_FILE}, and this folder has {len(matches)}", spec
             )
-        return reading.open_source(str(found[0]))
+        return reading.open_source(str(matches[0]))
     if ":" in spec and not path.exists() and not path.drive:
         return _from_git(spec)
     return reading.open_source(spec)

@@ -158,15 +158,15 @@ def expand(paths: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
     for path in dict.fromkeys(paths):
         if not is_folder(path):
             yield path
-        elif found := files_under(path, suffixes):
-            yield from found
+        elif inside := files_under(path, suffixes):
+            yield from inside
         else:
             raise InputError(f"the folder has no {', '.join(suffixes)} file", path)
 
 
 def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
     """The visible files of the given kinds, in order. Links are followed, to each file once."""
-    found: dict[Path, Path] = {}
+    by_target: dict[Path, Path] = {}
     seen: set[Path] = set()
     waiting = deque([Path(folder)])
     while waiting:
@@ -182,8 +182,8 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
             if entry.is_dir():  # Links come last, so that a file goes by its real name.
                 (waiting.append if entry.is_symlink() else waiting.appendleft)(entry)
             elif entry.name.lower().removesuffix(".gz").endswith(suffixes) and entry.is_file():
-                found.setdefault(entry.resolve(), entry)
-    return list(map(str, sorted(found.values())))
+                by_target.setdefault(entry.resolve(), entry)
+    return list(map(str, sorted(by_target.values())))
 
 
 def nearness(one: str, other: str) -> int:

@@ -15,8 +15,10 @@ _LINE_WIDTH = 160
 
 def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) -> T:
     """`newest` is the latest format of its kind that this release knows."""
-    if isinstance(found := body.get("schema"), int) and found > newest:
-        raise InputError(f"format {found} is newer than this release reads. Upgrade skuref.", file)
+    if isinstance(version := body.get("schema"), int) and version > newest:
+        raise InputError(
+            f"format {version} is newer than this release reads. Upgrade skuref.", file
+        )
     try:
         return msgspec.convert(body, shape, dec_hook=_quantity)
     except msgspec.ValidationError as error:

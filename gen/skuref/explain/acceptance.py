@@ -36,17 +36,17 @@ def accept(findings: Iterable[Finding], cluster: Cluster, ignored: Collection[st
     unused |= {(_OPTION, code): _OPTION for code in ignored}
     given = set(unused)
     pools = {pool.name: pool.at.root for pool in cluster.pools}
-    found = Acceptance([], [])
+    acceptance = Acceptance([], [])
     for finding in findings:
         owners = (finding.at.root, pools.get(finding.pool or ""), _OPTION)
         matches = {(owner, finding.code) for owner in owners if owner is not None} & given
         is_accepted = matches and finding.code != codes.UNREADABLE.name
-        (found.accepted if is_accepted else found.standing).append(finding)
+        (acceptance.accepted if is_accepted else acceptance.standing).append(finding)
         for match in matches:
             unused.pop(match, None)
     if codes.STALE_ACCEPTANCE.name not in ignored:
-        found.standing.extend(_stale(code, at) for (_, code), at in unused.items())
-    return found
+        acceptance.standing.extend(_stale(code, at) for (_, code), at in unused.items())
+    return acceptance
 
 
 def _annotation(root: Field) -> Field | None:

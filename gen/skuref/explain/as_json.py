@@ -152,5 +152,9 @@ def _types(
 def _by_free_resources(
     template: NodeClaimTemplate, types: TypeSet
 ) -> tuple[tuple[FreeResources, tuple[str, ...]], ...]:
-    alike = ((free, shared) for free, own in template.by_free_resources if (shared := own & types))
+    alike = (
+        (free, shared)
+        for free, with_free in template.by_free_resources
+        if (shared := with_free & types)
+    )
     return tuple((free, tuple(template.index.names(shared))) for free, shared in alike)

@@ -56,9 +56,9 @@ def _bundled_values(model: AnyModel) -> Mapping[str, frozenset[str]]:
     values: dict[str, set[str]] = defaultdict(set)
     for member in Inputs([source], models=[model.name]).load().types:
         values["family"].add(member.family)
-        for key, own in member.karpenter.labels.items():
-            values[key].update(own)
-    return FrozenDict({key: frozenset(found) for key, found in values.items()})
+        for key, label_values in member.karpenter.labels.items():
+            values[key].update(label_values)
+    return FrozenDict({key: frozenset(distinct) for key, distinct in values.items()})
 
 
 def gaps(types: PoolTypes, lines: Iterable[Requirement] = ()) -> list[str]:

@@ -120,12 +120,12 @@ def _replicas(placement: Placement, position: int) -> tuple[int, int]:
 
 
 def _by_rule(types: list[InstanceType]) -> Iterable[tuple[Correction, list[InstanceType]]]:
-    found: dict[str, tuple[Correction, list[InstanceType]]] = {}
+    by_rule: dict[str, tuple[Correction, list[InstanceType]]] = {}
     for member in types:
         for correction in member.corrections:
             if correction.kind != "addition":
-                found.setdefault(correction.rule, (correction, []))[1].append(member)
-    return found.values()
+                by_rule.setdefault(correction.rule, (correction, []))[1].append(member)
+    return by_rule.values()
 
 
 def _exclusion(template: NodeClaimTemplate, members: list[InstanceType]) -> Fix | None:

@@ -35,10 +35,13 @@ def _works(finding: Finding, before: Schedule, by_root: Mapping[Field, list[Find
         roots.setdefault(finding.at.root, finding.at.root)
         after = Schedule(resolve(cluster, before.resolution.provider, before.resolution), before)
         scope = set(roots.values()).__contains__
-        found = [*validate(after.resolution, scope).findings, *judge(after, scope).findings]
+        findings_after = [
+            *validate(after.resolution, scope).findings,
+            *judge(after, scope).findings,
+        ]
     except InputError:
         return False
-    now = [other for other in found if scope(other.at.root)]
+    now = [other for other in findings_after if scope(other.at.root)]
     earlier = [other for root in roots for other in by_root.get(root, ())]
 
     def tally(findings: list[Finding], test: Callable[[Finding], bool]) -> int:

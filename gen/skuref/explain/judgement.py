@@ -38,11 +38,11 @@ def judge(schedule: Schedule, scope: Scope = everything) -> Judgement:
     for template in schedule.templates:
         if (pool := template.pool) and (scope(pool.at) or scope(template.types.own_class)):
             with cluster.setting_errors_aside():
-                own = [
+                pool_findings = [
                     *judge_pool(template, schedule),
                     *corrections_for_pool(template, bool(cluster.workloads)),
                 ]
-                findings += (replace(finding, pool=pool.name) for finding in own)
+                findings += (replace(finding, pool=pool.name) for finding in pool_findings)
     targets = _targets(cluster, scope, findings)
     by_workload = defaultdict(list)
     for target in targets:

@@ -61,7 +61,9 @@ def _node_class(
 ) -> Iterator[Finding]:
     types, config = template.types, template.types.config
     if types.lacks_class:
-        rivals = sum(found.name == pool.class_ref.name for found in resolution.cluster.node_classes)
+        rivals = sum(
+            node_class.name == pool.class_ref.name for node_class in resolution.cluster.node_classes
+        )
         state = "defined in several ways" if rivals > 1 else "not among the manifests"
         message = (
             f"The NodeClass of pool {pool.name} is {state}, so its disk is unknown. "

@@ -86,8 +86,8 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
 
 def shortage_text(shortage: Shortage) -> str:
     """An unmet minValues as a clause."""
-    line, found = shortage
-    return f"minValues asks for {line.min_values} values of {line.key}, and {found} remain"
+    line, value_count = shortage
+    return f"minValues asks for {line.min_values} values of {line.key}, and {value_count} remain"
 
 
 def shortfall(fit: Fit) -> str:

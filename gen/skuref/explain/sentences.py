@@ -96,15 +96,14 @@ def on_type(placement: Placement, name: str, cpu_at_target: float | None) -> str
     if position not in placement.suits.possible:
         lines = [*types.lines, *placement.pod.lines]
         return " ".join(label_reasons(types.index.types[position], lines, types))
-    found, really = placement.fit(position, cpu_at_target), real_replicas(placement, position)
-    return fit(found) + ("" if really == found.replicas else f"; {really} by real memory")
+    type_fit, really = placement.fit(position, cpu_at_target), real_replicas(placement, position)
+    return fit(type_fit) + ("" if really == type_fit.replicas else f"; {really} by real memory")
 
 
-def cost(found: ReplicaCost) -> str:
+def cost(replica_cost: ReplicaCost) -> str:
     """What a replica costs on one type."""
-    return (
-        f"{found.type}: {found.replicas} a node, {rounded(found.hourly_per_replica, 4)} a replica"
-    )
+    each = rounded(replica_cost.hourly_per_replica, 4)
+    return f"{replica_cost.type}: {replica_cost.replicas} a node, {each} a replica"
 
 
 def skipped(cluster: Cluster) -> str:
@@ -119,28 +118,39 @@ def skipped(cluster: Cluster) -> str:
     return " ".join(sentence for sentence, listed in sentences.items() if listed)
 
 
-def target(found: Target) -> str:
+def target(hpa_target: Target) -> str:
     """What an HPA aims at."""
-    lead = f"HPA {found.autoscaler.name}"
-    if found.percent is None:
+    lead = f"HPA {hpa_target.autoscaler.name}"
+    if hpa_target.percent is None:
         return (
-            f"{lead} aims at {found.cpu} a pod."
-            if found.cpu
+            f"{lead} aims at {hpa_target.cpu} a pod."
+            if hpa_target.cpu
             else f"{lead} has no usable CPU target."
         )
-    meaning = f" of {found.request}, which is {found.cpu} a pod," if found.cpu else ""
-    return f"{lead} aims at {found.percent}%{meaning} and scales up from {found.trigger_percent}%."
+    meaning = (
+        f" of {hpa_target.request}, which is {hpa_target.cpu} a pod," if hpa_target.cpu else ""
+    )
+    return (
+        f"{lead} aims at {hpa_target.percent}%{meaning} "
+        f"and scales up from {hpa_target.trigger_percent}%."
+    )
 
 
-def fit(found: Fit) -> str:
+def fit(type_fit: Fit) -> str:
     """How many replicas fit, and what limits them."""
-    if found.replicas is None:
+    if type_fit.replicas is None:
         return "unknown"
-    if not found.replicas:
-        cause = f"short by {shortfall(found)}" if found.short else f"for its {found.limited_by}"
+    if not type_fit.replicas:
+        cause = (
+            f"short by {shortfall(type_fit)}"
+            if type_fit.short
+            else f"for its {type_fit.limited_by}"
+        )
         return f"does not fit, {cause}"
-    sustained = "" if found.sustainable is None else f", {found.sustainable} at the HPA target"
-    return f"{found.replicas} a node, limited by {found.limited_by}{sustained}"
+    sustained = (
+        "" if type_fit.sustainable is None else f", {type_fit.sustainable} at the HPA target"
+    )
+    return f"{type_fit.replicas} a node, limited by {type_fit.limited_by}{sustained}"
 
 
 def requests(scheduled: ScheduledWorkload) -> str:

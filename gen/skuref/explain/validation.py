@@ -51,8 +51,8 @@ def validate(resolution: Resolution, scope: Scope = everything) -> Validation:
     asked = {line.key for pod in pods for line in pod.lines} if pools else set()
     for types in pools:
         with cluster.setting_errors_aside():
-            found = list(_check_pool(types, resolution.provider.corrected_keys, asked))
-            findings += (replace(finding, pool=types.name) for finding in found)
+            pool_findings = list(_check_pool(types, resolution.provider.corrected_keys, asked))
+            findings += (replace(finding, pool=types.name) for finding in pool_findings)
     for root, model in _other_objects(resolution):
         if scope(root):
             with cluster.setting_errors_aside():
@@ -141,9 +141,9 @@ def _across_fields(pool: NodePool) -> Iterator[Finding]:
 
 
 def _labels_on_the_pool(pool: NodePool, types: PoolTypes, asked: set[str]) -> Iterator[Finding]:
-    own, spec = pool.at["metadata"]["labels"], pool.at["spec"]
+    pool_labels, spec = pool.at["metadata"]["labels"], pool.at["spec"]
     home = spec["labels"] if pool.is_provisioner else spec["template"]["metadata"]["labels"]
-    for key, value in () if own.is_placeholder else own.items():
+    for key, value in () if pool_labels.is_placeholder else pool_labels.items():
         if key not in types.requirements and (key in asked or key in types.index.declared):
             edits = (Edit("remove", value), Edit("set", home[key], value.prose()))
             message = f"{key} labels the pool itself, and nodes never get it."

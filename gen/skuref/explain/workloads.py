@@ -53,7 +53,8 @@ def where_else(
         shuns_pools = line.allowed.empty and line.key in (keys.NODE_POOL, keys.PROVISIONER)
         wants_other = is_of_other_nodes(line.key) and not line.allowed.negative
         is_met = any(
-            (own := p.template.types.requirements.get(line.key)) and own.compatible(line.allowed)
+            (allowed_by_pool := p.template.types.requirements.get(line.key))
+            and allowed_by_pool.compatible(line.allowed)
             for p in placements
         )
         if shuns_pools or (wants_other and not is_met):
@@ -157,8 +158,8 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     if workload.needs_windows and not any(
         "windows" in t.index.values(keys.OS) for t in schedule.templates
     ):
-        own = template.advice(keys.OS) or Advice("")
-        return own._replace(text=f"No pool makes Windows nodes. {own.text}")
+        os_advice = template.advice(keys.OS) or Advice("")
+        return os_advice._replace(text=f"No pool makes Windows nodes. {os_advice.text}")
     if not best.refusal or best.refusal.reason != "resources" or not (closest := best.closest()):
         return Advice("Change the workload, or the pool.")
     _, member, fit = closest

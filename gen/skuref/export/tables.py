@@ -115,8 +115,10 @@ def _open_type(raw: Raw, place: str, file: str) -> InstanceType:
 def _deduplicated(member: InstanceType, seen: dict[Any, Any]) -> InstanceType:
     """Lists of zones and regions are most of a type's size, and many types have the same."""
 
-    def view(own: View) -> View:
-        return replace(own, labels={key: seen.setdefault(v, v) for key, v in own.labels.items()})
+    def view(whole: View) -> View:
+        return replace(
+            whole, labels={key: seen.setdefault(v, v) for key, v in whole.labels.items()}
+        )
 
     uncorrected = view(member.karpenter)
     corrected = uncorrected if member.corrected == member.karpenter else view(member.corrected)
@@ -139,15 +141,15 @@ def to_csv(types: Sequence[InstanceType]) -> bytes:
     }
 
     def cells(view: View, unknown: tuple[str, ...]) -> list[str]:
-        found = [""] * len(order)
+        cells = [""] * len(order)
         for section, key in chain.from_iterable(map(_columns_of, unknown)):
-            found[place[section][key]] = "unknown"
+            cells[place[section][key]] = "unknown"
         for section, resources in view.sections().items():
             for key, amount in resources.items():
-                found[place[section][key]] = str(amount)
+                cells[place[section][key]] = str(amount)
         for key, values in view.labels.items():
-            found[place["labels"][key]] = " ".join(values)
-        return found
+            cells[place["labels"][key]] = " ".join(values)
+        return cells
 
     def row(instance_type: InstanceType) -> list[str]:
         uncorrected = cells(instance_type.karpenter, instance_type.unknown)

@@ -39,8 +39,10 @@ def _measurement(cells: dict[str, str]) -> Measurement | None:
         raise ValueError("the row has no instance_type")
     cpus, memory, gpus, nodes = (_number(name, cells.get(name)) for name in COLUMNS[1:])
     in_bytes = Quantity.of_mib(memory) if memory else None
-    found = Measurement(cells["instance_type"], cpus or None, gpus or None, in_bytes, nodes or 1)
-    return found if len(cells) > 1 else None
+    measurement = Measurement(
+        cells["instance_type"], cpus or None, gpus or None, in_bytes, nodes or 1
+    )
+    return measurement if len(cells) > 1 else None
 
 
 def write(measurements: Iterable[Measurement]) -> str:

@@ -99,13 +99,13 @@ def read_observations(
             measured += measurements.read(document)
             continue
         manifests = _read_dump(document)
-        found = [read_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
+        more_nodes = [read_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
         more_pods = list(filter(None, (_pod(m.root) for m in manifests if m.kind == "pod")))
         others = sum(take_other(m) for m in manifests if m.kind not in ("node", "pod"))
-        if not found and not more_pods and not others and path in paths:
+        if not more_nodes and not more_pods and not others and path in paths:
             raise InputError(_NO_NODES, document.name)
         taken += others
-        for node in found:
+        for node in more_nodes:
             nodes[node.name or len(nodes), node.type, *node.capacity.items()] = node
         pods += more_pods
     if paths and not nodes and not measured and not taken:

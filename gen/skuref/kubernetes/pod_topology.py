@@ -60,23 +60,23 @@ class Constraint(Struct, frozen=True, cache_hash=True):
 def read_host_ports(spec: Field) -> tuple[HostPort, ...]:
     """On the host's network, every container port is a host port."""
     on_host = spec["hostNetwork"].prose().lower() == "true"
-    found = []
+    terms = []
     for port in (port for entry in spec["containers"].listed() for port in entry["ports"].listed()):
         number = port["hostPort"] or (port["containerPort"] if on_host else None)
         if number and not number.is_placeholder and number.integer():
             address = "" if port["hostIP"].prose() in _ANY_ADDRESS else port["hostIP"].prose()
-            found.append(HostPort(address, number.integer(), port["protocol"].prose("TCP")))
-    return tuple(found)
+            terms.append(HostPort(address, number.integer(), port["protocol"].prose("TCP")))
+    return tuple(terms)
 
 
 def read_constraints(
     spec: Field, namespace: str, labels: Mapping[str, str]
 ) -> tuple[Constraint, ...]:
     """Preferred terms come heaviest first. One that holds a placeholder is left out."""
-    found = []
+    constraints = []
     for field in spec["topologySpreadConstraints"].listed():
         with suppress(PlaceholderError):
-            found.append(
+            constraints.append(
                 Constraint(
                     "spread",
                     field["topologyKey"].text(),
@@ -93,7 +93,7 @@ def read_constraints(
         preferred = [term["podAffinityTerm"] for term in heaviest_first(terms[_PREFERRED])]
         for term in (*terms[_REQUIRED].listed(), *preferred):
             with suppress(PlaceholderError):
-                found.append(
+                constraints.append(
                     Constraint(
                         "affinity" if name == "podAffinity" else "anti-affinity",
                         term["topologyKey"].text(),
@@ -101,7 +101,7 @@ def read_constraints(
                         required=term not in preferred,
                     )
                 )
-    return tuple(constraint for constraint in found if constraint.key)
+    return tuple(constraint for constraint in constraints if constraint.key)
 
 
 def heaviest_first(terms: Field) -> list[Field]:
@@ -111,7 +111,7 @@ def heaviest_first(terms: Field) -> list[Field]:
     )
 
 
-def _selector(term: Field, namespace: str, own: Mapping[str, str]) -> PodSelector:
+def _selector(term: Field, namespace: str, pod_labels: Mapping[str, str]) -> PodSelector:
     given = term["labelSelector"]
     # Both sides of a match often hold the same placeholder, so values are compared as they stand.
     wanted = {key: ValueSet.of("In", [v.prose()]) for key, v in given["matchLabels"].items()}
@@ -119,8 +119,8 @@ def _selector(term: Field, namespace: str, own: Mapping[str, str]) -> PodSelecto
         wanted[key] = wanted[key] & allowed if key in wanted else allowed
     for operator, keys in (("In", term["matchLabelKeys"]), ("NotIn", term["mismatchLabelKeys"])):
         for key in (field.prose() for field in keys):
-            if key in own:
-                same = ValueSet.of(operator, [own[key]])
+            if key in pod_labels:
+                same = ValueSet.of(operator, [pod_labels[key]])
                 wanted[key] = wanted[key] & same if key in wanted else same
     named = frozenset(field.prose() for field in term["namespaces"]) or frozenset([namespace])
     return PodSelector(

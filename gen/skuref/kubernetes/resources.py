@@ -80,8 +80,11 @@ def read_demand(
         for entry in spec["initContainers"]
     ] + [_container(entry, live, True) for entry in spec["containers"]]
     containers = [
-        own._replace(requests=defaults.requests | own.requests, limits=defaults.limits | own.limits)
-        for own in written
+        container._replace(
+            requests=defaults.requests | container.requests,
+            limits=defaults.limits | container.limits,
+        )
+        for container in written
     ]
     running: Resources = {}
     peak: Resources = {}
@@ -109,8 +112,8 @@ def read_demand(
     )
 
 
-def _with_overhead(own: Resources, overhead: Resources) -> Resources:
-    requests = total([own, overhead, {keys.PODS: Quantity.of(1)}])
+def _with_overhead(requested: Resources, overhead: Resources) -> Resources:
+    requests = total([requested, overhead, {keys.PODS: Quantity.of(1)}])
     # In this order, which decides the resource that is named when several limit a pod equally.
     order = (keys.CPU, keys.MEMORY, *requests)
     return FrozenDict({name: requests[name] for name in order if requests.get(name, ZERO) > ZERO})

@@ -30,10 +30,10 @@ class Toleration(NamedTuple):
         if self.key not in ("", taint.key) or self.effect not in ("", taint.effect):
             return False
         if self.operator in ("Gt", "Lt"):
-            theirs, own = as_integer(taint.value), as_integer(self.value)
-            if not comparisons or theirs is None or own is None:
+            theirs, tolerated = as_integer(taint.value), as_integer(self.value)
+            if not comparisons or theirs is None or tolerated is None:
                 return False
-            return theirs > own if self.operator == "Gt" else theirs < own
+            return theirs > tolerated if self.operator == "Gt" else theirs < tolerated
         return self.operator == "Exists" or (self.operator == "Equal" and self.value == taint.value)
 
 

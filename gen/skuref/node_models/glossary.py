@@ -31,8 +31,8 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def load(path: Path) -> Mapping[str, Term]:
     """A model's terms, together with those that all models share."""
-    own = msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), dict[str, Term])
-    return FrozenDict(own if path == _SHARED else {**load(_SHARED), **own})
+    in_file = msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), dict[str, Term])
+    return FrozenDict(in_file if path == _SHARED else {**load(_SHARED), **in_file})
 
 
 SHARED_TERMS = load(_SHARED)

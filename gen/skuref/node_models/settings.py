@@ -46,15 +46,17 @@ class Settings(Struct, frozen=True):
         """The settings with other values for those that the user did not set."""
         if self.given.keys() >= defaults.keys():
             return self
-        return parse({**defaults, **self.given}, [(name, type(own)) for name, own in self.sections])
+        return parse(
+            {**defaults, **self.given}, [(name, type(section)) for name, section in self.sections]
+        )
 
     def of(self, settings_type: type[S]) -> S:
         """One model's settings."""
-        return next(own for _, own in self.sections if isinstance(own, settings_type))
+        return next(section for _, section in self.sections if isinstance(section, settings_type))
 
     def as_text(self) -> dict[str, str]:
         """Every setting that has a value, as it would be typed."""
-        parts = [self.common, *({cloud: own} for cloud, own in self.sections)]
+        parts = [self.common, *({cloud: section} for cloud, section in self.sections)]
         return {
             key: text for part in msgspec.to_builtins(parts) for key, text in _flatten(part) if text
         }
@@ -79,8 +81,8 @@ def parse(given: Mapping[str, Any], sections: Iterable[tuple[str, type[Struct]]]
             values[struct][field.name] = msgspec.convert(text or None, field.type, strict=False)
         except msgspec.ValidationError:
             raise InputError(f"{key} cannot be {text!r}. {_wanted(field.type, text)}") from None
-    own = tuple((section, struct(**values[struct])) for section, struct in sections)
-    return Settings(Common(**values[Common]), own, texts)
+    parsed_sections = tuple((section, struct(**values[struct])) for section, struct in sections)
+    return Settings(Common(**values[Common]), parsed_sections, texts)
 
 
 def _flatten(given: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

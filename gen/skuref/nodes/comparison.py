@@ -153,7 +153,7 @@ def _allocatable_figures(
         with_capacity = [
             n.allocatable for n in nodes if _shown(computation, resource, [n.capacity])
         ]
-        seen = [own[resource] for own in with_capacity if own.get(resource)]
+        seen = [reported[resource] for reported in with_capacity if reported.get(resource)]
         if resource in compared and seen and amounts.allocatable is not None:
             yield _figure("allocatable", resource, amounts.allocatable, seen)
 
@@ -203,7 +203,7 @@ def _wrong_labels(
                 expected = corrected.get(key, ("absent",))[0]
             if node.labels[key].lower() != expected.lower():
                 wrong[key, node.labels[key], expected] += 1
-    return (WrongLabel(*found, nodes) for found, nodes in sorted(wrong.items()))
+    return (WrongLabel(*difference, nodes) for difference, nodes in sorted(wrong.items()))
 
 
 def _as_capacity(reading: Measurement, view: View) -> Resources:

@@ -30,10 +30,10 @@ def safe_overhead(catalog: Catalog, cloud: str, reports: list[TypeReport]) -> Sa
         )
         return safe / _OVERHEAD_STEPS
 
-    own = [report for report in reports if report.cloud == cloud and report.os == "linux"]
+    linux_reports = [report for report in reports if report.cloud == cloud and report.os == "linux"]
     needs = {
         report.name: least_safe(report.name, measured)
-        for report in own
+        for report in linux_reports
         if (measured := catalog.facts(report.name).measured_memory)
     }
     if not needs:
@@ -44,7 +44,7 @@ def safe_overhead(catalog: Catalog, cloud: str, reports: list[TypeReport]) -> Sa
         * (
             capacity(report.name, needs[strictest]) - capacity(report.name, config.memory_overhead)
         ).value
-        for report in own
+        for report in linux_reports
     )
     return SafeOverhead(
         cloud, config.memory_overhead, needs[strictest], strictest, Quantity.of_mib(won // MIB)

@@ -54,10 +54,10 @@ def assumptions(result: Simulation, types: RegionalTypes) -> Iterator[Finding]:
     used = dict.fromkeys(node.template for node in result.nodes)
     for template in used:
         if template.pool:
-            own = [node for node in result.nodes if node.template is template]
+            its_nodes = [node for node in result.nodes if node.template is template]
             for text in _of_pool(template):
                 yield codes.PLAN_ASSUMES.at(template.pool.at, text)
-            if text := _unpriced(template, own, types.catalog):
+            if text := _unpriced(template, its_nodes, types.catalog):
                 yield codes.UNPRICED.at(template.pool.at, text)
     for cloud, pool in {t.types.cloud: t.pool for t in reversed(used) if t.pool}.items():
         for text in _of_cloud(cloud, result, types):
@@ -131,12 +131,13 @@ def autoscaler_findings(result: Simulation) -> Iterator[Finding]:
             target, _ = read_target(autoscaler, metric, scaled)
             if not scaled or not target.request or (target.percent or 0) <= 100:
                 continue
-            own, request = nodes_of[scaled], target.request.milli
-            ceilings = sorted((_ceiling(n, scaled, request), n.type.name) for n in own)
+            its_nodes, request = nodes_of[scaled], target.request.milli
+            ceilings = sorted((_ceiling(n, scaled, request), n.type.name) for n in its_nodes)
             if full := [pair for pair in ceilings if pair[0] < (target.trigger_percent or 0)]:
                 message = (
-                    f"{len(full)} of the {count(len(own), 'node')} of {scaled.title} run out of "
-                    f"CPU before HPA {autoscaler.name} acts at {target.trigger_percent}%: "
+                    f"{len(full)} of the {count(len(its_nodes), 'node')} of {scaled.title} "
+                    f"run out of CPU before HPA {autoscaler.name} acts at "
+                    f"{target.trigger_percent}%: "
                     f"a {full[0][1]} is full at {full[0][0]}%, with its other pods at their "
                     "requests."
                 )

@@ -108,7 +108,7 @@ class Launcher:
     def _find_markets(self, index: TypeIndex, overlays: tuple[Reach, ...]) -> list[_Market]:
         prices = self._prices_of(index.cloud.id)
         rates = [prices.rates(member.name) for member in index.types]
-        has_zonal_prices = any(zone for own in rates for _, zone in own)
+        has_zonal_prices = any(zone for type_rates in rates for _, zone in type_rates)
         markets, alike = [], {}
         for zone, kind in product(sorted(index.values(keys.ZONE)), (keys.ON_DEMAND, keys.SPOT)):
             sold = index.label(keys.CAPACITY_TYPE, ValueSet.of("In", [kind])).possible

@@ -85,8 +85,8 @@ def widening_edits(template: NodeClaimTemplate) -> Iterator[PoolEdit]:
         ("Arm", keys.ARCH, "arm64"),
         ("spot", keys.CAPACITY_TYPE, keys.SPOT),
     ):
-        own = [line for line in lists if rules.canonical(line.key) == key]
-        if lacking := [line for line in own if value not in line.values]:
+        on_key = [line for line in lists if rules.canonical(line.key) == key]
+        if lacking := [line for line in on_key if value not in line.values]:
             edits = tuple(Edit("append", line.at["values"], value) for line in lacking)
             yield PoolEdit(pool, subject, subject, f"allow {value}", edits)
     naming = (keys.INSTANCE_TYPE, *rules.type_name_keys, *rules.grouping[1:])

@@ -113,11 +113,11 @@ def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
     for node in nodes:
         alike[node.pool, node.type.name, node.launch.capacity_type].append(node)
     rows = []
-    for kind, own in sorted(alike.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
-        pods, hourly = pods_on(own), hourly_if_known(own)
+    for kind, of_kind in sorted(alike.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
+        pods, hourly = pods_on(of_kind), hourly_if_known(of_kind)
         listed = some((f"{names[workload]} ({n})" for workload, n in pods.most_common()), 3)
         price = "unknown" if hourly is None else rounded(hourly, 4)
-        rows.append((str(len(own)), kind[1], kind[2], kind[0], price, listed))
+        rows.append((str(len(of_kind)), kind[1], kind[2], kind[0], price, listed))
     return Table("Nodes", ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods"), rows, (0, 4))
 
 

@@ -161,7 +161,10 @@ def _by_pool(result: Simulation) -> dict[str, tuple[Counter[Workload], Decimal |
     nodes = defaultdict(list)
     for node in result.nodes:
         nodes[node.pool].append(node)
-    return {pool: (pods_on(own), hourly_if_known(own)) for pool, own in nodes.items()}
+    return {
+        pool: (pods_on(pool_nodes), hourly_if_known(pool_nodes))
+        for pool, pool_nodes in nodes.items()
+    }
 
 
 def _pending(result: Simulation) -> Counter[Workload]:
@@ -180,6 +183,6 @@ def _saving(trial: _Trial, needs_decision: bool) -> Saving:
     by_pool = defaultdict(list)
     for change in trial.changes:
         by_pool[change.pool.name].append(change.description)
-    text = "; ".join(f"pool {pool}: {' and '.join(own)}" for pool, own in by_pool.items())
+    text = "; ".join(f"pool {pool}: {' and '.join(of_pool)}" for pool, of_pool in by_pool.items())
     yaml = edited_pools_yaml(trial.changes)
     return Saving(trial.hourly, needs_decision, yaml, text, len(trial.result.nodes), list(by_pool))

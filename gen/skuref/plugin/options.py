@@ -53,7 +53,9 @@ class Options(Config):  # type: ignore[no-untyped-call]
 
 def with_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
     """The keys of mkdocs.yml after the command line's. Settings are added to, and not replaced."""
-    merged, own = {**options, **OVERRIDES.get()}, options.get("settings") or {}
+    merged, file_settings = {**options, **OVERRIDES.get()}, options.get("settings") or {}
     if "settings" in OVERRIDES.get():
-        merged["settings"] = own | merged["settings"] if isinstance(own, dict) else own
+        merged["settings"] = (
+            file_settings | merged["settings"] if isinstance(file_settings, dict) else file_settings
+        )
     return merged

@@ -41,7 +41,7 @@ def save(taken: PriceFile, path: Path, earlier: PriceFile | None) -> None:
 
 
 def _priced(content: PriceFile) -> dict[str | None, set[str]]:
-    found: dict[str | None, set[str]] = defaultdict(set)
+    by_region: dict[str | None, set[str]] = defaultdict(set)
     for table in content.tables:
-        found[table.region].update(f"{name} {table.capacity_type}" for name in table.hourly)
-    return found
+        by_region[table.region].update(f"{name} {table.capacity_type}" for name in table.hourly)
+    return by_region

@@ -82,11 +82,11 @@ def _amount(text: str, column: Column, condition: str) -> float:
     """A number in the column's unit, or a size with a unit of its own."""
     if parts := _AMOUNT.fullmatch(text):
         number, unit = float(parts[1]), parts[2]
-        given, own = (_BYTES.get(u.removesuffix("b")) for u in (unit, column.unit.lower()))
+        given, of_column = (_BYTES.get(u.removesuffix("b")) for u in (unit, column.unit.lower()))
         if unit in ("", column.unit.lower()):
             return number
-        if given and own:
-            return number * given / own
+        if given and of_column:
+            return number * given / of_column
         if unit == "m" and column.id.endswith("cpu"):
             return number / 1000
     in_unit = f" in {column.unit}" if column.unit else ""

@@ -74,12 +74,12 @@ def selectors(
     catalog: Catalog, chosen: set[str], conditions: Sequence[Condition]
 ) -> list[Selector]:
     """One for each cloud that has a chosen type which Karpenter may launch."""
-    found = []
+    per_cloud = []
     for cloud, model in catalog.models.items():
         pool = [t for t in catalog.types if t.cloud == cloud and t.launchable is not False]
         if wanted := [member for member in pool if member.name in chosen]:
-            found.append(_selector(model, pool, wanted, conditions))
-    return found
+            per_cloud.append(_selector(model, pool, wanted, conditions))
+    return per_cloud
 
 
 def _selector(

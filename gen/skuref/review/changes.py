@@ -156,16 +156,21 @@ def _allocatable(
         for resource in (old.keys() | new.keys()) - unknown:
             if step := new.get(resource, ZERO) - old.get(resource, ZERO):
                 steps[resource].append(step)
-    for resource, own in sorted(steps.items()):
-        yield AllocatableChange(resource, len(own), min(own), max(own))
+    for resource, of_resource in sorted(steps.items()):
+        yield AllocatableChange(resource, len(of_resource), min(of_resource), max(of_resource))
 
 
 def _moves(old: Explanation, new: Explanation) -> Iterator[tuple[Workload, WorkloadMove]]:
     keys = nearest_first(attrgetter("workload.title"), attrgetter("workload.at"))
     for was, now in paired(old.workloads, new.workloads, *keys):
         if was and now and (before := _pool_of(was)) != (after := _pool_of(now)):
-            own = now.workload
-            yield own, WorkloadMove(own.name, own.kind, own.namespace or None, before, after)
+            workload = now.workload
+            yield (
+                workload,
+                WorkloadMove(
+                    workload.name, workload.kind, workload.namespace or None, before, after
+                ),
+            )
 
 
 def _pool_of(scheduled: ScheduledWorkload) -> str | None:
@@ -180,9 +185,11 @@ def _unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
     level: Level = "error" if has_none else "warning"
     state = "no pool is left" if has_none else "now fits none that is known"
     return [
-        codes.FITS_NOWHERE.at(own.at, f"{own.title} had a pool, and {state}.", level=level)
-        for own in stranded
-        if own.at not in told
+        codes.FITS_NOWHERE.at(
+            workload.at, f"{workload.title} had a pool, and {state}.", level=level
+        )
+        for workload in stranded
+        if workload.at not in told
     ]
 
 

@@ -44,17 +44,17 @@ def apply_overlays(overlays: Sequence[Overlay], pools: Sequence[PoolTypes]) -> O
         if banned := sorted(fixed & overlay.capacity.keys()):
             refused[overlay] = banned
             continue
-        found = {pool: reach for pool in pools if (reach := _reach(overlay, pool)).types}
+        by_pool = {pool: reach for pool in pools if (reach := _reach(overlay, pool)).types}
         rivals = (
             other.overlay
-            for pool, reach in found.items()
+            for pool, reach in by_pool.items()
             for other in reaches[pool]
             if _clash(reach, other, pool.index)
         )
         if rival := next(rivals, None):
             conflicts[overlay] = rival
         else:
-            reaches |= {pool: (*reaches[pool], reach) for pool, reach in found.items()}
+            reaches |= {pool: (*reaches[pool], reach) for pool, reach in by_pool.items()}
     return Overlaid(reaches, refused, conflicts)
 
 
@@ -72,15 +72,17 @@ def _reach(overlay: Overlay, pool: PoolTypes) -> Reach:
     index = pool.index
     lines = translated(overlay.requirements, index.rules)
     wanted = FrozenDict(merge(lines))
-    own = merge(translated(pool.pool.labels, index.rules)) if pool.pool else {}
-    own[keys.NODE_POOL] = ValueSet.of("In", [pool.name]) if pool.name else ANY_VALUE
+    pool_labels = merge(translated(pool.pool.labels, index.rules)) if pool.pool else {}
+    pool_labels[keys.NODE_POOL] = ValueSet.of("In", [pool.name]) if pool.name else ANY_VALUE
     matches = all(
-        own[key].compatible(allowed) if key in own else key in index.declared or allowed.negative
+        pool_labels[key].compatible(allowed)
+        if key in pool_labels
+        else key in index.declared or allowed.negative
         for key, allowed in wanted.items()
     )
     if not matches or any(line.allowed is None for line in lines):
         return Reach(overlay, NO_TYPES, wanted)
-    labelled = index.select(own).possible & index.launchable.possible
+    labelled = index.select(pool_labels).possible & index.launchable.possible
     return Reach(overlay, index.select(wanted).possible & labelled, wanted)
 
 

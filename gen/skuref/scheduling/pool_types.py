@@ -20,7 +20,7 @@ class Shortage(NamedTuple):
     """A minValues that the surviving types do not reach."""
 
     line: Requirement
-    found: int
+    value_count: int
 
 
 class PoolTypes:
@@ -69,9 +69,9 @@ class PoolTypes:
         for line in self.min_values:
             if not self.index.unknown(line.key) & survivors:
                 having = filter(survivors.__and__, self.index.values(line.key).values())
-                found = len(list(islice(having, line.min_values)))
-                if survivors and found < line.min_values:
-                    return Shortage(line, found)
+                value_count = len(list(islice(having, line.min_values)))
+                if survivors and value_count < line.min_values:
+                    return Shortage(line, value_count)
         return None
 
 

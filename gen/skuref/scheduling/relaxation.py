@@ -74,7 +74,7 @@ def relaxations(workload: Workload, rules: LabelRules, policy: Policy) -> list[P
 
 def daemon_pods(daemon_set: Workload, rules: LabelRules) -> list[Pod]:
     """One for each required term, any of which will do. No preference keeps a DaemonSet away."""
-    own = daemon_set.tolerations
-    tolerations = None if own is None else (*own, _TOLERATES_PREFERENCES)
+    stated = daemon_set.tolerations
+    tolerations = None if stated is None else (*stated, _TOLERATES_PREFERENCES)
     steps = relaxations(daemon_set, rules, Policy(preferences=False))
     return [replace(pod, tolerations=tolerations) for pod in steps]

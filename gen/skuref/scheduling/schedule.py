@@ -68,8 +68,8 @@ class Schedule:
     def built_in(self, pools: Path) -> "Schedule":
         """The schedule of the built-in pools in a file, with this cluster's DaemonSets."""
         if pools not in self._built_in:
-            own = list(map(read_pool, read_manifests([str(pools)])))
-            cluster = Cluster(pools=own, daemon_sets=self.cluster.daemon_sets)
+            built_in = list(map(read_pool, read_manifests([str(pools)])))
+            cluster = Cluster(pools=built_in, daemon_sets=self.cluster.daemon_sets)
             self._built_in[pools] = Schedule(resolve(cluster, self.resolution.provider))
         return self._built_in[pools]
 

@@ -67,7 +67,7 @@ class NodeClaimTemplate:
         match = types.match & Match(within, within)
         self.shortage = self.short_of_values(match.possible - self.index.overdrawn)
         self.selected = NOTHING if self.shortage else match
-        self.daemon_sets = [(ds, found) for ds in daemon_sets if (found := self._runs_on(ds))]
+        self.daemon_sets = [(ds, runs_on) for ds in daemon_sets if (runs_on := self._runs_on(ds))]
         self.overheads = self._overheads()
 
     def amounts(self, section: Literal["capacity", "allocatable"], resource: str) -> Amounts:
@@ -78,12 +78,12 @@ class NodeClaimTemplate:
                 amounts = Amounts({None: self.index.all})
             elif self.overlaid:
                 resources = self.capacity if section == "capacity" else self.allocatable
-                own = {
-                    p: found[resource].milli
+                by_position = {
+                    p: of_type[resource].milli
                     for p in self.overlaid
-                    if resource in (found := resources(p))
+                    if resource in (of_type := resources(p))
                 }
-                amounts = amounts.replacing(own)
+                amounts = amounts.replacing(by_position)
             self._amounts[section, resource] = amounts
         return self._amounts[section, resource]
 
@@ -94,16 +94,16 @@ class NodeClaimTemplate:
 
     def allocatable(self, position: int) -> Resources:
         """One type's allocatable, after overlays. Huge pages come off its memory."""
-        own = self.index.view(self.index.types[position]).allocatable
+        allocatable = self.index.view(self.index.types[position]).allocatable
         if (extra := self.overlaid.get(position)) is None:
-            return own
+            return allocatable
         pages = sum((n for name, n in extra.items() if name.startswith(keys.HUGEPAGES)), ZERO)
         memory = (
-            {keys.MEMORY: max(own[keys.MEMORY] - pages, ZERO)}
-            if pages and keys.MEMORY in own
+            {keys.MEMORY: max(allocatable[keys.MEMORY] - pages, ZERO)}
+            if pages and keys.MEMORY in allocatable
             else {}
         )
-        return own | extra | memory
+        return allocatable | extra | memory
 
     def within(self, limits: Millis) -> TypeSet:
         """The types of which one more node stays within what is left of the limits."""
@@ -123,13 +123,13 @@ class NodeClaimTemplate:
         """What this pool's scheduler counts for one pod."""
         if (demand := workload.demand) is None:
             return None
-        own = (
+        overhead_of_type = (
             demand.requests
             if self.model.scheduler.pod_level_resources
             else demand.without_pod_level
         )
         added = self.types.config and self.types.config.added_on_admission(workload)
-        return own | added if added else own
+        return overhead_of_type | added if added else overhead_of_type
 
     def holding(
         self, requests: Millis, ports: Sequence[HostPort] = (), memory: Amounts | None = None
@@ -143,9 +143,9 @@ class NodeClaimTemplate:
                 continue
             match = Match(types if is_known else NO_TYPES, types)
             for resource in requests.keys() | overhead.keys():
-                own = memory if resource == keys.MEMORY else None
+                override = memory if resource == keys.MEMORY else None
                 needed = requests.get(resource, 0) + overhead.get(resource, 0)
-                match &= (own or self.amounts("allocatable", resource)).at_least(needed)
+                match &= (override or self.amounts("allocatable", resource)).at_least(needed)
             sure, possible = sure | match.sure, possible | match.possible
         return Match(sure, possible)
 
@@ -154,7 +154,7 @@ class NodeClaimTemplate:
         amounts = self.amounts("allocatable", resource)
         if amounts.unknown & types:
             return math.inf
-        least = min((own.requests.get(resource, 0) for own in self.overheads), default=0)
+        least = min((overhead.requests.get(resource, 0) for overhead in self.overheads), default=0)
         return amounts.largest(types) - least
 
     def free(self, position: int) -> FreeResources:
@@ -212,7 +212,9 @@ class NodeClaimTemplate:
             return []
         compares = self.model.scheduler.toleration_comparisons
         return [
-            t for t in self.taints if not any(own.covers(t, compares) for own in pod.tolerations)
+            t
+            for t in self.taints
+            if not any(toleration.covers(t, compares) for toleration in pod.tolerations)
         ]
 
     def is_unsure_of(self, pod: Pod) -> bool:
@@ -230,21 +232,21 @@ class NodeClaimTemplate:
         return self.model.scheduler.ignored_key(workload, self.index.rules, accepted)
 
     def narrowed(
-        self, own: Requirements, wanted: Requirements
+        self, current: Requirements, wanted: Requirements
     ) -> tuple[Requirements, Match] | Refusal:
         """A node's requirements together with a pod's, and the types that meet them."""
-        if (found := self._narrowed.get((own, wanted))) is None:
-            found = self._narrowed[own, wanted] = self._narrow(own, wanted)
-        return found
+        if (narrowed := self._narrowed.get((current, wanted))) is None:
+            narrowed = self._narrowed[current, wanted] = self._narrow(current, wanted)
+        return narrowed
 
     def _narrow(
-        self, own: Requirements, wanted: Requirements
+        self, current: Requirements, wanted: Requirements
     ) -> tuple[Requirements, Match] | Refusal:
-        merged, unsure = dict(own), False
+        merged, unsure = dict(current), False
         unreadable = [line for line in self.types.lines if line.allowed is None]
         for key, allowed in wanted.items():
-            if key in own:
-                if not own[key].compatible(allowed):
+            if key in current:
+                if not current[key].compatible(allowed):
                     return Refusal("conflict", key)
             elif key in self.index.well_known or allowed.negative:
                 unsure |= key in self.index.rules.per_node and self.pool is not None
@@ -252,8 +254,8 @@ class NodeClaimTemplate:
                 unsure = True
             elif self.pool is not None or self._is_foreign(key):
                 return Refusal("undefined", key)
-            merged[key] = allowed & own.get(key, allowed)
-        together = own if merged == own else FrozenDict(merged)
+            merged[key] = allowed & current.get(key, allowed)
+        together = current if merged == current else FrozenDict(merged)
         match = self.types.select(together)
         return together, match.as_undecided() if unsure else match
 
@@ -264,15 +266,15 @@ class NodeClaimTemplate:
 
     def _runs_on(self, daemon_set: Workload) -> TypeSet:
         """Where that is undecided, the DaemonSet is counted."""
-        found = NO_TYPES
+        holding = NO_TYPES
         for pod in daemon_pods(daemon_set, self.index.rules):
             narrowed = self.narrowed(self.types.requirements, pod.requirements)
             if not self.untolerated(pod) and not isinstance(narrowed, Refusal):
                 per_type = self.model.scheduler.daemon_sets_per_type
-                found |= (
+                holding |= (
                     self.types.select(pod.requirements).possible if per_type else self.index.all
                 )
-        return found & self.selected.possible
+        return holding & self.selected.possible
 
     def _overheads(self) -> list[DaemonOverhead]:
         groups: dict[tuple[Workload, ...], TypeSet] = {
@@ -291,7 +293,7 @@ class NodeClaimTemplate:
         overheads = []
         for members, types in groups.items():
             requests = list(map(self.requests_of, members))
-            summed = millis(total(own or _ONE_SLOT for own in requests))
+            summed = millis(total(pod_requests or _ONE_SLOT for pod_requests in requests))
             if (
                 self.types.lacks_class
             ):  # Or every pod's fit would be unknown, for a few MiB of logs.

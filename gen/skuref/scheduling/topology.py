@@ -42,9 +42,12 @@ class TopologyGroup:
         """Whether pods on this node count."""
         if self.constraint.honours_taints and claim.template.untolerated(self._owner):
             return False
-        own = claim.requirements
+        requirements = claim.requirements
         return not self._terms or any(
-            all(own[k].compatible(v) if k in own else v.negative for k, v in term.items())
+            all(
+                requirements[k].compatible(v) if k in requirements else v.negative
+                for k, v in term.items()
+            )
             for term in self._terms
         )
 
@@ -163,7 +166,10 @@ class PodTopology(NamedTuple):
 
     def refusing(self, node: int) -> TopologyGroup | None:
         """A group on the hostname that keeps the pod off a node."""
-        return next((g for g, own in self.by_hostname if not g.admits_node(node, own)), None)
+        return next(
+            (g for g, counts_itself in self.by_hostname if not g.admits_node(node, counts_itself)),
+            None,
+        )
 
     def requirements(self, of_node: Requirements) -> Requirements | Refusal:
         """What the other groups add to a node's requirements."""
@@ -187,7 +193,7 @@ def _by_selected(
     for workload in workloads:
         for pair in workload.labels.items():
             by_label[pair].append(workload)
-    found: dict[Workload, list[TopologyGroup]] = defaultdict(list)
+    by_workload: dict[Workload, list[TopologyGroup]] = defaultdict(list)
     for group in groups:
         selector, candidates = group.constraint.selector, workloads
         for key, allowed in (selector.labels or {}).items():
@@ -196,5 +202,5 @@ def _by_selected(
                 candidates = min(candidates, having, key=len)
         for workload in candidates:
             if workload.is_selected_by(selector):
-                found[workload].append(group)
-    return found
+                by_workload[workload].append(group)
+    return by_workload

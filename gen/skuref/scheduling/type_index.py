@@ -115,7 +115,7 @@ class TypeIndex:
             bit = 1 << position
             for key in keys_of(instance_type):
                 bits[key] |= bit
-        return FrozenDict({key: TypeSet(found) for key, found in bits.items()})
+        return FrozenDict({key: TypeSet(with_value) for key, with_value in bits.items()})
 
     def unknown(self, key: str) -> TypeSet:
         """The types for which a label or a resource is unknown."""
@@ -209,7 +209,11 @@ class TypeIndex:
 
         offered = self.grouped(lambda member: [zones(member)])
         every = len(set().union(*offered))
-        return TypeSet.union(t for own, t in offered.items() if own and every - len(own) < most)
+        return TypeSet.union(
+            types
+            for in_zones, types in offered.items()
+            if in_zones and every - len(in_zones) < most
+        )
 
     @cached_property
     def corrected(self) -> TypeSet:

@@ -139,10 +139,10 @@ class ExportedTypes:
         self.clouds = list(clouds)
         self._indexes = {}
         for cloud in self.clouds:
-            own = [member for member in types if member.cloud == cloud]
-            model = model_named(own[0].model if own else "", cloud)
+            of_cloud = [member for member in types if member.cloud == cloud]
+            model = model_named(of_cloud[0].model if of_cloud else "", cloud)
             keys = (model.label_rules.glossary.keys() & set(declared)) - model.release.lacks.keys()
-            self._indexes[cloud] = TypeIndex(model, own, keys)
+            self._indexes[cloud] = TypeIndex(model, of_cloud, keys)
 
     def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
         """The model that the tables were made with."""

@@ -81,7 +81,7 @@ def groups(nodes: Sequence[Node], by: Sequence[str] = ()) -> list[Group]:
 def pairs(every: Sequence[Group], options: Options) -> list[Pair]:
     """The verdict on every pair of groups."""
     judged = ((a, b, blockers(a.sample, b.sample, options)) for a, b in combinations(every, 2))
-    return [Pair(a.name, b.name, not found, found) for a, b, found in judged]
+    return [Pair(a.name, b.name, not blocking, blocking) for a, b, blocking in judged]
 
 
 def blockers(a: Node, b: Node, options: Options) -> list[Blocker]:
@@ -96,12 +96,12 @@ def blockers(a: Node, b: Node, options: Options) -> list[Blocker]:
     if any(a.labels.get(key) and a.labels[key] == b.labels.get(key) for key in flavour.same_pool):
         return []
     differing = {key for key, _ in a.labels.items() ^ b.labels.items()}
-    found = [*_resource_blockers(a.capacity, a.allocatable, b.capacity, b.allocatable, options)]
+    blocking = [*_resource_blockers(a.capacity, a.allocatable, b.capacity, b.allocatable, options)]
     if a.requested is not None and b.requested is not None:
-        found += _beyond(
+        blocking += _beyond(
             "free", _free(a), _free(b), options.free_ratio, "--max-free-difference-ratio"
         )
-    return found + [
+    return blocking + [
         Blocker(
             "label", key, a.labels.get(key), b.labels.get(key), f"--balancing-ignore-label={key}"
         )
@@ -120,17 +120,17 @@ def compatible_types(types: Iterable[InstanceType]) -> dict[str, list[str]]:
             buckets[instance_type.cloud, view.labels.get(keys.ARCH), exact].setdefault(
                 shape, []
             ).append(instance_type)
-    found: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for shapes in buckets.values():
         for members in shapes.values():
-            own = members[0].corrected
+            first_view = members[0].corrected
             alike = sorted(
                 other.name
                 for others in shapes.values()
                 if not any(
                     _resource_blockers(
-                        own.capacity,
-                        own.allocatable,
+                        first_view.capacity,
+                        first_view.allocatable,
                         others[0].corrected.capacity,
                         others[0].corrected.allocatable,
                         Options(),
@@ -138,8 +138,8 @@ def compatible_types(types: Iterable[InstanceType]) -> dict[str, list[str]]:
                 )
                 for other in others
             )
-            found |= dict.fromkeys((member.name for member in members), alike)
-    return found
+            by_name |= dict.fromkeys((member.name for member in members), alike)
+    return by_name
 
 
 def _resource_blockers(

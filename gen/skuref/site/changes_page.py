@@ -10,12 +10,12 @@ from skuref.project.project import Baseline
 
 def changes_by_type(diff: Diff) -> dict[str, list[str]]:
     """Each type's changes, in words."""
-    found: dict[str, list[str]] = defaultdict(
+    by_type: dict[str, list[str]] = defaultdict(
         list, {name: ["new since the baseline"] for name in diff.added}
     )
     for change, scope in distinct(diff):
-        found[change.type].append(describe(change) + scope)
-    return dict(sorted(found.items()))
+        by_type[change.type].append(describe(change) + scope)
+    return dict(sorted(by_type.items()))
 
 
 def changes(baseline: Baseline, by_type: dict[str, list[str]]) -> dict[str, Any]:

@@ -39,8 +39,10 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
                 (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
             ],
             "columns": [
-                _column(column, own, uncorrected, differing)
-                for column, own in zip(known.values(), zip(*by_row, strict=True), strict=True)
+                _column(column, column_values, uncorrected, differing)
+                for column, column_values in zip(
+                    known.values(), zip(*by_row, strict=True), strict=True
+                )
             ],
         }
     )

@@ -46,8 +46,8 @@ def labels(catalog: Catalog, variants: Iterable[Variant]) -> dict[str, list[Labe
     listed: set[str] = set()
     others = [variant for variant in variants if variant.model]
     for model, types in (("", catalog.types), *((v.model, _types(catalog, v)) for v in others)):
-        found = sorted(_labels(types, model, listed), key=lambda label: bool(label.term.same_as))
-        for label in found:
+        ordered = sorted(_labels(types, model, listed), key=lambda label: bool(label.term.same_as))
+        for label in ordered:
             listed.add(label.key)
             entries = sections[_CORRECTED_ONLY if label.corrected_only else _home(label.key)]
             term = label_keys().get(label.term.same_as, label.term)
@@ -56,7 +56,7 @@ def labels(catalog: Catalog, variants: Iterable[Variant]) -> dict[str, list[Labe
             if first is not label:
                 first.twins.append(label.key)
                 first.traps.extend(trap for trap in label.traps if trap not in first.traps)
-    return {title: list(found.values()) for title, found in sections.items() if found}
+    return {title: list(entries.values()) for title, entries in sections.items() if entries}
 
 
 def _types(catalog: Catalog, variant: Variant) -> list[InstanceType]:
@@ -69,9 +69,9 @@ def _labels(types: Sequence[InstanceType], model: str, listed: set[str]) -> Iter
     holders: Counter[str] = Counter()
     uncorrected_keys: set[str] = set().union(*(member.karpenter.labels for member in types))
     merged = (member.corrected.labels | member.karpenter.labels for member in types)
-    for (key, found), times in Counter(chain.from_iterable(map(dict.items, merged))).items():
+    for (key, label_values), times in Counter(chain.from_iterable(map(dict.items, merged))).items():
         holders[key] += times
-        for value in found:
+        for value in label_values:
             values[key][value] += times
     every_unknown = Counter(chain.from_iterable(member.unknown for member in types))
     unknown = {key: times for key, times in every_unknown.items() if key in label_keys()}

@@ -84,9 +84,11 @@ def family(
     sections = []
     for variant in variants:
         computed = [catalog.computed(member.name, variant.config) for member in members]
-        is_corrected = any(own.karpenter.breakdowns != own.corrected.breakdowns for own in computed)
+        is_corrected = any(
+            size.karpenter.breakdowns != size.corrected.breakdowns for size in computed
+        )
         views = VIEWS if is_corrected else (None,)
-        sections.append((variant, [(v, [_size(own, v) for own in computed]) for v in views]))
+        sections.append((variant, [(v, [_size(size, v) for size in computed]) for v in views]))
     first = members[0]
     return {"cloud": catalog.clouds[first.cloud], "family": first.family, "variants": sections}
 
@@ -100,8 +102,12 @@ class Size(NamedTuple):
 
 
 def _size(computed: ComputedType, view: ViewName | None) -> Size:
-    own = (computed.karpenter if view == "karpenter" else computed.corrected).breakdowns
-    return Size(computed.type, headline(own, None), (_lost(own[keys.MEMORY]), _lost(own[keys.CPU])))
+    breakdowns = (computed.karpenter if view == "karpenter" else computed.corrected).breakdowns
+    return Size(
+        computed.type,
+        headline(breakdowns, None),
+        (_lost(breakdowns[keys.MEMORY]), _lost(breakdowns[keys.CPU])),
+    )
 
 
 def _lost(breakdown: Breakdown) -> str | None:

@@ -51,13 +51,13 @@ class PoolPages:
 
     def by_type(self) -> dict[str, list[tuple[NodePool, bool]]]:
         """For each type, the pools that select it and whether they surely do."""
-        found: dict[str, list[tuple[NodePool, bool]]] = defaultdict(list)
+        by_type: dict[str, list[tuple[NodePool, bool]]] = defaultdict(list)
         for template in self._explanation.pools:
             selected = template.selected
             for types, sure in ((selected.sure, True), (selected.undecided, False)):
                 for name in template.index.names(types):
-                    found[name] += [(template.pool, sure)] if template.pool else []
-        return found
+                    by_type[name] += [(template.pool, sure)] if template.pool else []
+        return by_type
 
     def index(self) -> dict[str, Any]:
         """What the list of pools shows."""
@@ -101,10 +101,10 @@ class PoolPages:
 
     def _planned(self, plan: Plan, pool: NodePool | None) -> dict[str, Any]:
         nodes = [node for node in plan.result.nodes if node.template.pool is pool]
-        own = [printers.node_table(plan, nodes)] if nodes else []
+        tables = [printers.node_table(plan, nodes)] if nodes else []
         return {
             "headline": printers.headline(plan, nodes if pool else None),
-            "tables": own if pool else list(printers.tables(plan)),
+            "tables": tables if pool else list(printers.tables(plan)),
             "pending": printers.pending_lines(plan),
             "savings": [
                 (printers.saving_line(saving, plan), saving.yaml)
@@ -131,14 +131,14 @@ class PoolPages:
         applied = (reach.overlay for reach in template.overlays)
         yield from (overlay.at for overlay in (*applied, *overlaid.refused, *overlaid.conflicts))
         yield from (daemon_set.at for daemon_set, _ in template.daemon_sets)
-        own = {
+        page_values = {
             scheduled.workload
             for scheduled in explanation.workloads
             if (scheduled.first_fit or closest_placement(scheduled.placements)).template is template
         }
-        yield from (workload.at for workload in own)
+        yield from (workload.at for workload in page_values)
         yield from (
-            target.autoscaler.at for target in explanation.targets if target.workload in own
+            target.autoscaler.at for target in explanation.targets if target.workload in page_values
         )
 
     def _section(self, template: NodeClaimTemplate) -> dict[str, Any]:

@@ -168,8 +168,10 @@ class TypePages:
         facts = outcome.reported if model.scheduler.view == "karpenter" else outcome.corrected
         if model.launchability(facts, config).possible is False:
             return self._maker(model.title)
-        own = model.breakdowns(facts, config)
-        return self._maker(model.title, own[keys.CPU], own[keys.MEMORY], own[keys.PODS])
+        breakdowns = model.breakdowns(facts, config)
+        return self._maker(
+            model.title, breakdowns[keys.CPU], breakdowns[keys.MEMORY], breakdowns[keys.PODS]
+        )
 
     def _label_rows(self, instance_type: InstanceType, relabelled: bool) -> Markup:
         uncorrected = _brief(instance_type.karpenter.labels)
@@ -193,9 +195,12 @@ class TypePages:
 
 def _makers(catalog: Catalog, cloud: str) -> list[Configuration]:
     """The site's own models, and then one for each other maker."""
-    own = catalog.all_configurations[cloud]
+    configurations = catalog.all_configurations[cloud]
     others = (model for model in representatives() if model.cloud.id == cloud)
-    return [*own, *(catalog.configure(m) for m in others if all(m is not c.model for c in own))]
+    return [
+        *configurations,
+        *(catalog.configure(m) for m in others if all(m is not c.model for c in configurations)),
+    ]
 
 
 def _join(parts: Iterable[str]) -> Markup:

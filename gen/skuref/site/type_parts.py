@@ -109,7 +109,8 @@ def bar(breakdown: Breakdown) -> list[tuple[str, str]]:
 def maker_row(title: str, *figures: Breakdown) -> dict[str, Any]:
     """One node model's CPU, memory and pods. With none, it does not launch the type."""
     cells = [
-        _text(own.allocatable, resource) for own, resource in zip(figures, _MAIN, strict=False)
+        _text(breakdown.allocatable, resource)
+        for breakdown, resource in zip(figures, _MAIN, strict=False)
     ]
     return {"title": title, "cells": cells, "bar": bar(figures[1]) if figures else []}
 

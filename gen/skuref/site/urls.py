@@ -19,7 +19,7 @@ _quoted = lru_cache(maxsize=4096)(quote_plus)
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
     """Each name as a path segment that is safe, and distinct even where letter case is not."""
-    found, taken = {}, set()
+    by_name, taken = {}, set()
     for name in sorted(set(names)):
         slug = name
         if not _SAFE.fullmatch(name) or _RESERVED.fullmatch(name) or name.lower() in taken:
@@ -27,8 +27,8 @@ def slugs(names: Iterable[str]) -> dict[str, str]:
             # No name that is safe as it stands has a tilde, so this cannot collide with one.
             slug = f"{stem}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
         taken.add(slug.lower())
-        found[name] = slug
-    return found
+        by_name[name] = slug
+    return by_name
 
 
 class Urls:
@@ -42,13 +42,13 @@ class Urls:
         self.types: dict[str, str] = {}
         self.families: dict[tuple[str, str], str] = {}
         for cloud in {member.cloud for member in types}:
-            own = [member for member in types if member.cloud == cloud]
+            of_cloud = [member for member in types if member.cloud == cloud]
             self.types |= {
-                name: f"{cloud}/{slug}" for name, slug in slugs(t.name for t in own).items()
+                name: f"{cloud}/{slug}" for name, slug in slugs(t.name for t in of_cloud).items()
             }
             self.families |= {
                 (cloud, name): f"{cloud}/family/{slug}"
-                for name, slug in slugs(t.family for t in own).items()
+                for name, slug in slugs(t.family for t in of_cloud).items()
             }
         # Of pools with one name, the first in the files has the plain address.
         pools = sorted(set(pools), key=lambda pool: (pool.at.file, pool.at.line or 0))

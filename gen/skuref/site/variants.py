@@ -56,8 +56,10 @@ def pool_variants(explanation: Explanation, urls: Urls) -> list[Variant]:
     return [
         Variant(
             config,
-            pools=tuple(urls.pools[template.pool] for template in own if template.pool),
-            types=frozenset(name for t in own for name in t.index.names(t.selected.possible)),
+            pools=tuple(urls.pools[template.pool] for template in pools_of_config if template.pool),
+            types=frozenset(
+                name for t in pools_of_config for name in t.index.names(t.selected.possible)
+            ),
         )
-        for config, own in by_config.items()
+        for config, pools_of_config in by_config.items()
     ]

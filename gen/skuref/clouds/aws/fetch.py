@@ -106,10 +106,12 @@ class AwsFetcher:
                 ProductDescriptions=list(prices.SPOT_PRODUCTS),
                 StartTime=datetime.now(UTC),
             )
-            found = [price for price in prices.spot_prices(history) if price.terms.region == region]
-        if not found:
+            in_region = [
+                price for price in prices.spot_prices(history) if price.terms.region == region
+            ]
+        if not in_region:
             raise FetchError("It lists no spot prices.")
-        return found
+        return in_region
 
     def _client(self, region: str) -> Any:
         config = Config(

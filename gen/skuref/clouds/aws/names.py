@@ -26,8 +26,8 @@ def may_exist(name: str, families: Collection[str]) -> bool:
 
 def region_of_zone(zone: str) -> str | None:
     """The region of an availability zone. None for a Local Zone, or for an id."""
-    found = re.fullmatch(r"([a-z]{2,4}(?:-[a-z]+)+-[0-9]+)[a-z]", zone)
-    return found[1] if found else None
+    match = re.fullmatch(r"([a-z]{2,4}(?:-[a-z]+)+-[0-9]+)[a-z]", zone)
+    return match[1] if match else None
 
 
 @cache

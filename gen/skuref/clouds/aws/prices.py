@@ -34,8 +34,8 @@ _TITLE_ROWS = 30
 
 def in_lines(head: str, lines: Iterable[str]) -> Iterator[Price] | None:
     """The prices in a bulk file, or None if the text is something else."""
-    found = re.search(r"(?i)offer ?term ?code[\" ]*([,;\t|]).*price ?per ?unit", head)
-    return bulk_prices(lines, found[1]) if found else None
+    header = re.search(r"(?i)offer ?term ?code[\" ]*([,;\t|]).*price ?per ?unit", head)
+    return bulk_prices(lines, header[1]) if header else None
 
 
 def bulk_prices(lines: Iterable[str], separator: str = ",") -> Iterator[Price]:

@@ -125,8 +125,8 @@ class _Named(_Shape, frozen=True):
 def records(body: Any) -> list[Any] | None:
     """The CLI's output, whole or cut down by `--query InstanceTypes`."""
     if isinstance(body, dict):
-        found = body.get("InstanceTypes")
-        return found if isinstance(found, list) else None
+        listed = body.get("InstanceTypes")
+        return listed if isinstance(listed, list) else None
     if isinstance(body, list) and any(isinstance(r, dict) and "VCpuInfo" in r for r in body):
         return body
     return None

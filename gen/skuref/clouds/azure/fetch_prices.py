@@ -29,9 +29,11 @@ def fetch_prices(region: str, endpoint_url: str | None = None) -> list[Price]:
     )
     base = (endpoint_url or "https://prices.azure.com").rstrip("/").removesuffix(_PATH)
     query = urlencode({"api-version": _API_VERSION, "$filter": wanted}, safe="$", quote_via=quote)
-    own = (item for item in _items(f"{base}{_PATH}?{query}") if item.arm_region_name == region)
+    in_region = (
+        item for item in _items(f"{base}{_PATH}?{query}") if item.arm_region_name == region
+    )
     try:
-        return list(prices(own, datetime.now(UTC).date().isoformat()))
+        return list(prices(in_region, datetime.now(UTC).date().isoformat()))
     except ValueError as error:
         raise FetchError(f"The reply cannot be read: {error}") from None
 

@@ -76,5 +76,5 @@ def may_exist(name: str, known_series: Collection[str]) -> bool:
 
 def region_of_zone(zone: str) -> str | None:
     """The region of a zone as Kubernetes names it, such as `eastus-1`."""
-    found = re.fullmatch(r"([a-z]+[0-9]?[a-z]*)-[0-9]", zone)
-    return found[1] if found else None
+    match = re.fullmatch(r"([a-z]+[0-9]?[a-z]*)-[0-9]", zone)
+    return match[1] if match else None

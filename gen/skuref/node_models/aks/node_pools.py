@@ -57,18 +57,18 @@ class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
 
 def _fields(entry: Field) -> Mapping[str, Field]:
     """By name in lower case, since the CLI and REST differ in it, and without REST's nesting."""
-    found: dict[str, Field] = defaultdict(lambda: entry.holding(None))
+    by_name: dict[str, Field] = defaultdict(lambda: entry.holding(None))
     if isinstance(entry.value, dict):
-        found |= {key.lower(): field for key, field in entry.items()}
-        if found["properties"] and not found["vmsize"]:
-            found |= _fields(found["properties"])
-    return found
+        by_name |= {key.lower(): field for key, field in entry.items()}
+        if by_name["properties"] and not by_name["vmsize"]:
+            by_name |= _fields(by_name["properties"])
+    return by_name
 
 
 def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
     name, size = fields["name"].prose("unnamed"), fields["vmsize"]
     spot = fields["scalesetpriority"].prose().lower() == "spot"
-    own = {
+    built_in_labels = {
         "agentpool": name,
         f"{DOMAIN}agentpool": name,
         f"{DOMAIN}mode": fields["mode"].prose("user").lower(),
@@ -86,7 +86,7 @@ def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
         at=at,
         requirements=requirements,
         labels=[
-            *(one_of(key, [value], at) for key, value in own.items() if value),
+            *(one_of(key, [value], at) for key, value in built_in_labels.items() if value),
             *read_labels(fields["nodelabels"]),
         ],
         taints=tuple(dict.fromkeys([*taints, *([_SPOT_TAINT] if spot else [])])),

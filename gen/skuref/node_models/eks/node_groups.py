@@ -102,13 +102,13 @@ def _from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
     selector = _selector(at["instanceSelector"])
     if types in ([""], ["mixed"]):
         types = [] if selector or template else ["m5.large"]
-    own = {
+    built_in_labels = {
         "alpha.eksctl.io/nodegroup-name": name,
         "alpha.eksctl.io/cluster-name": cluster["metadata"]["name"].prose(),
     }
     if model == MANAGED:
         spot = at["spot"].prose().lower() == "true"
-        own |= {NODE_GROUP: name, CAPACITY_TYPE: "SPOT" if spot else "ON_DEMAND"}
+        built_in_labels |= {NODE_GROUP: name, CAPACITY_TYPE: "SPOT" if spot else "ON_DEMAND"}
     kubernetes = at["bottlerocket"]["settings"]["kubernetes"]
     pods = at["maxPodsPerNode"] or kubernetes["max-pods"] or at["kubeletExtraConfig"]["maxPods"]
     family: Value[str | None] = _family(at["amiFamily"])
@@ -130,7 +130,7 @@ def _from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
     )
     zones = at["availabilityZones"] or cluster["availabilityZones"]
     most = at["maxSize"] or at["desiredCapacity"] or at["minSize"]
-    return _pool(at, group, own, _eksctl_taints(at["taints"]), zones, most)
+    return _pool(at, group, built_in_labels, _eksctl_taints(at["taints"]), zones, most)
 
 
 def _from_description(at: Field) -> NodePool:
@@ -147,12 +147,16 @@ def _from_description(at: Field) -> NodePool:
         has_own_ami=ami_type.prose() == "CUSTOM",
         disk_gib=size,
     )
-    own = {NODE_GROUP: name, CAPACITY_TYPE: at["capacityType"].prose("ON_DEMAND")}
+    built_in_labels = {NODE_GROUP: name, CAPACITY_TYPE: at["capacityType"].prose("ON_DEMAND")}
     for key, ending in (("id", "Id"), ("version", "Version")):
-        own[f"eks.amazonaws.com/sourceLaunchTemplate{ending}"] = at["launchTemplate"][key].prose()
+        built_in_labels[f"eks.amazonaws.com/sourceLaunchTemplate{ending}"] = at["launchTemplate"][
+            key
+        ].prose()
     taints = read_taints(at["taints"])
     named = taints and tuple(t._replace(effect=_EFFECTS.get(t.effect, t.effect)) for t in taints)
-    return _pool(at, group, own, named, at.holding(None), at["scalingConfig"]["maxSize"])
+    return _pool(
+        at, group, built_in_labels, named, at.holding(None), at["scalingConfig"]["maxSize"]
+    )
 
 
 def _pool(
@@ -190,10 +194,10 @@ def _unknown(field: Field, why: str) -> Unknown:
 def _family(field: Field) -> Value[str | None]:
     if not field:
         return None
-    found = (
+    matches = (
         family for start, family in _FAMILIES.items() if field.prose().lower().startswith(start)
     )
-    return next(found, None) or _unknown(field, "this image's reservations are not modelled")
+    return next(matches, None) or _unknown(field, "this image's reservations are not modelled")
 
 
 def _as_kubelet_fields(settings: Field) -> Field:

@@ -24,14 +24,14 @@ def _labels(facts: AwsFacts, model: AnyModel, family: Value[AmiFamily]) -> Decla
     lacks, hardware = model.release.lacks, ec2_labels.hardware_labels(facts)
     if "neuron-info" in lacks:
         hardware |= _inference_labels(facts)
-    found = {
+    by_key = {
         **ec2_labels.standard_labels(facts),
         **_operating_system(facts, family),
         **dict(zip(_prefixed(tuple(hardware)), hardware.values(), strict=True)),
         CAPACITY_TYPE: ec2_labels.capacity_types(facts),
         **dict.fromkeys(RESERVATION_KEYS, ()),
     }
-    return FrozenDict({k: v for k, v in found.items() if k not in lacks} if lacks else found)
+    return FrozenDict({k: v for k, v in by_key.items() if k not in lacks} if lacks else by_key)
 
 
 @cache

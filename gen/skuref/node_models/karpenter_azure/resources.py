@@ -17,7 +17,7 @@ _ANY_DISK_GB = 100
 def breakdowns(facts: AzureFacts, config: AzureConfiguration) -> dict[str, Breakdown]:
     """The subtraction for each resource that the size has."""
     rule = aks_nodes.RULES[config.settings.reservations]
-    found = {
+    by_resource = {
         CPU: aks_nodes.cpu(facts.vcpus),
         MEMORY: aks_nodes.memory(
             facts.memory_gib, config.memory_overhead, config.max_pods, rule, True
@@ -26,8 +26,8 @@ def breakdowns(facts: AzureFacts, config: AzureConfiguration) -> dict[str, Break
         PODS: counted(config.max_pods, "maxPods, or the network's default"),
     }
     if manufacturer := gpu_manufacturer(facts, config):
-        found[AMD_GPU if manufacturer == "amd" else NVIDIA_GPU] = counted(facts.gpus)
-    return found
+        by_resource[AMD_GPU if manufacturer == "amd" else NVIDIA_GPU] = counted(facts.gpus)
+    return by_resource
 
 
 def reservation_rules(

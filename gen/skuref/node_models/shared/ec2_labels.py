@@ -117,4 +117,4 @@ def retired_values(prefix: str) -> Labels:
         "gpu-name": ("gaudi-hl-205", "k520", "k80", "m60", "radeon-pro-v520"),
         "gpu-manufacturer": ("amd", "habana"),
     }
-    return {prefix + key: found for key, found in values.items()}
+    return {prefix + key: value for key, value in values.items()}

@@ -81,15 +81,15 @@ def eviction(
     share: Callable[[Quantity, float], Quantity] = kubelet_share,
 ) -> Deduction:
     """The largest of the thresholds. `share` takes a percentage of the capacity."""
-    found = []
+    deductions = []
     for threshold in map(known, thresholds):
         if threshold is None or capacity is None:
             return Deduction("eviction", "Eviction threshold", None)
         amount, percent = threshold
         how = f"{percent:g}% of capacity" if amount is None else ""
         taken = share(capacity, percent) if amount is None else amount
-        found.append(Deduction("eviction", "Eviction threshold", taken, how, percent))
-    return max(found, key=lambda deduction: deduction.amount or ZERO)
+        deductions.append(Deduction("eviction", "Eviction threshold", taken, how, percent))
+    return max(deductions, key=lambda deduction: deduction.amount or ZERO)
 
 
 def _reservations(field: Field) -> Mapping[str, Value[Quantity]]:
