@@ -33,6 +33,13 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "reference" in item.fixturenames:
+            item.add_marker("recordings")
+
+
 @pytest.fixture(autouse=True)
 def loopback_only(monkeypatch):
     resolve = socket.getaddrinfo

@@ -35,5 +35,7 @@ def test_only_clouds_and_node_models_know_a_clouds_spelling():
         re.I,
     )
     for path in (ROOT / "gen/skuref").rglob("*.py"):
-        if path.relative_to(ROOT / "gen/skuref").parts[0] not in ("clouds", "node_models"):
+        name = path.relative_to(ROOT / "gen/skuref").as_posix()
+        holds_examples = name in ("findings/codes.py", "findings/examples.py")
+        if not name.startswith(("clouds/", "node_models/")) and not holds_examples:
             assert not spelling.search(path.read_text()), path
