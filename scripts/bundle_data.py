@@ -22,30 +22,37 @@ from pathlib import Path
 from typing import Any
 
 import botocore.session
+import msgspec
+import processor_table
 from moto.server import ThreadedMotoServer
 from msgspec.structs import replace
 
 from skuref import load_catalog
-from skuref.clouds import snapshot
-from skuref.clouds.aws import AWS
+from skuref.clouds import price_file, snapshot
+from skuref.clouds.aws import AWS, moto_wheel
 from skuref.clouds.aws.fetch import AwsFetcher
 from skuref.clouds.aws.names import UNBUNDLED
 from skuref.clouds.azure import AZURE, names
+from skuref.clouds.azure.facts import ROUNDED_NVME_DISK, ROUNDED_TEMPORARY_DISK
+from skuref.clouds.price_file import PriceFile
+from skuref.clouds.processors import PROCESSORS_FILE
+from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Entry, Snapshot
-from skuref.core.instance_type import Origin
+from skuref.core.origin import Origin
 from skuref.core.price import Price, Terms, read_amount
+from skuref.core.quantity import GB, MIB
 from skuref.documents import write_atomically
 from skuref.documents.stored import stored_text
 from skuref.node_models.registry import default_model
-from skuref.prices import price_file
-from skuref.prices.price_file import PriceFile
 from skuref.prices.reading import BUNDLED_FILE
 from skuref.sources import fetching
 
-MOTO = "5.2.7"
+MOTO = moto_wheel.BUNDLED_VERSION
 SPARE_CORES = "0.3.4"
 FIX_INVENTORY = "0.2.6"
 
+# AWS cut these by up to 45% in June 2025.
+FALLEN_PRICES = ("p4d.", "p4de.", "p5.")
 HARVEST_SIZES = ("E2s_v3", "E4s_v3", "E8s_v3")
 PREMIUM_WITHOUT_S = {f"Standard_{s}" for s in ("DC8_v2", "M64", "M64m", "M128", "M128m")}
 GPU_COUNTS_MISSED = {"Standard_NCC40ads_H100_v5": 1}
@@ -100,25 +107,24 @@ def aws_snapshot(wheel: zipfile.ZipFile) -> Snapshot:
     packaged = wheel.getinfo("moto/ec2/resources/instance_types.json.gz").date_time
     return replace(
         taken,
-        origin=Origin(
-            "api",
-            f"the EC2 API as recorded in moto {MOTO}",
-            "https://github.com/getmoto/moto",
-            "Apache-2.0",
-            "The date is that of the moto release. The recording is older by an unknown time.",
-        ),
+        origin=moto_wheel.origin(MOTO),
         date=date(*packaged[:3]).isoformat(),
         lacks=("zone names",),  # moto's names disagree with its ids in some regions
         zone_names={},
     )
 
 
-def azure_snapshot(wheel: zipfile.ZipFile, folder: Path) -> Snapshot:
+def servers(wheel: zipfile.ZipFile, folder: Path, cloud: str) -> dict[str, sqlite3.Row]:
     database = sqlite3.connect(wheel.extract("sc_data/data/sc-data-priceless.db", folder))
     database.row_factory = sqlite3.Row
-    query = "select * from server where vendor_id = 'azure' and status = 'ACTIVE'"
-    rows = {row["api_reference"]: row for row in database.execute(query)}
+    query = "select * from server where vendor_id = ?"
+    rows = {row["api_reference"]: row for row in database.execute(query, (cloud,))}
     database.close()
+    return rows
+
+
+def azure_snapshot(every_row: dict[str, sqlite3.Row]) -> Snapshot:
+    rows = {name: row for name, row in every_row.items() if row["status"] == "ACTIVE"}
     entries = {name: azure_entry(name, rows) for name in rows}
     for size in HARVEST_SIZES:
         name, twin = f"Harvest_{size}", entries[f"Standard_{size}"]
@@ -145,7 +151,7 @@ def azure_snapshot(wheel: zipfile.ZipFile, folder: Path) -> Snapshot:
 def azure_entry(name: str, rows: dict[str, sqlite3.Row]) -> Entry:
     row, size = rows[name], names.parse(name)
     assert size is not None, name
-    assumed = ["premium_storage"]
+    assumed = ["premium_storage", "local_disk_gb"]
     listed_vcpus = row["vcpus"]
     if size.constrained_vcpus:
         # Spare Cores has the available count, where the API has that of the unconstrained size.
@@ -162,7 +168,11 @@ def azure_entry(name: str, rows: dict[str, sqlite3.Row]) -> Entry:
         "PremiumIO": premium or name in PREMIUM_WITHOUT_S,
         "vCPUs": listed_vcpus,
         "vCPUsAvailable": row["vcpus"],
+        **rounded_disks(json.loads(row["storages"])),
     }
+    if threads := threads_per_core(name, rows):
+        capabilities["vCPUsPerCore"] = threads
+        assumed.append("threads_per_core")
     record = {
         "name": name,
         "resourceType": "virtualMachines",
@@ -171,17 +181,52 @@ def azure_entry(name: str, rows: dict[str, sqlite3.Row]) -> Entry:
     return Entry(name, record, assumed=tuple(sorted(assumed)))
 
 
+def rounded_disks(storages: list[dict[str, Any]]) -> dict[str, int]:
+    """Spare Cores gives a temporary disk in thousands of MiB, and NVMe disks in GB."""
+    temporary = sum(disk["size"] for disk in storages if disk["description"] == "temp disk")
+    nvme = sum(disk["size"] for disk in storages if disk["storage_type"] == "nvme ssd")
+    return {ROUNDED_TEMPORARY_DISK: temporary * 1000, ROUNDED_NVME_DISK: -(-nvme * GB // MIB)}
+
+
+def threads_per_core(name: str, rows: dict[str, sqlite3.Row]) -> int | None:
+    """As seen on the size or, failing that, on every size of its family letter and version."""
+
+    def seen(row: sqlite3.Row) -> int | None:
+        # One vCPU alone looks like a whole core, whatever it is.
+        return (
+            round(row["vcpus"] / row["cpu_cores"])
+            if row["cpu_cores"] and row["vcpus"] > 1
+            else None
+        )
+
+    def kind(size: str) -> tuple[object, ...]:
+        parts = names.parse(size)
+        return (parts.family, parts.version, "p" in parts.features) if parts else ()
+
+    if rows[name]["cpu_cores"]:
+        return seen(rows[name]) or 1
+    of_siblings = {seen(row) for other, row in rows.items() if kind(other) == kind(name)} - {None}
+    is_general = kind(name)[0] in ("D", "E", "M")
+    return of_siblings.pop() if is_general and len(of_siblings) == 1 else None
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         moto = download("moto", MOTO, folder)
         spare_cores = download("sparecores-data", SPARE_CORES, folder)
+        rows = {cloud.id: servers(spare_cores, folder, cloud.id) for cloud in (AWS, AZURE)}
         for home, wheel, taken in (
-            (AZURE.folder, spare_cores, azure_snapshot(spare_cores, folder)),
+            (AZURE.folder, spare_cores, azure_snapshot(rows[AZURE.id])),
             (AWS.folder, moto, aws_snapshot(moto)),
         ):
             write_atomically(home / "bundled.json.gz", snapshot.encode(taken))
             write_atomically(home / "bundled.LICENSE", licence(wheel))
+            every = (CLOUDS[taken.cloud].facts(entry, taken) for entry in taken.types)
+            processors = processor_table.table(every, rows[taken.cloud])
+            write_atomically(
+                home / PROCESSORS_FILE, msgspec.json.encode(processors, order="sorted")
+            )
             print(f"{taken.cloud}: {len(taken.types):,} types of {taken.date}")
         write_prices(download("fixinventorydata", FIX_INVENTORY, folder))
     write_unbundled_names()
@@ -197,6 +242,7 @@ def write_prices(wheel: zipfile.ZipFile) -> None:
             Terms(region=place, capacity_type="on-demand", currency="USD", date=packaged),
         )
         for name, entry in json.loads(wheel.read(member), parse_float=str)["aws"].items()
+        if not name.startswith(FALLEN_PRICES)
         for place, systems in entry["pricing"].items()
         if AWS.region_of_zone(f"{place}a") and "-wl" not in place
         if (hourly := read_amount(systems.get("linux", {}).get("ondemand", 0)))

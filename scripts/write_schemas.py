@@ -10,12 +10,12 @@ from typing import Any
 
 import msgspec
 
+from skuref.clouds.price_file import PriceFile
 from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Snapshot
 from skuref.core.instance_type import Offering
 from skuref.documents import write_atomically
 from skuref.export.tables import Tables
-from skuref.prices.price_file import PriceFile
 from skuref.site import SCHEMAS
 
 _QUANTITY = {"type": "string", "pattern": "^-?[0-9]+([mkMGTPE]|[KMGTPE]i)?$"}

@@ -10,7 +10,7 @@ import { change, query } from "./query.js";
 import { MOST_PICKED, togglePick } from "./selection.js";
 import { count, withCommas } from "./wording.js";
 
-const AXES = ["allocatable-cpu", "allocatable-memory"];
+const AXES = ["total-speed", "allocatable-cpu", "allocatable-memory"];
 const REACH_PIXELS = 24;
 
 /**
@@ -100,7 +100,7 @@ export class Chart {
     const unbeaten = count(this.unbeaten.length, "type");
     const line = `The line joins the ${unbeaten} that nothing here beats.`;
     if (!leftOut) return line;
-    return `${line} Left out: ${withCommas(leftOut)} with no price, or that cannot be used.`;
+    return `${line} Left out: ${withCommas(leftOut)} with an unknown figure, or that cannot be used.`;
   }
 
   /** @param {Selection} selection */
@@ -177,7 +177,7 @@ export class Chart {
     const { table, picked } = this.selection;
     const sizes = columnOf(table, this.axis.value);
     const prices = columnOf(table, "price");
-    const size = `${asText(point.size, sizes)} ${sizes.unit || "CPU"}`;
+    const size = `${asText(point.size, sizes)} ${sizes.unit || sizes.title}`;
     const words = [`${size} for ${asText(point.price, prices)} ${prices.unit}`];
     if (this.unbeaten.includes(point)) words.push("nothing beats it");
     if (picked.includes(point.row)) words.push("ticked");

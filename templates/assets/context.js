@@ -9,6 +9,7 @@ export const PARAMETERS = ["view", "model", "region"];
  * @typedef {object} Choices What the site has for one cloud. The usual one of each comes first.
  * @property {string} title
  * @property {[name: string, title: string][]} models
+ * @property {string[]} modelsWithFee
  * @property {[name: string, file: string][]} regions
  */
 

@@ -20,7 +20,7 @@ const RESOURCES = [
 const DAEMON_SETS = "daemon-";
 const SHOWN = [
   ...["per-node", "limited-by", "nodes", "replica-cost", "total-cost", "price"],
-  ...["arch", "allocatable-cpu", "allocatable-memory", "pods"],
+  ...["spot-price", "speed", "arch", "allocatable-cpu", "allocatable-memory", "pods"],
 ];
 
 /**

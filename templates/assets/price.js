@@ -1,8 +1,24 @@
-// A type's price in the reader's region.
+// A type's prices in the reader's region, and under the reader's node model.
+
 /** @import { Page, PriceFile } from "./types.js" */
+
 import { loadContext } from "./context.js";
 import { el, find } from "./dom.js";
 import { loadJson } from "./files.js";
+
+/**
+ * @param {PriceFile} file
+ * @param {string} type
+ * @param {boolean} hasFee
+ */
+function figures({ titles, bases, types }, type, hasFee) {
+  return Object.entries(titles).flatMap(([field, title]) => {
+    const figure = types[type][field];
+    if (!figure || (field === "fee" && !hasFee)) return [];
+    const [value, basis] = figure;
+    return [el("div", {}, el("dt", {}, title), el("dd", {}, value), el("dd", {}, bases[basis]))];
+  });
+}
 
 /**
  * @param {HTMLElement} element
@@ -15,19 +31,18 @@ export async function start(element, { host, follow }) {
   async function load() {
     const context = await loadContext();
     const region = context.region[cloud];
-    const file = context.priceFile[cloud];
-    if (!file || region === context.offered.region[cloud][0]) return usual;
-
+    const path = context.priceFile[cloud];
+    const isUsual = region === context.offered.region[cloud][0] && !context.otherModel[cloud];
+    if (!path || isUsual) return usual;
     /** @type {PriceFile} */
-    const { types, currency } = await loadJson(file);
-    if (!Object.hasOwn(types, type)) return [el("small", {}, `Price unknown in ${region}`)];
-    const [onDemand, spot, date] = types[type];
+    const file = await loadJson(path);
+    if (!Object.hasOwn(file.types, type)) {
+      return [el("small", {}, `Price unknown in ${region}. ${file.advice}`)];
+    }
+    const hasFee = context.choices[cloud].modelsWithFee.includes(context.model[cloud]);
     return [
-      el("strong", {}, onDemand ?? "unknown"),
-      " on demand",
-      ...(spot ? [", ", el("strong", {}, spot), " as spot"] : []),
-      " ",
-      el("small", {}, `${currency} an hour in ${region}, ${date ?? "undated"}`),
+      el("dl", { class: "sk-prices" }, ...figures(file, type, hasFee)),
+      el("small", {}, `${file.currency} an hour in ${region}. ${file.advice}`),
     ];
   }
 

@@ -1,5 +1,6 @@
 // The catalog as columns, under the reader's models and prices.
-/** @import { Cell, CloudInfo, Column, ColumnHead, PriceFile, Table, View } from "./types.js" */
+/** @import { Cell, CloudInfo, Column, ColumnHead, PriceFile, Table } from "./types.js" */
+/** @import { TypePrice, View } from "./types.js" */
 import { columnOf, infoOf, withCells } from "./columns.js";
 import { loadContext } from "./context.js";
 import { el } from "./dom.js";
@@ -17,12 +18,19 @@ import { address, loadJson, remembered } from "./files.js";
  * @property {(ColumnHead & PackedCells)[]} columns
  * @property {Record<string, CloudInfo>} clouds
  * @property {string[]} defaults
+ * @property {Record<string, string>} priceFields For each column of prices, its field.
  * @property {string[]} nameStarts
  * @property {string} pageEnding
  * @property {[name: string, path: string][]} oddPaths Of types whose name is no safe path.
  */
 
 /** @typedef {Awaited<ReturnType<typeof loadModel>>} Model */
+
+const PRICES_PER_UNIT = {
+  "price-per-cpu": "allocatable-cpu",
+  "price-per-gib": "allocatable-memory",
+  "price-per-speed": "total-speed",
+};
 
 /**
  * @param {ColumnHead & PackedCells} packed
@@ -87,9 +95,10 @@ function mergeColumns(models, clouds) {
 /**
  * Fills in the columns that depend on the reader's region.
  * @param {Map<string, Column>} columns
- * @param {(PriceFile["types"][string] | undefined)[]} prices Those of each row.
+ * @param {(TypePrice | undefined)[]} prices Those of each row.
+ * @param {Record<string, string>} fields
  */
-function addPrices(columns, prices) {
+function addPrices(columns, prices, fields) {
   /**
    * @param {string} id
    * @param {number} places
@@ -103,14 +112,18 @@ function addPrices(columns, prices) {
     });
     columns.set(id, filled);
   }
-  /** @param {number} row */
-  const onDemand = (row) => Number(prices[row]?.[0]);
-  const cpu = columnOf({ columns }, "allocatable-cpu");
-  const memory = columnOf({ columns }, "allocatable-memory");
-  fill("price", 6, onDemand);
-  fill("spot-price", 6, (row) => Number(prices[row]?.[1]));
-  fill("price-per-cpu", 4, (row, view) => onDemand(row) / Number(cpu[view][row]?.[0]));
-  fill("price-per-gib", 4, (row, view) => onDemand(row) / Number(memory[view][row]?.[0]));
+  for (const [id, field] of Object.entries(fields)) {
+    fill(id, 6, (row) => Number(prices[row]?.[field]?.[0]));
+  }
+  for (const [id, sizeId] of Object.entries(PRICES_PER_UNIT)) {
+    const size = columnOf({ columns }, sizeId);
+    fill(id, 4, (row, view) => Number(prices[row]?.on_demand?.[0]) / Number(size[view][row]?.[0]));
+  }
+  const rates = withCells(columnOf({ columns }, "interruption"), [...prices.keys()], (row) => {
+    const rate = prices[row]?.interruption;
+    return rate ? [rate[0]] : null;
+  });
+  columns.set("interruption", rates);
 }
 
 /**
@@ -144,15 +157,18 @@ async function assemble(modelNames, priceFiles) {
 
   const listed = others.length ? mergeColumns(models, clouds) : [...first.columns.values()];
   const columns = new Map(listed.map((column) => [column.id, column]));
-  addPrices(
-    columns,
-    names.map((name, row) => prices[clouds[row]]?.types[name]),
-  );
+  const ofRows = names.map((name, row) => {
+    const cloud = clouds[row];
+    const price = prices[cloud]?.types[name];
+    return models[cloud].clouds[cloud].hasFee ? price : { ...price, fee: undefined };
+  });
+  addPrices(columns, ofRows, first.priceFields);
 
   /** @type {Map<string, CloudInfo>} */
   const cloudInfo = new Map();
   for (const [cloud, model] of Object.entries(models)) {
-    cloudInfo.set(cloud, { ...model.clouds[cloud], priceBasis: prices[cloud]?.basis });
+    const priceBasis = prices[cloud] && `${prices[cloud].summary} ${prices[cloud].advice}`.trim();
+    cloudInfo.set(cloud, { ...model.clouds[cloud], priceBasis });
   }
   const rows = rowsByName({ names, clouds, cloudInfo });
   const oddPaths = new Map(first.oddPaths);
@@ -170,7 +186,9 @@ async function assemble(modelNames, priceFiles) {
     rowOf: (name) => rows.get(name.trim().toLowerCase()),
     link(row, search = "") {
       const path = oddPaths.get(names[row]) ?? `${clouds[row]}/${names[row]}`;
-      return el("a", { href: page(path) + search }, names[row]);
+      const isBurstable = columnOf({ columns }, "burstable").corrected[row]?.[0] === "true";
+      const attributes = { href: page(path) + search, class: isBurstable ? "sk-burstable" : null };
+      return el("a", attributes, names[row]);
     },
   };
 }
@@ -190,7 +208,7 @@ export async function loadTable() {
 export function basis(table) {
   const sentences = [...table.cloudInfo.values()].flatMap(({ title, computedFor, priceBasis }) => [
     `${title} is computed for ${computedFor}.`,
-    priceBasis ?? "It has no prices here.",
+    priceBasis ?? "It has no prices here. Run skuref update.",
   ]);
   return sentences.join(" ");
 }

@@ -32,6 +32,7 @@
  * @property {string | null} zoneId
  * @property {[group: string, kind: string] | null} nodeClass
  * @property {View} fitView The view that the scheduler goes by.
+ * @property {boolean} hasFee Whether its node model costs something on top of a machine.
  * @property {string} [priceBasis]
  */
 
@@ -62,10 +63,15 @@
 
 /**
  * @typedef {object} PriceFile One cloud's prices in one region.
- * @property {string} basis
+ * @property {string} summary
+ * @property {string} advice
  * @property {string} currency
- * @property {Record<string, [onDemand: ?string, spot: ?string, date: ?string]>} types
+ * @property {Record<string, string>} titles Of each field, in the order in which they are shown.
+ * @property {string[]} bases Who gave a figure, and when.
+ * @property {Record<string, TypePrice>} types
  */
+
+/** @typedef {Record<string, [value: string, basis: number] | undefined>} TypePrice By field. */
 
 /**
  * @typedef {<T>(element: HTMLElement, load: () => Promise<T>, draw: (loaded: T) => void)

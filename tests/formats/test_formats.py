@@ -12,12 +12,11 @@ import yaml
 import skuref
 from scripts import write_schemas
 from skuref.catalog.loading import Inputs
-from skuref.clouds import snapshot
+from skuref.clouds import price_file, snapshot
 from skuref.clouds.registry import CLOUDS
 from skuref.diff.sides import read_side
 from skuref.documents.stored import stored_text
 from skuref.export import tables as exported_tables
-from skuref.prices import price_file
 from skuref.site import SCHEMAS
 from tests.support.records import bundled
 

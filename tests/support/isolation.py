@@ -1,4 +1,4 @@
-"""An environment in which nothing can find real credentials, a proxy or a metadata address."""
+"""An environment in which nothing can find the user's credentials or data, or any cloud."""
 
 import os
 import sys
@@ -19,6 +19,8 @@ def isolate():
         AWS_EC2_METADATA_DISABLED="true",
         AWS_CONFIG_FILE=os.devnull,
         AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+        SKUREF_DATA_DIR=str(Path(os.devnull, "data")),  # It cannot exist, and cannot be made.
+        SKUREF_MIRROR="http://127.0.0.1:1",
         NO_PROXY="127.0.0.1,localhost",
         PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         GIT_CONFIG_GLOBAL=os.devnull,

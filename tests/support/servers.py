@@ -33,7 +33,7 @@ class Call(NamedTuple):
     page: int
 
 
-class _Server(ThreadingHTTPServer):
+class LoopbackServer(ThreadingHTTPServer):
     request_queue_size = 64
     scheme = "http"
 
@@ -93,7 +93,7 @@ class _Api(BaseHTTPRequestHandler):
         pass
 
 
-class _Cloud(_Server):
+class _Cloud(LoopbackServer):
     """`regions` holds each region's records. `fault` may answer a call in the server's place."""
 
     def __init__(self, regions, page_size):
@@ -245,7 +245,7 @@ class _Pages(SimpleHTTPRequestHandler):
         pass
 
 
-class StaticSite(_Server):
+class StaticSite(LoopbackServer):
     def __init__(self, folder, not_found=None):
         super().__init__(partial(_Pages, directory=folder))
         self.not_found = not_found

@@ -3,12 +3,14 @@
 import copy
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from skuref.catalog.hardware import hardware_of
 from skuref.catalog.measured import is_plausible, least_allocatable, real_memory_of
 from skuref.catalog.reported import ReportedTypes
 from skuref.catalog.rule_reports import RuleReport, TypeFacts, rule_reports
@@ -18,7 +20,8 @@ from skuref.core import keys
 from skuref.core.breakdown import Computation
 from skuref.core.errors import InputError
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import InstanceType, Measurement, PriceSource, TypePrice, Workaround
+from skuref.core.instance_type import InstanceType, Measurement, Workaround
+from skuref.core.type_price import PriceSource, TypePrice
 from skuref.core.wording import near
 from skuref.corrections import engine, observed
 from skuref.corrections.rules import Level, Rule
@@ -27,9 +30,11 @@ from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.nodes import Node, Observations
 from skuref.node_models.node_model import AnyModel, Configuration
-from skuref.node_models.registry import default_model
+from skuref.node_models.registry import default_model, model_named
 from skuref.node_models.settings import Settings
-from skuref.prices.price_book import PriceBook, RegionPrices
+from skuref.prices.price_book import PriceBook
+from skuref.prices.region_prices import RegionPrices
+from skuref.sources.reading import is_built_in
 
 
 class ComputedType(NamedTuple):
@@ -62,6 +67,8 @@ class Catalog:
         """Each cloud's one region: that of its prices, and of the nodes of a plan."""
         self.rules_in_force = rules
         self.asked_models = tuple(models)
+        self.forced_models = self.asked_models
+        """Those that outrank what a real node's labels say, which a project's list does not."""
         self.given_settings = settings
         self._node_classes = node_classes
         self._owners = reported.owners
@@ -140,11 +147,23 @@ class Catalog:
 
     def priced(self, instance_type: InstanceType) -> InstanceType:
         """The type as it is exported, with its price."""
-        return replace(instance_type, price=self.price(instance_type.name))
+        price = self.price(instance_type.name)
+        if (
+            price
+            and price.fee
+            and not model_named(instance_type.model, instance_type.cloud).has_fee
+        ):
+            price = price.without_fee()
+        return replace(instance_type, price=price)
 
     def price_advice(self, cloud: str) -> str:
         """How to get better prices, if that is called for."""
         return self.prices.advice(cloud, self.prices_of(cloud).region)
+
+    def stale_prices(self, today: date) -> list[str]:
+        """A sentence for each cloud whose prices were last updated long ago."""
+        regions = ((cloud, self.prices_of(cloud).region) for cloud in self.regions)
+        return list(filter(None, (self.prices.staleness(*place, today) for place in regions)))
 
     @property
     def price_sources(self) -> tuple[PriceSource, ...]:
@@ -177,9 +196,19 @@ class Catalog:
             typed = typed.removeprefix(cloud.name_prefix.lower())
             by_short_name |= {n.removeprefix(cloud.name_prefix): n for n in self.names(cloud.id)}
         guess = " or ".join(by_short_name[close] for close in near(typed[:80], by_short_name))
-        raise InputError(
-            f"No type is named {name!r}." + (f" Did you mean {guess}?" if guess else "")
-        )
+        sentences = [f"No type is named {name!r}.", f"Did you mean {guess}?" if guess else ""]
+        if self._may_be_newer(name):
+            sentences.append("If it is new, run `skuref update`.")
+        raise InputError(" ".join(filter(None, sentences)))
+
+    def _may_be_newer(self, name: str) -> bool:
+        """Whether the name is well formed, and could be missing because built-in data is old."""
+        for source in self.sources:
+            cloud = CLOUDS[source.cloud]
+            families = {self.facts(n).outcome.reported.family for n in self.names(cloud.id)}
+            if is_built_in(source.name) and cloud.may_exist(name, families):
+                return True
+        return False
 
     def names(self, cloud: str) -> list[str]:
         """The names of one cloud's types."""
@@ -269,6 +298,7 @@ class Catalog:
             offerings=facts.offerings,
             current_generation=facts.current_generation,
             model=model.name,
+            hardware=hardware_of(type_facts.cloud, outcome.corrected),
         )
         return ComputedType(instance_type, uncorrected, corrected)
 

@@ -28,9 +28,17 @@ from skuref.node_models.registry import (
     representatives,
     valid_names,
 )
-from skuref.prices.price_book import PriceBook, regions_with_prices
-from skuref.prices.reading import NO_PRICES, GivenPrices, bundled_prices, read_prices
-from skuref.sources.reading import BUNDLED, CloudSource, PublishedPage, bundled_sources, read_source
+from skuref.prices.price_book import PriceBook, PriceInput
+from skuref.prices.reading import NO_PRICES, read_prices
+from skuref.prices.updated import UpdatedPrices
+from skuref.sources.data_folder import UPDATED, DataFolder
+from skuref.sources.reading import (
+    CloudSource,
+    PublishedPage,
+    cloud_of_updated,
+    default_sources,
+    read_sources,
+)
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -45,6 +53,14 @@ class Inputs(NamedTuple):
     settings: Mapping[str, Any] = FrozenDict()
     models: Sequence[str] = ()
     prices: Sequence[str] = ()
+    data_dir: str | None = None
+    models_are_the_projects: bool = False
+    """A project's models serve all its clouds and commands, so one of no use here is no fault."""
+
+    @property
+    def data_folder(self) -> DataFolder:
+        """Where the updated data is."""
+        return DataFolder.chosen(self.data_dir)
 
     @property
     def paths(self) -> list[str]:
@@ -52,8 +68,8 @@ class Inputs(NamedTuple):
         return [*self.sources, *self.rules, *self.node_classes, *self.nodes, *self.prices]
 
     def load(self) -> Catalog:
-        """Read the sources, or the bundled ones if there are none."""
-        return assemble(map(read_source, self.sources or bundled_sources()), self)
+        """Read the sources, or the default ones if there are none."""
+        return assemble(read_sources(self.sources or default_sources(), self.data_folder), self)
 
 
 def load_catalog(
@@ -65,6 +81,7 @@ def load_catalog(
     settings: Mapping[str, Any] | None = None,
     models: Iterable[str] = (),
     prices: Paths = (),
+    data_dir: str | os.PathLike[str] | None = None,
 ) -> Catalog:
     """Read a catalog. The arguments are the plugin's keys. Raises InputError."""
 
@@ -79,13 +96,14 @@ def load_catalog(
         settings or {},
         texts(models),
         texts(prices),
+        None if data_dir is None else os.fspath(data_dir),
     ).load()
 
 
 def assemble(
     sources: Iterable[CloudSource | PublishedPage],
     inputs: Inputs,
-    prices: Sequence[GivenPrices] | None = None,
+    prices: Sequence[PriceInput] | None = None,
 ) -> Catalog:
     """A catalog of the given sources and, if any are given, prices, with the rest of the inputs."""
     settings = settings_format.parse(
@@ -99,10 +117,10 @@ def assemble(
     )
     reported = ReportedTypes(sources)
     if prices is None:
-        prices = list(map(read_prices, _price_paths(inputs.prices, reported.by_cloud())))
+        prices = _read_prices(inputs, reported.by_cloud())
     if region := settings.common.region:
-        types = reported.by_cloud()
-        priced = {cloud for cloud in types if region in regions_with_prices(prices, types[cloud])}
+        anywhere = PriceBook(prices, reported.by_cloud())
+        priced = {cloud for cloud in reported.by_cloud() if region in anywhere.regions(cloud)}
         reported.limit_to(region, priced)
     book = PriceBook(prices, reported.by_cloud())
     regions = {cloud: region or _usual_region(cloud, book) for cloud in reported.by_cloud()}
@@ -113,12 +131,14 @@ def assemble(
         reported,
         rules,
         settings,
-        _models(inputs.models, clouds, node_classes),
+        _models(inputs, clouds, node_classes),
         list(node_classes.values()),
         read_observations(inputs.nodes),
         book,
         regions,
     )
+    if inputs.models_are_the_projects:
+        catalog.forced_models = ()
     catalog.warnings += price_warnings
     catalog.warnings += [
         f"{part.file}:{part.line}: {part.problem}, so what depends on it is unknown."
@@ -165,12 +185,20 @@ def unknown_types(catalog: Catalog) -> Counter[str]:
     return Counter(dict(sorted(strangers.items())))
 
 
-def _price_paths(given: Sequence[str], clouds: Collection[str]) -> list[str]:
+def _read_prices(inputs: Inputs, clouds: Collection[str]) -> list[PriceInput]:
     """`none` sets aside whatever comes before it."""
-    paths = [] if given else [p for p in bundled_prices() if p.removeprefix(BUNDLED) in clouds]
-    for path in given:
+    folder = inputs.data_folder
+    if not inputs.prices:
+        return [UpdatedPrices(cloud, folder) for cloud in clouds]
+    paths: list[str] = []
+    for path in inputs.prices:
         paths = [] if path.lower() == NO_PRICES else [*paths, path]
-    return paths
+    return [
+        UpdatedPrices(cloud_of_updated(path), folder)
+        if path.startswith(UPDATED)
+        else read_prices(path)
+        for path in paths
+    ]
 
 
 def _usual_region(cloud: str, book: PriceBook) -> str:
@@ -179,13 +207,14 @@ def _usual_region(cloud: str, book: PriceBook) -> str:
 
 
 def _models(
-    names: Sequence[str], clouds: Sequence[str], with_class: Iterable[AnyModel]
+    inputs: Inputs, clouds: Sequence[str], with_class: Iterable[AnyModel]
 ) -> list[AnyModel]:
     """The named models. On a cloud that none of them serves, a NodeClass's kind chooses."""
-    chosen = []
-    for name in names:
+    chosen: list[AnyModel] = []
+    for name in inputs.models:
         named = models_named(name)
-        if not (usable := [model for model in named if model.cloud.id in clouds]):
+        usable = [model for model in named if model.cloud.id in clouds]
+        if not usable and not (named and inputs.models_are_the_projects):
             problem = f"There is no model {name!r}"
             if named:
                 problem = f"The model {name} is for {named[0].cloud.title}, which no source has"

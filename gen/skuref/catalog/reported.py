@@ -9,10 +9,11 @@ from skuref.clouds.cloud import Facts
 from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Entry, UnparsedEntry
 from skuref.core.errors import InputError
-from skuref.core.instance_type import Origin, Source
-from skuref.core.wording import count, hint, some
+from skuref.core.origin import Origin, Source
+from skuref.core.wording import count, hint, near, some
 from skuref.node_models.registry import default_model
-from skuref.sources.reading import CloudSource, PublishedPage, source_name
+from skuref.sources.data_folder import REMEDY
+from skuref.sources.reading import CloudSource, PublishedPage, is_built_in, source_name
 
 _LONGEST_NAME = 200
 
@@ -44,8 +45,12 @@ class _SourceTypes:
     def facts_of(self, key: str) -> Facts:
         if key not in self.facts:
             entry = self.entries[key]
-            parsed = entry.parsed() if isinstance(entry, UnparsedEntry) else entry
-            self.facts[key] = self.cloud.facts(parsed, self._snapshot)
+            try:
+                parsed = entry.parsed() if isinstance(entry, UnparsedEntry) else entry
+                self.facts[key] = self.cloud.facts(parsed, self._snapshot)
+            except ValueError as error:
+                problem = f"{entry.name} cannot be read: {error}. {REMEDY}"
+                raise InputError(problem, self.source.name) from None
         return self.facts[key]
 
     def _check(self, file: str) -> None:
@@ -92,6 +97,8 @@ class ReportedTypes:
                 "Karpenter's page adds no types. Give a source of them too, such as bundled:aws.",
                 pages[0].file,
             )
+        in_use = {owner.source for owner in set(self.owners.values())}
+        self.sources = [s for s in self.sources if s in in_use or not is_built_in(s.name)]
         for page in pages:
             self._add_published(page)
 
@@ -105,29 +112,49 @@ class ReportedTypes:
     def limit_to(self, region: str, priced: set[str]) -> None:
         """Keep only the types, and the offerings, of one region.
 
-        Of the clouds that are `priced` there, one whose sources name no region keeps all its types.
+        `priced` has the clouds with prices there. Where a source says nothing of the region, its
+        types stay if the region is of its cloud, and no source of the user's own lists regions.
         """
-        unplaced = priced - {source.cloud for source in self.sources if source.regions}
-        regions = sorted({name for source in self.sources for name in source.regions or ()})
-        if region not in regions and not unplaced:
-            advice = hint(region, regions) if regions else "Fetch it with `skuref fetch`."
-            raise InputError(f"No source lists the region {region!r}. {advice}")
+        listing = {source.cloud for source in self.sources if region in (source.regions or ())}
+        self_fetched = {s.cloud for s in self.sources if s.regions and not is_built_in(s.name)}
+        trusting = (priced | listing) - self_fetched
+        if not listing and not trusting:
+            raise InputError(f"No source lists the region {region!r}. {self._advice(region)}")
+
         for key, owner in list(self.owners.items()):
-            facts = owner.facts_of(key)
-            if here := tuple(offer for offer in facts.offerings or () if offer.region == region):
-                owner.facts[key] = replace(facts, offerings=here)
-            elif owner.cloud.id not in unplaced:
+            covers = region in (owner.source.regions or ())
+            if not covers and owner.cloud.id not in trusting:
                 del self.owners[key]
+                continue
+            facts = owner.facts_of(key)
+            here = tuple(offer for offer in facts.offerings or () if offer.region == region)
+            if covers and not here:
+                del self.owners[key]
+            else:
+                owner.facts[key] = replace(facts, offerings=here or None)
         if not self.owners:
             raise InputError(f"No type in the sources is offered in {region}.")
+
         clouds = {owner.cloud.id for owner in self.owners.values()}
-        self.warnings += [
-            f"{source.name} does not say where its types are offered, so they are "
-            + (f"all kept, and priced in {region}." if source.cloud in unplaced else "left out.")
-            for source in self.sources
-            if source.regions is None and source.cloud in clouds and source.types
-        ]
         self.sources = [source for source in self.sources if source.cloud in clouds]
+        for source in self.sources:
+            if source.cloud not in listing and source.types:
+                self.warnings.append(
+                    f"{source.name} does not say which types {region} offers, so they are all "
+                    "kept, and priced there."
+                )
+            elif source.regions is None and source.cloud not in trusting and source.types:
+                self.warnings.append(
+                    f"{source.name} does not say where its types are offered, so they are left out."
+                )
+
+    def _advice(self, region: str) -> str:
+        known = sorted({name for source in self.sources for name in source.regions or ()})
+        if not all(is_built_in(source.name) for source in self.sources):
+            return hint(region, known) if known else "Fetch it with `skuref fetch`."
+        close = near(region, known, cutoff=0.8)
+        guess = f"Did you mean {' or '.join(close)}? If not, run" if close else "Run"
+        return f"{guess} `skuref update --region {region}`."
 
     def _add_published(self, page: PublishedPage) -> None:
         clouds = set()

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from skuref.clouds.cloud import Cloud, Facts
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import Evidence, Source, Workaround
+from skuref.core.instance_type import Evidence, Workaround
+from skuref.core.origin import Source
 from skuref.core.quantity import Quantity
 from skuref.core.wording import count
 from skuref.corrections.engine import RuleOutcome

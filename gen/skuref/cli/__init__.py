@@ -28,6 +28,7 @@ _MODULES = {
     "serve": "site",
     "show": "show",
     "similar": "similar",
+    "update": "update",
 }
 
 
@@ -77,6 +78,7 @@ def main() -> None:
 
     \b
     Examples:
+      skuref update
       skuref show c6gd.16xlarge
       skuref explain nodepool.yaml deployment.yaml
       skuref plan cluster/
@@ -87,7 +89,11 @@ def main() -> None:
       eval "$(_SKUREF_COMPLETE=bash_source skuref)"
     """
     context = click.get_current_context()
-    if context.invoked_subcommand in ("serve", "fetch"):  # These run long, and make cycles.
+    if context.invoked_subcommand in (
+        "serve",
+        "fetch",
+        "update",
+    ):  # These run long, and make cycles.
         gc.enable()
     if threading.current_thread() is threading.main_thread():  # so that drafts are removed
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -1,16 +1,19 @@
 """`skuref diff`: what changed between two releases."""
 
+from collections.abc import Sequence
+
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, catalog_options, format_option, verbose_option
+from skuref.cli.catalog_options import given_options, over_project, project_keys
+from skuref.cli.options import FILE, format_option, verbose_option
 from skuref.cluster.reading import load_cluster
 from skuref.core.errors import InputError
 from skuref.diff import printers
 from skuref.diff.changes import compare
 from skuref.diff.impact import impact
-from skuref.diff.sides import Side, read_side
+from skuref.diff.sides import Side, for_any_side, read_side
 
 
 @click.command("diff")
@@ -27,18 +30,19 @@ from skuref.diff.sides import Side, read_side
 @click.option("--old-model", metavar="NAME", help="The node model of OLD, if that is a source.")
 @click.option("--new-model", metavar="NAME", help="The node model of NEW, if that is a source.")
 @verbose_option
-@catalog_options
+@given_options
 def diff_command(
     old: str,
     new: str,
     output_format: str,
     exit_code: bool,
     fail_on: str | None,
-    manifests: tuple[str, ...],
+    manifests: Sequence[str],
     old_model: str | None,
     new_model: str | None,
     verbose: bool,
     inputs: Inputs,
+    no_project: bool,
 ) -> None:
     """Compare two releases of the tables.
 
@@ -52,6 +56,9 @@ def diff_command(
       skuref diff old/types.json build/site --manifests cluster/ --format markdown
       skuref diff bundled:aws bundled:aws --old-model eks-managed --new-model karpenter
     """
+    keys = project_keys(no_project)
+    inputs = over_project(inputs, for_any_side(keys.inputs()))
+    manifests = manifests or keys.paths("manifests")
     sides = _side(old, old_model, inputs), _side(new, new_model, inputs)
     terminal.warn(warning for side in sides if side.catalog for warning in side.catalog.warnings)
     diff = compare(*sides)
@@ -72,7 +79,10 @@ def diff_command(
 
 
 def _side(spec: str, model: str | None, inputs: Inputs) -> Side:
-    side = read_side(spec, inputs._replace(models=[model, *inputs.models]) if model else inputs)
+    if model:
+        others = () if inputs.models_are_the_projects else inputs.models
+        inputs = inputs._replace(models=[model, *others], models_are_the_projects=False)
+    side = read_side(spec, inputs)
     if model and side.catalog is None:
         problem = f"these are finished tables, so the model {model} cannot apply. Give a source."
         raise InputError(problem, spec)

@@ -1,19 +1,14 @@
 """`skuref explain`: what NodePools select, what fits, and what a change to them does."""
 
 import textwrap
+from collections.abc import Sequence
 
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import explanation_text, terminal
-from skuref.cli.options import (
-    FILE,
-    catalog_options,
-    format_option,
-    load,
-    manifest_options,
-    verbose_option,
-)
+from skuref.cli.catalog_options import load, paths_or_project, project_options, warn_of
+from skuref.cli.options import FILE, format_option, manifest_options, verbose_option
 from skuref.cli.show import complete_type
 from skuref.core.wording import hint
 from skuref.documents.git import paths_from_top
@@ -21,6 +16,7 @@ from skuref.explain import as_json
 from skuref.explain.acceptance import listed_codes
 from skuref.export.tables import document
 from skuref.findings import codes
+from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 from skuref.review import printers
 from skuref.review.base import read_sides
@@ -79,9 +75,9 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
     "--summary", is_flag=True, help="In JSON, count the types that fit instead of listing them."
 )
 @verbose_option
-@catalog_options
+@project_options
 def explain_command(
-    paths: tuple[str, ...],
+    paths: Sequence[str],
     name: str | None,
     base: str | None,
     fail_on: FailOn,
@@ -93,6 +89,7 @@ def explain_command(
     summary: bool,
     verbose: bool,
     inputs: Inputs,
+    keys: ProjectKeys,
 ) -> None:
     """Say what your NodePools select, what fits, and what is amiss.
 
@@ -110,8 +107,7 @@ def explain_command(
     if list_codes:
         _list_codes(output_format, with_examples=verbose)
         return
-    if not paths:
-        raise click.MissingParameter(param_type="argument", param_hint="'PATH...'")
+    paths = paths_or_project(paths, keys.paths("manifests"))
     if base is not None:
         if name:
             raise click.UsageError("--type cannot be used with --base.")
@@ -121,7 +117,7 @@ def explain_command(
     else:
         project = Project(inputs, paths, exclude, cloud, ignored)
         explanation = project.explanation
-        terminal.warn(project.catalog.warnings)
+        warn_of(project.catalog)
         only = project.catalog.find(name) if name else None
         verdict = without_base(explanation)
         if output_format == "json":

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from skuref.cli import terminal
 from skuref.core.instance_type import InstanceType
-from skuref.core.money import price_basis
+from skuref.core.type_price import price_basis
 from skuref.core.wording import count
 from skuref.explain import sentences
 from skuref.explain.examples import cheapest_types, smallest_types

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, catalog_options, format_option, load, view_option
+from skuref.cli.catalog_options import catalog_options, load
+from skuref.cli.options import FILE, format_option, view_option
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.instance_type import ViewName

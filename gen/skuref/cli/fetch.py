@@ -1,8 +1,7 @@
 """`skuref fetch`: record a snapshot, or prices."""
 
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 from skuref.cli import terminal
-from skuref.cli.options import Command, http_address
+from skuref.cli.options import Command, http_address, regions_option
 from skuref.clouds.cloud import Fetcher
 from skuref.core.errors import FetchError
 from skuref.core.price import Price
@@ -24,21 +23,13 @@ _CUSTOM = ", at a custom endpoint"
 
 
 class _Job(NamedTuple):
-    regions: list[str]
+    named_regions: list[str]
     output: Path
     jobs: int
     timeout: float
     allow_partial: bool
     force: bool
     all_regions: bool = False
-
-
-def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    names = [name.lower().replace(" ", "") for listed in given for name in listed.split(",")]
-    for name in names:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,60}", name):
-            raise click.BadParameter(f"{name!r} is not the name of a region")
-    return sorted(set(names))
 
 
 _all_regions = click.option(
@@ -48,14 +39,7 @@ _all_regions = click.option(
 
 def _common(command: Command) -> Command:
     options = (
-        click.option(
-            "--region",
-            "regions",
-            multiple=True,
-            metavar="R",
-            callback=_regions,
-            help="A region, or several with commas. Repeatable.",
-        ),
+        regions_option,
         click.option(
             "-o",
             "--output",
@@ -220,13 +204,13 @@ def _not_empty(fetched: list[Price]) -> list[Price]:
 
 
 def _with_regions(job: _Job) -> _Job:
-    if not job.regions:
+    if not job.named_regions:
         raise click.UsageError("Pass --region.")
     return job
 
 
 def _checked(job: _Job) -> _Job:
-    if job.all_regions == bool(job.regions):
+    if job.all_regions == bool(job.named_regions):
         raise click.UsageError("Pass either --region or --all-regions.")
     return job
 
@@ -234,7 +218,7 @@ def _checked(job: _Job) -> _Job:
 def _run(fetcher: Fetcher, job: _Job) -> None:
     with _interruptible(job):
         earlier = None if job.force else fetching.earlier_types(job.output)
-        regions = job.regions or fetching.within(job.timeout, fetcher.all_regions)
+        regions = job.named_regions or fetching.within(job.timeout, fetcher.all_regions)
         if not regions:
             raise FetchError("The account lists no regions.")
         fetch = partial(fetching.fetch_types, fetcher)
@@ -249,11 +233,15 @@ def _run(fetcher: Fetcher, job: _Job) -> None:
 
 def _run_prices(name: str, fetch: Callable[[str], list[Price]], job: _Job) -> None:
     with _interruptible(job):
-        earlier = None if job.force else price_fetching.earlier_prices(job.output)
-        outcomes = _outcomes(fetch, job.regions, job, lambda fetched: count(len(fetched), "price"))
+        earlier = None
+        with suppress(FetchError) if job.force else nullcontext():
+            earlier = price_fetching.earlier_prices(job.output)
+        outcomes = _outcomes(
+            fetch, job.named_regions, job, lambda fetched: count(len(fetched), "price")
+        )
         taken, warnings = price_fetching.combine(name, outcomes, job.allow_partial)
         terminal.warn(warnings)
-        price_fetching.save(taken, job.output, earlier)
+        terminal.warn(price_fetching.save(taken, job.output, earlier, job.force))
     total = sum(len(table.hourly) for table in taken.tables)
     _report(count(total, "price"), len({table.region for table in taken.tables}), job)
 

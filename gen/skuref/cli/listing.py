@@ -7,11 +7,14 @@ import click
 
 from skuref.catalog import Catalog, Inputs
 from skuref.cli import terminal
-from skuref.cli.options import catalog_options, format_option, load, view_option
+from skuref.cli.catalog_options import catalog_options, load
+from skuref.cli.options import format_option, view_option
 from skuref.core.instance_type import VIEWS, ViewName
-from skuref.core.wording import count
+from skuref.core.wording import count, some
 from skuref.node_models.registry import label_keys
-from skuref.query import columns, conditions, requirements
+from skuref.query import columns, conditions, listing, requirements
+
+_LEADING = 10
 
 
 @click.command("list")
@@ -21,7 +24,7 @@ from skuref.query import columns, conditions, requirements
     "--columns", "wanted", metavar="A,B", help="The columns of the table, or help to list them."
 )
 @view_option("corrected", "The view to filter.")
-@format_option("table", "names", "requirements", "nodepool")
+@format_option("table", "json", "csv", "markdown", "names", "requirements", "nodepool")
 @catalog_options
 def list_command(
     where: tuple[str, ...],
@@ -37,13 +40,13 @@ def list_command(
     A bare COLUMN means that it has a value, and !COLUMN that it has none.
 
     Columns are any label (generation, gpu-name, series) and figures such as cpu, memory,
-    allocatable-memory, pods, gpus, disk and price. --columns help lists them all. Memory is in GiB
+    allocatable-memory, pods, speed, gpus and price. --columns help lists them all. Memory is in GiB
     unless you give a unit.
 
     \b
     Examples:
       skuref list --where arch=arm64 --where 'allocatable-memory>=60Gi' --sort cpu
-      skuref list --where 'cpu>=8' --where current --sort price-per-gib
+      skuref list --where 'cpu>=8' --where current --sort price-per-speed
       skuref list --where disk=ssd --where 'pods>16' --format requirements
     """
     catalog = load(inputs)
@@ -65,17 +68,31 @@ def list_command(
             "Note", f"{count(len(left_out), 'type')} left out, since a value is unknown."
         )
 
+    is_ranked_by_price = bool(sort) and mentioned[-1].is_price
     if output_format == "names":
         terminal.write("".join(f"{row.type.name}\n" for row in rows))
-    elif output_format == "table":
+        _note_burstable(rows if is_ranked_by_price else [])
+        _basis(catalog, rows if any(column.is_price for column in mentioned) else [], True)
+    elif output_format not in ("requirements", "nodepool"):
         chosen = [
             columns.find(name, known) for name in (wanted.split(",") if wanted else columns.DEFAULT)
         ]
         if not wanted:
             extra = {column.id: column for column in mentioned if column.id not in columns.DEFAULT}
             chosen += extra.values()
-        _table(chosen, rows, {column.id for column in mentioned})
-        _basis(catalog, rows, any(column.is_price for column in chosen))
+            if output_format in ("json", "csv"):
+                chosen += [] if "burstable" in extra else [known["burstable"]]
+        if output_format == "json":
+            terminal.write(listing.as_json(chosen, rows, catalog))
+        elif output_format == "csv":
+            terminal.write_utf8(listing.as_csv(chosen, rows))
+        elif output_format == "markdown":
+            terminal.write_utf8(listing.as_markdown(chosen, rows))
+        else:
+            _table(chosen, rows, {column.id for column in mentioned})
+        is_marked = output_format in ("table", "markdown") or known["burstable"] in chosen
+        _note_burstable(rows if is_ranked_by_price and not is_marked else [])
+        _basis(catalog, rows, any(column.is_price for column in (*chosen, *mentioned)))
     else:
         selectors = requirements.selectors(catalog, {row.type.name for row in rows}, asked)
         if not selectors:
@@ -89,25 +106,28 @@ def list_command(
 def _table(chosen: list[columns.Column], rows: list[columns.Row], asked_about: set[str]) -> None:
     if rows:
         terminal.table(
-            [
-                column.id if column.is_label or not column.unit else f"{column.id} ({column.unit})"
-                for column in chosen
-            ],
-            (
-                [columns.as_text(column.cell(row), column.places) for column in chosen]
-                for row in rows
-            ),
+            list(map(listing.heading, chosen)),
+            (listing.for_people(chosen, row) for row in rows),
             right=[index for index, column in enumerate(chosen) if column.numeric],
             keep=[0, *(index for index, column in enumerate(chosen) if column.id in asked_about)],
         )
     terminal.tell(count(len(rows), "type"))
 
 
+def _note_burstable(rows: list[columns.Row]) -> None:
+    if names := [row.type.name for row in rows[:_LEADING] if row.type.hardware.burstable]:
+        terminal.complain(
+            "Note", f"Burstable types lead: {some(names)}. --where '!burstable' leaves them out."
+        )
+
+
 def _basis(catalog: Catalog, rows: list[columns.Row], shows_prices: bool) -> None:
     for cloud in dict.fromkeys(row.type.cloud for row in rows):
         sources = (s for s in catalog.price_sources if s.cloud == cloud and shows_prices)
         lead = f"{catalog.clouds[cloud].title} is computed for {catalog.models[cloud].title}."
-        terminal.tell(" ".join((lead, *map(str, sources))))
+        data = (f"Types are from {s.credit}." for s in catalog.sources if s.cloud == cloud)
+        advice = catalog.price_advice(cloud) if shows_prices else ""
+        terminal.tell(" ".join((lead, *data, *map(str, sources), advice)).rstrip())
 
 
 def _describe(known: Iterable[columns.Column]) -> None:

@@ -12,15 +12,14 @@ from jinja2 import TemplateError
 from mkdocs.commands.build import build as mkdocs_build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort, BuildError, ConfigurationError
-from mkdocs.utils.yaml import yaml_load
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
 from skuref.plugin.options import OVERRIDES
-from skuref.project.keys import is_on_disk
+from skuref.project import mkdocs_file
+from skuref.project.keys import PATH_KEYS, is_on_disk
 from skuref.site.staging import staged
 
-_CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _DEFAULT_OUT = Path("build", "site")
 _DEFAULT_CONFIG = "site_name: skuref\ntheme: {name: skuref}\nplugins: [skuref]\n"
 
@@ -31,11 +30,25 @@ class Request(NamedTuple):
     inputs: Inputs
     manifests: tuple[str, ...]
     baseline: str | None
+    no_project: bool
+
+    def overrides(self) -> dict[str, Any]:
+        """Those that were given, with paths that hold wherever mkdocs.yml is."""
+        inputs, baseline = self.inputs, self.baseline
+        paths = inputs._asdict() | {"manifests": self.manifests}
+        given = {
+            **{key: list(map(_absolute, paths[key])) for key in PATH_KEYS},
+            "settings": inputs.settings,
+            "models": list(inputs.models),
+            "data_dir": inputs.data_dir and str(Path(inputs.data_dir).absolute()),
+            "baseline": _absolute(baseline) if baseline and Path(baseline).exists() else baseline,
+        }
+        return {key: value for key, value in given.items() if value}
 
 
 def build(request: Request, out: Path | None) -> Path:
     """Builds strictly, and gives the folder."""
-    with _reporting(logging.WARNING), _configuration(*request) as (file, is_own):
+    with _reporting(logging.WARNING), _configuration(request) as (file, is_own):
         config = load_config(file, strict=True, site_dir=str(out.resolve()) if out else None)
         target = out or (Path(os.path.relpath(config.site_dir)) if is_own else _DEFAULT_OUT)
         with staged(target) as stage:
@@ -52,45 +65,24 @@ def serve(request: Request, address: str | None) -> None:
     """Serve the site until interrupted."""
     from mkdocs.commands.serve import serve as mkdocs_serve  # A build need not load the server.
 
-    with _reporting(logging.INFO), _configuration(*request) as (file, _):
+    with _reporting(logging.INFO), _configuration(request) as (file, _):
         mkdocs_serve(file, dev_addr=address)
 
 
 @contextmanager
-def _configuration(
-    inputs: Inputs, manifests: tuple[str, ...], baseline: str | None
-) -> Iterator[tuple[str, bool]]:
+def _configuration(request: Request) -> Iterator[tuple[str, bool]]:
     """The configuration file, and whether it is the user's own."""
-    given = inputs._asdict() | {"manifests": manifests}
-    overrides: dict[str, Any] = {
-        key: value
-        if key == "settings"
-        else list(value if key == "models" else map(_absolute, value))
-        for key, value in given.items()
-        if value
-    }
-    if baseline:
-        overrides["baseline"] = _absolute(baseline) if Path(baseline).exists() else baseline
     with ExitStack() as stack:
-        stack.callback(OVERRIDES.reset, OVERRIDES.set(overrides))
-        if config_file := next((name for name in _CONFIG_NAMES if Path(name).is_file()), None):
-            _require_plugin(config_file)
+        stack.callback(OVERRIDES.reset, OVERRIDES.set(request.overrides()))
+        if config_file := None if request.no_project else mkdocs_file.find_file():
+            if mkdocs_file.plugin_keys(config_file) is None:
+                raise InputError("add skuref under plugins, or pass --no-project", config_file)
             yield config_file, True
         else:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            (scratch / _CONFIG_NAMES[0]).write_text(_DEFAULT_CONFIG)
+            (scratch / mkdocs_file.NAMES[0]).write_text(_DEFAULT_CONFIG)
             (scratch / "docs").mkdir()
-            yield str(scratch / _CONFIG_NAMES[0]), False
-
-
-def _require_plugin(file: str) -> None:
-    with Path(file).open("rb") as stream:
-        config = yaml_load(stream)
-    listed = config.get("plugins") if isinstance(config, dict) else None
-    if not any(p == "skuref" or (isinstance(p, dict) and "skuref" in p) for p in listed or ()):
-        raise InputError(
-            "add skuref under plugins, or run this in a folder with no such file", file
-        )
+            yield str(scratch / mkdocs_file.NAMES[0]), False
 
 
 def _absolute(path: str) -> str:
@@ -114,7 +106,7 @@ def _reporting(level: int) -> Iterator[None]:
     try:
         yield
     except ConfigurationError as error:
-        raise InputError(error.message, _CONFIG_NAMES[0]) from None
+        raise InputError(error.message, mkdocs_file.NAMES[0]) from None
     except Abort as error:
         raise _cause_of(error) from None
     except (OSError, TemplateError) as error:

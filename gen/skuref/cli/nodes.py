@@ -1,7 +1,7 @@
 """`skuref nodes`: real nodes beside the prediction."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -9,7 +9,8 @@ from msgspec.structs import asdict
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, catalog_options, format_option, load, verbose_option
+from skuref.cli.catalog_options import load, paths_or_project, project_options
+from skuref.cli.options import FILE, format_option, verbose_option
 from skuref.clouds.registry import CLOUDS
 from skuref.core.quantity import GIB, MIB, ZERO, Quantity
 from skuref.core.wording import count, some
@@ -23,12 +24,13 @@ from skuref.node_models.registry import model_named
 from skuref.nodes import comparison
 from skuref.nodes.comparison import usable_measurements
 from skuref.nodes.report import Figure, NodesReport, SafeOverhead, TypeReport
+from skuref.project.keys import ProjectKeys
 
 _TYPES_SHOWN = 8
 
 
 @click.command("nodes")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+@click.argument("paths", metavar="PATH...", nargs=-1, type=FILE)
 @click.option(
     "-o",
     "--output",
@@ -37,9 +39,14 @@ _TYPES_SHOWN = 8
 )
 @format_option("text", "json")
 @verbose_option
-@catalog_options
+@project_options
 def nodes_command(
-    paths: tuple[str, ...], output: Path | None, output_format: str, verbose: bool, inputs: Inputs
+    paths: Sequence[str],
+    output: Path | None,
+    output_format: str,
+    verbose: bool,
+    inputs: Inputs,
+    keys: ProjectKeys,
 ) -> None:
     """Set real nodes beside what their node model predicts.
 
@@ -53,6 +60,9 @@ def nodes_command(
     """
     if output:
         refuse_overwriting(output, [*inputs.paths, *paths], NODE_SUFFIXES)
+    paths = paths_or_project(paths, inputs.nodes)
+    if list(inputs.nodes) in (paths, keys.paths("nodes")):  # The paths take their place.
+        inputs = inputs._replace(nodes=())
     catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]), any_model=True)
     report = comparison.compare(catalog)
     if output:

@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +7,6 @@ from urllib.parse import urlsplit
 
 import click
 
-from skuref.catalog import Catalog, Inputs
-from skuref.catalog.loading import unused_settings
-from skuref.cli import terminal
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.instance_type import VIEWS
@@ -30,48 +26,6 @@ class _File(click.Path):
 
 FILE = _File(readable=False, allow_dash=True)
 
-_INPUTS = {
-    "--source": (
-        "sources",
-        "A snapshot, a cloud CLI's JSON, bundled:aws or bundled:azure. A later one wins.",
-    ),
-    "--rules": ("rules", "A file of your own correction rules."),
-    "--node-class": ("node_classes", "A NodeClass to compute with, one for each cloud."),
-    "--nodes": ("nodes", "Real nodes, or a CSV of measurements."),
-    "--prices": (
-        "prices",
-        "A price file, a cloud's own answer, a CSV, bundled:aws or none. A later one wins.",
-    ),
-}
-
-
-def catalog_options(command: Command) -> Command:
-    """Adds the catalog's options, each repeatable, and hands them over as `inputs`."""
-
-    @functools.wraps(command)
-    def with_inputs(**given: Any) -> None:
-        inputs = Inputs(**{name: given.pop(name) for name in Inputs._fields})
-        command(inputs=inputs, **given)
-
-    decorated: Command = click.option(
-        "--set",
-        "settings",
-        multiple=True,
-        metavar="KEY=VALUE",
-        callback=_settings,
-        help="A setting, such as region=us-east-1 or azure.reservations=aks-1.29.",
-    )(with_inputs)
-    decorated = click.option(
-        "--model",
-        "models",
-        multiple=True,
-        metavar="NAME",
-        help="Who makes the node: karpenter, karpenter-1.5, eks-managed, eks-auto, aks and others.",
-    )(decorated)
-    for flag, (name, text) in reversed(_INPUTS.items()):
-        decorated = click.option(flag, name, multiple=True, type=FILE, help=text)(decorated)
-    return decorated
-
 
 def format_option(*choices: str) -> Callable[[Command], Command]:
     """`--format`, whose first choice is the default."""
@@ -90,25 +44,22 @@ def view_option(default: str, text: str) -> Callable[[Command], Command]:
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="Show everything.")
 
 
-def load(inputs: Inputs, any_model: bool = False) -> Catalog:
-    """Read the catalog and print its warnings. With `any_model`, each input may choose its own."""
-    catalog = inputs.load()
-    terminal.warn(catalog.warnings)
-    if not any_model:
-        terminal.warn(unused_settings(catalog))
-        terminal.warn(
-            f"Only the first model of a cloud is used here, and not {config.model.name}."
-            for configurations in catalog.all_configurations.values()
-            for config in configurations[1:]
-        )
-    return catalog
+def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    names = [name.lower().replace(" ", "") for listed in given for name in listed.split(",")]
+    for name in names:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,60}", name):
+            raise click.BadParameter(f"{name!r} is not the name of a region")
+    return sorted(set(names))
 
 
-def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise click.BadParameter(f"{pair!r} is not KEY=VALUE")
-    return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+regions_option = click.option(
+    "--region",
+    "named_regions",
+    multiple=True,
+    metavar="R",
+    callback=_regions,
+    help="A region, or several with commas. Repeatable.",
+)
 
 
 def manifest_options(command: Command) -> Command:

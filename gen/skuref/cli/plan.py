@@ -1,24 +1,23 @@
 """`skuref plan`: the nodes that Karpenter would launch, and what they cost."""
 
+from collections.abc import Sequence
+
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
+from skuref.cli.catalog_options import paths_or_project, project_options, warn_of
 from skuref.cli.explanation_text import show_findings
-from skuref.cli.options import (
-    FILE,
-    catalog_options,
-    format_option,
-    manifest_options,
-    verbose_option,
-)
+from skuref.cli.options import FILE, format_option, manifest_options, verbose_option
 from skuref.core.errors import InputError
+from skuref.core.price import COMMITMENTS, Commitment
 from skuref.core.wording import count
 from skuref.documents.files import name_of_path
 from skuref.plan import printers
 from skuref.plan.plan import Plan, has_node_pools, make_plan
 from skuref.plan.replicas import REPLICA_LEVELS, ReplicaLevel
 from skuref.plan.savings import Saving
+from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 
 _ROWS = 12
@@ -27,7 +26,7 @@ _QUICK_PODS = 1000
 
 
 @click.command("plan")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=FILE)
+@click.argument("paths", metavar="PATH...", nargs=-1, type=FILE)
 @click.option(
     "--replicas",
     "level",
@@ -36,20 +35,27 @@ _QUICK_PODS = 1000
     show_default=True,
     help="As the workloads state them, or at their HPAs' least or most.",
 )
+@click.option(
+    "--commitment",
+    type=click.Choice(COMMITMENTS, case_sensitive=False),
+    help="Cost on-demand nodes at the rate of a savings plan of this term.",
+)
 @click.option("--no-savings", is_flag=True, help="Do not search for edits that cost less.")
 @manifest_options
 @format_option("text", "json", "markdown")
 @verbose_option
-@catalog_options
+@project_options
 def plan_command(
-    paths: tuple[str, ...],
+    paths: Sequence[str],
     level: ReplicaLevel,
+    commitment: Commitment | None,
     no_savings: bool,
     exclude: tuple[str, ...],
     cloud: str | None,
     output_format: str,
     verbose: bool,
     inputs: Inputs,
+    keys: ProjectKeys,
 ) -> None:
     """Say which nodes Karpenter would launch, what they cost, and what would cost less.
 
@@ -59,14 +65,15 @@ def plan_command(
     \b
     Examples:
       skuref plan cluster/
-      skuref plan cluster/ --replicas max --prices data/aws-prices.json
+      skuref plan cluster/ --replicas max --commitment 1y
     """
+    paths = paths_or_project(paths, keys.paths("manifests"))
     project = Project(inputs, paths, exclude, cloud)
     cluster = project.cluster
     if not has_node_pools(cluster):
         raise InputError("holds no NodePool to plan with", ", ".join(map(name_of_path, paths)))
-    terminal.warn(project.catalog.warnings)
-    plan = make_plan(cluster, project.catalog, level, cloud)
+    warn_of(project.catalog)
+    plan = make_plan(cluster, project.catalog, level, cloud, commitment)
     savings = [] if no_savings else _savings(plan)
     if output_format == "json":
         terminal.write(printers.as_json(plan, savings))

@@ -4,7 +4,8 @@ import click
 
 from skuref.catalog import Inputs, RuleReport
 from skuref.cli import terminal
-from skuref.cli.options import catalog_options, format_option, load, verbose_option
+from skuref.cli.catalog_options import catalog_options, load
+from skuref.cli.options import format_option, verbose_option
 from skuref.core.wording import some
 from skuref.corrections.rules import Level
 from skuref.export.tables import document

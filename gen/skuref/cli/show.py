@@ -1,46 +1,54 @@
 """`skuref show`: one type, or several side by side."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 import click
 from click.shell_completion import CompletionItem
 
 from skuref.catalog import Catalog, ComputedType, Inputs
 from skuref.catalog.loading import unused_settings
-from skuref.cli import terminal
-from skuref.cli.options import catalog_options, format_option, load
+from skuref.cli import comparison_text, terminal
+from skuref.cli.catalog_options import catalog_options, load
+from skuref.cli.options import format_option
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown
 from skuref.core.errors import InputError
+from skuref.core.hardware import describe
 from skuref.core.instance_type import Correction, InstanceType
-from skuref.core.money import price_basis
+from skuref.core.price import TITLES
 from skuref.core.quantity import readable
+from skuref.core.type_price import price_figures
 from skuref.core.wording import some
 from skuref.export.tables import document
-from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import serves_any, valid_names
-from skuref.query.side_by_side import subtractions
+from skuref.prices.reading import NO_PRICES
+from skuref.query.alternatives import Alternative, Alternatives, why_none_is_known
 
 
 def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
-    """The bundled type names that start so, for shell completion."""
-    catalog = Inputs().load()
+    """The default data's type names that start so, for shell completion."""
+    catalog = Inputs(prices=[NO_PRICES]).load()
     names = (name for cloud in catalog.clouds for name in catalog.names(cloud))
     return [CompletionItem(name) for name in names if name.lower().startswith(start.lower())]
 
 
 @click.command("show")
 @click.argument("names", metavar="TYPE...", nargs=-1, required=True, shell_complete=complete_type)
+@click.option("--cheaper", is_flag=True, help="Add the cheaper types that are at least as large.")
+@click.option("--allow-slower", is_flag=True, help="With --cheaper: slower and burstable ones too.")
 @format_option("text", "json")
 @catalog_options
-def show_command(names: tuple[str, ...], output_format: str, inputs: Inputs) -> None:
-    """Show one type: its labels, the subtraction, its price and its corrections.
+def show_command(
+    names: tuple[str, ...], cheaper: bool, allow_slower: bool, output_format: str, inputs: Inputs
+) -> None:
+    """Show one type: its hardware, labels, subtraction, prices and corrections.
 
     Several types, or several models, are set side by side.
 
     \b
     Examples:
       skuref show c6gd.16xlarge
+      skuref show m6i.large --cheaper
       skuref show m6i.large m7g.large
       skuref show m5.4xlarge --model karpenter --model eks-managed --model eks-auto
       skuref show d4s_v5 --set azure.reservations=aks-1.29 --format json
@@ -49,22 +57,36 @@ def show_command(names: tuple[str, ...], output_format: str, inputs: Inputs) -> 
     terminal.warn(unused_settings(catalog))
     types = list(map(catalog.find, names))
     clouds = list(dict.fromkeys(member.cloud for member in types))
-    _check_models(inputs.models, clouds)
+    models_shown = 1 if inputs.models_are_the_projects else None
+    _check_models(() if inputs.models_are_the_projects else inputs.models, clouds)
     columns = [
         (catalog.computed(member.name, config), config)
         for member in types
-        for config in catalog.all_configurations[member.cloud]
+        for config in catalog.all_configurations[member.cloud][:models_shown]
     ]
+    if (cheaper or allow_slower) and len(columns) > 1:
+        raise click.UsageError("--cheaper takes one type and one model.")
+    others = None
+    if cheaper or allow_slower:
+        others = Alternatives(catalog, types[0].cloud).of(types[0], allow_slower)
     if output_format == "json":
         priced = [catalog.priced(computed.type) for computed, _ in columns]
-        more = {"types": priced} if len(columns) > 1 else {}
+        more: dict[str, object] = {"types": priced} if len(columns) > 1 else {}
+        if others is not None:
+            more["cheaper"] = [
+                {"name": other.type.name, "price": other.type.price, "short": dict(other.short)}
+                for other in others
+            ]
         terminal.write(document(type=types[0], **more))
     elif len(columns) > 1:
-        _side_by_side(columns, catalog)
+        comparison_text.show(columns, catalog)
     else:
         _introduce(types[0], catalog)
         _resources(columns[0][0])
+        _hardware(types[0])
         _price(types[0], catalog)
+        if others is not None:
+            _cheaper(others, why_none_is_known(types[0], allow_slower))
         _labels(types[0])
         for correction in types[0].corrections:
             _correction(correction)
@@ -79,60 +101,42 @@ def _check_models(names: Sequence[str], clouds: list[str]) -> None:
         terminal.warn([problem])
 
 
-def _side_by_side(columns: list[tuple[ComputedType, Configuration]], catalog: Catalog) -> None:
-    types = [catalog.priced(computed.type) for computed, _ in columns]
-    one_type = len({member.name for member in types}) == 1
-    rows = [] if one_type else [["model", *(member.model for member in types)]]
-    rows += (
-        [f"{resource} {title}", *cells]
-        for resource, title, cells in subtractions([c for c, _ in columns])
-    )
-    figures: dict[str, Callable[[InstanceType], object]] = {
-        "real allocatable memory": lambda t: t.real_memory and readable(t.real_memory.allocatable),
-        "price on demand": lambda t: t.price and t.price.on_demand,
-        "price as spot": lambda t: t.price and t.price.spot,
-        "launchable": lambda t: {True: "yes", False: "no", None: None}[t.launchable],
-    }
-    for title, figure in figures.items():
-        if any(cells := list(map(figure, types))):
-            rows.append([title, *(str(cell or "unknown") for cell in cells)])
-    if len({member.model + member.cloud for member in types}) == 1:
-        rows += _differing_labels(types)
-    heads = [member.model if one_type else member.name for member in types]
-    terminal.table([types[0].name if one_type else "", *heads], rows, range(1, len(types) + 1))
-    terminal.say()
-    remarks = [
-        *(f"{config.model.title}: {config.description}." for _, config in columns),
-        *(f"Prices are {price_basis(t.price)}." for t in types if t.price),
-        *(f"{t.name}, {t.model}: {why}" for t in types for why in t.not_launchable_because),
-        *(f"{t.name} has a correction: {c.title}." for t in types for c in t.fixes),
-    ]
-    for remark in dict.fromkeys(remarks):
-        terminal.say(remark)
-
-
-def _differing_labels(types: list[InstanceType]) -> Iterator[list[str]]:
-    for key in sorted({key for member in types for key in member.karpenter.labels}):
-        values = [member.karpenter.labels.get(key, ("absent",)) for member in types]
-        if len(set(values)) > 1 and all(len(listed) == 1 for listed in values):
-            unknown = (key in member.unknown for member in types)
-            cells = (
-                "unknown" if u else listed[0] for listed, u in zip(values, unknown, strict=True)
-            )
-            yield [keys.short(key), *cells]
+def _hardware(member: InstanceType) -> None:
+    terminal.heading("Hardware")
+    for title, text in describe(member.hardware):
+        terminal.say(f"{title}: {text}", 2)
 
 
 def _price(member: InstanceType, catalog: Catalog) -> None:
     terminal.heading("Price")
     if price := member.price:
-        terminal.say(
-            f"on demand: {price.on_demand or 'unknown'}; spot: {price.spot or 'unknown'}", 2
-        )
-        terminal.say(price_basis(price), 2)
+        terminal.say(f"{price.currency} an hour in {price.region}", 2)
+        for title, value, basis in price_figures(price):
+            terminal.say(f"{title}: {value} ({basis})", 2)
+        for field in ("on_demand", "spot"):
+            if field not in price.basis:
+                terminal.say(f"{TITLES[field]}: unknown", 2)
     else:
-        terminal.say("unknown", 2)
+        terminal.say(f"unknown in {catalog.prices_of(member.cloud).region}", 2)
     if advice := catalog.price_advice(member.cloud):
         terminal.say(advice, 2)
+
+
+def _cheaper(others: list[Alternative], why_none: str) -> None:
+    terminal.heading("Cheaper, and at least as large")
+    if not others:
+        terminal.say(why_none or "No such type is known.", 2)
+        return
+    rows = (
+        (
+            other.type.name_in_a_ranking,
+            f"{other.type.hardware.speed:.2f}" if other.type.hardware.speed else "unknown",
+            f"{other.percent_of_price}%",
+            other.shortfall,
+        )
+        for other in others
+    )
+    terminal.table(("Type", "Speed", "Of its price", "Short by"), rows, right=(1, 2))
 
 
 def _introduce(member: InstanceType, catalog: Catalog) -> None:

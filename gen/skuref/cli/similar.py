@@ -7,7 +7,8 @@ import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, Command, catalog_options, format_option, load, verbose_option
+from skuref.cli.catalog_options import catalog_options, load
+from skuref.cli.options import FILE, Command, format_option, verbose_option
 from skuref.core.wording import count, some
 from skuref.export.tables import document
 from skuref.similarity.flavours import flavours

@@ -6,7 +6,8 @@ import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.options import FILE, Command, catalog_options
+from skuref.cli.catalog_options import given_options
+from skuref.cli.options import FILE, Command
 
 
 def _site_options(command: Command) -> Command:
@@ -16,7 +17,7 @@ def _site_options(command: Command) -> Command:
     command = click.option(
         "--manifests", multiple=True, type=FILE, help="NodePools and workloads that get pages."
     )(command)
-    return catalog_options(command)
+    return given_options(command)
 
 
 @click.command("build")
@@ -27,7 +28,11 @@ def _site_options(command: Command) -> Command:
 )
 @_site_options
 def build_command(
-    out: Path | None, inputs: Inputs, manifests: tuple[str, ...], baseline: str | None
+    out: Path | None,
+    inputs: Inputs,
+    no_project: bool,
+    manifests: tuple[str, ...],
+    baseline: str | None,
 ) -> None:
     """Build the site, strictly. If that fails, the previous site stays.
 
@@ -40,7 +45,7 @@ def build_command(
     """
     from skuref.cli.mkdocs_runner import Request, build
 
-    target = build(Request(inputs, manifests, baseline), out)
+    target = build(Request(inputs, manifests, baseline, no_project), out)
     terminal.tell(f"The site is in {target}.")
 
 
@@ -48,7 +53,11 @@ def build_command(
 @click.option("-a", "--dev-addr", metavar="HOST:PORT", help="By default 127.0.0.1:8000.")
 @_site_options
 def serve_command(
-    dev_addr: str | None, inputs: Inputs, manifests: tuple[str, ...], baseline: str | None
+    dev_addr: str | None,
+    inputs: Inputs,
+    no_project: bool,
+    manifests: tuple[str, ...],
+    baseline: str | None,
 ) -> None:
     """Serve the site, and reload it when a source, rule or template changes.
 
@@ -58,4 +67,4 @@ def serve_command(
     """
     from skuref.cli.mkdocs_runner import Request, serve
 
-    serve(Request(inputs, manifests, baseline), dev_addr)
+    serve(Request(inputs, manifests, baseline, no_project), dev_addr)

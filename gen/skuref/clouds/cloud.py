@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
 from skuref.clouds.snapshot import Entry, Snapshot
+from skuref.core.hardware import Hardware
 from skuref.core.instance_type import Offering
 from skuref.core.price import Price
+
+if TYPE_CHECKING:
+    from skuref.clouds.feed import Feeds
 
 
 class Facts(Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -25,6 +29,11 @@ class Facts(Struct, frozen=True, kw_only=True, cache_hash=True):
     current_generation: bool | None = None
     local_disk_gb: int | None = None
     disk_medium: str | None = None
+    threads_per_core: int | None = None
+    burstable: bool | None = None
+    disk_mbps: int | None = None
+    """What it can keep up to attached volumes."""
+    volumes: int | None = None
     offerings: tuple[Offering, ...] | None
     assumed: tuple[str, ...] = ()
 
@@ -58,7 +67,7 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     id: str
     title: str
     folder: Path
-    """May hold bundled.json.gz, prices.json.gz, rules.yaml and memory.json."""
+    """May hold bundled.json.gz, prices.json.gz, rules.yaml, memory.json and processors.json."""
     dump_command: str
     facts_type: type[F]
     type_name: re.Pattern[str]
@@ -69,6 +78,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The records in a body of the cloud's own JSON, or None if it is something else."""
     entry: Callable[[Any], Entry]
     facts: Callable[[Entry, Snapshot], F]
+    hardware: Callable[[F], Hardware] = lambda facts: Hardware()
+    """What the facts of this cloud say of the hardware, beyond those that every cloud has."""
     may_exist: Callable[[str, Collection[str]], bool] = lambda name, families: False
     """Whether a type or a family may be real although a catalog of these families lacks it."""
     memory_class: Callable[[F], str] | None = None
@@ -82,6 +93,10 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The prices in a body of the cloud's own JSON, or None if it is something else."""
     prices_in_lines: Callable[[str, Iterable[str]], Iterable[Price] | None] = lambda head, _: None
     """Likewise for a text that is too large to hold, of which `head` is the start."""
+    region_name: re.Pattern[str] | None = None
+    """What tells its regions from other clouds'."""
+    feeds: "Callable[[], Feeds] | None" = None
+    """A function, so that only `update` imports what it takes to download."""
     record_warning: Callable[[F], str | None] | None = None
     next_page_keys: tuple[str, ...] = ()
     """Where its APIs' answers say that another page follows."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from skuref.core.instance_type import Origin
+from skuref.core.origin import Origin
 from skuref.core.wording import count, some
 from skuref.documents.stored import open_stored, stored_text
 

@@ -7,6 +7,7 @@ from skuref.clouds.registry import CLOUDS
 from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.node_models.registry import default_model
+from skuref.sources.reading import is_built_in
 
 
 def in_region_of(cluster: Cluster, catalog: Catalog) -> Catalog:
@@ -27,6 +28,12 @@ def named_values(cluster: Cluster, cloud: str, key: str) -> list[str]:
     return [value for line in on_key if line.operator == "In" for value in line.values]
 
 
+def named_regions(cluster: Cluster, cloud: str) -> list[str]:
+    """A region for each time that the manifests name it, or one of its zones."""
+    of_zones = map(CLOUDS[cloud].region_of_zone, named_values(cluster, cloud, keys.ZONE))
+    return list(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones)))
+
+
 def listed_regions(catalog: Catalog, cloud: str) -> list[str]:
     """The regions of which a cloud's sources know the offerings."""
     sources = (source for source in catalog.sources if source.cloud == cloud)
@@ -34,9 +41,8 @@ def listed_regions(catalog: Catalog, cloud: str) -> list[str]:
 
 
 def _region(cluster: Cluster, catalog: Catalog, cloud: str) -> str:
-    of_zones = map(CLOUDS[cloud].region_of_zone, named_values(cluster, cloud, keys.ZONE))
-    named = Counter(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones)))
-    if named:
+    if named := Counter(named_regions(cluster, cloud)):
         return named.most_common(1)[0][0]
-    usual, listed = catalog.regions[cloud], listed_regions(catalog, cloud)
+    fetched = (s for s in catalog.sources if s.cloud == cloud and not is_built_in(s.name))
+    usual, listed = catalog.regions[cloud], [name for s in fetched for name in s.regions or ()]
     return listed[0] if listed and usual not in listed else usual

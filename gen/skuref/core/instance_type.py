@@ -3,13 +3,14 @@
 These structs are also the exported JSON, so a field may be added but never renamed or removed.
 """
 
-from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
 from skuref.core.frozen import FrozenDict
+from skuref.core.hardware import Hardware
 from skuref.core.quantity import ZERO, Quantity
+from skuref.core.type_price import TypePrice
 
 Labels: TypeAlias = dict[str, tuple[str, ...]]
 Resources: TypeAlias = dict[str, Quantity]
@@ -129,16 +130,6 @@ class Measurement(Struct, frozen=True):
     nodes: int = 1
 
 
-class TypePrice(Struct, frozen=True):
-    """A type's hourly prices in one region. `spot` is that of the cheapest zone."""
-
-    region: str
-    currency: str
-    on_demand: Decimal | None
-    spot: Decimal | None
-    date: str | None
-
-
 class InstanceType(Struct, frozen=True, kw_only=True):
     """One type in both views.
 
@@ -160,6 +151,7 @@ class InstanceType(Struct, frozen=True, kw_only=True):
     offerings: tuple[Offering, ...] | None = None
     current_generation: bool | None = None
     model: str = FIRST_MODEL
+    hardware: Hardware = Hardware()
     price: TypePrice | None = None
     """Filled in only for export, by `Catalog.priced`. Everything else asks the price book."""
 
@@ -173,56 +165,12 @@ class InstanceType(Struct, frozen=True, kw_only=True):
         return [correction for correction in self.corrections if correction.kind == "fix"]
 
     @property
+    def name_in_a_ranking(self) -> str:
+        """A burstable type is cheap because it cannot keep its vCPUs busy, so it is marked."""
+        return f"{self.name} (burstable)" if self.hardware.burstable else self.name
+
+    @property
     def size(self) -> tuple[int, int, str]:
         """A sort key that puts small types first, as Karpenter's page does."""
         resources = self.karpenter.capacity or self.karpenter.allocatable
         return resources.get("cpu", ZERO).milli, resources.get("memory", ZERO).milli, self.name
-
-
-class Origin(Struct, frozen=True, omit_defaults=True):
-    """Who reported the data. `api` data is the cloud's own answer, live or recorded."""
-
-    kind: Literal["api", "derived"]
-    name: str
-    url: str | None = None
-    licence: str | None = None
-    note: str | None = None
-
-
-class Source(Struct, frozen=True):
-    """One input to a catalog. A date or region list that the input does not state is null."""
-
-    name: str
-    cloud: str
-    origin: Origin
-    date: str | None = None
-    regions: tuple[str, ...] | None = None
-    failed_regions: tuple[str, ...] = ()
-    lacks: tuple[str, ...] = ()
-    types: int = 0
-
-    @property
-    def credit(self) -> str:
-        """Who made the data, under what licence, and when."""
-        licence = f", {self.origin.licence}" if self.origin.licence else ""
-        return f"{self.origin.name}{licence}, {self.date or 'undated'}"
-
-
-class PriceSource(Struct, frozen=True):
-    """The prices that one cloud's types were given. `date` is that of the oldest."""
-
-    cloud: str
-    origins: tuple[Origin, ...]
-    region: str
-    currency: str
-    date: str | None
-    priced: int
-    unpriced: int
-
-    def __str__(self) -> str:
-        names = " and ".join(origin.name for origin in self.origins)
-        missing = f" {self.unpriced:,} of {self.priced + self.unpriced:,} types have none."
-        return (
-            f"Prices are {self.currency} an hour in {self.region}, "
-            f"{f'of {self.date}' if self.date else 'undated'}, from {names}."
-        ) + (missing if self.unpriced else "")

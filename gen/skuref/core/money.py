@@ -2,8 +2,6 @@
 
 from decimal import Decimal
 
-from skuref.core.instance_type import TypePrice
-
 HOURS_A_MONTH = 730
 SHARE_PLACES = Decimal("0.000001")
 """What a part of a price is rounded to."""
@@ -17,8 +15,3 @@ def tidy(amount: Decimal) -> Decimal:
 def rounded(amount: Decimal, places: int) -> str:
     """The amount for people, with thousands marked."""
     return f"{amount:,.{places}f}"
-
-
-def price_basis(price: TypePrice) -> str:
-    """The currency, the region and the date of a price."""
-    return f"{price.currency} an hour in {price.region}, {price.date or 'undated'}"

@@ -1,4 +1,4 @@
-"""Prices as every source gives them: hourly, for Linux, before discounts."""
+"""Prices as every source gives them: hourly, and before any private discount."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -10,6 +10,10 @@ from msgspec import Meta, Struct
 from skuref.core.money import tidy
 
 CapacityType: TypeAlias = Literal["on-demand", "spot"]
+System: TypeAlias = Literal["linux", "windows"]
+Commitment: TypeAlias = Literal["1y", "3y"]
+COMMITMENTS: tuple[Commitment, ...] = ("1y", "3y")
+Date: TypeAlias = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
 _HIGHEST = 10**9
 _MOST_PLACES = 20
 
@@ -20,8 +24,51 @@ class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
     region: str | None = None
     zone: str | None = None
     capacity_type: CapacityType
+    os: System = "linux"
+    charge: Literal["1y", "3y", "fee"] | None = None
+    """In place of the list price: a savings plan's rate, or what a managed node costs on top."""
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")]
-    date: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
+    date: Date | None = None
+
+    @property
+    def kind(self) -> str:
+        """A key of KINDS."""
+        kind = self.charge or self.capacity_type
+        return kind if self.os == "linux" else f"{self.os} {kind}"
+
+
+class Kind(NamedTuple):
+    """One kind of price: its field in a type's `price`, and what people call it."""
+
+    field: str
+    title: str
+
+
+FEE = "fee"
+KINDS = {
+    "on-demand": Kind("on_demand", "on demand"),
+    "spot": Kind("spot", "spot"),
+    "1y": Kind("one_year", "1-year savings plan"),
+    "3y": Kind("three_years", "3-year savings plan"),
+    "windows on-demand": Kind("windows_on_demand", "Windows on demand"),
+    "windows spot": Kind("windows_spot", "Windows spot"),
+    FEE: Kind("fee", "management fee"),
+}
+INTERRUPTIONS = {
+    "linux": Kind("interruption", "spot interruptions"),
+    "windows": Kind("windows_interruption", "Windows spot interruptions"),
+}
+TITLES = dict([*KINDS.values(), *INTERRUPTIONS.values()])
+"""By the field in a type's `price`."""
+
+
+class Interruptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What share of each type's spot machines the cloud took back in a month, such as `<5%`."""
+
+    region: str
+    os: System = "linux"
+    date: Date | None = None
+    monthly: dict[str, str]
 
 
 class Price(NamedTuple):

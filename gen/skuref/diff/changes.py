@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from skuref.core import keys
 from skuref.core.instance_type import VIEWS, Feature, InstanceType, Offering, View, ViewName
+from skuref.core.price import KINDS
 from skuref.core.quantity import ZERO
 from skuref.diff.scope import (
     compared_clouds,
@@ -156,7 +157,7 @@ def _changes(
     yield from _launch_change(old, new)
     yield from _offering_changes(old, new, unseen)
     if compares_prices:
-        for key in ("on_demand", "spot"):
+        for key, _ in KINDS.values():
             if (was := getattr(old.price, key, None)) != (now := getattr(new.price, key, None)):
                 yield Change(old.name, "karpenter", "price", key, was, now)
     before, after = ({c.rule: c.kind for c in member.corrections} for member in (old, new))

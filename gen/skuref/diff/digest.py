@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from skuref.core import keys
 from skuref.core.instance_type import InstanceType
+from skuref.core.price import FEE, TITLES
 from skuref.core.quantity import ZERO, Quantity, readable
 from skuref.core.wording import count, some
 from skuref.diff.changes import Change, Diff
@@ -95,7 +96,8 @@ def _offering(change: Change) -> str:
 
 def _subject(change: Change) -> str:
     if change.section == "price":
-        return f"{change.key.replace('_', '-')} price"
+        title = TITLES[change.key].replace("on demand", "on-demand")
+        return title if change.key == FEE else f"{title} price"
     if change.section == "labels":
         return change.key if change.new is None else keys.short(change.key)
     return change.key if change.section == "overhead" else f"{change.section} {change.key}"

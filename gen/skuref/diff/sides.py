@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skuref.catalog import Catalog, Inputs, assemble
+from skuref.clouds.price_file import is_price_file
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.errors import InputError
@@ -15,9 +16,8 @@ from skuref.documents import Document, git
 from skuref.documents.files import read_stream
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
-from skuref.node_models.registry import MODELS, serves_any
+from skuref.node_models.registry import MODELS
 from skuref.prices import reading as price_reading
-from skuref.prices.price_file import is_price_file
 from skuref.sources import karpenter_page, reading
 from skuref.sources.reading import CloudSource, PublishedPage
 
@@ -39,21 +39,15 @@ def side_of(catalog: Catalog) -> Side:
     return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
-def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> Side:
-    """A source is computed with `inputs`, whose own sources add to it.
+def read_side(spec: str, inputs: Inputs) -> Side:
+    """A source is computed with `inputs`, whose own sources add to it."""
 
-    A model for a cloud that the source lacks is an error, unless it is to be skipped.
-    """
+    def computed(*last: CloudSource | PublishedPage) -> Side:
+        earlier = reading.read_sources(inputs.sources, inputs.data_folder)
+        return side_of(assemble([*earlier, *last], inputs))
 
-    def computed(last: CloudSource | PublishedPage) -> Side:
-        sources = [*map(reading.read_source, inputs.sources), last]
-        clouds = {source.snapshot.cloud for source in sources if isinstance(source, CloudSource)}
-        serving = [name for name in inputs.models if serves_any(name, clouds)]
-        side_inputs = inputs._replace(models=serving) if skip_other_models else inputs
-        return side_of(assemble(sources, side_inputs))
-
-    if spec.startswith(reading.BUNDLED):
-        return computed(reading.read_source(spec))
+    if reading.is_built_in(spec):
+        return computed(*reading.read_sources([spec], inputs.data_folder))
     document = _open(spec)
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
@@ -64,9 +58,19 @@ def read_side(spec: str, inputs: Inputs, *, skip_other_models: bool = False) -> 
     body, file = document.json(), document.name
     del document, fields
     if is_price_file(body):
-        sources = map(reading.read_source, inputs.sources or reading.bundled_sources())
+        paths = inputs.sources or reading.default_sources()
+        sources = reading.read_sources(paths, inputs.data_folder)
         return side_of(assemble(sources, inputs, [price_reading.from_json(body, file)]))
     return computed(reading.from_json(body, file))
+
+
+def for_any_side(inputs: Inputs) -> Inputs:
+    """A project's inputs as they apply to a side, which stands in for the project's own types.
+
+    Karpenter's pages stay, since they add figures to both sides alike.
+    """
+    pages = [source for source in inputs.sources if source.lower().endswith(".md")]
+    return inputs._replace(sources=pages, models_are_the_projects=True)
 
 
 def _open(spec: str) -> Document:

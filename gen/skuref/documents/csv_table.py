@@ -45,8 +45,9 @@ class CsvTable:
     def _cells(self, row: list[str]) -> dict[str, str]:
         if any(map(str.strip, row[len(self.header) :])):
             raise ValueError("the row has more cells than the header. Quote any that hold commas.")
-        if headings(row, self._columns) == self.header:  # two files, one after the other
-            return {}
+        starts_as_header = bool(row) and _squeezed(row[0]) == _squeezed(self.header[0])
+        if starts_as_header and headings(row, self._columns) == self.header:
+            return {}  # two files, one after the other
         cells = zip(self.header, map(str.strip, row), strict=False)
         return {name: cell for name, cell in cells if cell.lower() not in _BLANKS}
 
@@ -57,6 +58,6 @@ def headings(cells: list[str], columns: Sequence[str]) -> list[str]:
     return [names.get(name, name) for name in map(_squeezed, cells)]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def _squeezed(heading: str) -> str:
     return re.sub(r"[^a-z0-9]", "", heading.lower())

@@ -13,10 +13,14 @@ T = TypeVar("T")
 _LINE_WIDTH = 160
 
 
+class NewerFormatError(InputError):
+    """A later release wrote the file."""
+
+
 def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) -> T:
     """`newest` is the latest format of its kind that this release knows."""
     if isinstance(version := body.get("schema"), int) and version > newest:
-        raise InputError(
+        raise NewerFormatError(
             f"format {version} is newer than this release reads. Upgrade skuref.", file
         )
     try:

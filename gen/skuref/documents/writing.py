@@ -48,7 +48,7 @@ def refuse_overwriting(output: Path, inputs: Iterable[str], suffixes: tuple[str,
 def drafts_in(folder: Path) -> Iterator[Path]:
     """A hidden folder to write in, for one process at a time. Those of killed ones are removed."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _locked(folder) as is_alone:
+    with locked(folder) as is_alone:
         for left in folder.glob(f"{_DRAFT}*") if is_alone else ():
             shutil.rmtree(left, ignore_errors=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=_DRAFT) as drafts:
@@ -56,7 +56,7 @@ def drafts_in(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[bool]:
+def locked(folder: Path) -> Iterator[bool]:
     """The lock is on the folder itself, so it leaves no file. Not every system can take one."""
     if sys.platform == "win32":
         yield False

@@ -10,6 +10,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.requirements import Requirement, as_integer
 from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import label_keys
+from skuref.prices.reading import NO_PRICES
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.type_index import TypeIndex
 from skuref.sources.reading import BUNDLED, bundled_sources
@@ -54,7 +55,7 @@ def _bundled_values(model: AnyModel) -> Mapping[str, frozenset[str]]:
     if source not in bundled_sources():
         return FrozenDict()
     values: dict[str, set[str]] = defaultdict(set)
-    for member in Inputs([source], models=[model.name]).load().types:
+    for member in Inputs([source], models=[model.name], prices=[NO_PRICES]).load().types:
         values["family"].add(member.family)
         for key, label_values in member.karpenter.labels.items():
             values[key].update(label_values)
@@ -69,4 +70,7 @@ def gaps(types: PoolTypes, lines: Iterable[Requirement] = ()) -> list[str]:
 def how_to_fetch(index: TypeIndex) -> str:
     """The sentence that closes a finding about a gap."""
     cloud = index.cloud.id
-    return f"Run `skuref fetch {cloud} --region REGION -o {cloud}.json`, and pass it with --source."
+    return (
+        f"Run `skuref update`, or `skuref fetch {cloud} --region REGION -o {cloud}.json` and pass "
+        "it with --source."
+    )

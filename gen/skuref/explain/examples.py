@@ -8,9 +8,9 @@ from itertools import islice
 from msgspec import Struct
 
 from skuref.core import keys
-from skuref.core.instance_type import TypePrice
 from skuref.core.money import SHARE_PLACES, tidy
-from skuref.prices.price_book import RegionPrices
+from skuref.core.type_price import TypePrice
+from skuref.prices.region_prices import RegionPrices
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.type_index import TypeIndex
@@ -25,6 +25,7 @@ class ReplicaCost(Struct, frozen=True):
     replicas: int
     hourly_per_replica: Decimal
     price: TypePrice
+    burstable: bool | None
 
 
 def smallest_types(
@@ -48,10 +49,11 @@ def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> l
             price = prices.price(index.types[position].name)
             if fit.replicas and price and price.on_demand:
                 costs.append((price.on_demand / fit.replicas, position, fit.replicas, price))
-    return [
-        ReplicaCost(index.types[position].name, replicas, tidy(cost.quantize(SHARE_PLACES)), price)
-        for cost, position, replicas, price in heapq.nsmallest(most, costs)
-    ]
+    cheapest = []
+    for cost, position, replicas, price in heapq.nsmallest(most, costs):
+        member, each = index.types[position], tidy(cost.quantize(SHARE_PLACES))
+        cheapest.append(ReplicaCost(member.name, replicas, each, price, member.hardware.burstable))
+    return cheapest
 
 
 @lru_cache(maxsize=64)

@@ -120,7 +120,7 @@ def _unknown_values(line: Requirement, index: TypeIndex, missing: list[str]) -> 
     if uncovered := [value for value in strangers if index.uncovered(line.key, value)]:
         message = (
             f"No source covers {some(uncovered)}, so types are undecided. Add one with `skuref "
-            "fetch`."
+            "update --region` or `skuref fetch`."
         )
         yield codes.PLACE_UNKNOWN.at(line.at, message)
     elif strangers and (line.key == keys.CAPACITY_TYPE or not index.unknown(line.key)):

@@ -93,8 +93,8 @@ def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]
     ]:
         message = (
             f"{count(len(undecided), 'type')} of pool {pool.name} cannot be decided, since the "
-            f"sources do not settle {some(map(keys.short, unknown))}. Use a snapshot from `skuref "
-            "fetch`."
+            f"sources do not settle {some(map(keys.short, unknown))}. Run `skuref update` or, "
+            "if that is not enough, use a snapshot from `skuref fetch`."
         )
         yield codes.UNDECIDED.at(pool.at, message)
 

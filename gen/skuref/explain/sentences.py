@@ -103,7 +103,8 @@ def on_type(placement: Placement, name: str, cpu_at_target: float | None) -> str
 def cost(replica_cost: ReplicaCost) -> str:
     """What a replica costs on one type."""
     each = rounded(replica_cost.hourly_per_replica, 4)
-    return f"{replica_cost.type}: {replica_cost.replicas} a node, {each} a replica"
+    mark = " (burstable)" if replica_cost.burstable else ""
+    return f"{replica_cost.type}{mark}: {replica_cost.replicas} a node, {each} a replica"
 
 
 def skipped(cluster: Cluster) -> str:

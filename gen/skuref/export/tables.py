@@ -11,16 +11,11 @@ from msgspec.structs import replace
 from skuref.catalog import Catalog
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
-from skuref.core.instance_type import (
-    VIEWS,
-    InstanceType,
-    Offering,
-    PriceSource,
-    Source,
-    TypePrice,
-    View,
-)
+from skuref.core.hardware import Hardware
+from skuref.core.instance_type import VIEWS, InstanceType, Offering, View
+from skuref.core.origin import Source
 from skuref.core.quantity import Quantity
+from skuref.core.type_price import PriceSource, TypePrice
 from skuref.core.version import VERSION
 from skuref.documents.csv_text import csv_text
 from skuref.documents.stored import open_field, open_stored
@@ -162,15 +157,21 @@ def to_csv(types: Sequence[InstanceType]) -> bytes:
             *_summary(instance_type),
             *uncorrected,
             *corrected,
-            *_model_and_price(instance_type),
+            instance_type.model,
+            *_fields(instance_type.price, _PRICE),
+            *_fields(instance_type.hardware, _HARDWARE),
         ]
 
     header = [*_SUMMARY, *(f"{view}.{section}.{key}" for view in VIEWS for section, key in order)]
-    header += ("model", *(f"price.{name}" for name in TypePrice.__struct_fields__))
+    header += ("model", *(f"price.{name}" for name in _PRICE))
+    header += (f"hardware.{name}" for name in _HARDWARE)
     return csv_text(chain([header], map(row, types))).encode()
 
 
 _SECTIONS = ("allocatable", "capacity", "kube_reserved", "system_reserved", "eviction", "labels")
+_PRICE = tuple(name for name in TypePrice.__struct_fields__ if name != "basis")
+_HARDWARE = Hardware.__struct_fields__
+
 _SUMMARY = (
     *("cloud", "name", "family", "launchable", "not_launchable_because", "corrections", "assumed"),
     *("real_memory.capacity", "real_memory.allocatable", "real_memory.basis"),
@@ -197,7 +198,13 @@ def _summary(instance_type: InstanceType) -> list[str]:
     ]
 
 
-def _model_and_price(instance_type: InstanceType) -> list[str]:
-    price = instance_type.price
-    cells = (getattr(price, name, None) for name in TypePrice.__struct_fields__)
-    return [instance_type.model, *("unknown" if cell is None else str(cell) for cell in cells)]
+def _fields(part: Struct | None, names: Sequence[str]) -> list[str]:
+    return [_cell(getattr(part, name, None)) for name in names]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return " ".join(value)
+    return "unknown" if value is None else str(value)

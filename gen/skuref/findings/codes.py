@@ -530,7 +530,7 @@ UNDECIDED = _code(
     "undecided",
     "note",
     "The sources do not settle a requirement.",
-    "Use a snapshot from `skuref fetch`.",
+    "Run `skuref update`, or use a snapshot from `skuref fetch`.",
     example(
         pool(
             requirement(f"{AZURE}sku-storage-ephemeralos-maxsize", "Gt", "100"), kind="AKSNodeClass"
@@ -541,14 +541,14 @@ PLACE_UNKNOWN = _code(
     "place-unknown",
     "note",
     "No source covers the zone or the region.",
-    "Fetch it.",
+    "Update or fetch that region.",
     example(pool(requirement("topology.kubernetes.io/zone", "In", "xx-north-1a"))),
 )
 NOT_IN_CATALOG = _code(
     "not-in-catalog",
     "note",
     "A type or a value may be real, and the sources lack it.",
-    "Fetch a snapshot that has it.",
+    "Run `skuref update`, or fetch a snapshot that has it.",
     example(pool(requirement(f"{AWS}instance-family", "In", "g4ad"))),
 )
 NO_SOURCE = _code(
@@ -599,7 +599,7 @@ UNPRICED = _code(
     "unpriced",
     "note",
     "Some types or offerings have no price.",
-    "Fetch prices, or pass your own with --prices.",
+    "Run `skuref update`, or pass your own with --prices.",
     example(
         pool(named("m6i.large"), requirement("karpenter.sh/capacity-type", "In", "spot")),
         workload({"cpu": "1"}),

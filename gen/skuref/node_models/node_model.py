@@ -64,6 +64,8 @@ class NodeModel(ABC, Generic[F, C]):
 
     settings = ModelSettings()
     release = Release()
+    has_fee = False
+    """Whether the cloud charges for its nodes on top of their machines."""
     scheduler = Scheduler()
     node_classes: NodeClasses[F, C] | None = None
     """None if its nodes do not come from NodePools."""

@@ -77,7 +77,7 @@ def _kind_of(node: Node, catalog: Catalog) -> _Kind:
     cloud = facts.cloud.id
     told, configurations = model_of_node(cloud, node), catalog.all_configurations[cloud]
     usual = next((c for c in configurations if told and type(c.model) is type(told)), None)
-    if told and not any(model.cloud.id == cloud for model in catalog.asked_models):
+    if told and not any(model.cloud.id == cloud for model in catalog.forced_models):
         usual = usual or catalog.configure(told)
     usual = usual or configurations[0]
     config = usual.model.real_nodes.configure(usual, node)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.money import rounded
+from skuref.core.price import KINDS, Commitment
 from skuref.core.quantity import ZERO
 from skuref.core.wording import count, some
 from skuref.explain.autoscaling import read_target, with_workloads
@@ -46,7 +47,9 @@ def why_pending(workload: Workload, pending: Pending, schedule: Schedule) -> str
     return f"{text} {_LATER}" if spans_nodes and refusal.reason == "topology" else text
 
 
-def assumptions(result: Simulation, types: RegionalTypes) -> Iterator[Finding]:
+def assumptions(
+    result: Simulation, types: RegionalTypes, commitment: Commitment | None
+) -> Iterator[Finding]:
     """What the plan rests on that the inputs do not state."""
     schedule = result.schedule
     for unevaluated in schedule.resolution.unevaluated:
@@ -58,6 +61,8 @@ def assumptions(result: Simulation, types: RegionalTypes) -> Iterator[Finding]:
             for text in _of_pool(template):
                 yield codes.PLAN_ASSUMES.at(template.pool.at, text)
             if text := _unpriced(template, its_nodes, types.catalog):
+                yield codes.UNPRICED.at(template.pool.at, text)
+            if commitment and (text := _uncommitted(its_nodes, types.catalog, commitment)):
                 yield codes.UNPRICED.at(template.pool.at, text)
     for cloud, pool in {t.types.cloud: t.pool for t in reversed(used) if t.pool}.items():
         for text in _of_cloud(cloud, result, types):
@@ -80,7 +85,7 @@ def _of_cloud(cloud: str, result: Simulation, types: RegionalTypes) -> Iterator[
     if prices.source and prices.region != region:
         yield (
             f"The nodes are in {region}, which has no prices, so these are of {prices.region}. "
-            "Pass that region's with --prices."
+            f"Run {types.catalog.prices.remedy(cloud, region)}."
         )
     keys_used = {c.key for w in result.schedule.cluster.workloads for c in w.constraints}
     if keys_used - {keys.HOSTNAME}:
@@ -95,8 +100,8 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
     if not any(node.launch.rank is not None for node in nodes):
         return (
             f"No type for the nodes of pool {name} has a price, so the plan cannot rank them, and "
-            f"shows the smallest that fits. {catalog.price_advice(index.cloud.id)}"
-        ).strip()
+            "shows the smallest that fits."
+        )
     sentences = []
     prices = catalog.prices_of(index.cloud.id)
     if lacking := selected - index.where(lambda member: prices.price(member.name)):
@@ -105,7 +110,8 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
             f"({some(index.names(lacking))}), and are used only where no other will do."
         )
     allows_spot = keys.SPOT in template.types.requirements.get(keys.CAPACITY_TYPE, (keys.SPOT,))
-    if ceiling := sum(n.launch.rank or 0 for n in nodes if n.launch.hourly is None):
+    on_spot = (node.launch for node in nodes if node.launch.capacity_type == keys.SPOT)
+    if ceiling := sum(launch.rank or 0 for launch in on_spot if launch.hourly is None):
         sentences.append(
             f"The spot nodes of pool {name} have no price. On demand they would cost "
             f"{rounded(Decimal(ceiling), 4)} an hour."
@@ -117,6 +123,25 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
             f"Pool {name} allows spot, for which there are no prices, so it is planned on demand."
         )
     return " ".join(sentences)
+
+
+def _uncommitted(nodes: list[PlannedNode], catalog: Catalog, commitment: Commitment) -> str:
+    """What to say of the nodes whose type has a price on demand, and no savings plan's rate."""
+    lacking = [
+        node
+        for node in nodes
+        if node.launch.capacity_type == keys.ON_DEMAND
+        if node.launch.hourly is None and node.launch.rank is not None
+    ]
+    if not lacking:
+        return ""
+    cloud, names = lacking[0].type.cloud, sorted({node.type.name for node in lacking})
+    on_demand = sum((node.launch.rank or Decimal(0) for node in lacking), Decimal(0))
+    remedy = catalog.prices.remedy(cloud, catalog.prices_of(cloud).region, "--savings-plans")
+    return (
+        f"No rate of a {KINDS[commitment].title} is known for {some(names)}. On demand, those "
+        f"nodes would cost {rounded(on_demand, 4)} an hour. Run {remedy}."
+    )
 
 
 def autoscaler_findings(result: Simulation) -> Iterator[Finding]:

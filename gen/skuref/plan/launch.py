@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from skuref.core import keys
 from skuref.core.money import tidy
+from skuref.core.price import Commitment
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
-from skuref.prices.price_book import Rates, RegionPrices
+from skuref.prices.region_prices import Rates, RegionPrices
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.node_claim import NodeClaim
 from skuref.scheduling.overlays import Reach
@@ -55,9 +56,12 @@ class _Market(NamedTuple):
 class Launcher:
     """Holds the prices of each pool's offerings, after its overlays."""
 
-    def __init__(self, prices_of: Callable[[str], RegionPrices]) -> None:
+    def __init__(
+        self, prices_of: Callable[[str], RegionPrices], commitment: Commitment | None = None
+    ) -> None:
         """`prices_of` gives a cloud's prices in the region of the plan."""
         self._prices_of = prices_of
+        self.commitment = commitment
         self._markets = cache(self._find_markets)
 
     def preferred(self, claim: NodeClaim) -> Iterator[TypeSet]:
@@ -71,6 +75,15 @@ class Launcher:
                 yield types
 
     def launch(self, claim: NodeClaim) -> Launch:
+        """Karpenter knows nothing of a savings plan, which changes the cost and not the choice."""
+        chosen, index = self._choose(claim), claim.template.index
+        if self.commitment is None or chosen.capacity_type != keys.ON_DEMAND:
+            return chosen
+        prices = self._prices_of(index.cloud.id)
+        rate = prices.lowest(index.types[chosen.position].name, self.commitment)
+        return chosen._replace(hourly=rate.hourly if rate else None)
+
+    def _choose(self, claim: NodeClaim) -> Launch:
         """The cheapest offering that the provider would ask for."""
         template, markets = claim.template, self._allowed(claim)
         types = claim.types.sure or claim.types.possible

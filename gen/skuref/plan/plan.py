@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from skuref.catalog import Catalog
 from skuref.cluster.cluster import Cluster
 from skuref.core.errors import InputError
-from skuref.core.instance_type import PriceSource
+from skuref.core.price import Commitment
+from skuref.core.type_price import PriceSource
 from skuref.explain.acceptance import accept
 from skuref.explain.explanation import unreadable_files
 from skuref.explain.validation import validate
@@ -56,6 +57,8 @@ class Plan(NamedTuple):
     prices: list[PriceSource]
     findings: list[Finding]
     launcher: Launcher
+    advice: list[str]
+    """How to get better prices, for each cloud that calls for it."""
 
     @property
     def currency(self) -> str | None:
@@ -73,20 +76,24 @@ def has_node_pools(cluster: Cluster) -> bool:
 
 
 def make_plan(
-    cluster: Cluster, catalog: Catalog, level: ReplicaLevel = "current", cloud: str | None = None
+    cluster: Cluster,
+    catalog: Catalog,
+    level: ReplicaLevel = "current",
+    cloud: str | None = None,
+    commitment: Commitment | None = None,
 ) -> Plan:
     """Plan a cluster that has NodePools. Raises InputError if none of them can be evaluated."""
     types = RegionalTypes(catalog, cluster, cloud)
     catalog = types.catalog
     resolution = resolve(cluster, types)
     _refuse_unplannable(resolution)
-    schedule, launcher = Schedule(resolution), Launcher(catalog.prices_of)
+    schedule, launcher = Schedule(resolution), Launcher(catalog.prices_of, commitment)
     replicas, findings = replicas_at(level, schedule)
     result = simulate(schedule, replicas, launcher)
     findings += (finding for finding in validate(resolution).findings if finding.level == "error")
     findings += (
         *unreadable_files(cluster),
-        *assumptions(result, types),
+        *assumptions(result, types, commitment),
         *autoscaler_findings(result),
     )
     # Only `explain`, which makes every finding, can tell that an acceptance matches none.
@@ -104,6 +111,7 @@ def make_plan(
         [source for source in catalog.price_sources if source.cloud in clouds],
         in_order(replace(finding, fix=None) for finding in standing),
         launcher,
+        list(filter(None, map(catalog.price_advice, sorted(clouds)))),
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from skuref.core.money import HOURS_A_MONTH, rounded, tidy
+from skuref.core.price import KINDS
 from skuref.core.wording import count, some
 from skuref.documents import markdown
 from skuref.export.tables import document
@@ -47,6 +48,7 @@ def as_json(plan: Plan, savings: Sequence[Saving]) -> bytes:
         currency=plan.currency,
         prices=plan.prices,
         replicas=plan.level,
+        commitment=plan.launcher.commitment,
         nodes=[
             {
                 "pool": node.pool,
@@ -101,6 +103,8 @@ def headline(plan: Plan, nodes: Sequence[PlannedNode] | None = None) -> str:
     unpriced = sum(node.launch.hourly is None for node in nodes)
     if unpriced < len(nodes):
         text += f": {cost(hourly_of(nodes), plan.currency)}"
+        if commitment := plan.launcher.commitment:
+            text += f", under a {KINDS[commitment].title}"
         text += f", and {count(unpriced, 'node')} with no price" if unpriced else ""
     elif nodes:
         text += ", at an unknown cost"
@@ -117,7 +121,9 @@ def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
         pods, hourly = pods_on(of_kind), hourly_if_known(of_kind)
         listed = some((f"{names[workload]} ({n})" for workload, n in pods.most_common()), 3)
         price = "unknown" if hourly is None else rounded(hourly, 4)
-        rows.append((str(len(of_kind)), kind[1], kind[2], kind[0], price, listed))
+        pool, _, capacity_type = kind
+        name = of_kind[0].type.name_in_a_ranking
+        rows.append((str(len(of_kind)), name, capacity_type, pool, price, listed))
     return Table("Nodes", ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods"), rows, (0, 4))
 
 
@@ -160,6 +166,7 @@ def basis(plan: Plan) -> list[str]:
     return [
         f"Computed for {', '.join(models)}, with the {plan.level} replicas.",
         *map(str, plan.prices),
+        *plan.advice,
         f"Left out: {'; '.join(LEFT_OUT)}.",
     ]
 

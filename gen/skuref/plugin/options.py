@@ -48,6 +48,7 @@ class Options(Config):  # type: ignore[no-untyped-call]
     settings = config_options.Optional(config_options.Type(dict))
     manifests = _Paths()
     baseline = config_options.Optional(config_options.Type(str))
+    data_dir = config_options.Optional(config_options.Type(str))
     path = _Folder()
 
 

@@ -28,6 +28,7 @@ from skuref.documents import write_atomically
 from skuref.plugin.options import Options, log, with_overrides
 from skuref.plugin.serving import InputWatcher
 from skuref.project.keys import ProjectKeys
+from skuref.project.project import Project
 from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index, stylesheet
 from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
@@ -110,7 +111,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._site.show_problem(error.message)
 
     def _read(self, config: MkDocsConfig) -> Site:
-        project = self._keys.project()
+        project = Project.of(self._keys)
         catalog = project.catalog
         for warning in folded(
             (*self._keys.unmatched(), *catalog.warnings, *unused_settings(catalog))

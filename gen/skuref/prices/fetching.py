@@ -1,16 +1,18 @@
 """Fetching many regions' prices into one file, and refusing an answer that has lost prices."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from skuref.clouds import price_file
+from skuref.clouds.price_file import PriceFile, tables_of
 from skuref.core.errors import FetchError
-from skuref.core.instance_type import Origin
+from skuref.core.origin import Origin
 from skuref.core.price import Price
+from skuref.core.wording import some
 from skuref.documents import write_atomically
 from skuref.documents.stored import stored_text
-from skuref.prices import price_file
-from skuref.prices.price_file import PriceFile, tables_of
 from skuref.sources.fetching import Answers, Outcome, earlier_content, refuse_loss
 
 
@@ -32,16 +34,18 @@ def earlier_prices(path: Path) -> PriceFile | None:
     return earlier_content(path, price_file.FORMAT, price_file.decode)
 
 
-def save(taken: PriceFile, path: Path, earlier: PriceFile | None) -> None:
-    """Write the file, unless a region has lost too many of its `earlier` prices."""
-    now = _priced(taken)
-    for region, before in _priced(earlier).items() if earlier else ():
-        refuse_loss(path, before, now.get(region, set()), f"prices in {region or 'any region'}")
-    write_atomically(path, stored_text(taken))
+def save(taken: PriceFile, path: Path, earlier: PriceFile | None, force: bool = False) -> list[str]:
+    """Write the file, unless a region has lost too many of its `earlier` prices. Gives warnings.
 
-
-def _priced(content: PriceFile) -> dict[str | None, set[str]]:
-    by_region: dict[str | None, set[str]] = defaultdict(set)
-    for table in content.tables:
-        by_region[table.region].update(f"{name} {table.capacity_type}" for name in table.hourly)
-    return by_region
+    A region that failed keeps its earlier prices, with their date.
+    """
+    kept = [t for t in earlier.tables if t.region in taken.failed_regions] if earlier else []
+    kept_regions = sorted({table.region or "" for table in kept})
+    missing = tuple(region for region in taken.failed_regions if region not in kept_regions)
+    whole = replace(taken, tables=(*taken.tables, *kept), failed_regions=missing)
+    if earlier and not force:
+        now = whole.figures()
+        for region, before in earlier.figures().items():
+            refuse_loss(path, before, now.get(region, set()), f"prices in {region or 'any region'}")
+    write_atomically(path, stored_text(whole))
+    return [f"The earlier prices of {some(kept_regions)} were kept."] if kept else []

@@ -1,131 +1,36 @@
 """Every price that was given, looked up by cloud, region, type and terms."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from decimal import Decimal
-from functools import cache, cached_property
-from typing import NamedTuple, TypeAlias
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, timedelta
+from functools import cache
+from typing import TypeAlias
 
 from skuref.clouds.registry import CLOUDS
-from skuref.core import keys
 from skuref.core.errors import InputError
-from skuref.core.instance_type import PriceSource, TypePrice
-from skuref.core.money import tidy
 from skuref.core.wording import some
-from skuref.prices.price_file import PriceTable
 from skuref.prices.reading import GivenPrices
+from skuref.prices.region_prices import RegionPrices
+from skuref.prices.updated import UpdatedPrices
+from skuref.sources.data_folder import UPDATED
 
+STALE_DAYS = 30
 
-class Rate(NamedTuple):
-    """One price of a type, and the input that gave it."""
-
-    hourly: Decimal
-    table: PriceTable
-    given: GivenPrices
-
-
-Rates: TypeAlias = Mapping[tuple[str, str | None], Rate]
-"""By capacity type and zone. The zone None stands for the whole region."""
-
-
-class RegionPrices:
-    """One cloud's prices in one region.
-
-    A later input wins, and within one input a newer price, or one that names the region.
-    """
-
-    def __init__(
-        self, cloud: str, region: str, types: Collection[str], inputs: Sequence[GivenPrices]
-    ) -> None:
-        """`types` has the names of the cloud's types, in lower case."""
-        self.cloud = cloud
-        self.region = region
-        self._types = types
-        self._rates: dict[str, dict[tuple[str, str | None], Rate]] = defaultdict(dict)
-        self.used_files: set[str] = set()
-        self.price = cache(self._price)
-        for given in inputs:
-            self._add(given)
-
-    def rates(self, name: str) -> Rates:
-        """All of one type's prices."""
-        return self._rates.get(name.lower(), {})
-
-    @cached_property
-    def currencies(self) -> dict[str, str]:
-        """Each currency among the prices, with a file that has it."""
-        return {rate.table.currency: rate.given.file for rate in self._every_rate()}
-
-    @cached_property
-    def source(self) -> PriceSource | None:
-        """What the prices rest on, or None if there are none."""
-        rates = self._every_rate()
-        if not rates:
-            return None
-        return PriceSource(
-            cloud=self.cloud,
-            origins=tuple(dict.fromkeys(rate.given.content.origin for rate in rates)),
-            region=self.region,
-            currency=rates[0].table.currency,
-            date=_oldest(rates),
-            priced=len(self._rates),
-            unpriced=len(self._types) - len(self._rates),
-        )
-
-    def _every_rate(self) -> list[Rate]:
-        return [rate for rates in self._rates.values() for rate in rates.values()]
-
-    def _price(self, name: str) -> TypePrice | None:
-        """A type's lowest price of each capacity type."""
-        if not self.rates(name):
-            return None
-        on_demand, spot = self.lowest(name, keys.ON_DEMAND), self.lowest(name, keys.SPOT)
-        used = [rate for rate in (on_demand, spot) if rate]
-        return TypePrice(
-            region=self.region,
-            currency=used[0].table.currency,
-            on_demand=on_demand.hourly if on_demand else None,
-            spot=spot.hourly if spot else None,
-            date=_oldest(used),
-        )
-
-    def lowest(self, name: str, capacity_type: str) -> Rate | None:
-        """A type's price of one capacity type, in the zone where that is lowest."""
-        lowest = None
-        for (kind, _), rate in self.rates(name).items():
-            if kind == capacity_type and (lowest is None or rate.hourly < lowest.hourly):
-                lowest = rate
-        return lowest
-
-    def _add(self, given: GivenPrices) -> None:
-        tables = [table for table in given.content.tables if table.region in (None, self.region)]
-        for table in sorted(tables, key=lambda table: (bool(table.region), table.date or "")):
-            for name, hourly in table.hourly.items():
-                if hourly and name.lower() in self._types:
-                    self._set(name.lower(), Rate(tidy(hourly), table, given))
-                    self.used_files.add(given.file)
-
-    def _set(self, name: str, rate: Rate) -> None:
-        rates, kind = self._rates[name], rate.table.capacity_type
-        if rate.table.zone is None:  # It replaces what earlier inputs say of single zones.
-            for key, earlier in list(rates.items()):
-                if key[0] == kind and earlier.given is not rate.given:
-                    del rates[key]
-        rates[kind, rate.table.zone] = rate
+PriceInput: TypeAlias = GivenPrices | UpdatedPrices
 
 
 class PriceBook:
     """The prices of every region. Those of one region are sorted out when it is first asked for."""
 
-    def __init__(self, inputs: Sequence[GivenPrices], types: Mapping[str, Collection[str]]) -> None:
+    def __init__(self, inputs: Sequence[PriceInput], types: Mapping[str, Collection[str]]) -> None:
         """`types` has the names of each cloud's types, in lower case."""
-        self.inputs = inputs
+        self._inputs = inputs
         self._types = types
         self.in_region = cache(self._in_region)
 
     def regions(self, cloud: str) -> list[str]:
         """The regions that the inputs name for a cloud's types."""
-        return regions_with_prices(self.inputs, self._types.get(cloud, ()))
+        types = self._types.get(cloud, ())
+        return sorted({region for given in self._inputs for region in given.regions(cloud, types)})
 
     def check(self, regions: Mapping[str, str]) -> list[str]:
         """Warnings on the prices of each cloud's region. Raises InputError if currencies differ."""
@@ -138,11 +43,11 @@ class PriceBook:
                 f"{currency} ({file})" for currency, file in sorted(files.items())
             )
             raise InputError(f"The prices are in {listed}. Give prices in one currency.")
-        warnings = [warning for given in self.inputs for warning in given.warnings]
-        for given in self.inputs:
-            if not given.is_bundled and not any(
-                given.file in prices.used_files for prices in chosen
-            ):
+        given_files = [given for given in self._inputs if isinstance(given, GivenPrices)]
+        warnings = [warning for given in given_files for warning in given.warnings]
+        used = {given.file for prices in chosen for given in prices.used}
+        for given in given_files:
+            if not given.is_bundled and given.file not in used:
                 named = sorted({table.region for table in given.content.tables if table.region})
                 advice = f" It has {some(named)}: choose with --set region=." if named else ""
                 warnings.append(f"{given.file}: none of its prices is for these types.{advice}")
@@ -150,33 +55,35 @@ class PriceBook:
 
     def advice(self, cloud: str, region: str) -> str:
         """How to get prices, where there are none or only the bundled ones."""
-        command = (
-            f"`skuref fetch prices {cloud} --region REGION -o FILE`, and pass it with --prices"
-        )
-        source = self.in_region(cloud, region).source
-        if source is None:
-            return f"There are no {CLOUDS[cloud].title} prices. Run {command}."
-        if all(given.is_bundled for given in self.inputs):
+        prices = self.in_region(cloud, region)
+        if (source := prices.source) is None:
+            return f"There are no {CLOUDS[cloud].title} prices. Run {self.remedy(cloud, region)}."
+        if all(given.is_bundled for given in prices.used):
             return (
                 f"The bundled prices are of {source.date}, and miss {source.unpriced:,} of "
-                f"{source.priced + source.unpriced:,} types. For today's, run {command}."
+                f"{source.priced + source.unpriced:,} types. For today's, run "
+                f"{self.remedy(cloud, region)}."
             )
         return ""
 
+    def staleness(self, cloud: str, region: str, today: date) -> str:
+        """A sentence if the region's prices were last updated long ago."""
+        updated = (g for g in self.in_region(cloud, region).used if g.file.startswith(UPDATED))
+        last = max((given.content.fetched or "" for given in updated), default="")
+        if not last or last >= (today - timedelta(days=STALE_DAYS)).isoformat():
+            return ""
+        return (
+            f"The prices in {region} were last updated on {last}. Run {self.remedy(cloud, region)}."
+        )
+
+    def remedy(self, cloud: str, region: str, *options: str) -> str:
+        """The command that gets a region's prices, and how to make use of them."""
+        place = () if region == CLOUDS[cloud].default_region else ("--region", region)
+        command = f"`{' '.join(('skuref update', *place, *options))}`"
+        if any(isinstance(given, UpdatedPrices) and given.cloud == cloud for given in self._inputs):
+            return command
+        return f"{command}, and pass --prices {UPDATED}{cloud}"
+
     def _in_region(self, cloud: str, region: str) -> RegionPrices:
-        return RegionPrices(cloud, region, self._types.get(cloud, ()), self.inputs)
-
-
-def regions_with_prices(inputs: Sequence[GivenPrices], types: Collection[str]) -> list[str]:
-    """The regions that the inputs name for any of the types, whose names are in lower case."""
-    regions = set()
-    for given in inputs:
-        for table in given.content.tables:
-            if table.region and any(name.lower() in types for name in table.hourly):
-                regions.add(table.region)
-    return sorted(regions)
-
-
-def _oldest(rates: Iterable[Rate]) -> str | None:
-    """None if any of them is undated."""
-    return min(rate.table.date or "" for rate in rates) or None
+        inputs = [part for given in self._inputs for part in given.in_region(cloud, region)]
+        return RegionPrices(cloud, region, self._types.get(cloud, ()), inputs)

@@ -1,20 +1,19 @@
 """Telling what a file of prices is, and reading it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from skuref.clouds import price_file
+from skuref.clouds.price_file import PriceFile, PriceTable, tables_of
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
-from skuref.core.instance_type import Origin
+from skuref.core.origin import Origin
 from skuref.core.price import Price, read_amount
-from skuref.core.quantity import MIB
 from skuref.core.wording import hint, some
 from skuref.documents import Document
 from skuref.documents.files import bounded_lines, check_size, name_of_path, read, streamed
-from skuref.prices import price_file
-from skuref.prices.price_file import PriceFile, tables_of
 from skuref.prices.rate_card import read_rate_card
 from skuref.sources.reading import BUNDLED, source_name
 
@@ -37,9 +36,21 @@ class GivenPrices(NamedTuple):
         """Whether the prices came with skuref."""
         return self.file.startswith(BUNDLED)
 
+    def regions(self, cloud: str, types: Collection[str]) -> set[str]:
+        """The regions that it names for any of the types, whose names are in lower case."""
+        return {
+            table.region
+            for table in self.content.tables
+            if table.region and any(name.lower() in types for name in table.hourly)
+        }
+
+    def in_region(self, cloud: str, region: str) -> list["GivenPrices"]:
+        """Itself, since one file may hold any region's prices."""
+        return [self]
+
 
 def bundled_prices() -> list[str]:
-    """The default prices: those of each cloud that has any bundled."""
+    """The name of each cloud's bundled prices, if it has any."""
     return [BUNDLED + name for name, c in CLOUDS.items() if (c.folder / BUNDLED_FILE).exists()]
 
 
@@ -51,14 +62,13 @@ def read_prices(path: str) -> GivenPrices:
     with streamed(path) as stream:
         head = stream.read(_HEAD) + stream.readline(_HEAD)
         for cloud in CLOUDS.values():
-            lines = chain(head.splitlines(True), _within(bounded_lines(stream), name))
+            lines = chain(head.splitlines(True), _within(stream, name, STREAMED_LIMIT_MIB))
             if (prices := cloud.prices_in_lines(head, lines)) is not None:
                 return _given(name, f"a saved {cloud.title} price list", prices)
-        document = Document(name, head + stream.read(LIMIT_MIB * MIB))
-    check_size(len(document.text), name, LIMIT_MIB)
+        document = Document(name, "".join(chain([head], _within(stream, name, LIMIT_MIB))))
     if document.is_json:
         return from_json(document.json(), name)
-    return _given(name, source_name(name), read_rate_card(document))
+    return _given_tables(name, source_name(name), read_rate_card(document))
 
 
 def from_json(body: Any, file: str) -> GivenPrices:
@@ -87,7 +97,7 @@ def _bundled(path: str) -> GivenPrices:
 def _stored(content: PriceFile, file: str) -> GivenPrices:
     with _as_input_error(file):
         amounts = [read_amount(n) for table in content.tables for n in table.hourly.values()]
-    if not any(amounts):
+    if not any(amounts) and not content.interruptions:
         raise InputError("holds no prices", file)
     failed = content.failed_regions
     partial = (f"{file}: partial prices; {some(failed)} could not be fetched.",) if failed else ()
@@ -97,15 +107,19 @@ def _stored(content: PriceFile, file: str) -> GivenPrices:
 def _given(file: str, origin: str, prices: Iterable[Price]) -> GivenPrices:
     with _as_input_error(file):
         tables = tables_of(prices)
+    return _given_tables(file, origin, tables)
+
+
+def _given_tables(file: str, origin: str, tables: tuple[PriceTable, ...]) -> GivenPrices:
     if not tables:
         raise InputError("holds no hourly price of a Linux machine", file)
     return GivenPrices(file, PriceFile(origin=Origin("derived", origin), tables=tables))
 
 
-def _within(lines: Iterable[str], name: str) -> Iterator[str]:
+def _within(stream: IO[str], name: str, limit_mib: int) -> Iterator[str]:
     size = 0
-    for line in lines:
-        check_size(size := size + len(line), name, STREAMED_LIMIT_MIB)
+    for line in bounded_lines(stream):
+        check_size(size := size + len(line), name, limit_mib)
         yield line
 
 

@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from skuref.catalog import Inputs
+from skuref.clouds.registry import CLOUDS
 from skuref.documents.files import files_under, is_folder
 from skuref.kubernetes.nodes import NODE_SUFFIXES
 from skuref.prices.reading import NO_PRICES
-from skuref.project.project import Project
-from skuref.sources.reading import BUNDLED
+from skuref.sources.data_folder import DataFolder
+from skuref.sources.reading import is_built_in
 
 PATH_KEYS = ("sources", "rules", "node_classes", "nodes", "prices", "manifests")
 
 
 def is_on_disk(entry: str) -> bool:
-    """False for standard input, bundled data and `none`, which no folder bears on."""
-    return entry not in ("-", NO_PRICES) and not entry.startswith(BUNDLED)
+    """False for standard input, built-in data and `none`, which no folder bears on."""
+    return entry not in ("-", NO_PRICES) and not is_built_in(entry)
 
 
 class ProjectKeys:
@@ -28,44 +29,52 @@ class ProjectKeys:
         self._keys = keys
         self._folder = folder
 
-    def project(self) -> Project:
-        """The project that the keys describe."""
-        inputs = Inputs(
-            sources=self._paths("sources"),
-            rules=self._paths("rules"),
-            node_classes=self._paths("node_classes"),
-            nodes=self._paths("nodes"),
-            prices=self._paths("prices"),
+    def inputs(self) -> Inputs:
+        """What the catalog is made of."""
+        return Inputs(
+            sources=self.paths("sources"),
+            rules=self.paths("rules"),
+            node_classes=self.paths("node_classes"),
+            nodes=self.paths("nodes"),
+            prices=self.paths("prices"),
             settings=self._keys.get("settings") or {},
             models=self._keys.get("models") or (),
+            data_dir=self._data_dir(),
         )
-        return Project(inputs, self._paths("manifests"), baseline_side=self._baseline())
 
     def unmatched(self) -> Iterator[str]:
         """A warning for each pattern that matches nothing."""
         for key in PATH_KEYS:
-            uses_bundled = key in ("sources", "prices") and not self._paths(key)
-            effect = ", so the site shows the bundled data" if uses_bundled else ""
+            uses_default = key in ("sources", "prices") and not self.paths(key)
+            effect = ", so the default data is used" if uses_default else ""
             for pattern in self._keys.get(key) or ():
                 if not self._resolve(pattern):
                     yield f"In {key}, nothing matches {pattern}{effect}."
 
     def fingerprint(self) -> list[tuple[str, int, int]]:
         """Each file that is read now, with its size and its time of change."""
-        paths = [path for key in PATH_KEYS for path in self._paths(key)]
+        paths = [path for key in PATH_KEYS for path in self.paths(key)]
         files = []
-        for path in filter(None, (*paths, self._baseline())):
+        for path in filter(None, (*paths, self.baseline())):
             files += files_under(path, NODE_SUFFIXES) if is_folder(path) else [path]
+        folder = DataFolder.chosen(self._data_dir())
+        files += (str(file) for cloud in CLOUDS for file in folder.files_in_use(cloud))
         states = {file: Path(file).stat() for file in files if Path(file).is_file()}
         return [(file, state.st_size, state.st_mtime_ns) for file, state in states.items()]
 
-    def _baseline(self) -> str | None:
+    def _data_dir(self) -> str | None:
+        path = self._keys.get("data_dir")
+        return _for_messages(self._folder / Path(path).expanduser()) if path else None
+
+    def baseline(self) -> str | None:
+        """Anything that `diff` takes."""
         baseline: str | None = self._keys.get("baseline")
         if baseline and (self._folder / baseline).exists():
             return _for_messages(self._folder / baseline)
         return baseline
 
-    def _paths(self, key: str) -> list[str]:
+    def paths(self, key: str) -> list[str]:
+        """What one of the PATH_KEYS names now."""
         return [path for entry in self._keys.get(key) or () for path in self._resolve(entry)]
 
     def _resolve(self, path: str) -> list[str]:

@@ -12,8 +12,9 @@ from skuref.cluster.reading import load_cluster
 from skuref.cluster.region import in_region_of
 from skuref.diff.changes import Diff, compare
 from skuref.diff.impact import Impact, impact
-from skuref.diff.sides import read_side, side_of
+from skuref.diff.sides import for_any_side, read_side, side_of
 from skuref.explain.explanation import Explanation, explain
+from skuref.project.keys import ProjectKeys
 from skuref.scheduling.type_providers import CatalogTypes
 from skuref.sources.reading import source_name
 
@@ -38,6 +39,11 @@ class Project:
     baseline_side: str | None = None
     """Anything that `diff` takes."""
 
+    @classmethod
+    def of(cls, keys: ProjectKeys) -> "Project":
+        """The project that the plugin's keys describe."""
+        return cls(keys.inputs(), keys.paths("manifests"), baseline_side=keys.baseline())
+
     @cached_property
     def catalog(self) -> Catalog:
         """The types and their prices."""
@@ -59,10 +65,7 @@ class Project:
         """How the catalog differs from the baseline, if there is one."""
         if not self.baseline_side:
             return None
-        # Karpenter's pages add figures to both sides alike. Any other source is the present one's.
-        pages = [source for source in self.inputs.sources if source.lower().endswith(".md")]
-        inputs = self.inputs._replace(sources=pages)
-        earlier = read_side(self.baseline_side, inputs, skip_other_models=True)
+        earlier = read_side(self.baseline_side, for_any_side(self.inputs))
         present = side_of(self.catalog)
         diff = compare(earlier, present)
         effect = impact(self.cluster, diff, earlier, present) if self.manifests else None

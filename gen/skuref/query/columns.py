@@ -28,10 +28,24 @@ DEFAULT = (
     "allocatable-cpu",
     "allocatable-memory",
     "pods",
+    "speed",
     "gpus",
     "price",
+    "spot-price",
     "launchable",
 )
+
+
+HOURLY_PRICES = {
+    "price": ("Price", "on_demand"),
+    "spot-price": ("Spot price", "spot"),
+    "price-1y": ("1-year savings plan", "one_year"),
+    "price-3y": ("3-year savings plan", "three_years"),
+    "windows-price": ("Windows price", "windows_on_demand"),
+    "windows-spot-price": ("Windows spot price", "windows_spot"),
+    "fee": ("Management fee", "fee"),
+}
+"""The title of each column, and its field in a type's price."""
 
 
 class Row(Struct, frozen=True):
@@ -82,7 +96,10 @@ def columns(every: Sequence[Row], catalog: Catalog) -> dict[str, Column]:
         _label_column(key, {cloud: models[cloud] for cloud in models if cloud in clouds})
         for key, clouds in sorted(clouds_of.items())
     )
-    return {column.id: column for column in (*_derived(models), *_prices(catalog), *labels)}
+    return {
+        column.id: column
+        for column in (*_derived(models), *_hardware(), *_prices(catalog), *labels)
+    }
 
 
 def find(name: str, known: dict[str, Column]) -> Column:
@@ -146,27 +163,78 @@ def _local_disk(row: Row) -> Cell:
     return None if size is None else (float(size),)
 
 
-def _prices(catalog: Catalog) -> Iterator[Column]:
-    def per(resource: str, unit: int) -> Callable[[Row], Cell]:
+def _total_speed(row: Row) -> Cell:
+    """Allocatable CPU at the speed that it can keep up."""
+    cpus, speed = (
+        row.computation.breakdowns[keys.CPU].allocatable,
+        row.type.hardware.sustained_speed,
+    )
+    if cpus is None or speed is None:
+        return None
+    return (round(max(cpus.per(), 0) * speed, 3),)
+
+
+def _hardware() -> Iterator[Column]:
+    def number(name: str, title: str, field: str, unit: str = "", scale: int = 1) -> Column:
         def cell(row: Row) -> Cell:
-            price, amount = row.type.price, row.computation.breakdowns[resource].allocatable
-            if price is None or price.on_demand is None or amount is None or amount <= ZERO:
+            amount = getattr(row.type.hardware, field)
+            return None if amount is None else (amount / scale,)
+
+        return Column(name, title, cell, numeric=True, unit=unit)
+
+    def of_gpu(column: Column) -> Column:
+        """Without a GPU, its model and its memory are absent and not unknown."""
+
+        def cell(row: Row) -> Cell:
+            return column.cell(row) or (() if row.type.hardware.gpus == 0 else None)
+
+        return column._replace(cell=cell)
+
+    yield Column("processor", "Processor", lambda row: label(row.type.hardware.processor))
+    yield number("cores", "Cores", "cores")
+    yield number("threads-per-core", "Threads per core", "threads_per_core")
+    yield number("speed", "Speed (estimated)", "speed")
+    yield Column("total-speed", "Total speed", _total_speed, numeric=True)
+    yield Column("burstable", "Burstable", lambda row: label(row.type.hardware.burstable))
+    yield number("baseline", "CPU baseline", "baseline_percent", "%")
+    yield of_gpu(Column("gpu-model", "GPU model", lambda row: label(row.type.hardware.gpu_model)))
+    yield of_gpu(number("memory-per-gpu", "Memory of a GPU", "gpu_memory_mib", "GiB", 1024))
+    yield number("network", "Network baseline", "network_mbps", "Mbps")
+    yield number("network-peak", "Network peak", "network_peak_mbps", "Mbps")
+    yield number("volume-bandwidth", "Bandwidth to volumes", "disk_mbps", "Mbps")
+    yield number("volumes", "Volumes that attach", "volumes")
+
+
+def _prices(catalog: Catalog) -> Iterator[Column]:
+    def per(size: Callable[[Row], Cell]) -> Callable[[Row], Cell]:
+        def cell(row: Row) -> Cell:
+            price, amount = row.type.price, size(row)
+            if price is None or price.on_demand is None or not amount or float(amount[0]) <= 0:
                 return None
-            return (float(price.on_demand) / amount.per(unit),)
+            return (float(price.on_demand) / float(amount[0]),)
 
         return cell
 
-    def hourly(kind: str) -> Callable[[Row], Cell]:
-        return lambda row: (float(n),) if (n := getattr(row.type.price, kind, None)) else None
+    def allocatable(resource: str, unit: int) -> Callable[[Row], Cell]:
+        return lambda row: _amount(row.computation.breakdowns[resource].allocatable, unit)
+
+    def hourly(field: str) -> Callable[[Row], Cell]:
+        return lambda row: (float(n),) if (n := getattr(row.type.price, field, None)) else None
 
     unit = next((f"{source.currency}/h" for source in catalog.price_sources), "")
     for name, title, cell in (
-        ("price", "Price", hourly("on_demand")),
-        ("spot-price", "Spot price", hourly("spot")),
-        ("price-per-cpu", "Price per allocatable vCPU", per(keys.CPU, 1)),
-        ("price-per-gib", "Price per allocatable GiB", per(keys.MEMORY, GIB)),
+        *((name, title, hourly(field)) for name, (title, field) in HOURLY_PRICES.items()),
+        ("price-per-cpu", "Price per allocatable vCPU", per(allocatable(keys.CPU, 1))),
+        ("price-per-gib", "Price per allocatable GiB", per(allocatable(keys.MEMORY, GIB))),
+        ("price-per-speed", "Price per unit of speed", per(_total_speed)),
     ):
         yield Column(name, title, cell, numeric=True, unit=unit, is_price=True, places=6)
+    yield Column(
+        "interruption",
+        "Spot interruptions in a month",
+        lambda row: label(row.type.price and row.type.price.interruption),
+        is_price=True,
+    )
 
 
 def _derived(models: Mapping[str, AnyModel]) -> tuple[Column, ...]:

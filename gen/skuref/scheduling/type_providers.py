@@ -16,7 +16,7 @@ from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.node_pools import NodePool
 from skuref.node_models.node_model import AnyModel, Configuration
 from skuref.node_models.registry import default_model, model_named, models_named
-from skuref.prices.price_book import RegionPrices
+from skuref.prices.region_prices import RegionPrices
 from skuref.scheduling.type_index import TypeIndex
 
 

@@ -1,15 +1,14 @@
 """The JSON that the explorer, the comparison and the reader's context load."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from skuref.catalog import Catalog
-from skuref.core.instance_type import PriceSource
 from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import label_keys, name_starts
-from skuref.prices.price_book import RegionPrices
+from skuref.prices.region_prices import RegionPrices
 from skuref.query import columns
 from skuref.query.columns import Cell, Column, Row
 from skuref.site.urls import Urls
@@ -34,6 +33,7 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
             "clouds": {name: _cloud(config) for name, config in catalog.configurations.items()},
             "nameStarts": name_starts(),
             "defaults": columns.DEFAULT,
+            "priceFields": {name: field for name, (_, field) in columns.HOURLY_PRICES.items()},
             "pageEnding": urls.page("_")[1:],
             "oddPaths": [
                 (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
@@ -60,40 +60,23 @@ def _cloud(config: Configuration) -> dict[str, Any]:
         "zoneId": rules.zone_id,
         "nodeClass": (classes.group, classes.kinds[0]) if classes else None,
         "fitView": model.scheduler.view,
+        "hasFee": model.has_fee,
     }
 
 
-def price_regions(catalog: Catalog) -> Iterator[tuple[PriceSource, RegionPrices]]:
-    """Each region that a reader may choose prices in, each cloud's usual one first."""
-    for usual in catalog.price_sources:
-        others = [] if catalog.settings.common.region else catalog.prices.regions(usual.cloud)
-        for region in dict.fromkeys([usual.region, *others]):
-            prices = catalog.prices.in_region(usual.cloud, region)
-            if prices.source and prices.currencies.keys() == {usual.currency}:
-                yield prices.source, prices
-
-
-def prices(catalog: Catalog, source: PriceSource, in_region: RegionPrices) -> bytes:
-    """Each type's price on demand and as spot in one region, and what they rest on."""
-    priced = ((name, in_region.price(name)) for name in catalog.names(source.cloud))
-    by_type = {name: (p.on_demand, p.spot, p.date) for name, p in priced if p}
-    return msgspec.json.encode(
-        {"basis": str(source), "currency": source.currency, "types": by_type}
-    )
-
-
-def context(catalog: Catalog, regions: Iterable[tuple[PriceSource, str]]) -> bytes:
+def context(catalog: Catalog, regions: Iterable[tuple[RegionPrices, str]]) -> bytes:
     """What the reader can choose among: each cloud's models, and the files of its prices."""
     choices: dict[str, Any] = {
         cloud: {
             "title": catalog.clouds[cloud].title,
             "models": [(config.model.name, config.model.title) for config in configurations],
+            "modelsWithFee": [c.model.name for c in configurations if c.model.has_fee],
             "regions": [],
         }
         for cloud, configurations in catalog.all_configurations.items()
     }
-    for source, file in regions:
-        choices[source.cloud]["regions"].append((source.region, file))
+    for prices, file in regions:
+        choices[prices.cloud]["regions"].append((prices.region, file))
     return msgspec.json.encode(choices)
 
 

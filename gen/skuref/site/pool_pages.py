@@ -10,8 +10,8 @@ from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType
-from skuref.core.money import price_basis
 from skuref.core.quantity import ZERO, readable
+from skuref.core.type_price import price_basis
 from skuref.documents import Field
 from skuref.explain import sentences
 from skuref.explain.examples import cheapest_types, smallest_types

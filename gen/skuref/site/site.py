@@ -13,7 +13,7 @@ from skuref.export import tables as exported_tables
 from skuref.findings.codes import CODES
 from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
-from skuref.site import changes_page, data_files, labels_page, overviews, search_index
+from skuref.site import changes_page, data_files, labels_page, overviews, price_files, search_index
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
@@ -131,13 +131,16 @@ class Site:
         yield "explore.json", partial(data_files.explorer, catalog, self.urls)
         for name in dict.fromkeys(variant.model for variant in self._variants if variant.model):
             yield f"data/explore-{name}.json", partial(self._explorer_under, name)
-        books = list(data_files.price_regions(catalog))
-        names = slugs(f"{source.cloud}-{source.region}" for source, _ in books)
-        files = []
-        for source, book in books:
-            file = f"data/prices-{names[f'{source.cloud}-{source.region}']}.json"
-            files.append((source, file))
-            yield file, partial(data_files.prices, catalog, source, book)
+        regions = {
+            f"{cloud}-{prices.region}": prices
+            for cloud in catalog.clouds
+            for prices in price_files.price_regions(catalog, cloud)
+        }
+        files = [
+            (regions[name], f"data/prices-{slug}.json") for name, slug in slugs(regions).items()
+        ]
+        for prices, file in files:
+            yield file, partial(price_files.encode, catalog, prices)
         yield "data/context.json", partial(data_files.context, catalog, files)
 
     def hits(self) -> Iterator[Hit]:

@@ -14,8 +14,9 @@ from markupsafe import Markup
 from skuref.catalog import Catalog
 from skuref.catalog.rule_reports import TypeFacts
 from skuref.core import keys
+from skuref.core.hardware import describe
 from skuref.core.instance_type import Correction, InstanceType
-from skuref.core.money import price_basis
+from skuref.core.type_price import price_figures
 from skuref.corrections.predicates import fact_types
 from skuref.export.tables import encode
 from skuref.kubernetes.node_pools import NodePool
@@ -23,6 +24,8 @@ from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import representatives
 from skuref.similarity.node_groups import compatible_types
 from skuref.site import type_parts
+from skuref.site.alternatives import CheaperTypes
+from skuref.site.price_files import price_regions
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
 from skuref.site.type_parts import NONE, SUBTRACTED, headline
@@ -74,6 +77,16 @@ class TypePages:
         self._unknown = part("unknown", type_parts.unknown)
         addresses = {key: root + urls.label(key) for key in label_keys}
         self._label = part("label-row", partial(type_parts.label_row, addresses))
+        self._hardware_row = part("fact-row", lambda title, text: {"name": title, "value": text})
+        self._cheaper = CheaperTypes(catalog, renderer, root)
+        self._price_context = {
+            cloud: {
+                "region": catalog.prices_of(cloud).region,
+                "price_advice": catalog.price_advice(cloud).replace("`", ""),
+                "has_several_regions": len(price_regions(catalog, cloud)) > 1,
+            }
+            for cloud in catalog.clouds
+        }
         self._link = part("type-link", lambda name: {"root": root, "name": name})
 
     def render(self, instance_type: InstanceType) -> Markup:
@@ -95,7 +108,12 @@ class TypePages:
             type=instance_type,
             trail=self._trail(cloud, instance_type.family),
             source=self._source(member.source),
-            price_basis=instance_type.price and price_basis(instance_type.price),
+            prices=price_figures(instance_type.price) if instance_type.price else (),
+            **self._price_context[cloud],
+            hardware_rows=_join(
+                [self._hardware_row(*line) for line in describe(instance_type.hardware)]
+            ),
+            cheaper=self._cheaper.render(instance_type),
             changes=self._changes.get(name),
             pools=None if self._pools is None else self._pools.get(name, []),
             variants=[

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown, counted
-from skuref.core.instance_type import Offering, Source
+from skuref.core.instance_type import Offering
+from skuref.core.origin import Source
 from skuref.core.quantity import GIB, MIB, ZERO, Quantity, readable
 from skuref.node_models.node_model import Configuration
 from skuref.node_models.registry import default_model
@@ -203,6 +204,7 @@ def unknown(config: Configuration, source: Source, names: tuple[str, ...]) -> di
     return {
         "cloud": model.cloud.id,
         "is_bundled": source.name.startswith(BUNDLED),
+        "has_regions": bool(source.regions),
         "names": list(dict.fromkeys(map(keys.short, names))),
         "fetch_helps": bool(labels),
         "page_helps": extended and bool(default_model(model.cloud.id).release.with_published),

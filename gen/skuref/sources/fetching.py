@@ -16,7 +16,7 @@ from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Merger, Snapshot
 from skuref.core.errors import FetchError, InputError
 from skuref.core.frozen import FrozenDict
-from skuref.core.instance_type import Origin
+from skuref.core.origin import Origin
 from skuref.core.wording import count, some
 from skuref.documents import read, write_atomically
 from skuref.sources.reading import LIMIT_MIB, from_json
@@ -52,7 +52,7 @@ class Answers(Generic[T]):
                 yield region, answer
         problems = sorted(f"{some(sorted(where))}: {why}" for why, where in failures.items())
         self.failed = tuple(sorted(region for where in failures.values() for region in where))
-        self.warnings = [f"Left out of this partial file: {problem}" for problem in problems]
+        self.warnings = [f"Not fetched: {problem}" for problem in problems]
         if failures and not (self._allow_partial and self.fetched):
             remedy = ["Pass --allow-partial to keep the other regions."] if self.fetched else []
             heading = f"{count(len(self.failed), 'region')} failed, so nothing was written."
@@ -145,12 +145,12 @@ def earlier_content(path: Path, stored_format: str, decode: Callable[[Any, str],
 def earlier_types(path: Path) -> Contents | None:
     """The types and offerings in the file that a fetch is about to replace."""
     earlier = earlier_content(path, snapshot.FORMAT, from_json)
-    return _usable(earlier.snapshot)[0] if earlier else None
+    return usable_contents(earlier.snapshot)[0] if earlier else None
 
 
 def save(taken: Snapshot, path: Path, earlier: Contents | None) -> list[str]:
     """Write the snapshot unless too much of the `earlier` one is gone. Returns warnings."""
-    usable, warnings = _usable(taken)
+    usable, warnings = usable_contents(taken)
     if not usable.types:
         raise FetchError(f"No record can be read, so nothing was written. {warnings[0]}")
     if earlier:
@@ -163,16 +163,22 @@ def save(taken: Snapshot, path: Path, earlier: Contents | None) -> list[str]:
 
 
 def refuse_loss(path: Path, before: set[str], now: set[str], what: str) -> None:
-    """Raise FetchError if more than a tenth is gone, as when an answer ends early."""
-    lost = sorted(before - now)
-    if len(lost) > TOLERATED_LOSS * len(before):
+    """Raise FetchError if too much is lost."""
+    if loss := too_much_lost(before, now, what):
         raise FetchError(
-            f"{path} was left as it is: the answer lacks {len(lost):,} of its {len(before):,} "
-            f"{what} ({some(lost)}). If that is right, pass --force."
+            f"{path} was left as it is: the answer {loss}. If that is right, pass --force."
         )
 
 
-def _usable(taken: Snapshot) -> tuple[Contents, list[str]]:
+def too_much_lost(before: set[str], now: set[str], what: str) -> str | None:
+    """What is gone, if that is over a tenth, as when an answer ends early."""
+    lost = sorted(before - now)
+    if len(lost) <= TOLERATED_LOSS * len(before):
+        return None
+    return f"lacks {len(lost):,} of the {len(before):,} earlier {what} ({some(lost)})"
+
+
+def usable_contents(taken: Snapshot) -> tuple[Contents, list[str]]:
     """A record that a build would leave out counts as lost, although it is kept."""
     names, warnings = set(), []
     offerings: dict[str, set[str]] = defaultdict(set)

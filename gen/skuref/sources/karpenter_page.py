@@ -10,7 +10,8 @@ from itertools import groupby
 
 from skuref.core import keys
 from skuref.core.errors import InputError
-from skuref.core.instance_type import InstanceType, Labels, Overhead, Source, View, ViewName
+from skuref.core.instance_type import InstanceType, Labels, Overhead, View, ViewName
+from skuref.core.origin import Source
 from skuref.core.quantity import Quantity
 from skuref.documents import Document
 from skuref.node_models.registry import MODELS

@@ -1,18 +1,22 @@
 """Telling what a source file is, and reading it as a snapshot or as one of Karpenter's pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
+
+import msgspec
 
 from skuref.clouds import snapshot
 from skuref.clouds.cloud import Cloud
 from skuref.clouds.registry import CLOUDS
 from skuref.clouds.snapshot import Merger, Snapshot, UnparsedEntry
 from skuref.core.errors import InputError
-from skuref.core.instance_type import Origin, View
+from skuref.core.instance_type import View
+from skuref.core.origin import Origin
 from skuref.core.wording import hint
 from skuref.documents import Document, read
 from skuref.sources import karpenter_page
+from skuref.sources.data_folder import REMEDY, UPDATED, DataFolder
 
 LIMIT_MIB = 1024
 BUNDLED = "bundled:"
@@ -26,7 +30,7 @@ class CloudSource(NamedTuple):
     snapshot: Snapshot
     warnings: tuple[str, ...] = ()
     unparsed: Sequence[UnparsedEntry] = ()
-    """The entries of bundled data, which our tests have read in full."""
+    """The entries of bundled or updated data, which were read in full when they were written."""
 
 
 class PublishedPage(NamedTuple):
@@ -37,10 +41,27 @@ class PublishedPage(NamedTuple):
 
 
 def bundled_sources() -> list[str]:
-    """The default sources: each cloud's bundled data."""
+    """The name of each cloud's bundled data."""
     return [
         BUNDLED + id_ for id_, cloud in CLOUDS.items() if (cloud.folder / _BUNDLED_FILE).exists()
     ]
+
+
+def default_sources() -> list[str]:
+    """The name of each cloud's updated data, which rests on its bundled data."""
+    return [UPDATED + name.removeprefix(BUNDLED) for name in bundled_sources()]
+
+
+def is_built_in(name: str) -> bool:
+    """Whether it names bundled or updated data, and not a file."""
+    return name.startswith((BUNDLED, UPDATED))
+
+
+def cloud_of_updated(name: str) -> str:
+    """The cloud in a name such as `updated:aws`. Raises InputError."""
+    if name.lower() not in default_sources():
+        raise InputError(f"there is no such data. {hint(name, default_sources())}", name)
+    return name.lower().removeprefix(UPDATED)
 
 
 def source_name(file: str) -> str:
@@ -58,12 +79,38 @@ def open_source(path: str) -> Document:
     return Document(path.lower(), read(str(file), LIMIT_MIB).text)
 
 
+def read_sources(paths: Iterable[str], folder: DataFolder) -> Iterator[CloudSource | PublishedPage]:
+    """Read each in turn. Updated data gives two, with the newer last. Raises InputError."""
+    for path in paths:
+        if not path.startswith(UPDATED):
+            yield read_source(path)
+            continue
+        cloud = cloud_of_updated(path)
+        both = [_trusted(open_source(BUNDLED + cloud)), *_updated(cloud, folder)]
+        yield from sorted(both, key=lambda source: source.snapshot.date or "")
+
+
+def _updated(cloud: str, folder: DataFolder) -> list[CloudSource]:
+    path = folder.types_file(cloud)
+    if not path.is_file():
+        return []
+    try:
+        source = _trusted(read(str(path), LIMIT_MIB))
+    except (InputError, KeyError, msgspec.MsgspecError, RecursionError):
+        raise InputError(f"this release cannot read the file. {REMEDY}", str(path)) from None
+    return [source._replace(file=UPDATED + cloud)]
+
+
+def _trusted(document: Document) -> CloudSource:
+    head, entries = snapshot.decode_trusted(document.text)
+    return CloudSource(document.name, head, unparsed=entries)
+
+
 def read_source(path: str) -> CloudSource | PublishedPage:
     """Read any kind of source. Raises InputError."""
     document = open_source(path)
     if path.startswith(BUNDLED):
-        head, entries = snapshot.decode_trusted(document.text)
-        return CloudSource(document.name, head, unparsed=entries)
+        return _trusted(document)
     if document.is_json:
         return from_json(document.json(), document.name)
     return from_text(document)

@@ -2,9 +2,20 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skuref.clouds.aws import facts, names, prices, records
+from skuref.clouds.aws import facts, hardware, names, prices, records
 from skuref.clouds.cloud import Cloud
+
+if TYPE_CHECKING:
+    from skuref.clouds.feed import Feeds
+
+
+def _feeds() -> "Feeds":
+    from skuref.clouds.aws.feeds import FEEDS
+
+    return FEEDS
+
 
 AWS = Cloud(
     id="aws",
@@ -16,9 +27,12 @@ AWS = Cloud(
     records=records.records,
     entry=records.entry,
     facts=facts.read_facts,
+    hardware=hardware.hardware,
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
     default_region="us-east-1",
+    region_name=names.REGION,
+    feeds=_feeds,
     region_of_zone=names.region_of_zone,
     usual_zones=lambda region: tuple(region + letter for letter in "abc"),
     prices_in_json=prices.in_json,

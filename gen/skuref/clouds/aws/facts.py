@@ -38,9 +38,13 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     pod_enis: int | None
     encryption_in_transit: bool
     network_mbps: int
+    network_baseline_mbps: int
+    network_peak_mbps: int
     ebs_mbps: int
+    volumes_shared: bool
 
     local_disk_gb: int
+    local_disks: int
     nvme: bool
     ssd_gb: int
     hdd_gb: int
@@ -76,9 +80,10 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AwsFacts:
     """Raises ValueError if the record cannot be understood."""
     record = msgspec.convert(entry.record, Record, strict=False)
     processor, network, ebs = record.processor_info, record.network_info, record.ebs_info
-    cards = tuple(card.maximum_network_interfaces for card in network.network_cards)
+    cards = tuple(each.maximum_network_interfaces for each in network.network_cards)
     if network.default_network_card_index >= len(cards):
         raise ValueError("its default network card is not among its NetworkCards")
+    card = network.network_cards[network.default_network_card_index]
     ebs_optimized = ebs.ebs_optimized_support == "default"
     return AwsFacts(
         name=entry.name,
@@ -102,6 +107,14 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AwsFacts:
         encryption_in_transit=network.encryption_in_transit_supported,
         network_mbps=_bandwidth(network),
         ebs_mbps=ebs.ebs_optimized_info.maximum_bandwidth_in_mbps if ebs_optimized else 0,
+        network_baseline_mbps=_bandwidth(network)
+        or _thousands(card.baseline_bandwidth_in_gbps or 0),
+        network_peak_mbps=_thousands(card.peak_bandwidth_in_gbps or 0),
+        disk_mbps=ebs.ebs_optimized_info.baseline_bandwidth_in_mbps or None,
+        volumes=ebs.maximum_ebs_attachments,
+        volumes_shared=ebs.attachment_limit_type == "shared",
+        threads_per_core=record.v_cpu_info.default_threads_per_core,
+        burstable=record.burstable_performance_supported,
         fpga=record.fpga_info is not None,
         media_accelerator=record.media_accelerator_info is not None,
         offerings=_offerings(entry, snapshot.zone_names),
@@ -147,6 +160,7 @@ def _disk_facts(storage: Storage) -> dict[str, Any]:
         sizes[medium] = sizes.get(medium, 0) + disk.count * disk.size_in_gb
     return {
         "local_disk_gb": storage.total_size_in_gb,
+        "local_disks": sum(disk.count for disk in storage.disks),
         "nvme": storage.total_size_in_gb > 0 and storage.nvme_support != "unsupported",
         "ssd_gb": sizes.get("ssd", 0),
         "hdd_gb": sizes.get("hdd", 0),

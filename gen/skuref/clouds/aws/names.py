@@ -7,6 +7,7 @@ from pathlib import Path
 
 UNBUNDLED = Path(__file__).with_name("unbundled.txt")
 """The types in botocore's list that the bundled data lacks."""
+REGION = re.compile(r"[a-z]{2,4}(?:-[a-z]+)+-[0-9]+")
 _FAMILY = re.compile(r"([a-z]{1,3})([0-9]{1,2})[a-z]{0,4}(-[a-z0-9]+)?")
 _SIZE = re.compile(r"|medium|large|([0-9]{1,3})?xlarge|metal(-[0-9]{1,3}xl)?")
 
@@ -26,7 +27,7 @@ def may_exist(name: str, families: Collection[str]) -> bool:
 
 def region_of_zone(zone: str) -> str | None:
     """The region of an availability zone. None for a Local Zone, or for an id."""
-    match = re.fullmatch(r"([a-z]{2,4}(?:-[a-z]+)+-[0-9]+)[a-z]", zone)
+    match = re.fullmatch(rf"({REGION.pattern})[a-z]", zone)
     return match[1] if match else None
 
 

@@ -6,12 +6,14 @@ Each reader raises ValueError for what it cannot understand.
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
+
+from msgspec.structs import replace
 
 from skuref.clouds.aws.names import region_of_zone
 from skuref.core.price import Price, Terms, read_amount, read_date
@@ -28,7 +30,7 @@ _PLAIN_LINUX = (
     ("Location Type", "locationType", "AWS Region"),
 )
 _BULK_TESTS = {"TermType": "OnDemand", "Unit": "Hrs"} | {c: v for c, _, v in _PLAIN_LINUX}
-_BULK_VALUES = ("Instance Type", "Region Code", "PricePerUnit", "Currency")
+_FEE_TESTS = {"EKSProductType": "AutoMode", "Unit": "hours"}
 _TITLE_ROWS = 30
 
 
@@ -40,16 +42,29 @@ def in_lines(head: str, lines: Iterable[str]) -> Iterator[Price] | None:
 
 def bulk_prices(lines: Iterable[str], separator: str = ",") -> Iterator[Price]:
     """The on-demand prices in a bulk file, which is read one row at a time."""
+    return _price_list(lines, separator, _BULK_TESTS, "Instance Type")
+
+
+def auto_mode_fees(lines: Iterable[str]) -> Iterator[Price]:
+    """What Auto Mode costs on top of each type, from the price list of EKS."""
+    for name, hourly, terms in _price_list(lines, ",", _FEE_TESTS, "InstanceType"):
+        yield Price(name, hourly, replace(terms, charge="fee"))
+
+
+def _price_list(
+    lines: Iterable[str], separator: str, wanted_cells: Mapping[str, str], type_column: str
+) -> Iterator[Price]:
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    value_columns = (type_column, "Region Code", "PricePerUnit", "Currency")
     try:
-        header, date = _bulk_header(rows)
+        header, date = _bulk_header(rows, (*wanted_cells, *value_columns))
         # Files of some partitions and years have no Capacity Blocks, and so no such column.
-        tests = {c: v for c, v in _BULK_TESTS.items() if c in header or c != "MarketOption"}
-        if missing := [column for column in (*tests, *_BULK_VALUES) if column not in header]:
+        tests = {c: v for c, v in wanted_cells.items() if c in header or c != "MarketOption"}
+        if missing := [column for column in (*tests, *value_columns) if column not in header]:
             raise ValueError(f"the header lacks {', '.join(missing)}")
         tested = itemgetter(*map(header.index, tests))
         wanted = [text.lower() for text in tests.values()]
-        values = itemgetter(*map(header.index, _BULK_VALUES))
+        values = itemgetter(*map(header.index, value_columns))
         for row in (row for row in rows if any(map(str.strip, row))):
             if len(row) < len(header):
                 raise ValueError("the row is cut short")
@@ -60,10 +75,10 @@ def bulk_prices(lines: Iterable[str], separator: str = ",") -> Iterator[Price]:
         raise ValueError(f"line {rows.line_num}: {error}") from None
 
 
-def _bulk_header(rows: Iterator[list[str]]) -> tuple[list[str], str | None]:
+def _bulk_header(rows: Iterator[list[str]], columns: Sequence[str]) -> tuple[list[str], str | None]:
     date = None
     for row in islice(rows, _TITLE_ROWS):
-        names = headings(row, ("Publication Date", *_BULK_TESTS, *_BULK_VALUES))
+        names = headings(row, ("Publication Date", *columns))
         if names[:1] == ["Publication Date"] and row[1:]:
             date = read_date(row[1])
         elif "PricePerUnit" in names:

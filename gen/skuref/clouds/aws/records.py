@@ -18,6 +18,7 @@ class _Shape(Struct, frozen=True, rename="pascal", kw_only=True):
 
 class _Cpus(_Shape, frozen=True):
     default_v_cpus: Positive
+    default_threads_per_core: Positive | None = None
 
 
 class _Memory(_Shape, frozen=True):
@@ -34,6 +35,7 @@ class _Processor(_Shape, frozen=True):
 class _Card(_Shape, frozen=True):
     maximum_network_interfaces: Count
     baseline_bandwidth_in_gbps: Measure | None = None
+    peak_bandwidth_in_gbps: Measure | None = None
 
 
 class _Efa(_Shape, frozen=True):
@@ -53,12 +55,15 @@ class Network(_Shape, frozen=True):
 
 
 class _EbsLimits(_Shape, frozen=True):
+    baseline_bandwidth_in_mbps: Count = 0
     maximum_bandwidth_in_mbps: Count = 0
 
 
 class _Ebs(_Shape, frozen=True):
     ebs_optimized_support: str = "unsupported"
     ebs_optimized_info: _EbsLimits = _EbsLimits()
+    maximum_ebs_attachments: Count | None = None
+    attachment_limit_type: str | None = None
 
 
 class _Disk(_Shape, frozen=True):
@@ -109,6 +114,7 @@ class Record(_Shape, frozen=True):
     supported_usage_classes: tuple[str, ...] | None = None
     hypervisor: str = ""
     current_generation: bool | None = None
+    burstable_performance_supported: bool | None = None
     ebs_info: _Ebs = _Ebs()
     instance_storage_info: Storage = Storage()
     gpu_info: _Devices = _Devices()

@@ -2,9 +2,20 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skuref.clouds.azure import facts, names, prices, records
+from skuref.clouds.azure import facts, hardware, names, prices, records
 from skuref.clouds.cloud import Cloud
+
+if TYPE_CHECKING:
+    from skuref.clouds.feed import Feeds
+
+
+def _feeds() -> "Feeds":
+    from skuref.clouds.azure.feeds import FEEDS
+
+    return FEEDS
+
 
 AZURE = Cloud(
     id="azure",
@@ -17,10 +28,13 @@ AZURE = Cloud(
     records=records.records,
     entry=records.entry,
     facts=facts.read_facts,
+    hardware=hardware.hardware,
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
     record_warning=facts.name_warning,
     default_region="eastus",
+    region_name=names.REGION,
+    feeds=_feeds,
     region_of_zone=names.region_of_zone,
     usual_zones=lambda region: tuple(f"{region}-{number}" for number in "123"),
     prices_in_json=prices.in_json,

@@ -13,17 +13,20 @@ from skuref.core.instance_type import Feature, Offering
 from skuref.core.quantity import GB, MIB
 
 UNPARSED_FAMILY = "other"
+ROUNDED_TEMPORARY_DISK = "RoundedResourceVolumeMB"
+ROUNDED_NVME_DISK = "RoundedNvmeDiskSizeInMiB"
+"""The bundled data's own capabilities. No label is made from them, since a label is exact."""
 
 
 class AzureOffering(Offering, frozen=True):
     """An offering, with where it can have Ultra SSD disks."""
 
-    ultra_ssd: bool = False
+    ultra_ssd: bool | None = False
     ultra_ssd_zones: tuple[str, ...] = ()
 
     def features(self) -> tuple[Feature, ...]:
         """Ultra SSD."""
-        return (Feature("ultra-ssd", "Ultra SSD", self.ultra_ssd, self.ultra_ssd_zones),)
+        return (Feature("ultra-ssd", "Ultra SSD", bool(self.ultra_ssd), self.ultra_ssd_zones),)
 
 
 class AzureFacts(Facts, frozen=True, kw_only=True):
@@ -109,8 +112,12 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AzureFacts:
         nvme_disk_mib=has.whole("NvmeDiskSizeInMiB"),
         cache_disk_bytes=has.whole("CachedDiskBytes"),
         resource_disk_mib=has.whole("MaxResourceVolumeMB"),
+        threads_per_core=has.whole("vCPUsPerCore") or None,
+        burstable=size.family == "B" if size else None,
+        disk_mbps=round((has.number("UncachedDiskBytesPerSecond") or 0) * 8 / 10**6) or None,
+        volumes=has.whole("MaxDataDiskCount") or None,
         **_local_disk(has),
-        offerings=_offerings(entry.regions),
+        offerings=_offerings(entry.regions, snapshot.lacks),
         assumed=entry.assumed,
     )
 
@@ -118,6 +125,8 @@ def read_facts(entry: Entry, snapshot: Snapshot) -> AzureFacts:
 def _local_disk(has: _Capabilities) -> dict[str, Any]:
     """The API gives the size of the temporary and NVMe disks, and the medium of only the latter."""
     temporary, nvme = has.whole("MaxResourceVolumeMB"), has.whole("NvmeDiskSizeInMiB")
+    if has.text(ROUNDED_TEMPORARY_DISK):
+        temporary, nvme = has.whole(ROUNDED_TEMPORARY_DISK), has.whole(ROUNDED_NVME_DISK)
     if temporary is None or nvme is None:
         return {}
     medium = "ssd" if nvme else None if temporary else "none"
@@ -136,15 +145,17 @@ def memory_class(facts: AzureFacts) -> str:
     return "arm" if (facts.architecture or "").lower() == "arm64" else "x86"
 
 
-def _offerings(regions: dict[str, Any] | None) -> tuple[AzureOffering, ...] | None:
+def _offerings(
+    regions: dict[str, Any] | None, lacks: tuple[str, ...]
+) -> tuple[AzureOffering, ...] | None:
     if regions is None:
         return None
     read = msgspec.convert(regions, dict[str, Region])
-    return tuple(_offering(name, region) for name, region in sorted(read.items()))
+    return tuple(_offering(name, region, lacks) for name, region in sorted(read.items()))
 
 
-def _offering(name: str, region: Region) -> AzureOffering:
-    has = _Capabilities(region.capabilities)
+def _offering(name: str, region: Region, lacks: tuple[str, ...]) -> AzureOffering:
+    has = _Capabilities(region.capabilities, lacks)
     ultra_ssd_zones = {
         zone
         for detail in region.zone_details
@@ -161,7 +172,7 @@ def _offering(name: str, region: Region) -> AzureOffering:
         region=name,
         zones=tuple(sorted(region.zones)),
         spot=has.flag("LowPriorityCapable"),
-        ultra_ssd=bool(has.flag("UltraSSDAvailable")),
+        ultra_ssd=has.flag("UltraSSDAvailable"),
         ultra_ssd_zones=tuple(sorted(ultra_ssd_zones)),
         restricted=any(limit.type.lower() == "location" for limit in region.restrictions),
         restricted_zones=tuple(sorted(restricted_zones)),

@@ -17,6 +17,7 @@ _NAME = re.compile(
     (?:_Promo)?""",
     re.VERBOSE,
 )
+REGION = re.compile(r"[a-z]+[0-9]?[a-z]*")
 _FIRST_CURRENT_VERSION = {"A": 3, "D": 4, "E": 4, "N": 3}
 
 
@@ -76,5 +77,5 @@ def may_exist(name: str, known_series: Collection[str]) -> bool:
 
 def region_of_zone(zone: str) -> str | None:
     """The region of a zone as Kubernetes names it, such as `eastus-1`."""
-    match = re.fullmatch(r"([a-z]+[0-9]?[a-z]*)-[0-9]", zone)
+    match = re.fullmatch(rf"({REGION.pattern})-[0-9]", zone)
     return match[1] if match else None

@@ -76,6 +76,7 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
     name = "eks-auto"
     title = "EKS Auto Mode"
     maker = "Auto Mode"
+    has_fee = True
     scheduler = Provisioner(
         accelerators=ec2.ACCELERATORS,
         prefers_spot=True,

@@ -63,6 +63,12 @@ def gpu_manufacturer(facts: AzureFacts, config: AzureConfiguration) -> str | Non
     return None if config.legacy and manufacturer != "nvidia" else manufacturer
 
 
+def knows_ephemeral_os_disk(facts: AzureFacts) -> bool:
+    """Whether the source says that it has none, or how large one can be."""
+    sizes = (facts.nvme_disk_mib, facts.cache_disk_bytes, facts.resource_disk_mib)
+    return facts.ephemeral_os_disk is False or None not in (facts.ephemeral_os_disk, *sizes)
+
+
 def ephemeral_os_disk(facts: AzureFacts) -> tuple[int, str | None]:
     """The largest ephemeral OS disk in whole GB, and where Azure would put it."""
     on_nvme = "NvmeDisk" in (facts.ephemeral_os_placements or "")
@@ -100,8 +106,10 @@ def _zones(offering: AzureOffering, config: AzureConfiguration) -> Iterator[Decl
             yield {ZONE: (name,)}
         return
 
-    def place(zone: str, scope: str, ultra_ssd: bool) -> DeclaredLabels:
+    def place(zone: str, scope: str, ultra_ssd: bool | None) -> DeclaredLabels:
         options = ("false", "true") if ultra_ssd else ("false",)
+        if offering.ultra_ssd is None:
+            return {ZONE: (zone,), PLACEMENT_SCOPE: (scope,), ULTRA_SSD: None}
         return {ZONE: (zone,), PLACEMENT_SCOPE: (scope,), ULTRA_SSD: options}
 
     yield place(REGIONAL_ZONE, "regional", offering.ultra_ssd)
@@ -114,7 +122,12 @@ def _places(facts: AzureFacts, config: AzureConfiguration) -> DeclaredLabels:
     if facts.offerings is None:
         return dict.fromkeys(keys)
     sheets = list(placements(facts, config))
-    return {key: tuple(sorted({v for sheet in sheets for v in sheet[key] or ()})) for key in keys}
+    return {
+        key: None
+        if any(sheet[key] is None for sheet in sheets)
+        else tuple(sorted({value for sheet in sheets for value in sheet[key] or ()}))
+        for key in keys
+    }
 
 
 def _v1alpha2(facts: AzureFacts) -> DeclaredLabels:
@@ -125,12 +138,12 @@ def _v1alpha2(facts: AzureFacts) -> DeclaredLabels:
         f"{SKU}storage-premium-capable": _true_or_absent(facts.premium_storage),
         f"{SKU}networking-accelerated": _true_or_absent(facts.accelerated_networking),
         f"{SKU}encryptionathost-capable": _true_or_absent(facts.encryption_at_host),
-        _EPHEMERAL_OS: None if facts.ephemeral_os_disk is None else disk,
+        _EPHEMERAL_OS: disk if knows_ephemeral_os_disk(facts) else None,
     }
 
 
 def _ephemeral_os_gb(facts: AzureFacts) -> tuple[str, ...] | None:
-    if facts.ephemeral_os_disk is None:
+    if not knows_ephemeral_os_disk(facts):
         return None
     size, _ = ephemeral_os_disk(facts)
     return label(size) if size else ()

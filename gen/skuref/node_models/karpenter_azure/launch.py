@@ -55,9 +55,12 @@ def _node_class_demands(
     size, gpu = names.parse(facts.name), gpu_manufacturer(facts, config)
     generations = facts.hyperv_generations
     trusted = None if generations is None else "V2" in generations.upper()
+    if trusted:
+        disabled = facts.trusted_launch_disabled
+        trusted = None if disabled is None else not disabled
     arm = (facts.architecture or "").lower() == "arm64"
     yield config.encryption_at_host, facts.encryption_at_host, "encryption at host"
-    yield (config.trusted_launch, trusted and not facts.trusted_launch_disabled, "Trusted Launch")
+    yield config.trusted_launch, trusted, "Trusted Launch"
     yield config.local_dns, facts.vcpus >= 4, "LocalDNS (4 vCPUs or more)"
     yield config.artifact_streaming, not arm, "artifact streaming (not on Arm)"
     yield config.gpu_drivers, gpu != "amd", "GPU drivers (AMD GPUs need gpu.mode: None)"

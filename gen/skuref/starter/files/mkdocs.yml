@@ -5,9 +5,10 @@ theme:
   name: skuref
 plugins:
   - skuref:
-      # Until a snapshot is fetched into data/, the site shows the bundled data and prices.
-      sources: [data/*.json]
-      prices: [data/prices/*.json]
+      # What `skuref update` fetches and, over it, any snapshot that `skuref fetch` puts in data/.
+      sources: ["updated:aws", "updated:azure", data/*.json]
+      # prices: ["updated:aws", "updated:azure", rates.csv]
+      # settings: {region: eu-west-1}
       # models: [karpenter, eks-managed]
       # rules: [rules.yaml]
       # node_classes: [cluster/nodeclass.yaml]

@@ -1,9 +1,12 @@
-# Publishes the site. Under Settings > Pages, set the source to GitHub Actions.
+# Publishes the site on each push, and every night with that day's prices. It needs no cloud account.
+# Under Settings > Pages, set the source to GitHub Actions.
 name: Publish
 
 on:
   push:
     branches: [main]
+  schedule:
+    - cron: "43 4 * * *"
   workflow_dispatch:
 
 permissions: {}
@@ -17,6 +20,8 @@ jobs:
     permissions:
       contents: read
       pages: read
+    env:
+      SKUREF_DATA_DIR: build/data
     steps:
       - uses: actions/checkout@v7
         with:
@@ -26,6 +31,18 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
+      - uses: actions/cache@v5 # so that a feed which fails keeps its earlier data
+        with:
+          path: build/data
+          key: skuref-data-${{ github.run_id }}
+          restore-keys: skuref-data-
+      - name: Update the data
+        # Add --all-regions to let readers choose among them, or --savings-plans.
+        run: |
+          status=0
+          skuref update || status=$?
+          if [ "$status" = 1 ]; then echo "::warning::A feed failed, so some data is older."; fi
+          test "$status" -le 1
       - id: pages
         uses: actions/configure-pages@v6
       - name: Build the site

@@ -1,4 +1,5 @@
-# Fetches types and prices every night and, if anything changed, opens a pull request whose body is the diff.
+# Optional: the site is current without it. It fetches the types that your own accounts are offered every
+# night and, if anything changed, opens a pull request whose body is the diff.
 #
 # Set these repository variables for each cloud that you use. Sign-in is by OIDC, with no secrets.
 #   AWS:   AWS_ROLE_ARN, AWS_REGIONS (such as us-east-1,eu-west-1), and AWS_HOME_REGION outside
@@ -50,12 +51,6 @@ jobs:
         env:
           REGIONS: ${{ vars.AWS_REGIONS }}
         run: skuref fetch aws --region "$REGIONS" -o data/aws.json
-      - if: vars.AWS_ROLE_ARN != ''
-        name: Fetch AWS prices
-        env:
-          REGIONS: ${{ vars.AWS_REGIONS }}
-        # Add --spot if the role may call ec2:DescribeSpotPriceHistory.
-        run: skuref fetch prices aws --region "$REGIONS" --timeout 1800 -o data/prices/aws.json
 
       - if: vars.AZURE_CLIENT_ID != ''
         uses: azure/login@v3
@@ -72,11 +67,6 @@ jobs:
           ENVIRONMENT: ${{ vars.AZURE_ENVIRONMENT || 'public' }}
           REGIONS: ${{ vars.AZURE_REGIONS }}
         run: skuref fetch azure --environment "$ENVIRONMENT" --region "$REGIONS" -o data/azure.json
-      - if: vars.AZURE_CLIENT_ID != '' && vars.AZURE_ENVIRONMENT != 'china'
-        name: Fetch Azure prices
-        env:
-          REGIONS: ${{ vars.AZURE_REGIONS }}
-        run: skuref fetch prices azure --region "$REGIONS" --timeout 1800 -o data/prices/azure.json
 
       - id: diff
         name: Compare

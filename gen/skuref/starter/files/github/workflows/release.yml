@@ -22,6 +22,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
+      - run: skuref update
       - name: Build the tables
         run: |
           skuref build --out build/site

@@ -1,19 +1,21 @@
 """A price file: hourly prices in tables, each with the terms on which it holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from skuref.core.instance_type import Origin
-from skuref.core.price import Price, Terms
+from skuref.core.errors import InputError
+from skuref.core.origin import Origin
+from skuref.core.price import Date, Interruptions, Price, Terms
 from skuref.documents.stored import open_stored
 
 FORMAT = "skuref-prices"
-SCHEMA = 1
+SCHEMA = 2
+"""Version 1 is the same without `fetched`, `os`, `charge` and `interruptions`."""
 
 
 class PriceTable(Terms, frozen=True, kw_only=True, omit_defaults=True):
@@ -26,10 +28,30 @@ class PriceFile(Struct, frozen=True, kw_only=True):
     """`failed_regions` marks a partial file."""
 
     format: Literal["skuref-prices"] = "skuref-prices"
-    schema: Literal[1] = 1
+    schema: Literal[1, 2] = 2
     origin: Origin
+    fetched: Date | None = None
     failed_regions: tuple[str, ...] = ()
     tables: tuple[PriceTable, ...]
+    interruptions: tuple[Interruptions, ...] = ()
+
+    @property
+    def date(self) -> str | None:
+        """That of its newest figure."""
+        return max((part.date or "" for part in self._parts), default="") or None
+
+    @property
+    def _parts(self) -> tuple[PriceTable | Interruptions, ...]:
+        return (*self.tables, *self.interruptions)
+
+    def figures(self) -> dict[str | None, set[str]]:
+        """By region, a name for each figure. A fetch that loses many of them is refused."""
+        names: dict[str | None, set[str]] = defaultdict(set)
+        for table in self.tables:
+            names[table.region].update(f"{name} {table.kind}" for name in table.hourly)
+        for rates in self.interruptions:
+            names[rates.region].update(f"{name} on {rates.os}" for name in rates.monthly)
+        return names
 
 
 def tables_of(prices: Iterable[Price]) -> tuple[PriceTable, ...]:
@@ -38,6 +60,11 @@ def tables_of(prices: Iterable[Price]) -> tuple[PriceTable, ...]:
     for name, hourly, terms in prices:
         if (first := by_terms[terms].setdefault(name, hourly)) != hourly:
             raise ValueError(f"{name} has two prices on the same terms, {first} and {hourly}")
+    return tables_in_order(by_terms)
+
+
+def tables_in_order(by_terms: Mapping[Terms, dict[str, Decimal]]) -> tuple[PriceTable, ...]:
+    """A table for each of the terms."""
     ordered = sorted(by_terms, key=lambda terms: [part or "" for part in asdict(terms).values()])
     return tuple(PriceTable(**asdict(terms), hourly=by_terms[terms]) for terms in ordered)
 
@@ -47,6 +74,8 @@ def is_price_file(body: Any) -> bool:
     return isinstance(body, dict) and body.get("format") == FORMAT
 
 
-def decode(body: dict[str, Any], file: str) -> PriceFile:
+def decode(body: Any, file: str) -> PriceFile:
     """A price file from its parsed JSON. Raises InputError."""
+    if not is_price_file(body):
+        raise InputError("not a price file", file)
     return open_stored(body, PriceFile, SCHEMA, file)

@@ -1,0 +1,167 @@
+"""`skuref update`: fetch all that needs no account, and make it the default data."""
+
+from collections import Counter
+
+import click
+
+from skuref.cli import terminal
+from skuref.cli.catalog_options import data_dir_option, no_project_option, project_keys
+from skuref.cli.options import http_address, regions_option, verbose_option
+from skuref.clouds.feed import Downloads
+from skuref.clouds.registry import CLOUDS
+from skuref.core.errors import FetchError
+from skuref.core.wording import count
+from skuref.diff import printers
+from skuref.diff.changes import compare
+from skuref.diff.sides import Side
+from skuref.project.project import Project
+from skuref.sources.data_folder import DataFolder
+from skuref.update import changes, regions
+from skuref.update.running import Outcome, Task, Update, sentences
+
+
+@click.command("update")
+@regions_option
+@click.option("--all-regions", is_flag=True, help="Every region that the feeds have.")
+@click.option(
+    "--cloud",
+    "clouds",
+    multiple=True,
+    type=click.Choice(regions.with_feeds(), case_sensitive=False),
+    help="Only this cloud. Repeatable.",
+)
+@click.option("--windows", is_flag=True, help="Fetch prices for Windows too.")
+@click.option("--savings-plans", is_flag=True, help="Fetch the rates of AWS's Savings Plans too.")
+@click.option(
+    "--mirror",
+    metavar="URL",
+    envvar="SKUREF_MIRROR",
+    show_envvar=True,
+    callback=http_address,
+    help="Ask for https://HOST/PATH at URL/HOST/PATH, and for packages at URL/simple/.",
+)
+@click.option("--force", is_flag=True, help="Take a feed even if it has shrunk, or is older.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 32), default=8, show_default=True, help="Downloads at once."
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=120,
+    show_default=True,
+    help="Seconds for one feed in one region, retries included.",
+)
+@data_dir_option
+@no_project_option
+@verbose_option
+def update_command(
+    named_regions: list[str],
+    all_regions: bool,
+    clouds: tuple[str, ...],
+    windows: bool,
+    savings_plans: bool,
+    mirror: str | None,
+    force: bool,
+    jobs: int,
+    timeout: float,
+    data_dir: str | None,
+    no_project: bool,
+    verbose: bool,
+) -> None:
+    """Fetch today's prices and types, with no cloud account. Every command then uses them.
+
+    It takes the regions of the project in the current folder, or else the usual ones. A feed that
+    fails keeps its earlier data, and makes the exit status 1.
+
+    \b
+    Examples:
+      skuref update
+      skuref update --region eu-west-1 --region westeurope --savings-plans
+    """
+    if named_regions and all_regions:
+        raise click.UsageError("Pass either --region or --all-regions.")
+    project = Project.of(project_keys(no_project))
+    folder = DataFolder.chosen(data_dir or project.inputs.data_dir)
+    asked_for = {"windows": windows, "savings-plans": savings_plans}
+    requested = [option for option, is_given in asked_for.items() if is_given]
+    update = Update(folder, Downloads(mirror), requested, force, jobs, timeout)
+
+    if named_regions:
+        chosen = regions.of_names(named_regions, clouds)
+    else:
+        of_project = regions.of_project(project)
+        chosen = {
+            cloud: of_project.get(cloud) or [CLOUDS[cloud].default_region]
+            for cloud in clouds or of_project
+        }
+    compared = {cloud: _compared_region(cloud, names) for cloud, names in chosen.items()}
+    before = changes.side_before(folder, compared)
+    try:
+        problems = _add_every_region(update, chosen) if all_regions else []
+        outcomes = _run(update, update.tasks(chosen))
+    except KeyboardInterrupt:
+        raise FetchError(
+            "Interrupted. What had landed is kept, and the rest is as it was."
+        ) from None
+
+    problems += sentences(outcomes, lambda each: each.text if each.status == "failed" else "")
+    for sentence in sentences(outcomes, lambda each: each.text if each.status == "skipped" else ""):
+        terminal.complain("Note", sentence)
+    terminal.warn(sentences(outcomes, lambda each: each.warning))
+    for problem in problems:
+        terminal.complain("Error", problem)
+    _show_changes(outcomes, folder, compared, before, verbose)
+    click.get_current_context().exit(int(bool(problems)))
+
+
+def _compared_region(cloud: str, names: list[str]) -> str:
+    usual = CLOUDS[cloud].default_region
+    return usual if usual in names else names[0]
+
+
+def _add_every_region(update: Update, chosen: dict[str, list[str]]) -> list[str]:
+    """Gives a sentence for each cloud whose regions could not be listed."""
+    problems = []
+    for cloud, names in chosen.items():
+        try:
+            chosen[cloud] = sorted({*names, *update.all_regions(cloud)})
+        except FetchError as error:
+            problems.append(f"The regions of {CLOUDS[cloud].title} are unknown. {error}")
+    return problems
+
+
+def _run(update: Update, tasks: list[Task]) -> list[Outcome]:
+    outcomes = []
+    with terminal.progress("Feeds", len(tasks)) as advance:
+        for outcome in update.run(tasks):
+            task = outcome.task
+            place = f" in {task.region}" if task.feed.is_regional else ""
+            result = outcome.text if outcome.status == "updated" else outcome.status
+            advance(f"{task.title}{place}: {result}")
+            outcomes.append(outcome)
+    return outcomes
+
+
+def _show_changes(
+    outcomes: list[Outcome],
+    folder: DataFolder,
+    compared: dict[str, str],
+    before: Side | None,
+    verbose: bool,
+) -> None:
+    tally = Counter(outcome.status for outcome in outcomes)
+    failed = f" {tally['failed']:,} failed." if tally["failed"] else ""
+    downloads = count(tally["updated"] + tally["failed"], "feed")
+    terminal.say(
+        f"Updated {tally['updated']:,} of {downloads}, in {folder.root}.{failed}", bold=True
+    )
+    if not tally["updated"] or before is None:
+        return
+    after = changes.default_side(folder, compared)
+    terminal.say(f"Prices are compared in {' and '.join(compared.values())}.")
+    had_prices = {source.cloud for source in before.tables.prices}
+    for source in after.tables.prices:
+        if source.cloud not in had_prices:
+            title = CLOUDS[source.cloud].title
+            terminal.say(f"{title} had no prices, and now {count(source.priced, 'type')} have one.")
+    terminal.verbatim(printers.as_text(compare(before, after), None, terminal.width(), verbose))

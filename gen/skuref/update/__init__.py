@@ -1,0 +1,1 @@
+"""`skuref update`: fetching every feed that needs no account into the data folder."""

@@ -1,0 +1,73 @@
+"""Which processor each bundled type has, from what Spare Cores saw on it or on its siblings."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+
+from skuref.clouds.aws.facts import AwsFacts
+from skuref.clouds.azure import names
+from skuref.clouds.cloud import Facts
+from skuref.clouds.processors import Processors
+
+# Arm machines report their core, and are sold under another name.
+ARM_PROCESSORS = {
+    ("AWS", "Cortex-A72"): "AWS Graviton",
+    ("AWS", "Neoverse-N1"): "AWS Graviton2",
+    ("AWS", "Neoverse-V1"): "AWS Graviton3",
+    ("AWS", "Neoverse-V2"): "AWS Graviton4",
+    ("Ampere", "Neoverse-N1"): "Ampere Altra",
+    ("Microsoft", "Neoverse-N2"): "Azure Cobalt 100",
+}
+
+
+def processor_name(row: sqlite3.Row) -> str | None:
+    maker, model = row["cpu_manufacturer"], row["cpu_model"]
+    if not maker or not model:
+        return None
+    model = model.removesuffix(" 0")
+    words = (maker, row["cpu_family"], model)
+    return ARM_PROCESSORS.get((maker, model)) or " ".join(filter(None, words))
+
+
+def siblings_key(facts: Facts) -> Hashable | None:
+    """Families with the same key are taken to have the same processor."""
+    if isinstance(facts, AwsFacts):
+        generation = re.match(r"[a-z]+([0-9]+)", facts.family)
+        # Macs and accelerated types number their generations by something other than the CPU.
+        if generation is None or facts.family.startswith(("mac", "g", "p", "trn", "inf")):
+            return None
+        return facts.cpu_manufacturer, generation[1], facts.clock_mhz
+    size = names.parse(facts.name)
+    if size is None or size.family not in "DEM" or not size.version:
+        return None
+    # In a size's name, a is AMD, p is Arm, and e is Intel's confidential computing.
+    return size.family, size.version, frozenset(size.features) & frozenset("ape")
+
+
+def table(every: Iterable[Facts], rows: Mapping[str, sqlite3.Row]) -> Processors:
+    seen: dict[str, str] = {}
+    in_family: dict[str, Counter[str]] = defaultdict(Counter)
+    in_siblings: dict[Hashable, set[str]] = defaultdict(set)
+    keys_of_family: dict[str, set[Hashable]] = defaultdict(set)
+    for facts in every:
+        keys_of_family[facts.family].add(siblings_key(facts))
+        if facts.name in rows and (processor := processor_name(rows[facts.name])):
+            seen[facts.name] = processor
+            in_family[facts.family][processor] += 1
+            if key := siblings_key(facts):
+                in_siblings[key].add(processor)
+
+    of_family = {family: times.most_common(1)[0][0] for family, times in in_family.items()}
+    for family, keys in keys_of_family.items():
+        candidates = {processor for key in keys for processor in in_siblings[key]}
+        if family not in of_family and len(candidates) == 1:
+            of_family[family] = candidates.pop()
+    return Processors(types=by_processor(seen), families=by_processor(of_family))
+
+
+def by_processor(processors: Mapping[str, str]) -> dict[str, list[str]]:
+    grouped = defaultdict(list)
+    for name in sorted(processors):
+        grouped[processors[name]].append(name)
+    return dict(grouped)

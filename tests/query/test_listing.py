@@ -1,0 +1,62 @@
+import csv
+
+import pytest
+
+from tests.support.commands import run, run_json
+
+COLUMNS = "--columns=name,speed,burstable,processor,interruption,price,gpu-model,memory,generation"
+
+
+@pytest.fixture
+def listed(small_sources, cached_catalogs):
+    return lambda *options: run("list", *options, sources=small_sources)
+
+
+def test_json_has_each_value_in_its_own_type(cached_catalogs):
+    assert run_json("list", "--where=name=m5.large", COLUMNS)["rows"] == [
+        {
+            "name": "m5.large",
+            "speed": 1,
+            "burstable": False,
+            "processor": "Intel Xeon 8175M",
+            "interruption": None,
+            "price": "0.096",
+            "memory": 8,
+            "karpenter.k8s.aws/instance-generation": ["5"],
+        }
+    ]
+
+
+def test_csv_and_markdown(listed):
+    (row,) = csv.DictReader(
+        listed("--where=name=m5.large", COLUMNS, "--format=csv").stdout.splitlines()
+    )
+    assert (row["price"], row["interruption"], row["gpu-model"]) == ("0.096", "unknown", "")
+    assert listed("--where=name=t3.nano", "--columns=name,price", "--format=markdown").stdout == (
+        "| name | price (USD/h) |\n| --- | --: |\n| t3.nano (burstable) | 0.0052 |\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "mark"),
+    [
+        ([], "t3.nano (burstable)"),
+        (["--format=names"], "Burstable types lead: t3.nano"),
+        (["--format=csv", "--columns=name"], "Burstable types lead: t3.nano"),
+        (["--format=json"], '"burstable": true'),
+    ],
+)
+def test_a_burstable_type_never_leads_unmarked(options, mark, listed):
+    assert mark in listed("--sort=price", *options).output
+
+
+def test_price_per_speed_counts_a_burstable_type_at_its_baseline(cached_catalogs):
+    columns = "--columns=name,speed,total-speed,price-per-speed"
+    rows = run_json("list", "--where=name=t3.large,m5.large", "--sort=price-per-speed", columns)[
+        "rows"
+    ]
+    assert [(row["name"], row["total-speed"]) for row in rows] == [
+        ("m5.large", 1.93),
+        ("t3.large", 0.579),
+    ]
+    assert float(rows[0]["price-per-speed"]) == pytest.approx(0.096 / 1.93)
