@@ -5,7 +5,7 @@ import sys
 import tempfile
 from contextlib import chdir
 
-from benchmarks import commands, fetching, limits, scaling, site
+from benchmarks import commands, fetching, limits, scaling, site, updating
 from tests.support.commands import ROOT
 from tests.support.isolation import isolate
 
@@ -15,6 +15,7 @@ SUITES = {
     "serve": site.serve,
     "commands": commands.run,
     "fetch": fetching.run,
+    "update": updating.run,
     "limits": limits.run,
     "scaling": scaling.run,
 }

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import count, product
 from pathlib import Path
 
 from tests.support import manifests, records
@@ -56,6 +57,20 @@ def bulk_prices(size):
     wanted = ({"Instance Type": entry["name"]} for entry in records.bundled("aws")["types"])
     reserved = records.bulk_file({"TermType": "Reserved"}, row=row).splitlines(keepends=True)[-1]
     return records.bulk_file(*wanted, row=row) + reserved * (size // len(reserved))
+
+
+def rate_card(size):
+    """Every type has a price of its own in each zone."""
+    chance, names = random.Random(1), [entry["name"] for entry in records.bundled("aws")["types"]]
+    rows, length = ["type,hourly,region,zone,capacity_type\n"], 0
+    places = ((f"us-east-{n}", letter) for n in count(1) for letter in "abcdef")
+    for region, letter in places:
+        for kind, name in product(("on-demand", "spot"), names):
+            rows.append(f"{name},{chance.uniform(0.01, 50):.5f},{region},{region}{letter},{kind}\n")
+            length += len(rows[-1])
+        if length >= size:
+            break
+    return written("rates.csv", "".join(rows))
 
 
 def rules(number):

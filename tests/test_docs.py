@@ -21,6 +21,7 @@ from skuref.findings import codes
 from skuref.findings.finding import Code
 from tests.support import records
 from tests.support.commands import ROOT, run, shell
+from tests.support.feeds import Mirror
 from tests.support.servers import FakeArm, FakeEc2, FakePrices, StaticCredential
 
 DOCS = ROOT / "docs"
@@ -44,7 +45,10 @@ def endpoints(tmp_path_factory, monkeypatch):
         FakePrices(
             {"us-east-1": records.bulk_file({}), "eastus": [[records.retail_item()]]}
         ) as prices,
+        Mirror() as mirror,
     ):
+        monkeypatch.setenv("SKUREF_MIRROR", mirror.url)
+        monkeypatch.setenv("SKUREF_DATA_DIR", str(authority.parent / "data"))
         yield {"aws": aws.url, "azure": azure.url, "prices": prices.url}
 
 

@@ -10,7 +10,13 @@ import { change, query } from "./query.js";
 import { MOST_PICKED, togglePick } from "./selection.js";
 import { count, withCommas } from "./wording.js";
 
-const AXES = ["total-speed", "allocatable-cpu", "allocatable-memory"];
+/** @type {Record<string, string>} */
+const AXIS_UNITS = {
+  "total-speed": "units of speed",
+  "allocatable-cpu": "CPU",
+  "allocatable-memory": "GiB",
+};
+const AXES = Object.keys(AXIS_UNITS);
 const REACH_PIXELS = 24;
 
 /**
@@ -177,7 +183,7 @@ export class Chart {
     const { table, picked } = this.selection;
     const sizes = columnOf(table, this.axis.value);
     const prices = columnOf(table, "price");
-    const size = `${asText(point.size, sizes)} ${sizes.unit || sizes.title}`;
+    const size = `${asText(point.size, sizes)} ${AXIS_UNITS[sizes.id]}`;
     const words = [`${size} for ${asText(point.price, prices)} ${prices.unit}`];
     if (this.unbeaten.includes(point)) words.push("nothing beats it");
     if (picked.includes(point.row)) words.push("ticked");

@@ -22,5 +22,5 @@ def test_help_shows_the_examples():
         "command": "skuref explain cluster/",
         "files": example.files,
     }
-    assert 'values: ["8Gi"]' in run("explain", "--codes", "--verbose").stdout
+    assert "values: [8Gi]" in run("explain", "--codes", "--verbose").stdout
     assert "apiVersion:" not in run("explain", "--codes").stdout

@@ -1,4 +1,4 @@
-"""What users stored must open in every later release. The files under v1/ are never edited."""
+"""What users stored must open in every later release. The samples are never edited."""
 
 import doctest
 import json
@@ -59,6 +59,18 @@ def test_prices_open_whole_and_still_mean_what_they_did():
     assert (price.on_demand, price.spot) == (Decimal("0.096"), Decimal("0.0351"))
 
 
+def test_prices_of_version_2_open_whole_and_still_mean_what_they_did():
+    path = V1.with_name("v2") / "prices.json"
+    stored = json.loads(path.read_text())
+    validate(stored, "prices")
+    assert keeps(json.loads(stored_text(price_file.decode(stored, "prices.json"))), stored)
+    catalog = skuref.load_catalog([V1 / "aws.json"], prices=[path], models=["eks-auto"])
+    price = catalog.find("m5.large").price
+    figures = (price.on_demand, price.windows_on_demand, price.three_years, price.fee)
+    assert list(map(str, figures)) == ["0.096", "0.188", "0.049", "0.01152"]
+    assert price.interruption == "<5%"
+
+
 def test_stored_inputs_still_mean_what_they_did():
     catalog = skuref.load_catalog(
         [V1 / "aws.json", V1 / "azure.json"], rules=[V1 / "rules.yaml"], nodes=[V1 / "observed.csv"]
@@ -84,7 +96,7 @@ def test_stored_inputs_still_mean_what_they_did():
 def test_a_sample_meets_its_schema_and_a_later_format_does_not(name, kind):
     validate(load(name), kind)
     with pytest.raises(jsonschema.ValidationError):
-        validate(load(name) | {"schema": 2}, kind)
+        validate(load(name) | {"schema": 3}, kind)
 
 
 def test_what_is_written_today_meets_the_schemas(small):

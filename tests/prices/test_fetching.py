@@ -97,7 +97,7 @@ def test_azure_s_own_header_gives_the_wait(server, waits):
         ("us-east-1", Reply(200, REGIONS["us-east-1"], missing_bytes=9), "cut short"),
         ("us-east-1", Reply(200, REGIONS["us-east-1"][:-40]), "line 22"),
         ("us-east-1", Reply(200, bulk_file()), "holds no prices"),
-        ("us-east-1", Reply(200, bulk_file({})), "lacks 20 of its 20 prices"),
+        ("us-east-1", Reply(200, bulk_file({})), "lacks 20 of the 20 earlier prices"),
         ("us-east-1", Reply(200, bulk_file({"PricePerUnit": "1.2.3"})), "'1.2.3' is not a price"),
         ("us-east-1", Reply(200, "<html>Sign in</html>"), "not AWS's price list"),
         ("us-east-1", Reply(403), "Check the region"),
@@ -133,6 +133,17 @@ def test_a_partial_file_is_marked(server):
     server.fetch("us-east-1,eu-west-1", status=1)
     server.fetch("us-east-1,eu-west-1", "--allow-partial")
     assert "partial prices; eu-west-1" in run("show", "m5.large", "--prices", server.output).stderr
+
+
+def test_a_region_that_fails_keeps_its_earlier_prices(server):
+    server.fetch("us-east-1")
+    earlier = rows_in(server.output)
+    server.regions["eu-west-1"] = server.regions.pop("us-east-1").replace("us-east-1", "eu-west-1")
+    result = server.fetch("us-east-1,eu-west-1", "--allow-partial")
+    assert "The earlier prices of us-east-1 were kept." in result.stderr
+    now = rows_in(server.output)
+    assert earlier < now
+    assert {row[1] for row in now - earlier} == {"eu-west-1"}
 
 
 @pytest.mark.parametrize("content", ["type,hourly\nm5.1xlarge,0.05\n", REGIONS["us-east-1"]])

@@ -35,8 +35,10 @@ def test_each_recording_gives_its_expected_prices(reference):
 
 def test_the_bundled_prices_say_how_old_they_are_and_what_they_miss(bundled):
     assert bundled.find("m5.large").price.on_demand == Decimal("0.096")
+    assert bundled.find("p5.48xlarge").price is None  # It has fallen since.
     assert bundled.find("m8g.large").price is bundled.find("Standard_D4s_v5").price is None
-    assert "of 2024-05-02, and miss 691 of 1,434 types" in run("show", "m5.large").stdout
+    assert "are of 2024-05-02, and lack newer types" in run("show", "m8g.large").stdout
+    assert "694 of 1,434 types have none" in str(bundled.price_sources[0])
     assert run_json("show", "m5.large", "--prices=none")["type"]["price"] is None
     assert run_json("show", "m5.large", "--set=region=eu-west-1")["type"]["price"] == {
         "region": "eu-west-1",
@@ -44,6 +46,9 @@ def test_the_bundled_prices_say_how_old_they_are_and_what_they_miss(bundled):
         "on_demand": "0.107",
         "spot": None,
         "date": "2024-05-02",
+        **dict.fromkeys(("interruption", "fee", "one_year", "three_years")),
+        **dict.fromkeys(("windows_on_demand", "windows_spot", "windows_interruption")),
+        "basis": {"on_demand": {"origin": "fixinventorydata 0.2.6", "date": "2024-05-02"}},
     }
 
 
@@ -94,7 +99,7 @@ def test_a_bad_row_is_named(row, problem, price):
 def test_any_rows_give_prices_above_zero_or_an_input_error(rows):
     with contextlib.suppress(InputError):
         found = read_rate_card(Document("p.csv", f"type,hourly,capacity_type\n{rows}"))
-        assert all(price.hourly > 0 for price in found)
+        assert all(hourly > 0 for table in found for hourly in table.hourly.values())
 
 
 def test_a_later_file_wins_and_zero_is_no_price(price):

@@ -64,7 +64,7 @@ def test_any_text_is_refused_or_can_be_evaluated(rows, known, column, rest):
 
 
 def test_an_unknown_value_satisfies_nothing_and_is_counted():
-    for condition in ("disk=ssd", "disk!=ssd"):
+    for condition in ("volumes=8", "volumes!=8"):
         result = run(
             "list",
             "--where=cloud=azure",

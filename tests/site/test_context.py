@@ -28,8 +28,8 @@ def test_the_context_survives_links_search_compare_and_back(page, site_url):
     follow(page, page.get_by_role("link", name="m5", exact=True))
     expect(page.get_by_text("Computed for EKS Auto Mode")).to_be_visible()
     follow(page, search(page, "m5.xlarge").first)
-    expect(page.locator(".sk-price")).to_have_text(
-        "0.25 on demand USD an hour in eu-west-1, undated"
+    expect(page.locator(".sk-price :is(dt, dd, small)")).to_have_text(
+        ["on demand", "0.25", "prices.csv, undated", "USD an hour in eu-west-1."]
     )
     expect(stat(page, "Allocatable CPU")).to_contain_text("3.77")
     follow(page, page.get_by_role("link", name="Compare side by side"))

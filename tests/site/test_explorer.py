@@ -146,6 +146,10 @@ def unbeaten(page):
 def test_the_chart_marks_the_types_that_nothing_beats_and_follows_the_filter(page, site_url):
     visit(page, site_url + "explore/?where=cloud%3Daws")
     page.get_by_text("as a table").click()
+    expect(unbeaten(page)).to_have_text(
+        ["t3.large", "m5.large", "c6gd.large", "c6gd.xlarge", "m5.2xlarge"]
+    )
+    page.get_by_role("combobox", name="Price against").select_option("allocatable-cpu")
     expect(unbeaten(page)).to_have_text(["t3.large", "c6gd.xlarge", "m5.2xlarge"])
     page.get_by_role("combobox", name="Price against").select_option("allocatable-memory")
     expect(unbeaten(page)).to_have_text(["t3.large", "m5.large", "t3.xlarge", "m5.2xlarge"])
@@ -156,7 +160,7 @@ def test_the_chart_marks_the_types_that_nothing_beats_and_follows_the_filter(pag
 
 
 def test_the_chart_ticks_types_by_keyboard_and_by_pointer(page, site_url):
-    visit(page, site_url + "explore/?where=cloud%3Daws")
+    visit(page, site_url + "explore/?where=cloud%3Daws&axis=allocatable-cpu")
     page.get_by_role("application").focus()
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)

@@ -18,14 +18,21 @@ def test_copying_a_name_and_a_label(page, site_url):
         assert clipboard(page) == text
 
 
-def test_cheaper_types_are_at_least_as_large_in_the_readers_region(page, site_url):
-    cheaper = page.get_by_role("region", name="Cheaper").locator("tbody th")
+def test_slower_and_burstable_types_are_offered_only_on_request(page, site_url):
     visit(page, site_url + "aws/m5.xlarge/")
-    expect(cheaper).to_have_text(["t3.xlarge", "m5.xlarge"])
-    follow(page, page.get_by_role("link", name="Explore 1 type"))
-    expect(names(page)).to_have_text(["t3.xlarge"])
-    visit(page, site_url + "aws/m5.large/?region=eu-west-1")
-    expect(cheaper).to_have_text(["m5.xlarge", "m5.large"])
+    expect(page.get_by_text("No cheaper type is known to be as large and as fast.")).to_be_visible()
+    follow(page, page.get_by_role("link", name="slower and burstable ones too"))
+    expect(names(page).first).to_have_text("t3.xlarge")
+    assert "burstable" in names(page).first.evaluate("a => getComputedStyle(a, '::after').content")
+
+
+def test_a_types_prices_in_every_region(page, site_url):
+    visit(page, site_url + "aws/m5.large/")
+    page.get_by_text("Compare the regions").click()
+    rows = page.get_by_role("region", name="Price by region").locator("tbody tr")
+    expect(rows).to_have_text(
+        ["us-east-10.1prices.csv, undated", "eu-west-10.3prices.csv, undated"]
+    )
 
 
 def test_node_models_stand_side_by_side(page, site_url):

@@ -227,7 +227,7 @@ def test_a_region_that_is_not_opted_in(aws, output):
 def test_losing_over_a_tenth_needs_force(cloud, output):
     fetch(cloud)
     del cloud.regions[cloud.home][17:]
-    assert "lacks 3 of its 20 types" in fetch(cloud, status=1).stderr
+    assert "lacks 3 of the 20 earlier types" in fetch(cloud, status=1).stderr
     assert len(load_catalog([output]).types) == 20
     fetch(cloud, "--force")
     del cloud.regions[cloud.home][16:]
@@ -239,7 +239,7 @@ def test_records_that_can_no_longer_be_read_count_as_lost(azure):
     fetch(azure)
     for record in azure.regions["westus"][:5]:
         record["capabilities"] = []
-    assert "lacks 5 of its 20" in fetch(azure, status=1).stderr
+    assert "lacks 5 of the 20" in fetch(azure, status=1).stderr
 
 
 def test_a_file_that_is_no_snapshot_is_not_overwritten(aws, output):
@@ -351,7 +351,9 @@ def test_an_empty_last_page_of_offerings_is_refused(aws, output):
     before = output.read_bytes()
     empty = Reply(body="<Response><instanceTypeOfferingSet/></Response>")
     aws.fault = lambda call: empty if call[::2] == ("DescribeInstanceTypeOfferings", 1) else None
-    assert "20 of its 40 offerings" in run(*aws.command, "--region", aws.home, status=1).stderr
+    assert (
+        "20 of the 40 earlier offerings" in run(*aws.command, "--region", aws.home, status=1).stderr
+    )
     assert output.read_bytes() == before
 
 

@@ -1,5 +1,6 @@
 """The project that `skuref init` writes, with its workflows' shell steps run as they stand."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,9 +8,10 @@ import pytest
 import yaml
 
 from tests.support.commands import ROOT, files_in, git, run, shell
+from tests.support.feeds import Mirror
 from tests.support.manifests import TYPE, dump, line, pool, workload
 from tests.support.records import ec2
-from tests.support.servers import FakeEc2
+from tests.support.servers import FakeEc2, Reply
 
 WORKFLOWS = Path(".github/workflows")
 
@@ -51,6 +53,17 @@ def test_no_file_is_overwritten(project):
 def test_it_builds_at_once_from_the_bundled_data(project):
     step("Build the site", SITE_URL="https://example.com/types")
     assert "https://example.com/types/aws/m5.large/" in Path("build/site/sitemap.xml").read_text()
+
+
+def test_the_published_site_is_current_with_no_identity_and_outlives_a_failed_feed(project):
+    with Mirror() as mirror:
+        mirror.replies["spot"] = Reply(404)
+        environment = {"SKUREF_MIRROR": mirror.url, "SKUREF_DATA_DIR": "build/data"}
+        assert "::warning::A feed failed" in step("Update the data", **environment)
+    shown = json.loads(
+        shell("skuref", "show", "m8g.large", "--format=json", env=os.environ | environment)
+    )
+    assert shown["type"]["price"]["on_demand"] == "0.09"
 
 
 def test_actionlint_accepts_the_workflows(project, program):

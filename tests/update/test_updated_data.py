@@ -104,6 +104,13 @@ def test_a_newer_wheel_adds_types_and_loses_none(only, update, mirror):
     run("show", "m10g.large", "--source=bundled:aws", status=2)
 
 
+def test_a_teams_own_fetch_takes_the_place_of_that_clouds_updated_types(write, data):
+    fetched = write("azure.json", [records.sku("Standard_D4s_v5", region="westus")])
+    sources = ["updated:aws", "updated:azure", fetched]
+    listed = run("list", "--where=name~d4s_v,m5.large", "--format=names", sources=sources)
+    assert listed.stdout.split() == ["m5.large", "Standard_D4s_v5"]
+
+
 def test_a_bundle_that_is_newer_than_the_update_wins(only, update, mirror):
     only("sizes")
     mirror.replies["sizes"] = mirror.sizes("eastus") | {"lastUpdated": "2025-01-01T00:00:00Z"}

@@ -1,8 +1,8 @@
 """Prices as every source gives them: hourly, and before any private discount."""
 
-from contextlib import suppress
+import re
 from datetime import datetime
-from decimal import Decimal, InvalidOperation
+from decimal import Context, Decimal, InvalidOperation
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta, Struct
@@ -15,7 +15,9 @@ Commitment: TypeAlias = Literal["1y", "3y"]
 COMMITMENTS: tuple[Commitment, ...] = ("1y", "3y")
 Date: TypeAlias = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
 _HIGHEST = 10**9
-_MOST_PLACES = 20
+_PLAIN = re.compile(r"([0-9]{1,9}\.[0-9]{0,9}[1-9])0*")
+_SMALLEST = Decimal("1e-20")
+_EXACT = Context(prec=30)
 
 
 class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -81,10 +83,14 @@ class Price(NamedTuple):
 
 def read_amount(text: object) -> Decimal:
     """An amount of money, 0 or more. Raises ValueError."""
-    with suppress(InvalidOperation):
+    if plain := _PLAIN.fullmatch(str(text)):  # Most are, and this takes a third of the time.
+        return Decimal(plain[1])
+    try:
         amount = Decimal(str(text))
-        if 0 <= amount < _HIGHEST and -_MOST_PLACES <= int(amount.as_tuple().exponent) < 10:
+        if 0 <= amount < _HIGHEST and amount == amount.quantize(_SMALLEST, context=_EXACT):
             return tidy(amount)
+    except InvalidOperation:
+        pass
     raise ValueError(f"{str(text)[:40]!r} is not a price such as 0.096")
 
 

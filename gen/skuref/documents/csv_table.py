@@ -2,8 +2,10 @@
 
 import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
+from operator import itemgetter
 from typing import TypeVar
 
 from skuref.core.errors import InputError
@@ -33,23 +35,49 @@ class CsvTable:
 
     def read(self, row_value: Callable[[dict[str, str]], T]) -> list[T]:
         """`row_value` gets each row's cells that are not blank, and may raise ValueError."""
+        values = []
+        with self.rows() as rows:
+            for row in rows:
+                cells = zip(self.header, map(content, row), strict=False)
+                if filled := {name: cell for name, cell in cells if cell is not None}:
+                    values.append(row_value(filled))
+        return values
+
+    @contextmanager
+    def rows(self) -> Iterator[Iterator[list[str]]]:
+        """The rows as they stand, each with one blank cell more than the header has.
+
+        A ValueError in the block becomes an InputError at the current row.
+        """
         lines = self._document.text.splitlines(keepends=True)[self.line :]
         reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
         try:
             if twice := [name for name in self._columns if self.header.count(name) > 1]:
                 raise ValueError(f"the header has {twice[0]} twice")
-            return [row_value(cells) for row in reader if (cells := self._cells(row))]
+            yield self._padded(reader)
         except (csv.Error, ValueError) as error:
             raise InputError(str(error), self._document.name, self.line + reader.line_num) from None
 
-    def _cells(self, row: list[str]) -> dict[str, str]:
-        if any(map(str.strip, row[len(self.header) :])):
-            raise ValueError("the row has more cells than the header. Quote any that hold commas.")
-        starts_as_header = bool(row) and _squeezed(row[0]) == _squeezed(self.header[0])
-        if starts_as_header and headings(row, self._columns) == self.header:
-            return {}  # two files, one after the other
-        cells = zip(self.header, map(str.strip, row), strict=False)
-        return {name: cell for name, cell in cells if cell.lower() not in _BLANKS}
+    def cells_of(self, *columns: str) -> Callable[[list[str]], tuple[str, ...]]:
+        """A function that takes these columns from one of `rows`. One that is missing is blank."""
+        return itemgetter(*(self.header.index(c) if c in self.header else -1 for c in columns))
+
+    def _padded(self, rows: Iterable[list[str]]) -> Iterator[list[str]]:
+        width, first_heading = len(self.header), _squeezed(self.header[0])
+        for row in filter(None, rows):
+            if len(row) > width and any(map(str.strip, row[width:])):
+                raise ValueError(
+                    "the row has more cells than the header. Quote any that hold commas."
+                )
+            if _squeezed(row[0]) == first_heading and headings(row, self._columns) == self.header:
+                continue  # two files, one after the other
+            yield row[:width] + [""] * max(width + 1 - len(row), 1)
+
+
+def content(cell: str) -> str | None:
+    """What a cell holds, or None if it is blank or says so."""
+    text = cell.strip()
+    return None if text.lower() in _BLANKS else text
 
 
 def headings(cells: list[str], columns: Sequence[str]) -> list[str]:

@@ -1,7 +1,9 @@
 """The exported tables: `types.json`, which is also read back for a diff, and `types.csv`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -199,9 +201,12 @@ def _summary(instance_type: InstanceType) -> list[str]:
 
 
 def _fields(part: Struct | None, names: Sequence[str]) -> list[str]:
-    return [_cell(getattr(part, name, None)) for name in names]
+    if part is None:
+        return ["unknown"] * len(names)
+    return list(map(_cell, attrgetter(*names)(part)))
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()

@@ -132,7 +132,7 @@ TOO_MANY_REQUIREMENTS = _code(
     "error",
     "A pool has over 100 requirements or labels.",
     "Merge some.",
-    example(pool(*[requirement(f"{AWS}instance-family", "NotIn", "t2")] * 101)),
+    example(pool(*(requirement(f"example.com/{number}", "Exists") for number in range(101)))),
 )
 
 # Requirements that read one way and select another

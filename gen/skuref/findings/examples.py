@@ -2,9 +2,8 @@
 
 from typing import Any, TypeAlias
 
+import yaml
 from msgspec import Struct
-
-from skuref.documents.yaml_text import objects_yaml
 
 Manifest: TypeAlias = dict[str, Any]
 
@@ -33,7 +32,14 @@ class Example(Struct, frozen=True):
     @property
     def files(self) -> dict[str, str]:
         """The text of each file, by its path."""
-        files = {"cluster/example.yaml": objects_yaml(self.objects)}
+        text = yaml.dump_all(
+            self.objects,
+            Dumper=yaml.CSafeDumper,
+            sort_keys=False,
+            default_flow_style=None,
+            width=90,
+        )
+        files = {"cluster/example.yaml": text}
         if self.other_file:
             files["cluster/other.yaml"] = self.other_file
         return files

@@ -60,8 +60,7 @@ class PriceBook:
             return f"There are no {CLOUDS[cloud].title} prices. Run {self.remedy(cloud, region)}."
         if all(given.is_bundled for given in prices.used):
             return (
-                f"The bundled prices are of {source.date}, and miss {source.unpriced:,} of "
-                f"{source.priced + source.unpriced:,} types. For today's, run "
+                f"The bundled prices are of {source.date}, and lack newer types. For today's, run "
                 f"{self.remedy(cloud, region)}."
             )
         return ""

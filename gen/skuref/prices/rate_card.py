@@ -10,7 +10,7 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.price import CapacityType, Terms, read_amount, read_date
 from skuref.documents import Document
-from skuref.documents.csv_table import CsvTable
+from skuref.documents.csv_table import CsvTable, content
 
 COLUMNS = ("type", "hourly", "region", "zone", "capacity_type", "currency", "date")
 _CAPACITY_TYPES: dict[str, CapacityType] = {"ondemand": "on-demand", "spot": "spot"}
@@ -30,28 +30,38 @@ def read_rate_card(document: Document) -> tuple[PriceTable, ...]:
         )
     by_terms: dict[Terms, dict[str, Decimal]] = defaultdict(dict)
     spellings: dict[str, str] = {}
-    terms_of = cache(_terms)  # A large card has few distinct terms.
 
-    def add(cells: dict[str, str]) -> None:
-        if (text := cells.get("hourly")) is None:
-            return
-        if "type" not in cells:
+    # A large card has few distinct terms and names.
+    @cache
+    def table_for(cells: tuple[str, ...]) -> tuple[dict[str, Decimal], str]:
+        terms = _terms(*map(content, cells))
+        return by_terms[terms], terms.currency
+
+    @cache
+    def name_in(cell: str) -> str:
+        if (name := content(cell)) is None:
             raise ValueError("the row has no type")
-        terms = terms_of(*map(cells.get, COLUMNS[2:]))
-        if hourly := _amount(text, terms.currency):
-            name = spellings.setdefault(cells["type"].lower(), cells["type"])
-            first = by_terms[terms].setdefault(name, hourly)
-            if first != hourly:
-                raise ValueError(f"{name} already has the price {first} on the same terms")
+        return spellings.setdefault(name.lower(), name)
 
-    table.read(add)
-    return tables_in_order(by_terms)
+    type_and_price, terms_of = table.cells_of(*COLUMNS[:2]), table.cells_of(*COLUMNS[2:])
+    with table.rows() as rows:
+        for row in rows:
+            type_cell, price_cell = type_and_price(row)
+            if (text := content(price_cell)) is None:
+                continue
+            name, (prices, currency) = name_in(type_cell), table_for(terms_of(row))
+            hourly = _amount(text, currency)
+            if hourly and (first := prices.setdefault(name, hourly)) != hourly:
+                raise ValueError(f"{name} already has the price {first} on the same terms")
+    return tables_in_order({terms: prices for terms, prices in by_terms.items() if prices})
 
 
 def _amount(text: str, currency: str) -> Decimal:
     if currency == "USD":
         text = text.removeprefix("$").strip()
-    return read_amount(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+    if "," in text and _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    return read_amount(text)
 
 
 def _terms(

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from skuref.clouds import price_file
 from skuref.clouds.price_file import PriceFile, PriceTable, tables_of
@@ -11,6 +13,7 @@ from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.origin import Origin
 from skuref.core.price import Price, read_amount
+from skuref.core.quantity import MIB
 from skuref.core.wording import hint, some
 from skuref.documents import Document
 from skuref.documents.files import bounded_lines, check_size, name_of_path, read, streamed
@@ -62,10 +65,11 @@ def read_prices(path: str) -> GivenPrices:
     with streamed(path) as stream:
         head = stream.read(_HEAD) + stream.readline(_HEAD)
         for cloud in CLOUDS.values():
-            lines = chain(head.splitlines(True), _within(stream, name, STREAMED_LIMIT_MIB))
+            lines = chain(head.splitlines(True), _within(bounded_lines(stream), name))
             if (prices := cloud.prices_in_lines(head, lines)) is not None:
                 return _given(name, f"a saved {cloud.title} price list", prices)
-        document = Document(name, "".join(chain([head], _within(stream, name, LIMIT_MIB))))
+        document = Document(name, head + stream.read(LIMIT_MIB * MIB))
+    check_size(len(document.text), name, LIMIT_MIB)
     if document.is_json:
         return from_json(document.json(), name)
     return _given_tables(name, source_name(name), read_rate_card(document))
@@ -95,13 +99,18 @@ def _bundled(path: str) -> GivenPrices:
 
 
 def _stored(content: PriceFile, file: str) -> GivenPrices:
+    """A file that may have been edited, so each amount is checked and tidied."""
+
+    def checked(table: PriceTable) -> PriceTable:
+        return replace(table, hourly={name: read_amount(n) for name, n in table.hourly.items()})
+
     with _as_input_error(file):
-        amounts = [read_amount(n) for table in content.tables for n in table.hourly.values()]
-    if not any(amounts) and not content.interruptions:
+        tables = tuple(map(checked, content.tables))
+    if not any(any(table.hourly.values()) for table in tables) and not content.interruptions:
         raise InputError("holds no prices", file)
     failed = content.failed_regions
     partial = (f"{file}: partial prices; {some(failed)} could not be fetched.",) if failed else ()
-    return GivenPrices(file, content, partial)
+    return GivenPrices(file, replace(content, tables=tables), partial)
 
 
 def _given(file: str, origin: str, prices: Iterable[Price]) -> GivenPrices:
@@ -116,10 +125,10 @@ def _given_tables(file: str, origin: str, tables: tuple[PriceTable, ...]) -> Giv
     return GivenPrices(file, PriceFile(origin=Origin("derived", origin), tables=tables))
 
 
-def _within(stream: IO[str], name: str, limit_mib: int) -> Iterator[str]:
+def _within(lines: Iterable[str], name: str) -> Iterator[str]:
     size = 0
-    for line in bounded_lines(stream):
-        check_size(size := size + len(line), name, limit_mib)
+    for line in lines:
+        check_size(size := size + len(line), name, STREAMED_LIMIT_MIB)
         yield line
 
 

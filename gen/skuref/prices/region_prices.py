@@ -7,11 +7,12 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from skuref.core import keys
-from skuref.core.money import tidy
 from skuref.core.origin import Basis
 from skuref.core.price import INTERRUPTIONS, KINDS, TITLES
 from skuref.core.type_price import PricePart, PriceSource, TypePrice
 from skuref.prices.reading import GivenPrices
+
+_MAIN_FIELDS = ("on_demand", "spot")
 
 
 class Rate(NamedTuple):
@@ -43,6 +44,7 @@ class RegionPrices:
         self.used: list[GivenPrices] = []
         """The inputs that had a figure for one of the types."""
         self.price = cache(self._price)
+        self._figures = cache(self._find_figures)
         for given in inputs:
             self._add(given)
 
@@ -66,26 +68,36 @@ class RegionPrices:
     @cached_property
     def source(self) -> PriceSource | None:
         """What the prices rest on, or None if there are none."""
-        prices = list(filter(None, map(self.price, self._rates)))
-        if not prices:
+        every = list(filter(None, map(self.figures, self._rates)))
+        if not every:
             return None
-        parts = Counter(part for price in prices for part in price.basis.items())
-        origins = {basis.origin for _, basis in parts}
+        parts = Counter(
+            (field, basis) for figures in every for field, (_, basis) in figures.items()
+        )
         in_order = sorted(parts, key=lambda part: (list(TITLES).index(part[0]), -parts[part]))
+        names = {basis.origin for _, basis in parts}
+        origins = dict.fromkeys(given.content.origin for given in self.used)
         return PriceSource(
             cloud=self.cloud,
-            origins=tuple(
-                dict.fromkeys(
-                    g.content.origin for g in self.used if g.content.origin.name in origins
-                )
-            ),
+            origins=tuple(origin for origin in origins if origin.name in names),
             region=self.region,
-            currency=prices[0].currency,
-            date=_oldest(price.date for price in prices),
-            priced=len(prices),
-            unpriced=len(self._types) - len(prices),
+            currency=next(iter(self.currencies)),
+            date=_oldest(basis.date for field, basis in parts if field in _MAIN_FIELDS),
+            priced=len(every),
+            unpriced=len(self._types) - len(every),
             parts=tuple(PricePart(*part, parts[part]) for part in in_order),
         )
+
+    def figures(self, name: str) -> dict[str, tuple[Decimal | str, Basis]]:
+        """By field of a TypePrice. There are none unless it has a price on demand or as spot."""
+        return self._figures(name.lower())
+
+    def _find_figures(self, name: str) -> dict[str, tuple[Decimal | str, Basis]]:
+        lowest = self._lowest_of_each_kind(name)
+        if keys.ON_DEMAND not in lowest and keys.SPOT not in lowest:
+            return {}
+        prices = {KINDS[kind].field: (rate.hourly, rate.basis) for kind, rate in lowest.items()}
+        return {**prices, **self._interruptions.get(name, {})}
 
     def _lowest_of_each_kind(self, name: str) -> dict[str, Rate]:
         lowest: dict[str, Rate] = {}
@@ -95,23 +107,17 @@ class RegionPrices:
         return lowest
 
     def _price(self, name: str) -> TypePrice | None:
-        """None unless it has a price for Linux, on demand or as spot."""
-        lowest = self._lowest_of_each_kind(name)
-        main = [lowest[kind] for kind in (keys.ON_DEMAND, keys.SPOT) if kind in lowest]
-        if not main:
+        if not (figures := self.figures(name)):
             return None
-        figures: dict[str, Any] = {"on_demand": None, "spot": None}
-        basis = {}
-        for kind, rate in lowest.items():
-            figures[KINDS[kind].field], basis[KINDS[kind].field] = rate.hourly, rate.basis
-        for field, (share, of_share) in self._interruptions.get(name.lower(), {}).items():
-            figures[field], basis[field] = share, of_share
+        values: dict[str, Any] = dict.fromkeys(_MAIN_FIELDS)
+        values |= {field: value for field, (value, _) in figures.items()}
+        bases = {field: basis for field, (_, basis) in figures.items()}
         return TypePrice(
             region=self.region,
-            currency=main[0].currency,
-            date=_oldest(rate.basis.date for rate in main),
-            basis=basis,
-            **figures,
+            currency=next(iter(self.rates(name).values())).currency,
+            date=_oldest(bases[field].date for field in _MAIN_FIELDS if field in bases),
+            basis=bases,
+            **values,
         )
 
     def _add(self, given: GivenPrices) -> None:
@@ -122,7 +128,7 @@ class RegionPrices:
             self._has_zones |= table.zone is not None
             for name, hourly in table.hourly.items():
                 if hourly and kind in KINDS and name.lower() in self._types:
-                    rate = Rate(tidy(hourly), basis, table.currency, given)
+                    rate = Rate(hourly, basis, table.currency, given)
                     self._set(self._rates[name.lower()], kind, table.zone, rate)
                     is_used = True
         for shares in given.content.interruptions:

@@ -1,5 +1,6 @@
 """What a type's page shows under "Cheaper, and at least as large"."""
 
+from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup
@@ -20,7 +21,10 @@ class CheaperTypes:
         self._alternatives = {cloud: Alternatives(catalog, cloud) for cloud in catalog.clouds}
         self._types = {member.name: member for member in catalog.types}
         self._cells = renderer.part("cheaper-cells", self._figures)
-        self._share = renderer.part("cheaper-share", lambda percent: {"percent": percent})
+        self._ending = renderer.part(
+            "cheaper-ending", lambda percent, short: {"percent": percent, "shortfall": short}
+        )
+        self._explore = cache(partial(renderer.urls.explore, sort="price"))
 
     def render(self, member: InstanceType) -> Markup:
         """Nothing for a type with no price."""
@@ -28,23 +32,23 @@ class CheaperTypes:
             return Markup()
         others = self._alternatives[member.cloud].of(member)
         size, speed = as_conditions(member)
-        explore = self._renderer.urls.explore
         return self._renderer.render(
             "parts/cheaper",
             root=self._root,
             model=self._catalog.models[member.cloud].title,
-            price=member.price,
-            own_cells=self._cells(member.name) + self._share(100),
+            region=member.price.region,
+            own_cells=self._cells(member.name),
+            own_ending=self._ending(100, ""),
             rows=[
                 (
-                    self._cells(other.type.name) + self._share(other.percent_of_price),
-                    other.shortfall,
+                    self._cells(other.type.name),
+                    self._ending(other.percent_of_price, other.shortfall),
                 )
                 for other in others
             ],
             why_none=why_none_is_known(member),
-            as_fast=explore(*size, *speed, sort="price"),
-            any_speed=explore(*size, sort="price"),
+            as_fast=self._explore(*size, *speed),
+            any_speed=self._explore(*size),
         )
 
     def _figures(self, name: str) -> dict[str, Any]:

@@ -23,10 +23,13 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
         for index, row in enumerate(uncorrected)
         if row.computation is not corrected[index].computation
     ]
-    known = columns.columns([*corrected, *(uncorrected[index] for index in differing)], catalog)
+    uncorrected = [uncorrected[index] for index in differing]
+    known = columns.columns([*corrected, *uncorrected], catalog)
     # The browser works out prices for the reader's region.
-    readers = [(lambda _: None) if column.is_price else column.cell for column in known.values()]
-    by_row = ([read(row) for read in readers] for row in corrected)
+    no_prices = (None,) * len(corrected)
+    cells = (
+        no_prices if each.is_price else tuple(map(each.cell, corrected)) for each in known.values()
+    )
     usual = {member.name: f"{member.cloud}/{member.name}" for member in catalog.types}
     return msgspec.json.encode(
         {
@@ -39,10 +42,8 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
                 (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
             ],
             "columns": [
-                _column(column, column_values, uncorrected, differing)
-                for column, column_values in zip(
-                    known.values(), zip(*by_row, strict=True), strict=True
-                )
+                _column(column, of_column, uncorrected, differing)
+                for column, of_column in zip(known.values(), cells, strict=True)
             ],
         }
     )
@@ -83,12 +84,15 @@ def context(catalog: Catalog, regions: Iterable[tuple[RegionPrices, str]]) -> by
 def _column(
     column: Column, cells: tuple[Cell, ...], uncorrected: list[Row], differing: list[int]
 ) -> dict[str, Any]:
-    """Each distinct cell is stored once. A row holds 0 for the next new one, or else its number."""
+    """Each distinct cell is stored once. A row holds 0 for the next new one, or else its number.
+
+    `uncorrected` has the rows that differ in that view, and `differing` their places.
+    """
     first_seen: dict[Cell, int] = {}
     firsts = list(map(first_seen.setdefault, cells, range(len(cells))))
     numbers = {first: number for number, first in enumerate(first_seen.values(), 1)}
     rows = [0 if first == row else numbers[first] for row, first in enumerate(firsts)]
-    others = ((index, column.cell(uncorrected[index])) for index in differing if any(first_seen))
+    others = () if column.is_price else zip(differing, map(column.cell, uncorrected), strict=True)
     term = label_keys().get(column.id)
     return {
         "id": column.id,

@@ -30,9 +30,8 @@ def encode(catalog: Catalog, prices: RegionPrices) -> bytes:
     }
     types = {}
     for name in catalog.names(prices.cloud):
-        if price := prices.price(name):
-            figures = price.basis.items()
-            types[name] = {field: (getattr(price, field), bases[basis]) for field, basis in figures}
+        if figures := prices.figures(name).items():
+            types[name] = {field: (value, bases[basis]) for field, (value, basis) in figures}
     return msgspec.json.encode(
         {
             "summary": str(prices.source),

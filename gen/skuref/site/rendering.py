@@ -41,6 +41,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,  # Folding constants takes longer than it saves in one build.
             keep_trailing_newline=True,
             extensions=[_Unindented],
         )

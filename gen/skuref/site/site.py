@@ -136,9 +136,8 @@ class Site:
             for cloud in catalog.clouds
             for prices in price_files.price_regions(catalog, cloud)
         }
-        files = [
-            (regions[name], f"data/prices-{slug}.json") for name, slug in slugs(regions).items()
-        ]
+        names = slugs(regions)
+        files = [(prices, f"data/prices-{names[name]}.json") for name, prices in regions.items()]
         for prices, file in files:
             yield file, partial(price_files.encode, catalog, prices)
         yield "data/context.json", partial(data_files.context, catalog, files)

@@ -6,6 +6,7 @@ rendered once and reused, which is what keeps the build fast.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import repeat
 from operator import attrgetter
 from types import SimpleNamespace
 
@@ -77,7 +78,7 @@ class TypePages:
         self._unknown = part("unknown", type_parts.unknown)
         addresses = {key: root + urls.label(key) for key in label_keys}
         self._label = part("label-row", partial(type_parts.label_row, addresses))
-        self._hardware_row = part("fact-row", lambda title, text: {"name": title, "value": text})
+        self._hardware_row = part("fact-row", lambda line: {"name": line.title, "value": line.text})
         self._cheaper = CheaperTypes(catalog, renderer, root)
         self._price_context = {
             cloud: {
@@ -101,7 +102,7 @@ class TypePages:
         }
         alternatives = {"Neighbouring sizes": relatives.neighbours(instance_type), **elsewhere}
         facts = self._fact_names[cloud]
-        reported = zip(facts, attrgetter(*facts)(member.outcome.reported), strict=True)
+        reported = attrgetter(*facts)(member.outcome.reported)
         return self._renderer.render(
             "type",
             root=self._root,
@@ -110,9 +111,7 @@ class TypePages:
             source=self._source(member.source),
             prices=price_figures(instance_type.price) if instance_type.price else (),
             **self._price_context[cloud],
-            hardware_rows=_join(
-                [self._hardware_row(*line) for line in describe(instance_type.hardware)]
-            ),
+            hardware_rows=_join(map(self._hardware_row, describe(instance_type.hardware))),
             cheaper=self._cheaper.render(instance_type),
             changes=self._changes.get(name),
             pools=None if self._pools is None else self._pools.get(name, []),
@@ -134,7 +133,7 @@ class TypePages:
             compatible=_join(map(self._link, compatible[:_COMPATIBLE_SHOWN])),
             compatible_count=len(compatible),
             compatible_hidden=max(len(compatible) - _COMPATIBLE_SHOWN, 0),
-            fact_rows=_join([self._fact(*fact) for fact in reported if fact[1] is not None]),
+            fact_rows=_join(map(self._fact, facts, reported)),
         )
 
     def _figures(self, member: TypeFacts, variant: Variant) -> SimpleNamespace:
@@ -186,7 +185,14 @@ class TypePages:
         facts = outcome.reported if model.scheduler.view == "karpenter" else outcome.corrected
         if model.launchability(facts, config).possible is False:
             return self._maker(model.title)
-        breakdowns = model.breakdowns(facts, config)
+        if (
+            config in self._catalog.all_configurations[model.cloud.id]
+        ):  # The page has these already.
+            computed = self._catalog.computed(member.name, config)
+            view = computed.karpenter if facts is outcome.reported else computed.corrected
+            breakdowns = view.breakdowns
+        else:
+            breakdowns = model.breakdowns(facts, config)
         return self._maker(
             model.title, breakdowns[keys.CPU], breakdowns[keys.MEMORY], breakdowns[keys.PODS]
         )
@@ -194,13 +200,10 @@ class TypePages:
     def _label_rows(self, instance_type: InstanceType, relabelled: bool) -> Markup:
         uncorrected = _brief(instance_type.karpenter.labels)
         corrected = _brief(instance_type.corrected.labels) if relabelled else uncorrected
-        row, assumed = self._label, instance_type.assumed
-        return _join(
-            [
-                row(key, uncorrected.get(key), corrected.get(key), key in assumed, relabelled)
-                for key in (sorted(uncorrected | corrected) if relabelled else uncorrected)
-            ]
-        )
+        names = sorted(uncorrected | corrected) if relabelled else uncorrected
+        was, now = map(uncorrected.get, names), map(corrected.get, names)
+        is_assumed = map(instance_type.assumed.__contains__, names)
+        return _join(map(self._label, names, was, now, is_assumed, repeat(relabelled)))
 
     def _correction(self, correction: Correction) -> Markup:
         key = encode(correction)

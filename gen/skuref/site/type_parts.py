@@ -170,9 +170,9 @@ def label_row(
 
 
 def fact_row(name: str, value: object) -> dict[str, Any]:
-    """One reported fact."""
+    """One reported fact. One that the source lacks has no row."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    return {"name": name, "value": text or "none"}
+    return {"name": name, "value": None if value is None else text or "none"}
 
 
 def offering_row(offering: Offering) -> dict[str, Any]:

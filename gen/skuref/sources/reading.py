@@ -1,6 +1,6 @@
 """Telling what a source file is, and reading it as a snapshot or as one of Karpenter's pages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -79,15 +79,26 @@ def open_source(path: str) -> Document:
     return Document(path.lower(), read(str(file), LIMIT_MIB).text)
 
 
-def read_sources(paths: Iterable[str], folder: DataFolder) -> Iterator[CloudSource | PublishedPage]:
-    """Read each in turn. Updated data gives two, with the newer last. Raises InputError."""
+def read_sources(paths: Sequence[str], folder: DataFolder) -> list[CloudSource | PublishedPage]:
+    """Read each in turn. Updated data gives two, with the newer last. Raises InputError.
+
+    It gives none where a file says which of that cloud's types each region offers. Otherwise a type
+    that a team's own fetch lacks would seem to be offered all the same.
+    """
+    given = {path: read_source(path) for path in paths if not path.startswith(UPDATED)}
+    self_fetched = {
+        source.snapshot.cloud
+        for source in given.values()
+        if isinstance(source, CloudSource) and source.snapshot.regions and not source.unparsed
+    }
+    sources: list[CloudSource | PublishedPage] = []
     for path in paths:
-        if not path.startswith(UPDATED):
-            yield read_source(path)
-            continue
-        cloud = cloud_of_updated(path)
-        both = [_trusted(open_source(BUNDLED + cloud)), *_updated(cloud, folder)]
-        yield from sorted(both, key=lambda source: source.snapshot.date or "")
+        if path in given:
+            sources.append(given[path])
+        elif (cloud := cloud_of_updated(path)) not in self_fetched:
+            both = [_trusted(open_source(BUNDLED + cloud)), *_updated(cloud, folder)]
+            sources += sorted(both, key=lambda source: source.snapshot.date or "")
+    return sources
 
 
 def _updated(cloud: str, folder: DataFolder) -> list[CloudSource]:

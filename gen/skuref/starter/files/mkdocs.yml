@@ -5,7 +5,7 @@ theme:
   name: skuref
 plugins:
   - skuref:
-      # What `skuref update` fetches and, over it, any snapshot that `skuref fetch` puts in data/.
+      # What `skuref update` fetches, until `skuref fetch` puts a cloud's own snapshot in data/.
       sources: ["updated:aws", "updated:azure", data/*.json]
       # prices: ["updated:aws", "updated:azure", rates.csv]
       # settings: {region: eu-west-1}

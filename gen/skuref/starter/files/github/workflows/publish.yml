@@ -31,7 +31,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
-      - uses: actions/cache@v5 # so that a feed which fails keeps its earlier data
+      - uses: actions/cache@v6 # so that a feed which fails keeps its earlier data
         with:
           path: build/data
           key: skuref-data-${{ github.run_id }}
