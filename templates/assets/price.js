@@ -40,9 +40,10 @@ export async function start(element, { host, follow }) {
       return [el("small", {}, `Price unknown in ${region}. ${file.advice}`)];
     }
     const hasFee = context.choices[cloud].modelsWithFee.includes(context.model[cloud]);
+    const unknownFee = hasFee && !file.types[type].fee ? "The management fee is unknown. " : "";
     return [
       el("dl", { class: "sk-prices" }, ...figures(file, type, hasFee)),
-      el("small", {}, `${file.currency} an hour in ${region}. ${file.advice}`),
+      el("small", {}, `${file.currency} an hour in ${region}. ${unknownFee}${file.advice}`),
     ];
   }
 

@@ -67,6 +67,58 @@ def test_a_product_that_ends_in_win_is_not_linux(price):
     assert price("Standard_D4s_v5", {"Items": items}).on_demand == Decimal("0.192")
 
 
+def product(hourly, **changes):
+    """A made-up item of GetProducts."""
+    attributes = {
+        "instanceType": "m5.large",
+        "tenancy": "Shared",
+        "operatingSystem": "Linux",
+        "preInstalledSw": "NA",
+        "capacitystatus": "Used",
+        "locationType": "AWS Region",
+        "location": "EU (Ireland)",
+    }
+    dimension = {"unit": "Hrs", "pricePerUnit": {"USD": hourly}}
+    terms = {"OnDemand": {"term": {"priceDimensions": {"rate": dimension}}}}
+    return json.dumps({"product": {"attributes": attributes | changes}, "terms": terms})
+
+
+def test_get_products_gives_plain_linux_in_the_region_that_it_names(price):
+    found = price("m5.large", {"PriceList": [product("0.107"), product("9", tenancy="Dedicated")]})
+    assert (found.region, found.on_demand) == ("eu-west-1", Decimal("0.107"))
+
+
+def test_spot_history_gives_the_cheapest_zones_newest_price(price):
+    def entry(zone, day, hourly):
+        return {
+            "InstanceType": "m5.large",
+            "ProductDescription": "Linux/UNIX",
+            "AvailabilityZone": f"us-east-1{zone}",
+            "Timestamp": f"2026-03-0{day}T10:00:00+00:00",
+            "SpotPrice": hourly,
+        }
+
+    history = [entry("a", 2, "0.05"), entry("a", 1, "0.01"), entry("b", 1, "0.04")]
+    found = price("m5.large", {"SpotPriceHistory": history})
+    assert (found.spot, found.date) == (Decimal("0.04"), "2026-03-02")
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ({"InstanceTypes": []}, "not prices"),
+        ({"PriceList": []}, "holds no hourly price"),
+        ({"PriceList": [{}]}, "an entry lacks 'product'"),
+        ({"PriceList": [3]}, "an entry is not as the cloud writes it"),
+        ({"PriceList": [product("1", location="Atlantis")]}, "no region is known as 'Atlantis'"),
+        ({"PriceList": [product("free")]}, "'free' is not a price"),
+    ],
+)
+def test_json_that_holds_no_prices_is_named(body, problem, price):
+    with pytest.raises(InputError, match=f"prices-0: .*{problem}"):
+        price("m5.large", body)
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -29,7 +29,12 @@ def test_the_context_survives_links_search_compare_and_back(page, site_url):
     expect(page.get_by_text("Computed for EKS Auto Mode")).to_be_visible()
     follow(page, search(page, "m5.xlarge").first)
     expect(page.locator(".sk-price :is(dt, dd, small)")).to_have_text(
-        ["on demand", "0.25", "prices.csv, undated", "USD an hour in eu-west-1."]
+        [
+            "on demand",
+            "0.25",
+            "prices.csv, undated",
+            "USD an hour in eu-west-1. The management fee is unknown.",
+        ]
     )
     expect(stat(page, "Allocatable CPU")).to_contain_text("3.77")
     follow(page, page.get_by_role("link", name="Compare side by side"))

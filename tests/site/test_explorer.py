@@ -101,7 +101,7 @@ def test_back_keeps_the_name_the_ticks_and_the_scroll(page, site_url):
 def test_headers_stay_on_a_phone(page, site_url):
     page.set_viewport_size({"width": 360, "height": 700})
     visit(page, site_url + "explore/?all=1")
-    page.get_by_role("link", name="t3.large", exact=True).scroll_into_view_if_needed()
+    page.get_by_role("link", name="t3.large burstable", exact=True).scroll_into_view_if_needed()
     page.locator("[data-results]").scroll_into_view_if_needed()
     expect(page.get_by_role("button", name="Type", exact=True)).to_be_in_viewport()
 

@@ -113,7 +113,8 @@ def _price(member: InstanceType, catalog: Catalog) -> None:
         terminal.say(f"{price.currency} an hour in {price.region}", 2)
         for title, value, basis in price_figures(price):
             terminal.say(f"{title}: {value} ({basis})", 2)
-        for field in ("on_demand", "spot"):
+        fee = ["fee"] if catalog.models[member.cloud].has_fee else []
+        for field in ("on_demand", "spot", *fee):
             if field not in price.basis:
                 terminal.say(f"{TITLES[field]}: unknown", 2)
     else:

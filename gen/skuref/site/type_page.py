@@ -79,16 +79,17 @@ class TypePages:
         addresses = {key: root + urls.label(key) for key in label_keys}
         self._label = part("label-row", partial(type_parts.label_row, addresses))
         self._hardware_row = part("fact-row", lambda line: {"name": line.title, "value": line.text})
-        self._cheaper = CheaperTypes(catalog, renderer, root)
         self._price_context = {
             cloud: {
                 "region": catalog.prices_of(cloud).region,
                 "price_advice": catalog.price_advice(cloud).replace("`", ""),
+                "has_fee": catalog.models[cloud].has_fee,
                 "has_several_regions": len(price_regions(catalog, cloud)) > 1,
             }
             for cloud in catalog.clouds
         }
-        self._link = part("type-link", lambda name: {"root": root, "name": name})
+        self._link = part("type-link", self._link_to)
+        self._cheaper = CheaperTypes(catalog, renderer, root, self._link)
 
     def render(self, instance_type: InstanceType) -> Markup:
         """One type's page."""
@@ -135,6 +136,13 @@ class TypePages:
             compatible_hidden=max(len(compatible) - _COMPATIBLE_SHOWN, 0),
             fact_rows=_join(map(self._fact, facts, reported)),
         )
+
+    def _link_to(self, name: str) -> dict[str, object]:
+        return {
+            "address": self._root + self._renderer.urls.type(name),
+            "name": name,
+            "is_burstable": self._catalog.computed(name).type.hardware.burstable,
+        }
 
     def _figures(self, member: TypeFacts, variant: Variant) -> SimpleNamespace:
         """Everything on the page that depends on the configuration."""
@@ -183,16 +191,15 @@ class TypePages:
     def _maker_row(self, member: TypeFacts, config: Configuration) -> Markup:
         model, outcome = config.model, member.outcome
         facts = outcome.reported if model.scheduler.view == "karpenter" else outcome.corrected
-        if model.launchability(facts, config).possible is False:
-            return self._maker(model.title)
-        if (
-            config in self._catalog.all_configurations[model.cloud.id]
-        ):  # The page has these already.
-            computed = self._catalog.computed(member.name, config)
-            view = computed.karpenter if facts is outcome.reported else computed.corrected
-            breakdowns = view.breakdowns
-        else:
+        breakdowns = None
+        if config in self._catalog.all_configurations[model.cloud.id] and facts is outcome.reported:
+            computed = self._catalog.computed(member.name, config)  # as the page has it already
+            if computed.type.launchable is not False:
+                breakdowns = computed.karpenter.breakdowns
+        elif model.launchability(facts, config).possible is not False:
             breakdowns = model.breakdowns(facts, config)
+        if breakdowns is None:
+            return self._maker(model.title)
         return self._maker(
             model.title, breakdowns[keys.CPU], breakdowns[keys.MEMORY], breakdowns[keys.PODS]
         )

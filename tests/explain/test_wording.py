@@ -1,0 +1,180 @@
+"""What `explain` says of less common manifests."""
+
+import pytest
+
+from tests.support.commands import run
+from tests.support.manifests import (
+    AWS,
+    TYPE,
+    ZONE,
+    dump,
+    hpa,
+    line,
+    node_class,
+    pool,
+    workload,
+)
+
+LARGE = line(TYPE, "In", "m5.large")
+TAINT = {"key": "team", "value": "5", "effect": "NoSchedule"}
+
+
+def eksctl(**group):
+    return {
+        "apiVersion": "eksctl.io/v1alpha5",
+        "kind": "ClusterConfig",
+        "metadata": {"name": "demo"},
+        "nodeGroups": [{"name": "group", **group}],
+    }
+
+
+def karpenter(release, name="karpenter"):
+    controller = workload(name=name)
+    controller["spec"]["template"]["spec"]["containers"][0]["image"] = (
+        f"karpenter/controller:{release}"
+    )
+    return controller
+
+
+def old_reference():
+    found = pool(LARGE)
+    del found["spec"]["template"]["spec"]["nodeClassRef"]["group"]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("objects", "code", "message"),
+    [
+        ([pool(outer={"replicas": 1, "weight": 5})], "invalid-value", "may have no weight"),
+        ([pool(taints=[TAINT, TAINT])], "invalid-value", "team:NoSchedule is given twice"),
+        ([old_reference()], "missing-field", "requires nodeClassRef's group and kind"),
+        ([pool(taints="${TAINTS}")], "placeholder", "taints holds a placeholder"),
+        ([eksctl(instanceType="m5.larg")], "unknown-value", "No type is named m5.larg."),
+        (
+            [eksctl(instanceType="g4ad.xlarge")],
+            "not-in-catalog",
+            "g4ad.xlarge is not in this catalog",
+        ),
+        ([eksctl(amiFamily="Ubuntu2404")], "node-class-unknown", "reservations are not modelled"),
+        ([pool(line(AWS + "generation", "Gt", 20))], "selects-nothing", "instance-generation"),
+        ([pool(), karpenter("1.5.0"), karpenter("1.8.0", "other")], "controller", "disagree"),
+        (
+            [pool(), karpenter("1.99.0")],
+            "controller",
+            "This is Karpenter 1.99, but skuref knows 1.0",
+        ),
+    ],
+    ids=range(10),
+)
+def test_a_finding(objects, code, message, ask):
+    assert message in ask(*objects).finding(code)["message"]
+
+
+@pytest.mark.parametrize(
+    ("operator", "value", "replicas"),
+    [("Gt", "4", 19), ("Gt", "5", 0), ("Lt", "6", 19), ("Lt", "x", 0)],
+)
+def test_a_toleration_that_compares(operator, value, replicas, ask):
+    toleration = {"key": "team", "operator": operator, "value": value}
+    answer = ask(pool(LARGE, taints=[TAINT]), node_class(), workload(tolerations=[toleration]))
+    assert answer.replicas("app", "m5.large") == replicas
+
+
+def test_eksctl_writes_taints_as_a_mapping_too(ask):
+    group = eksctl(instanceType="m5.large", taints={"team": "web:NoSchedule"})
+    assert "team=web:NoSchedule" in ask(group, workload()).finding("fits-nowhere")["message"]
+
+
+def test_an_instance_selector_chooses_the_types(ask):
+    answer = ask(eksctl(instanceSelector={"vCPUs": 2, "memory": "8GiB", "gpus": 0}))
+    assert answer.selected == ["m5.large", "m6i.large", "t3.large"]
+
+
+def test_auto_modes_built_in_pools(ask):
+    config = eksctl() | {
+        "nodeGroups": [],
+        "autoModeConfig": {"enabled": True, "nodePools": ["system"]},
+    }
+    assert [each["name"] for each in ask(config).pools] == ["system"]
+
+
+@pytest.mark.parametrize(
+    ("objects", "options", "sentence"),
+    [
+        ([workload()], [], "It also fits in 1 other cloud."),
+        (
+            [pool(LARGE, name="a"), pool(LARGE, name="b"), node_class(), workload()],
+            [],
+            "That one is chosen over 1 other pool that it fits.",
+        ),
+        ([pool(line(ZONE, "In", "xx-north-1a"))], [], "Pool pool is undecided: up to"),
+        (
+            [pool(line(ZONE, "In", "xx-north-1a")), workload()],
+            [],
+            "may fit in pool pool: a value is unknown.",
+        ),
+        (
+            [pool(LARGE, taints=[TAINT]), workload()],
+            ["--type=m5.large"],
+            "Deployment app: it does not tolerate",
+        ),
+        (
+            [pool(), workload(nodeSelector={"kubernetes.io/arch": "arm64"})],
+            ["--type=m5.large"],
+            "Deployment app: kubernetes.io/arch is amd64; In [arm64] is required.",
+        ),
+        ([workload(), hpa("${TARGET}")], [], "HPA app has no usable CPU target."),
+    ],
+    ids=range(7),
+)
+def test_a_sentence(objects, options, sentence, write, small_sources, cached_catalogs):
+    path = write("cluster.yaml", dump(*objects))
+    assert sentence in run("explain", path, *options, sources=small_sources, status=None).stdout
+
+
+def test_a_review_tells_of_each_kind_of_change(write, small_sources, cached_catalogs):
+    def side(name, *objects):
+        return write(f"{name}/cluster.yaml", dump(*objects))
+
+    xlarge = line(TYPE, "In", "m5.xlarge")
+    before = side(
+        "before",
+        pool(LARGE, name="a"),
+        pool(LARGE, name="b"),
+        node_class(),
+        workload(),
+        workload("3", name="big"),
+    )
+    reserving = node_class(kubelet={"systemReserved": {"memory": "1Gi"}})
+    after = side(
+        "after",
+        pool(xlarge, name="c", outer={"weight": 9}),
+        pool(LARGE, name="b"),
+        reserving,
+        workload(),
+        workload("3", name="big"),
+    )
+    text = run(
+        "explain", after, "--base", before, "--format=markdown", sources=small_sources
+    ).stdout
+    for sentence in (
+        "Deployment app moves from pool b to c.",
+        "Deployment big now fits, in pool c.",
+        "Pool a is gone. It selected 1 type.",
+        "In pool b, allocatable memory is down by 1Gi on 1 type.",
+    ):
+        assert sentence in text
+
+
+def test_a_diff_tells_what_a_workload_loses(write, small_sources):
+    objects = (
+        pool(line(TYPE, "In", "m5.large", "m5.xlarge")),
+        node_class(),
+        workload(memory="6900Mi"),
+    )
+    old, new = write("old.json", ""), write("new.json", "")
+    run("export", "-o", old, sources=small_sources[:1])
+    run("export", "-o", new, "--set=vm-memory-overhead-percent=0.12", sources=small_sources[:1])
+    text = run("diff", old, new, "--manifests", write("cluster.yaml", dump(*objects))).stdout
+    assert "Deployment app stops fitting on 1 type of pool pool (m5.large); 1 remain" in text
+    assert "Deployment app fits fewer replicas on 1 type (m5.xlarge: 2 to 1)." in text
