@@ -86,8 +86,8 @@ def test_eksctl_writes_taints_as_a_mapping_too(ask):
 
 
 def test_an_instance_selector_chooses_the_types(ask):
-    answer = ask(eksctl(instanceSelector={"vCPUs": 2, "memory": "8GiB", "gpus": 0}))
-    assert answer.selected == ["m5.large", "m6i.large", "t3.large"]
+    answer = ask(eksctl(instanceSelector={"vCPUs": 2, "memory": "8GiB"}))
+    assert answer.selected == ["g6f.large", "m5.large", "m6i.large", "t3.large"]
 
 
 def test_auto_modes_built_in_pools(ask):
