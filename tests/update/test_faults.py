@@ -69,6 +69,9 @@ def types():
     [
         ("no index", "pip could not download moto"),
         ("cut short", "pip could not download moto"),
+        ("empty", "pip could not download moto"),
+        ("throttled", "pip could not download moto"),
+        ("hanging", "No full answer within"),
         ("reshaped", "it lacks moto/ec2/resources/instance_types.json.gz"),
         ("damaged", "is damaged"),
         ("shrunk", "lacks 1,334 of the 1,434 earlier types"),
@@ -87,8 +90,12 @@ def test_a_bad_wheel_is_not_taken(fault, problem, types, only, update, mirror, d
     mirror.replies = {
         "no index": {"index": Reply(404)},
         "cut short": {"wheel": mirror.wheel()[:-30]},
+        "empty": {"wheel": Reply(body=b"")},
+        "throttled": {"wheel": Reply(429)},
+        "hanging": {"wheel": HANG},
     }.get(fault, {})
-    assert problem in update("--cloud=aws", status=1).stderr
+    patience = ("--timeout", 1) if fault == "hanging" else ()
+    assert problem in update("--cloud=aws", *patience, status=1).stderr
     assert not data.exists()
 
 
