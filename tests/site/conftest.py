@@ -38,7 +38,7 @@ HOSTILE_RULE = {
 
 
 THEMES = {
-    "skuref": "skuref",
+    "skuref": {"name": "skuref"},
     "material": {"name": "material", "font": False, "features": ["navigation.instant"]},
 }
 
@@ -78,10 +78,11 @@ def build_every_kind_of_page(folder, small_sources, theme, url):
     config = {
         "site_name": "Types",
         "site_url": url,
-        "theme": theme,
+        "theme": theme | {"custom_dir": "overrides"},  # With one, the build checks every link.
         "plugins": ["search", {"skuref": options}],
     }
     (folder / "docs").mkdir()
+    (folder / "overrides").mkdir()
     for name, text in (files | {"mkdocs.yml": yaml.safe_dump(config)}).items():
         (folder / name).write_text(text)
     with chdir(folder):

@@ -183,3 +183,18 @@ def test_hidden_files_inside_the_site_are_kept_and_a_link_is_not_removed(project
     assert (out / "aws/.well-known/keys.json").read_text() == "ours"
     (out / "aws/latest").symlink_to("m5.large")
     assert "did not write aws/latest" in run("build", status=2).stderr
+
+
+@pytest.mark.parametrize(("is_whole", "use_directory_urls"), [(True, True), (False, False)])
+def test_every_link_of_our_pages_leads_somewhere(
+    is_whole, use_directory_urls, write, small_sources
+):
+    Path("overrides").mkdir()  # With this folder, the build checks every link.
+    config = {
+        "site_name": "Types",
+        "theme": {"name": "skuref", "custom_dir": "overrides"},
+        "use_directory_urls": use_directory_urls,
+        "plugins": [{"skuref": {} if is_whole else {"sources": list(small_sources)}}],
+    }
+    write("mkdocs.yml", config)
+    assert "does not exist" not in run("build").stderr

@@ -89,11 +89,8 @@ def main() -> None:
       eval "$(_SKUREF_COMPLETE=bash_source skuref)"
     """
     context = click.get_current_context()
-    if context.invoked_subcommand in (
-        "serve",
-        "fetch",
-        "update",
-    ):  # These run long, and make cycles.
+    # These run long, and make cycles.
+    if context.invoked_subcommand in ("serve", "fetch", "update"):
         gc.enable()
     if threading.current_thread() is threading.main_thread():  # so that drafts are removed
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 from functools import cache
 
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
@@ -16,6 +18,8 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
 
 def _field(cell: str) -> str:
     inert = f"'{cell}" if cell.lstrip().startswith(_STARTS_A_FORMULA) else cell
+    if not _NEEDS_QUOTES.search(inert):
+        return inert
     line = io.StringIO()
     csv.writer(line).writerow([inert, ""])
     return line.getvalue().removesuffix(",\r\n")

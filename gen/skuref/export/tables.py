@@ -72,7 +72,8 @@ def document(**content: object) -> bytes:
 def to_json(tables: Tables) -> bytes:
     """One type to a line, so that grep and git can tell them apart."""
     head = encode(replace(tables, types=())).removesuffix(b"]}")
-    return b"".join((head, b"\n", b",\n".join(map(encode, tables.types)), b"\n]}\n"))
+    lines = map(msgspec.json.Encoder(enc_hook=str).encode, tables.types)  # Only quantities need it.
+    return b"".join((head, b"\n", b",\n".join(lines), b"\n]}\n"))
 
 
 def is_tables(body: Any) -> bool:

@@ -211,7 +211,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         if isinstance(page, _FinishedPage):
             with _as_plugin_errors():
                 page.content = self._dressed(page.generated.content(), page)
-            self._check_links(page.file.dest_uri, page.content)
+            if self._overrides:  # The links of our own templates are checked by our tests.
+                self._check_links(page.file.dest_uri, page.content)
         elif page.file.generated_by == THEME:  # one of our guides
             page.content = self._dressed(page.content or "", page)
 

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 from skuref.core import keys
 from skuref.core.origin import Basis
@@ -15,7 +17,7 @@ from skuref.prices.reading import GivenPrices
 _MAIN_FIELDS = ("on_demand", "spot")
 
 
-class Rate(NamedTuple):
+class Rate(Struct, frozen=True):
     """One price of a type, and the input that gave it."""
 
     hourly: Decimal

@@ -74,12 +74,11 @@ class Relatives:
         """The closest launchable types of the same architecture, with GPUs if it has them."""
 
         def distance(other: Shape) -> float:
-            pairs = (
-                (other.cpus, shape.cpus),
-                (other.gib, shape.gib),
-                (other.gpus + 1, shape.gpus + 1),
+            return (
+                abs(math.log(other.cpus / shape.cpus))
+                + abs(math.log(other.gib / shape.gib))
+                + abs(math.log((other.gpus + 1) / (shape.gpus + 1)))
             )
-            return sum(abs(math.log(theirs / ours)) for theirs, ours in pairs)
 
         candidates = _around(self._ladders[cloud, shape.arch, shape.gpus > 0], shape)
         closest = sorted(candidates, key=distance)[:_NEAREST]

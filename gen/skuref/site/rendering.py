@@ -78,6 +78,8 @@ class Renderer:
 
         def rendered(*arguments: object) -> Markup:
             html = self.render(f"parts/{template}", **gather(*arguments))
+            if html.isascii():
+                return html
             # One wide character doubles the memory of every page that it is copied into.
             return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
 

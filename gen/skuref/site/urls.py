@@ -95,12 +95,18 @@ class Urls:
 
     def explore(self, *conditions: str, **context: str) -> str:
         """The address of the explorer with these conditions, and perhaps a view or a model."""
-        given = {name: value for name, value in context.items() if value}
-        return f"{self.page('explore')}?{urlencode({'where': conditions} | given, doseq=True)}"
+        pairs = [("where", condition) for condition in conditions]
+        pairs += ((name, value) for name, value in context.items() if value)
+        return f"{self.page('explore')}?{'&'.join(map(_parameter, pairs))}"
 
     def compare(self, *names: str) -> str:
         """The address of a comparison of these types."""
         return f"{self.page('compare')}?type={'&type='.join(map(_quoted, names))}"
+
+
+@lru_cache(maxsize=4096)
+def _parameter(pair: tuple[str, str]) -> str:
+    return urlencode([pair])
 
 
 def anchor(key: str) -> str:
