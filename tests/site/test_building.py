@@ -185,16 +185,12 @@ def test_hidden_files_inside_the_site_are_kept_and_a_link_is_not_removed(project
     assert "did not write aws/latest" in run("build", status=2).stderr
 
 
-@pytest.mark.parametrize(("is_whole", "use_directory_urls"), [(True, True), (False, False)])
-def test_every_link_of_our_pages_leads_somewhere(
-    is_whole, use_directory_urls, write, small_sources
-):
+@pytest.mark.parametrize(
+    ("options", "use_directory_urls"),
+    [({"sources": ["bundled:aws", "bundled:azure"]}, True), ({}, False)],
+)
+def test_every_link_of_our_pages_leads_somewhere(options, use_directory_urls, project):
     Path("overrides").mkdir()  # With this folder, the build checks every link.
-    config = {
-        "site_name": "Types",
-        "theme": {"name": "skuref", "custom_dir": "overrides"},
-        "use_directory_urls": use_directory_urls,
-        "plugins": [{"skuref": {} if is_whole else {"sources": list(small_sources)}}],
-    }
-    write("mkdocs.yml", config)
+    theme = {"name": "skuref", "custom_dir": "overrides"}
+    project(options, theme=theme, use_directory_urls=use_directory_urls)
     assert "does not exist" not in run("build").stderr

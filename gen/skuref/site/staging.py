@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -40,13 +40,28 @@ def staged(target: Path) -> Iterator[Path]:
         if lost := sorted(in_the_way - hidden):
             problem = f"skuref did not write {some(lost)}, and would remove it. Move it to docs/."
             raise InputError(problem, str(target))
+        old = drafts / "old"
+        old.mkdir()
         with _signals_held():
             _record(ours | new, drafts, target)  # so that a build after a kill knows both
             for name in replaced & {entry.name for entry in target.iterdir()}:
-                (target / name).rename(drafts / f"old-{name}")
+                (target / name).rename(old / name)
             for entry in stage.iterdir():
                 entry.replace(target / entry.name)
             _record(new, drafts, target)
+        _remove(ours, old)
+
+
+def _remove(names: set[str], folder: Path) -> None:
+    """Removes these files, and the folders that this empties.
+
+    With paths as plain text, it takes two thirds of the time of `rmtree` or of `Path`.
+    """
+    for name in sorted(names):
+        path = f"{folder}/{name}"
+        with suppress(OSError):  # What is left goes with the drafts.
+            os.unlink(path)  # noqa: PTH108
+            os.rmdir(path.rpartition("/")[0])  # noqa: PTH106
 
 
 def _files_in(folder: Path) -> set[str]:

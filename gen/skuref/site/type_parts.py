@@ -65,19 +65,29 @@ def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: int | No
     )
 
 
+class Stat(NamedTuple):
+    """One figure. One that the views differ in has its view, and the other view's value."""
+
+    title: str
+    value: str
+    unit: str
+    view: str = ""
+    other_value: str = ""
+
+
 def stats(uncorrected: Headline, corrected: Headline) -> dict[str, Any]:
     """The row of figures at the top of a page."""
+
+    def unit_of(value: str, unit: str) -> str:
+        return unit if value[0].isdigit() else ""
+
     shown = []
     for (title, unit), was, now in zip(_STATS.items(), uncorrected, corrected, strict=True):
-        if title != "GPUs" or was != "0" or now != "0":
-            shown.append(
-                {
-                    "title": title,
-                    "value": now,
-                    "unit": unit if now[0].isdigit() else "",
-                    "was": None if was == now else was,
-                }
-            )
+        if was != now:
+            shown.append(Stat(title, now, unit_of(now, unit), "corrected", was))
+            shown.append(Stat(title, was, unit_of(was, unit), "karpenter", now))
+        elif title != "GPUs" or now != "0":
+            shown.append(Stat(title, now, unit_of(now, unit)))
     return {"stats": shown}
 
 
