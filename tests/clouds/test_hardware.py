@@ -16,6 +16,8 @@ from skuref.core.hardware import describe
         ("m9g.large", "Speed", "unknown"),
         ("c7a.2xlarge", "Cores", "8 cores of 1 thread"),
         ("m5.xlarge", "Cores", "2 cores of 2 threads"),
+        ("Harvest_E8s_v3", "Cores", "8 cores of 2 threads"),
+        ("Standard_E8-2s_v5", "Cores", "1 core of 2 threads (assumed)"),
         ("t3.large", "Burstable", "yes: it can keep up 30% of each vCPU"),
         ("t9g.small", "Burstable", "yes, with an unknown baseline"),
         ("Standard_B2ats_v2", "Burstable", "yes: it can keep up 20% of each vCPU"),

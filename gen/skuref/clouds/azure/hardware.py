@@ -22,7 +22,7 @@ _FIRST_VERSION_BASELINE_PERCENT = {
 def hardware(facts: AzureFacts) -> Hardware:
     """The API gives neither the network's bandwidth nor a GPU's memory."""
     size, threads = names.parse(facts.name), facts.threads_per_core
-    vcpus = facts.vcpus_available or facts.vcpus
+    vcpus = (size.constrained_vcpus if size else None) or facts.vcpus
     model = size.accelerator if size and size.family == "N" else ""
     return Hardware(
         cores=max(vcpus // threads, 1) if threads else None,
