@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from skuref.cli.options import FILE, Command
 from skuref.project import mkdocs_file
 from skuref.project.keys import ProjectKeys
 from skuref.sources.data_folder import ENVIRONMENT_VARIABLE
+
+if TYPE_CHECKING:
+    from skuref.cluster.reading import Manifests
 
 _PATH_OPTIONS = {
     "--source": (
@@ -122,6 +125,15 @@ def paths_or_project(paths: Sequence[str], of_project: Sequence[str]) -> Sequenc
     if not paths and not of_project:
         raise click.MissingParameter(param_type="argument", param_hint="'PATH...'")
     return paths or of_project
+
+
+def manifests_or_project(typed: "Manifests", keys: ProjectKeys) -> "Manifests":
+    """With no path typed, the project's manifests and clusters."""
+    if typed.paths:
+        return typed
+    manifests = typed._replace(paths=keys.paths("manifests"), clusters=keys.clusters())
+    paths_or_project((), manifests.all_paths)
+    return manifests
 
 
 def load(inputs: Inputs, any_model: bool = False) -> Catalog:

@@ -8,12 +8,13 @@ from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.catalog_options import given_options, over_project, project_keys
 from skuref.cli.options import FILE, format_option, verbose_option
-from skuref.cluster.reading import load_cluster
+from skuref.cluster.reading import Manifests
 from skuref.core.errors import InputError
 from skuref.diff import printers
 from skuref.diff.changes import compare
 from skuref.diff.impact import impact
 from skuref.diff.sides import Side, for_any_side, read_side
+from skuref.project.project import Project
 
 
 @click.command("diff")
@@ -58,11 +59,11 @@ def diff_command(
     """
     keys = project_keys(no_project)
     inputs = over_project(inputs, for_any_side(keys.inputs()))
-    manifests = manifests or keys.paths("manifests")
+    defined = Manifests(manifests) if manifests else Project.of(keys).manifests
     sides = _side(old, old_model, inputs), _side(new, new_model, inputs)
     terminal.warn(warning for side in sides if side.catalog for warning in side.catalog.warnings)
     diff = compare(*sides)
-    effect = impact(load_cluster(manifests), diff, *sides) if manifests else None
+    effect = impact(defined.load(), diff, *sides) if defined.all_paths else None
     if output_format == "json":
         terminal.write(printers.as_json(diff, effect))
     elif output_format == "markdown":

@@ -1,21 +1,27 @@
 """`skuref explain`: what NodePools select, what fits, and what a change to them does."""
 
 import textwrap
-from collections.abc import Sequence
 
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import explanation_text, terminal
-from skuref.cli.catalog_options import load, paths_or_project, project_options, warn_of
+from skuref.cli.catalog_options import (
+    load,
+    manifests_or_project,
+    project_options,
+    warn_of,
+)
 from skuref.cli.options import FILE, format_option, manifest_options, verbose_option
 from skuref.cli.show import complete_type
+from skuref.cluster.reading import Manifests
 from skuref.core.wording import hint
 from skuref.documents.git import paths_from_top
 from skuref.explain import as_json
 from skuref.explain.acceptance import listed_codes
 from skuref.export.tables import document
 from skuref.findings import codes
+from skuref.findings.finding import in_order
 from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 from skuref.review import printers
@@ -77,13 +83,12 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
 @verbose_option
 @project_options
 def explain_command(
-    paths: Sequence[str],
+    manifests: Manifests,
     name: str | None,
     base: str | None,
     fail_on: FailOn,
     ignored: list[str],
     list_codes: bool,
-    exclude: tuple[str, ...],
     cloud: str | None,
     output_format: str,
     summary: bool,
@@ -94,8 +99,8 @@ def explain_command(
     """Say what your NodePools select, what fits, and what is amiss.
 
     Reads NodePools, node groups, NodeClasses, NodeOverlays, workloads and HPAs from files, folders
-    or -. Exits 1 if there is an error-level finding, and 2 if a manifest cannot be read. With
-    --base, only new findings count.
+    or -, and renders Kustomize, Helm and Terraform. Exits 1 if there is an error-level finding,
+    and 2 if a manifest cannot be read. With --base, only new findings count.
 
     \b
     Examples:
@@ -107,28 +112,28 @@ def explain_command(
     if list_codes:
         _list_codes(output_format, with_examples=verbose)
         return
-    paths = paths_or_project(paths, keys.paths("manifests"))
+    manifests = manifests_or_project(manifests, keys)
     if base is not None:
         if name:
             raise click.UsageError("--type cannot be used with --base.")
-        sides = read_sides(base, paths, exclude)
+        sides = read_sides(base, manifests)
         verdict = review(sides, CatalogTypes(load(inputs, any_model=True), cloud), ignored)
         _print_review(verdict, output_format, fail_on, verbose)
     else:
-        project = Project(inputs, paths, exclude, cloud, ignored)
-        explanation = project.explanation
+        project = Project(inputs, manifests, cloud, ignored)
+        explanations = project.explanations
         warn_of(project.catalog)
         only = project.catalog.find(name) if name else None
-        verdict = without_base(explanation)
+        verdict = without_base(explanations)
         if output_format == "json":
-            for chunk in as_json.stream(explanation, only.name if only else None, summary):
+            for chunk in as_json.stream(explanations, only.name if only else None, summary):
                 terminal.write(chunk)
         elif output_format == "text":
-            explanation_text.show(explanation, only, verbose)
+            explanation_text.show(explanations, only, verbose)
         else:
             _print_review(verdict, output_format, fail_on, verbose)
     unreadable = [finding for finding in verdict.findings if finding.code == codes.UNREADABLE.name]
-    for finding in unreadable:
+    for finding in in_order(unreadable):
         terminal.complain("Error", f"{finding.place}: {finding.message}")
     click.get_current_context().exit(2 if unreadable else int(bool(verdict.failing(fail_on))))
 
@@ -137,7 +142,7 @@ def _print_review(verdict: Review, output_format: str, fail_on: FailOn, verbose:
     if output_format == "json":
         terminal.write(printers.as_json(verdict, fail_on))
     elif output_format == "sarif":
-        terminal.write(as_sarif(verdict, paths_from_top()))
+        terminal.write(as_sarif(verdict, printers.verdict(verdict, fail_on), paths_from_top()))
     elif output_format == "markdown":
         terminal.write_utf8(printers.as_markdown(verdict, fail_on))
     elif output_format == "github":

@@ -1,17 +1,20 @@
 """An explanation on the terminal. Every problem is shown; of the rest, what fits a screen."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
 from skuref.cli import terminal
 from skuref.core.instance_type import InstanceType
 from skuref.core.type_price import price_basis
-from skuref.core.wording import count
+from skuref.core.wording import count, some
 from skuref.explain import sentences
-from skuref.explain.examples import cheapest_types, smallest_types
-from skuref.explain.explanation import Explanation, ScheduledWorkload
+from skuref.explain.coverage import FAULTS, Coverage
+from skuref.explain.examples import cheapest_types, replicas_wanted, smallest_types
+from skuref.explain.explanation import Explanation, ScheduledWorkload, not_evaluated
 from skuref.explain.reasons import verdict
 from skuref.findings.finding import Finding
+from skuref.findings.folding import fold
 from skuref.review import printers
 from skuref.review.changes import FailOn, Review
 from skuref.scheduling.placement import Placement
@@ -20,35 +23,54 @@ from skuref.scheduling.type_providers import TypeProvider
 T = TypeVar("T")
 
 _POOLS, _WORKLOADS, _TARGETS, _NOTES = 6, 6, 3, 3
-_EXAMPLES, _CHANGES = 3, 20
+_EXAMPLES, _CHANGES, _CLUSTERS, _UNREAD = 3, 20, 8, 5
 
 
-def show(explanation: Explanation, only: InstanceType | None, verbose: bool) -> None:
-    """Print the answer, for all types or for `only` one, and then the findings."""
-    if only:
-        _one_type(explanation, only)
-    else:
-        _pools(explanation, verbose)
-        _workloads(explanation, verbose)
-    show_findings(explanation.findings, verbose)
+def show(explanations: Sequence[Explanation], only: InstanceType | None, verbose: bool) -> None:
+    """Print each cluster's answer, for all types or for `only` one, and then the findings."""
+    clusters = [explanation.cluster for explanation in explanations]
+    coverage = Coverage.of_all(explanation.coverage for explanation in explanations)
+    if lead := " ".join(filter(None, (coverage.headline, sentences.clusters(clusters)))):
+        terminal.say(lead, bold=True, colour=None if coverage.complete else "yellow")
+    for explanation in _first(explanations, _CLUSTERS, verbose):
+        if explanation.cluster.told_apart_by:
+            terminal.heading(f"Cluster {explanation.cluster.name}")
+            terminal.say(some(explanation.cluster.paths), 2)
+        if only:
+            _one_type(explanation, only)
+        else:
+            _pools(explanation, verbose)
+            _workloads(explanation, verbose)
+    _rest(explanations, _CLUSTERS, verbose, "cluster")
+    findings = [finding for explanation in explanations for finding in explanation.findings]
+    show_findings(findings, verbose, len(clusters) > 1)
+    show_unread(coverage, verbose)
     terminal.say()
-    cluster = explanation.schedule.cluster
-    if explanation.accepted:
-        terminal.say(f"Accepted: {count(len(explanation.accepted), 'finding')}.")
-    if skipped := sentences.skipped(cluster):
+    if accepted := {finding.identity for each in explanations for finding in each.accepted}:
+        terminal.say(f"Accepted: {count(len(accepted), 'finding')}.")
+    if skipped := sentences.skipped(clusters):
         terminal.say(skipped)
-    for file in cluster.skipped if verbose else ():
+    for file in coverage.skipped if verbose else ():
         terminal.say(f"{file.file}: {file.reason}", 2)
-    models = dict.fromkeys(template.model.title for template in explanation.schedule.templates)
-    if models:
+    templates = (template for each in explanations for template in each.schedule.templates)
+    if models := dict.fromkeys(template.model.title for template in templates):
         terminal.say(f"Computed for {', '.join(models)}.")
-    terminal.say(f"Not evaluated: {'; '.join(explanation.not_evaluated)}.")
+    terminal.say(f"Not evaluated: {'; '.join(not_evaluated(explanations))}.")
+
+
+def show_unread(coverage: Coverage, verbose: bool) -> None:
+    """Print what was not read, but for what a finding has said."""
+    if unread := [entry for entry in coverage.unread if entry.cause not in FAULTS]:
+        terminal.heading("Not read")
+        for entry in _first(unread, _UNREAD, verbose):
+            terminal.say(str(entry), 2)
+        _rest(unread, _UNREAD, verbose, "source")
 
 
 def show_review(review: Review, fail_on: FailOn, verbose: bool) -> None:
     """Print the verdict, the new findings, and what else changed."""
     terminal.say(printers.verdict(review, fail_on), bold=True)
-    show_findings(review.findings, verbose)
+    show_findings(review.findings, verbose, review.has_clusters)
     for title, lines in printers.sections(review).items():
         if lines:
             terminal.heading(title)
@@ -57,14 +79,16 @@ def show_review(review: Review, fail_on: FailOn, verbose: bool) -> None:
             _rest(lines, _CHANGES, verbose, "change")
 
 
-def show_findings(findings: Sequence[Finding], verbose: bool) -> None:
+def show_findings(findings: Sequence[Finding], verbose: bool, name_clusters: bool) -> None:
     """Print every error and warning, and the first notes."""
-    notes = [finding for finding in findings if finding.level == "note"]
-    for finding in (*(f for f in findings if f.level != "note"), *_first(notes, _NOTES, verbose)):
+    folded = fold(findings, name_clusters, notes=not verbose)
+    notes = [entry for entry in folded if entry.finding.level == "note"]
+    for entry in (*folded[: len(folded) - len(notes)], *_first(notes, _NOTES, verbose)):
+        finding = entry.finding
         terminal.say()
         colour = terminal.LEVEL_COLOURS[finding.level]
         terminal.say(f"{finding.level}: {finding.place} [{finding.code}]", colour=colour)
-        terminal.say(finding.text, 2)
+        terminal.say(entry.text, 2)
         terminal.verbatim(finding.yaml or "", 4)
     if not verbose and len(notes) > _NOTES:
         terminal.say()
@@ -72,11 +96,14 @@ def show_findings(findings: Sequence[Finding], verbose: bool) -> None:
 
 
 def _pools(explanation: Explanation, verbose: bool) -> None:
+    names = Counter(pool.name for pool in explanation.cluster.pools)
     for template in _first(explanation.pools, _POOLS, verbose):
         rejected = template.pool and explanation.is_rejected(template.pool)
         terminal.say(
             sentences.pool(template) + (" But it is rejected." if rejected else ""), bold=True
         )
+        if template.pool and names[template.pool.name] > 1:
+            terminal.say(f"{template.pool.at.file}:{template.pool.at.line}", 2)
         if verbose:
             terminal.say(f"Computed for {template.model.title}, {template.types.description}.", 2)
             selected = template.selected
@@ -126,7 +153,8 @@ def _workload(
             terminal.say(line, 2)
     if chosen and (costs := cheapest_types(chosen, provider, examples)):
         listed = "; ".join(map(sentences.cost, costs))
-        terminal.say(f"Cheapest when full: {listed} ({price_basis(costs[0].price)})", 2)
+        replicas = count(replicas_wanted(scheduled.workload), "replica")
+        terminal.say(f"Cheapest for {replicas}: {listed} ({price_basis(costs[0].price)})", 2)
 
 
 def _one_type(explanation: Explanation, member: InstanceType) -> None:

@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
+from skuref.cli import terminal
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
 from skuref.core.instance_type import VIEWS
@@ -63,11 +65,46 @@ regions_option = click.option(
 
 
 def manifest_options(command: Command) -> Command:
-    """Adds `--exclude` and `--cloud`."""
-    clouds = click.Choice(list(CLOUDS), case_sensitive=False)
-    command = click.option("--cloud", type=clouds, help="Answer for this cloud alone.")(command)
-    text = "Skip the files or folders that match, in a folder. Repeatable."
-    return click.option("--exclude", multiple=True, metavar="GLOB", help=text)(command)
+    """Adds `--cloud`, and the options that it hands over with the paths, as `manifests`."""
+
+    @functools.wraps(command)
+    def with_manifests(
+        paths: Sequence[str],
+        exclude: Sequence[str],
+        cluster: str | None,
+        allow_remote: bool,
+        **given: Any,
+    ) -> None:
+        from skuref.cluster.reading import Manifests
+
+        manifests = Manifests(
+            paths, exclude, {}, cluster, allow_remote, terminal.counter("Rendering")
+        )
+        command(manifests=manifests, **given)
+
+    options = (
+        click.option(
+            "--exclude",
+            multiple=True,
+            metavar="GLOB",
+            help="Skip the files or folders that match, in a folder. Repeatable.",
+        ),
+        click.option("--cluster", metavar="NAME", help="Answer for this cluster alone."),
+        click.option(
+            "--cloud",
+            type=click.Choice(list(CLOUDS), case_sensitive=False),
+            help="Answer for this cloud alone.",
+        ),
+        click.option(
+            "--allow-remote",
+            is_flag=True,
+            help="Let kustomize and helm download bases and charts. Only for files that you trust.",
+        ),
+    )
+    decorated: Command = with_manifests
+    for option in reversed(options):
+        decorated = option(decorated)
+    return decorated
 
 
 def http_address(ctx: click.Context, param: click.Parameter, url: str | None) -> str | None:

@@ -1,14 +1,13 @@
 """`skuref plan`: the nodes that Karpenter would launch, and what they cost."""
 
-from collections.abc import Sequence
-
 import click
 
 from skuref.catalog import Inputs
 from skuref.cli import terminal
-from skuref.cli.catalog_options import paths_or_project, project_options, warn_of
-from skuref.cli.explanation_text import show_findings
+from skuref.cli.catalog_options import manifests_or_project, project_options, warn_of
+from skuref.cli.explanation_text import show_findings, show_unread
 from skuref.cli.options import FILE, format_option, manifest_options, verbose_option
+from skuref.cluster.reading import Manifests
 from skuref.core.errors import InputError
 from skuref.core.price import COMMITMENTS, Commitment
 from skuref.core.wording import count
@@ -46,11 +45,10 @@ _QUICK_PODS = 1000
 @verbose_option
 @project_options
 def plan_command(
-    paths: Sequence[str],
+    manifests: Manifests,
     level: ReplicaLevel,
     commitment: Commitment | None,
     no_savings: bool,
-    exclude: tuple[str, ...],
     cloud: str | None,
     output_format: str,
     verbose: bool,
@@ -67,23 +65,29 @@ def plan_command(
       skuref plan cluster/
       skuref plan cluster/ --replicas max --commitment 1y
     """
-    paths = paths_or_project(paths, keys.paths("manifests"))
-    project = Project(inputs, paths, exclude, cloud)
-    cluster = project.cluster
-    if not has_node_pools(cluster):
-        raise InputError("holds no NodePool to plan with", ", ".join(map(name_of_path, paths)))
+    project = Project(inputs, manifests_or_project(manifests, keys), cloud)
+    if not any(map(has_node_pools, project.clusters)):
+        names = ", ".join(map(name_of_path, project.manifests.all_paths))
+        raise InputError("holds no NodePool to plan with", names)
     warn_of(project.catalog)
-    plan = make_plan(cluster, project.catalog, level, cloud, commitment)
-    savings = [] if no_savings else _savings(plan)
+    plans = printers.Plans([], [])
+    for cluster in project.clusters:
+        if has_node_pools(cluster):
+            plan = make_plan(cluster, project.catalog, level, cloud, commitment)
+            plans.each.append((plan, None if no_savings else _savings(plan)))
+        else:
+            plans.unplanned.append((cluster, "has no NodePool to plan with"))
     if output_format == "json":
-        terminal.write(printers.as_json(plan, savings))
+        terminal.write(printers.as_json(plans))
     elif output_format == "markdown":
-        terminal.write_utf8(printers.as_markdown(plan, savings))
+        terminal.write_utf8(printers.as_markdown(plans))
     else:
-        _show(plan, None if no_savings else savings, verbose)
-    for error in cluster.errors:
-        terminal.complain("Error", str(error))
-    click.get_current_context().exit(2 if cluster.errors else int(bool(plan.pending)))
+        _show(plans, verbose)
+    errors = dict.fromkeys(str(error) for cluster in project.clusters for error in cluster.errors)
+    for error in errors:
+        terminal.complain("Error", error)
+    is_pending = any(plan.pending for plan, _ in plans.each)
+    click.get_current_context().exit(2 if errors else int(is_pending))
 
 
 def _savings(plan: Plan) -> list[Saving]:
@@ -92,8 +96,19 @@ def _savings(plan: Plan) -> list[Saving]:
         return search.run(lambda: advance("searching for savings" if is_long else ""))
 
 
-def _show(plan: Plan, savings: list[Saving] | None, verbose: bool) -> None:
-    terminal.say(printers.headline(plan), bold=True)
+def _show(plans: printers.Plans, verbose: bool) -> None:
+    terminal.say(plans.headline, bold=True)
+    for plan, savings in plans.each:
+        if plan.cluster.told_apart_by:
+            terminal.heading(f"Cluster {plan.cluster.name}: {printers.headline(plan)}")
+        _show_plan(plan, savings, verbose)
+    show_unread(plans.coverage, verbose)
+    terminal.say()
+    for line in dict.fromkeys(line for plan, _ in plans.each for line in printers.basis(plan)):
+        terminal.say(line)
+
+
+def _show_plan(plan: Plan, savings: list[Saving] | None, verbose: bool) -> None:
     if plan.pending:
         terminal.heading("Pending")
         for line in printers.pending_lines(plan):
@@ -112,7 +127,4 @@ def _show(plan: Plan, savings: list[Saving] | None, verbose: bool) -> None:
             terminal.verbatim(saving.yaml if verbose or saving is savings[0] else "", 4)
         if not verbose and len(savings) > 1:
             terminal.say("Pass --verbose for the YAML of each.", 2)
-    show_findings(plan.findings, verbose)
-    terminal.say()
-    for line in printers.basis(plan):
-        terminal.say(line)
+    show_findings(plan.findings, verbose, name_clusters=False)

@@ -20,6 +20,8 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _WORKFLOW_COMMAND = re.compile(r"(?m)^([^\S\n]*)(::)")
 _UNBOUNDED = 100_000
 _LEAST_COLUMN = 12
+
+_STEPS_A_LINE = 5
 LEVEL_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 
@@ -164,6 +166,17 @@ def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=total)
         yield lambda text: bar.advance(task)
+
+
+def counter(verb: str) -> Callable[[str], None]:
+    """Gives a function to call before each step of an unknown number. The first few are silent."""
+    steps = itertools.count(1)
+
+    def report(name: str) -> None:
+        if (step := next(steps)) % _STEPS_A_LINE == 0:
+            tell(f"[{step}] {verb} {name}")
+
+    return report
 
 
 def _is_terminal() -> bool:

@@ -1,5 +1,4 @@
-"""From a team's manifests to a `Cluster`.
+"""From the parts of a repository to its clusters.
 
-`search` finds the files, `documents` turns them into documents with their origin, and `reading`
-makes a cluster of documents, wherever they came from.
+`partition` tells the clusters apart, and `reading` makes a `Cluster` of each one's objects.
 """

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuref.cluster.documents import Skipped
+from skuref.cluster.partition import ONLY_CLUSTER
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field
 from skuref.kubernetes import autoscalers, node_pools
@@ -23,12 +23,21 @@ from skuref.kubernetes.nodes import Node, read_node
 from skuref.kubernetes.owners import LiveObject
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload, read_workloads
 from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults
-from skuref.node_models.registry import MODELS, model_of_class
+from skuref.node_models.registry import model_of_class, read_node_groups
+from skuref.repository.contents import ANY_TEXT, Skipped, Unread
 
 
 class Cluster(Struct, kw_only=True, eq=False):
     """The objects in the manifests that bear on scheduling, and what was not read."""
 
+    name: str = ONLY_CLUSTER
+    told_apart_by: str = ""
+    """What tells it from the repository's other clusters, if there are any."""
+    paths: list[str] = []
+    alternatives: dict[Field, list["Cluster"]] = {}
+    """For each object that is not surely of this cluster, the others that it may be of."""
+    regions: list[str] = []
+    """Those that Terraform's providers name."""
     pools: list[NodePool] = []
     node_classes: list[Manifest] = []
     overlays: list[Overlay] = []
@@ -44,8 +53,18 @@ class Cluster(Struct, kw_only=True, eq=False):
     named: set[str] = set()
     """The documents that the user named."""
     skipped: list[Skipped] = []
-    errors: list[InputError] = []
+    unread: list[Unread] = []
     unread_kinds: Counter[str] = msgspec.field(default_factory=Counter)
+
+    @property
+    def errors(self) -> list[InputError]:
+        """The faults in files and objects that were set aside."""
+        return [entry.error for entry in self.unread if entry.error]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds nothing to answer for."""
+        return not (self.pools or self.workloads or self.daemon_sets or self.autoscalers)
 
     @property
     def controller(self) -> Controller | None:
@@ -80,19 +99,20 @@ class Cluster(Struct, kw_only=True, eq=False):
         ):
             yield from (read.at.root for read in objects)
 
-    def set_aside(self, error: InputError) -> None:
+    def set_aside(self, error: InputError, pool_text: str | None = None) -> None:
         """Record an error in a file that was found in a folder. Raise any other."""
         if error.file in self.named or error.file is None:
             raise error
-        self.errors.append(error)
+        if str(error) not in map(str, self.errors):
+            self.unread.append(Unread.broken(error, pool_text))
 
     @contextmanager
-    def setting_errors_aside(self) -> Iterator[None]:
+    def setting_errors_aside(self, may_be_pool: bool = False) -> Iterator[None]:
         """Hand an error in the block to `set_aside`."""
         try:
             yield
         except InputError as error:
-            self.set_aside(error)
+            self.set_aside(error, ANY_TEXT if may_be_pool else None)
 
     def add(self, manifest: Manifest) -> bool:
         """Read one object. False if its kind has no bearing on scheduling."""
@@ -141,12 +161,6 @@ class Cluster(Struct, kw_only=True, eq=False):
         lists = ("pools", "overlays", "daemon_sets", "workloads", "autoscalers")
         parts = {name: merged(name, attrgetter("at")) for name in lists}
         classes = merged("node_classes", attrgetter("root"))
-        cluster = replace(self, **parts, node_classes=classes, errors=[])
+        unread = [entry for entry in self.unread if not entry.error]
+        cluster = replace(self, **parts, node_classes=classes, unread=unread)
         return cluster, roots | {manifest.root: manifest.root for manifest in added}
-
-
-def read_node_groups(manifest: Manifest) -> list[NodePool]:
-    """The pools in an object of a kind that a node model reads, such as an eksctl file."""
-    readers = [model.node_groups for model in MODELS if manifest.kind in model.node_groups.kinds]
-    # The releases of one maker share a reader.
-    return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]

@@ -1,37 +1,33 @@
-"""From documents to a cluster. What is no manifest is skipped, and what is broken is set aside."""
+"""From files to clusters. An object that is broken is set aside."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-from jinja2 import TemplateError
-
-from skuref.cluster.cluster import Cluster, read_node_groups
-from skuref.cluster.documents import (
-    NO_MANIFEST,
-    TEMPLATE,
-    FileOutcome,
-    Skipped,
-    documents_of,
-    skipped_template,
-)
-from skuref.cluster.search import find_files, in_place
+from skuref.cluster.cluster import Cluster
+from skuref.cluster.partition import Share, partition
 from skuref.core.errors import InputError
-from skuref.core.wording import count, near
-from skuref.documents import Document, PlaceholderError
+from skuref.core.frozen import FrozenDict
+from skuref.core.wording import hint, near, some
+from skuref.documents import PlaceholderError
 from skuref.documents.files import name_of_path
 from skuref.kubernetes import node_pools
-from skuref.kubernetes.manifests import Manifest, parse
+from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.owners import LiveObject, without_offspring
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE
 from skuref.kubernetes.resources import NO_DEFAULTS, read_limit_range
 from skuref.node_models.registry import node_class_kinds
-
-_HAS_KIND = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?kind["']?[ \t]*:""")
-_HAS_API = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?apiVersion["']?[ \t]*:""")
-_STARTS_WITH_API = re.compile(r"(?m)^apiVersion:.*/|^apiVersion: v1$")
-
+from skuref.repository.contents import Contents
+from skuref.repository.discovery import read_parts
+from skuref.repository.gitops import Part, is_deployer
+from skuref.repository.repository import Repository
+from skuref.repository.sandbox import Programs
+from skuref.repository.search import Location, find_files, in_place
+from skuref.repository.tree import Tree
 
 _KINDS_BY_GROUP = {
     "apps": ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
@@ -44,71 +40,116 @@ _KINDS_BY_GROUP = {
 _GPU_SHARING = re.compile(r"(?is)(?:time-?slicing|\bmps\b).{0,400}?replicas\W{1,5}(\d{1,4})")
 
 
-def load_cluster(paths: Sequence[str], exclude: Sequence[str] = ()) -> Cluster:
-    """Read files and folders. Raises InputError if they hold nothing to answer for."""
-    cluster = read_cluster(documents_of(find_files(in_place(paths), exclude)))
-    refuse_empty(cluster, paths)
-    return cluster
+class Manifests(NamedTuple):
+    """Where a team's clusters are defined."""
+
+    paths: Sequence[str] = ()
+    """With named clusters, what all of them have."""
+    exclude: Sequence[str] = ()
+    clusters: Mapping[str, Sequence[str]] = FrozenDict()
+    """The paths of each cluster that the project names."""
+    only_cluster: str | None = None
+    allow_remote: bool = False
+    report: Callable[[str], None] = lambda name: None
+    """Is told of each thing that is rendered."""
+
+    @property
+    def all_paths(self) -> list[str]:
+        """Each path once."""
+        return list(dict.fromkeys(chain(self.paths, *self.clusters.values())))
+
+    def load(self) -> list[Cluster]:
+        """Raises InputError if the files hold nothing to answer for."""
+        clusters = self.chosen(self.read(in_place(self.all_paths)))
+        refuse_empty(clusters, self.all_paths)
+        return clusters
+
+    def read(self, locations: Sequence[Location], tree: Tree | None = None) -> list[Cluster]:
+        """The clusters, which may be empty. Raises InputError for a fault in a named file."""
+        tree = tree or Tree(locations)
+        repository = Repository(tree, Programs(self.allow_remote, self.report))
+
+        def parts_in(wanted: Iterable[Location]) -> list[Part]:
+            return read_parts(find_files(list(wanted), self.exclude, tree.ignored), repository)
+
+        if not self.clusters:
+            return clusters_of(partition(parts_in(locations)))
+        shares = []
+        for name, paths in self.clusters.items():
+            parts = parts_in(place for place in locations if place.name in (*self.paths, *paths))
+            shares.append(Share(name, "the project", parts, list(paths), []))
+        return clusters_of(shares)
+
+    def chosen(self, clusters: list[Cluster]) -> list[Cluster]:
+        """All of them, or the one that was asked for."""
+        if self.only_cluster is None:
+            return clusters
+        if chosen := [cluster for cluster in clusters if cluster.name == self.only_cluster]:
+            return chosen
+        advice = hint(self.only_cluster, (cluster.name for cluster in clusters))
+        raise InputError(f"there is no cluster {self.only_cluster!r}. {advice}")
 
 
-def refuse_empty(cluster: Cluster, paths: Sequence[str]) -> None:
-    """Raise InputError if the cluster holds nothing to answer for."""
-    if cluster.pools or cluster.workloads or cluster.daemon_sets or cluster.autoscalers:
+def refuse_empty(clusters: Sequence[Cluster], paths: Sequence[str]) -> None:
+    """Raise InputError if no cluster holds anything to answer for."""
+    if not all(cluster.is_empty for cluster in clusters):
         return
-    if cluster.errors:
-        raise InputError("\n".join(map(str, cluster.errors[:10])))
-    templates = sum(skipped.reason == TEMPLATE for skipped in cluster.skipped)
-    remedy = f". Render its {count(templates, 'template')} first." if templates else ""
-    names = ", ".join(map(name_of_path, paths))
-    raise InputError(f"holds no NodePool, workload or HorizontalPodAutoscaler{remedy}", names)
+    if errors := [str(error) for cluster in clusters for error in cluster.errors]:
+        raise InputError("\n".join(errors[:10]))
+    unread = dict.fromkeys(str(entry) for cluster in clusters for entry in cluster.unread)
+    problem = "holds no NodePool, workload or HorizontalPodAutoscaler"
+    if unread:
+        problem += f" that was read. Not read: {some(unread, 5)}"
+    raise InputError(problem, ", ".join(map(name_of_path, paths)))
 
 
-def read_cluster(items: Iterable[FileOutcome]) -> Cluster:
-    """The cluster, which may be empty. Raises InputError for a fault in a named document."""
-    cluster = Cluster()
-    manifests: list[Manifest] = []
-    for item in items:
-        if isinstance(item, Skipped):
-            cluster.skipped.append(item)
-        elif isinstance(item, InputError):
-            cluster.errors.append(item)
-        elif item.origin == "named":
-            cluster.named.add(item.document.name)
-            manifests += parse(item.document)
-        else:
-            manifests += _parse_found(item.document, cluster)
-    _add_objects(cluster, manifests)
+def clusters_of(shares: Sequence[Share]) -> list[Cluster]:
+    """A cluster of each share's objects."""
+    clusters = {share.name: _cluster_of(share) for share in shares}
+    for share in shares:
+        clusters[share.name].alternatives = {
+            manifest.root: [clusters[name] for name in others]
+            for part, others in share.doubts
+            for manifest in part.contents.manifests
+        }
+    return list(clusters.values())
+
+
+def _cluster_of(share: Share) -> Cluster:
+    contents = Contents.of_all(part.contents for part in share.parts)
+    named = (part.contents.manifests for part in share.parts if part.is_named)
+    cluster = Cluster(
+        name=share.name,
+        told_apart_by=share.told_apart_by,
+        paths=share.paths,
+        regions=contents.regions,
+        controllers=contents.controllers,
+        named={manifest.root.file for manifests in named for manifest in manifests},
+        skipped=list(dict.fromkeys(contents.skipped)),
+        unread=list({entry.identity: entry for entry in contents.unread}.values()),
+    )
+    _add_objects(cluster, _each_once(share.parts))
     return cluster
 
 
-def _parse_found(document: Document, cluster: Cluster) -> list[Manifest]:
-    """A document with no manifests is recorded in the cluster as skipped, or as an error."""
-    try:
-        parsed = parse(document, skip_helm=True)
-        manifests = [manifest for manifest in parsed if manifest.kind or read_node_groups(manifest)]
-    except TemplateError:
-        cluster.skipped += skipped_template(document)
-        return []
-    except InputError as error:
-        if _is_meant_as_manifest(document.text):
-            cluster.errors.append(error)
-            return []
-        manifests = []
-    if not manifests:
-        cluster.skipped.append(Skipped(document.name, NO_MANIFEST))
-    return manifests
-
-
-def _is_meant_as_manifest(text: str) -> bool:
-    if _STARTS_WITH_API.search(text) and "spec:" in text:
-        return True
-    return bool(_HAS_KIND.search(text) and _HAS_API.search(text))
+def _each_once(parts: Sequence[Part]) -> list[Manifest]:
+    """Two deployers may lead to the same object."""
+    kept: list[Manifest] = []
+    earlier: dict[tuple[str, int | None], list[object]] = defaultdict(list)
+    for part in parts:
+        manifests = part.contents.manifests
+        kept += (
+            m for m in manifests if m.root.value not in earlier.get((m.root.file, m.root.line), ())
+        )
+        for manifest in manifests:
+            earlier[manifest.root.file, manifest.root.line].append(manifest.root.value)
+    return kept
 
 
 def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     objects = []
     for manifest in manifests:
-        with cluster.setting_errors_aside():
+        with cluster.setting_errors_aside(_may_be_pool(manifest)):
             _refuse_misspelt_kind(manifest)
             if manifest.kind == "limitrange":
                 _add_limit_range(cluster, manifest)
@@ -117,9 +158,18 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
                 objects.append(LiveObject.of(manifest))
     cluster.running = [manifest for manifest in manifests if manifest.kind in ("node", "pod")]
     for manifest in without_offspring(objects):
-        with cluster.setting_errors_aside():
-            if not cluster.add(manifest) and manifest.kind:
-                cluster.unread_kinds[manifest.root["kind"].prose(manifest.kind)] += 1
+        with cluster.setting_errors_aside(_may_be_pool(manifest)):
+            if (
+                not cluster.add(manifest)
+                and manifest.root.get("kind")
+                and not is_deployer(manifest)
+            ):
+                cluster.unread_kinds[manifest.root["kind"].prose()] += 1
+
+
+def _may_be_pool(manifest: Manifest) -> bool:
+    api = str(manifest.root.get("apiVersion").value)
+    return not manifest.root.get("kind") or "karpenter.sh" in api or "eksctl.io" in api
 
 
 def _add_limit_range(cluster: Cluster, manifest: Manifest) -> None:

@@ -31,7 +31,10 @@ def named_values(cluster: Cluster, cloud: str, key: str) -> list[str]:
 def named_regions(cluster: Cluster, cloud: str) -> list[str]:
     """A region for each time that the manifests name it, or one of its zones."""
     of_zones = map(CLOUDS[cloud].region_of_zone, named_values(cluster, cloud, keys.ZONE))
-    return list(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones)))
+    stated = (*cluster.regions, *(pool.group.region for pool in cluster.pools if pool.group))
+    pattern = CLOUDS[cloud].region_name
+    of_cloud = (region for region in stated if pattern and pattern.fullmatch(region))
+    return list(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones, *of_cloud)))
 
 
 def listed_regions(catalog: Catalog, cloud: str) -> list[str]:

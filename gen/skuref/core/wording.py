@@ -19,6 +19,11 @@ def some(names: Iterable[str], most: int = 4) -> str:
     return f"{', '.join(names[:most])} and {len(names) - most:,} more"
 
 
+def in_cluster(cluster: str | None, sentence: str) -> str:
+    """A sentence with the name of its cluster in front, if it has one."""
+    return f"{cluster}: {sentence}" if cluster else sentence
+
+
 def near(word: str, choices: Iterable[str], most: int = 3, cutoff: float = 0.6) -> list[str]:
     """The choices most like `word`, best first, whatever their letter case."""
     spelling = {choice.casefold(): choice for choice in choices}

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from skuref.cluster.cluster import Cluster
 from skuref.core import keys
-from skuref.core.wording import count, some
+from skuref.core.wording import count, in_cluster, some
 from skuref.diff.changes import Diff
 from skuref.diff.sides import Side
+from skuref.explain.coverage import Coverage
 from skuref.explain.pools import judge_unevaluated
 from skuref.explain.validation import validate
 from skuref.findings import codes
@@ -38,6 +39,7 @@ class PoolImpact(Struct, frozen=True):
     after: int
     gained: list[str]
     lost: list[str]
+    cluster: str | None = None
 
     def __str__(self) -> str:
         if not self.gained and not self.lost:
@@ -64,6 +66,7 @@ class WorkloadImpact(Struct, frozen=True):
     still_fits: int
     stops_fitting: list[str]
     namespace: str | None = None
+    cluster: str | None = None
 
     def __str__(self) -> str:
         where = f" of pool {self.pool}" if self.pool else ""
@@ -83,6 +86,7 @@ class ReplicaImpact(Struct, frozen=True):
     namespace: str | None
     pool: str | None
     types: dict[str, tuple[int, int]]
+    cluster: str | None = None
 
     def __str__(self) -> str:
         fewer = [name for name, (was, now) in self.types.items() if now < was]
@@ -118,11 +122,32 @@ class Impact(Struct, frozen=True):
         stranded = [workload for workload in self.workloads if not workload.still_fits]
         pools = sorted(self.pools, key=lambda pool: (not pool.lost, not pool.gained))
         narrowed = [workload for workload in self.workloads if workload.still_fits]
-        return [*map(str, (*stranded, *pools, *narrowed, *self.replicas)), *self.notes]
+        effects: tuple[PoolImpact | WorkloadImpact | ReplicaImpact, ...] = (
+            *stranded,
+            *pools,
+            *narrowed,
+            *self.replicas,
+        )
+        return [*(in_cluster(effect.cluster, str(effect)) for effect in effects), *self.notes]
 
 
-def impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
-    """Schedule the cluster on both sides, and compare."""
+def impact(clusters: Sequence[Cluster], diff: Diff, old: Side, new: Side) -> Impact:
+    """Schedule each cluster on both sides, and compare."""
+    unread = Coverage.of_all(Coverage(cluster.unread) for cluster in clusters).headline
+    whole = Impact([], [], [], [unread] if unread else [])
+    for cluster in clusters:
+        one, name = (
+            _impact(cluster, diff, old, new),
+            cluster.name if cluster.told_apart_by else None,
+        )
+        whole.pools.extend(replace(pool, cluster=name) for pool in one.pools)
+        whole.workloads.extend(replace(workload, cluster=name) for workload in one.workloads)
+        whole.replicas.extend(replace(change, cluster=name) for change in one.replicas)
+        whole.notes.extend(note for note in one.notes if note not in whole.notes)
+    return whole
+
+
+def _impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
     notes = []
     needs_sources = cluster.node_classes or any(
         pool.kubelet or pool.group for pool in cluster.pools

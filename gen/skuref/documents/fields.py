@@ -34,6 +34,8 @@ class Field:
         parent: Field | None = None,
         key: str | int = "",
     ) -> None:
+        if isinstance(line, yaml_tree.LineIn):
+            file, line = line.file, int(line)
         self.value = value
         self.file = file
         self.line = line
@@ -63,6 +65,10 @@ class Field:
     def listed(self) -> list[Field]:
         """The items of a list, or the field itself if it is a placeholder."""
         return [self] if self.is_placeholder else list(self)
+
+    def blocks(self) -> list[Field]:
+        """Terraform's nested blocks, which come as a list or, if there is one, on their own."""
+        return [self] if isinstance(self.value, dict) else self.listed()
 
     def __bool__(self) -> bool:
         return self.value is not None
@@ -179,6 +185,13 @@ class Field:
         line = mapping.lines.get(key) if isinstance(mapping, yaml_tree.Mapping) else None
         return Field(mapping.get(key), self.file, line or self.line, self, key)
 
+    def get(self, *keys: str) -> Field:
+        """A descendant, which is missing if anything on the way is no mapping."""
+        field = self
+        for key in keys:
+            field = (field if isinstance(field.value, dict) else field.holding(None)).exactly(key)
+        return field
+
     def _expect(self, kind: type, name: str) -> Any:
         if self and not isinstance(self.value, kind):
             self._refuse_placeholder()
@@ -190,6 +203,7 @@ class Field:
             raise PlaceholderError(f"{self.path} holds a placeholder", self.file, self.line)
 
 
-def yaml_documents(document: Document) -> list[Field]:
+def yaml_documents(document: Document, last_key_wins: bool = False) -> list[Field]:
     """The root of each YAML document that is not empty."""
-    return [Field(value, document.name, line) for value, line in yaml_tree.parse(document)]
+    parsed = yaml_tree.parse(document, last_key_wins)
+    return [Field(value, document.name, line) for value, line in parsed]

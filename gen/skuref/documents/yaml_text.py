@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from skuref.documents.fields import Field
-from skuref.documents.yaml_tree import Unquoted
+from skuref.documents.yaml_tree import Typed
 
 _SAFE = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*")
 _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
@@ -41,7 +41,7 @@ def plain(value: Any) -> Any:
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(plain, value))
-    if isinstance(value, Unquoted) and Field(value, "").is_bare_number_or_boolean:
+    if isinstance(value, Typed) or Field(value, "").is_bare_number_or_boolean:
         return yaml.safe_load(value)
     return str(value) if isinstance(value, str) else value
 

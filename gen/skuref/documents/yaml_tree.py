@@ -35,6 +35,25 @@ class Unquoted(str):
     __slots__ = ()
 
 
+class Typed(str):
+    """A number or a boolean from Terraform, which converts it where a text is wanted."""
+
+    __slots__ = ()
+
+
+class LineIn(int):
+    """A line in another file than the one that was parsed, such as the source of a rendering."""
+
+    file: str
+
+    @classmethod
+    def of(cls, file: str, line: int | None) -> "LineIn":
+        """That line of that file."""
+        made = cls(line or 1)
+        made.file = file
+        return made
+
+
 class Mapping(dict[str, Any]):
     """A dict with the line of each key."""
 
@@ -49,10 +68,10 @@ class Sequence(list[Any]):
     lines: list[int]
 
 
-def parse(document: Document) -> Iterator[tuple[Any, int]]:
+def parse(document: Document, last_key_wins: bool = False) -> Iterator[tuple[Any, int]]:
     """Each YAML document that is not empty, with the line on which it starts."""
     try:
-        yield from _Builder(document).documents()
+        yield from _Builder(document, last_key_wins).documents()
     except yaml.MarkedYAMLError as error:
         # The library's own message quotes the file, which may hold secrets.
         line = error.problem_mark.line + 1 if error.problem_mark else None
@@ -88,8 +107,9 @@ class _Anchor(NamedTuple):
 
 
 class _Builder:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, last_key_wins: bool) -> None:
         self._name = document.name
+        self._last_key_wins = last_key_wins
         self._events: Iterator[Any] = yaml.parse(_as_yaml(document), yaml.CBaseLoader)
         self._anchors: dict[str, _Anchor] = {}
         self._deepest = 0
@@ -163,7 +183,9 @@ class _Builder:
             if _NO_BREAK_SPACE in (key[:1], key[-1:]):  # It looks like indentation, and is not.
                 raise self._error(_LEFT_BY_PASTING[_NO_BREAK_SPACE], event)
             value = self._value(next(self._events), depth)
-            if mapping.setdefault(key, value) != value:
+            if self._last_key_wins:
+                mapping[key] = value
+            elif mapping.setdefault(key, value) != value:
                 raise self._error(
                     f"{key[:60]!r} is given twice with different values, first on line "
                     f"{mapping.lines[key]}. Is a --- missing between two documents?",

@@ -1,8 +1,10 @@
 """Findings that a team has accepted, by an annotation on the object or on the command line."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from skuref.cluster.cluster import Cluster
 from skuref.core.wording import hint
@@ -41,12 +43,29 @@ def accept(findings: Iterable[Finding], cluster: Cluster, ignored: Collection[st
         owners = (finding.at.root, pools.get(finding.pool or ""), _OPTION)
         matches = {(owner, finding.code) for owner in owners if owner is not None} & given
         is_accepted = matches and finding.code != codes.UNREADABLE.name
-        (acceptance.accepted if is_accepted else acceptance.standing).append(finding)
+        in_cluster = replace(finding, cluster=cluster.name)
+        (acceptance.accepted if is_accepted else acceptance.standing).append(in_cluster)
         for match in matches:
             unused.pop(match, None)
     if codes.STALE_ACCEPTANCE.name not in ignored:
-        acceptance.standing.extend(_stale(code, at) for (_, code), at in unused.items())
+        acceptance.standing.extend(
+            replace(_stale(code, at), cause=code, cluster=cluster.name)
+            for (_, code), at in unused.items()
+        )
     return acceptance
+
+
+def acceptances_used(accepted: Iterable[Finding]) -> Iterator[tuple[str, str]]:
+    """Each accepted code, with each file in which its acceptance may stand."""
+    for finding in accepted:
+        annotation = _annotation(finding.at.root)
+        yield from ((finding.code, at.file) for at in (_OPTION, annotation or finding.at))
+
+
+def is_used_elsewhere(finding: Finding, used: Collection[tuple[str, str]]) -> bool:
+    """Whether it calls an acceptance stale that another cluster uses."""
+    is_stale = finding.code == codes.STALE_ACCEPTANCE.name
+    return is_stale and (finding.cause, finding.at.file) in used
 
 
 def _annotation(root: Field) -> Field | None:

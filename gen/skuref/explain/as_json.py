@@ -1,14 +1,17 @@
 """An explanation as JSON. It can run to millions of cells, so it is written as it is made."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Raw
 
+from skuref.cluster.cluster import Cluster
 from skuref.core.frozen import FrozenDict
 from skuref.explain.autoscaling import Target
+from skuref.explain.coverage import Coverage
 from skuref.explain.examples import cheapest_types
-from skuref.explain.explanation import Explanation, ScheduledWorkload
+from skuref.explain.explanation import Explanation, ScheduledWorkload, not_evaluated
 from skuref.explain.reasons import verdict, why_not
 from skuref.export.tables import SCHEMA, encode
 from skuref.kubernetes.node_pools import NodePool
@@ -22,34 +25,52 @@ _CHEAPEST = 3
 
 
 def stream(
-    explanation: Explanation, only: str | None = None, summary: bool = False
+    explanations: Sequence[Explanation], only: str | None = None, summary: bool = False
 ) -> Iterator[bytes]:
     """`only` names a type on which each pool gives its verdict. A `summary` counts the types."""
-    cluster, unevaluated = explanation.schedule.cluster, explanation.schedule.resolution.unevaluated
-    pools = [_pool(template, only) for template in explanation.pools]
-    pools += (
-        _pool_head(pool, cloud) | {"selected": [], "undecided": []}
-        for pool, cloud, _ in unevaluated
-    )
+    unread_kinds = sum((each.cluster.unread_kinds for each in explanations), Counter[str]())
     head = {
         "schema": SCHEMA,
-        "pools": pools,
-        "autoscalers": list(map(_autoscaler, explanation.targets)),
-        "findings": [finding.as_json() for finding in explanation.findings],
-        "accepted": [finding.as_json() for finding in explanation.accepted],
-        "not_evaluated": explanation.not_evaluated,
-        "skipped": [
-            {"file": skipped.file, "reason": skipped.reason} for skipped in cluster.skipped
+        **Coverage.of_all(each.coverage for each in explanations).as_json(),
+        "clusters": [cluster_entry(each.cluster, each.coverage) for each in explanations],
+        "pools": [pool for each in explanations for pool in _pools(each, only)],
+        "autoscalers": [
+            _autoscaler(target) | {"cluster": each.cluster.name}
+            for each in explanations
+            for target in each.targets
         ],
-        "unread_kinds": dict(sorted(cluster.unread_kinds.items())),
+        "findings": [finding.as_json() for each in explanations for finding in each.findings],
+        "accepted": [finding.as_json() for each in explanations for finding in each.accepted],
+        "not_evaluated": not_evaluated(explanations),
+        "unread_kinds": dict(sorted(unread_kinds.items())),
     }
     yield encode(head).removesuffix(b"}") + b',"workloads":['
     separator = b"\n"
-    for scheduled in explanation.workloads:
-        for entry in _entries(scheduled, explanation.schedule.resolution, summary):
-            yield separator + encode(entry)
-            separator = b",\n"
+    for explanation in explanations:
+        for scheduled in explanation.workloads:
+            for entry in _entries(scheduled, explanation.schedule.resolution, summary):
+                yield separator + encode(entry)
+                separator = b",\n"
     yield b"\n]}\n"
+
+
+def cluster_entry(cluster: Cluster, coverage: Coverage) -> dict[str, object]:
+    """One entry of `clusters`."""
+    return {
+        "name": cluster.name,
+        "paths": cluster.paths,
+        "told_apart_by": cluster.told_apart_by or None,
+        "complete": coverage.complete,
+    }
+
+
+def _pools(explanation: Explanation, only: str | None) -> Iterator[dict[str, object]]:
+    entries = [_pool(template, only) for template in explanation.pools]
+    entries += (
+        _pool_head(pool, cloud) | {"selected": [], "undecided": []}
+        for pool, cloud, _ in explanation.schedule.resolution.unevaluated
+    )
+    return (entry | {"cluster": explanation.cluster.name} for entry in entries)
 
 
 def _pool_head(pool: NodePool, cloud: str | None) -> dict[str, object]:
@@ -94,6 +115,7 @@ def _entries(
 ) -> Iterator[dict[str, object]]:
     workload = scheduled.workload
     head = {"name": workload.name, "kind": workload.kind, "namespace": workload.namespace or None}
+    head["cluster"] = resolution.cluster.name
     fits: dict[tuple[object, ...], Raw] = {}
     for placement in scheduled.placements:
         refusal, template = placement.refusal, placement.template

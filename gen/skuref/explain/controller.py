@@ -16,7 +16,7 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
     if (controller := cluster.controller) is None:
         if cluster.controllers:
             message = (
-                "Several Deployments of Karpenter disagree, so none is read. Pass --model and "
+                "Several installations of Karpenter disagree, so none is read. Pass --model and "
                 "--set."
             )
             yield codes.CONTROLLER.at(cluster.controllers[0].at, message)
@@ -47,7 +47,6 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
     )
     if stated:
         message = (
-            f"Karpenter's Deployment gives {', '.join(stated)}, unless --model or --set says "
-            "otherwise."
+            f"{controller.title} gives {', '.join(stated)}, unless --model or --set says otherwise."
         )
         yield codes.CONTROLLER.at(controller.at, message)

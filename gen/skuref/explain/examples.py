@@ -1,6 +1,7 @@
 """A few types that stand for all those that a workload fits."""
 
 import heapq
+import math
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
@@ -10,6 +11,7 @@ from msgspec import Struct
 from skuref.core import keys
 from skuref.core.money import SHARE_PLACES, tidy
 from skuref.core.type_price import TypePrice
+from skuref.kubernetes.pods import Workload
 from skuref.prices.region_prices import RegionPrices
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
@@ -19,11 +21,15 @@ from skuref.scheduling.type_set import TypeSet
 
 
 class ReplicaCost(Struct, frozen=True):
-    """What one replica costs on a full node of a type, on demand."""
+    """What a workload costs on one type, on demand."""
 
     type: str
     replicas: int
+    """On a full node, of which `hourly_per_replica` is the share."""
     hourly_per_replica: Decimal
+    nodes: int
+    hourly: Decimal
+    """Of the nodes that the workload's replicas need."""
     price: TypePrice
     burstable: bool | None
 
@@ -38,22 +44,37 @@ def smallest_types(
 
 
 def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> list[ReplicaCost]:
-    """The priced types on which a replica costs least, the smaller first on a tie."""
-    index = placement.template.index
+    """The priced types on which the replicas cost least, among those that would be launched."""
+    template, index = placement.template, placement.template.index
     prices = provider.prices_of(index.cloud.id)
     if prices is None:
         return []
-    costs = []
-    for fit, types in placement.by_fit(placement.fits.sure & _priced(index, prices)):
+    fitting = placement.fits.sure
+    if not template.types.min_values:
+        fitting = fitting - template.launched_last or fitting
+    wanted, costs = replicas_wanted(placement.pod.workload), []
+    for fit, types in placement.by_fit(fitting & _priced(index, prices)):
         for position in types:
             price = prices.price(index.types[position].name)
             if fit.replicas and price and price.on_demand:
-                costs.append((price.on_demand / fit.replicas, position, fit.replicas, price))
+                nodes = math.ceil(wanted / fit.replicas)
+                costs.append((nodes * price.on_demand, nodes, position, fit.replicas, price))
     cheapest = []
-    for cost, position, replicas, price in heapq.nsmallest(most, costs):
-        member, each = index.types[position], tidy(cost.quantize(SHARE_PLACES))
-        cheapest.append(ReplicaCost(member.name, replicas, each, price, member.hardware.burstable))
+    for hourly, nodes, position, replicas, price in heapq.nsmallest(most, costs):
+        member, each = (
+            index.types[position],
+            tidy((hourly / nodes / replicas).quantize(SHARE_PLACES)),
+        )
+        burstable = member.hardware.burstable
+        cheapest.append(
+            ReplicaCost(member.name, replicas, each, nodes, tidy(hourly), price, burstable)
+        )
     return cheapest
+
+
+def replicas_wanted(workload: Workload) -> int:
+    """The number for which `cheapest_types` prices a workload."""
+    return max(workload.replicas or 1, 1)
 
 
 @lru_cache(maxsize=64)

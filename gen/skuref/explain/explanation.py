@@ -1,12 +1,13 @@
 """From a cluster to an explanation: what each pool selects, what fits, and what is amiss."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from skuref.cluster.cluster import Cluster
-from skuref.documents import Field
-from skuref.explain.acceptance import accept
+from skuref.cluster.region import in_region_of
+from skuref.explain.acceptance import accept, acceptances_used, is_used_elsewhere
 from skuref.explain.autoscaling import Target
+from skuref.explain.coverage import Coverage, unread_findings
 from skuref.explain.fixes import with_tried_fixes
 from skuref.explain.judgement import judge
 from skuref.explain.validation import validate
@@ -18,7 +19,7 @@ from skuref.scheduling.placement import Placement
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate
-from skuref.scheduling.type_providers import TypeProvider
+from skuref.scheduling.type_providers import CatalogTypes, TypeProvider
 
 _NEVER_EVALUATED = ("live capacity, quotas and reservations", "AMI and image compatibility")
 _ACROSS_NODES = {
@@ -72,6 +73,12 @@ class Explanation(NamedTuple):
     findings: list[Finding]
     accepted: list[Finding]
     not_evaluated: list[str]
+    coverage: Coverage
+
+    @property
+    def cluster(self) -> Cluster:
+        """The cluster that it is about."""
+        return self.schedule.cluster
 
     @property
     def pools(self) -> list[NodeClaimTemplate]:
@@ -107,7 +114,7 @@ def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] =
         )
         for pod in cluster.workloads
     ]
-    standing, accepted = accept([*unreadable_files(cluster), *findings], cluster, ignored)
+    standing, accepted = accept([*unread_findings(cluster.unread), *findings], cluster, ignored)
     return Explanation(
         schedule,
         workloads,
@@ -115,13 +122,32 @@ def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] =
         in_order(standing),
         accepted,
         _not_evaluated(cluster),
+        Coverage.of(schedule.resolution),
     )
 
 
-def unreadable_files(cluster: Cluster) -> Iterator[Finding]:
-    """An error for each manifest in a folder that could not be read."""
-    for error in cluster.errors:
-        yield codes.UNREADABLE.at(Field(None, error.file or "", error.line), error.problem)
+def explain_each(
+    clusters: Sequence[Cluster], types: CatalogTypes, ignored: Collection[str] = ()
+) -> list[Explanation]:
+    """Each cluster with its own region's prices. An acceptance is stale only if it is so in all."""
+    explanations = [
+        explain(cluster, types.with_catalog(in_region_of(cluster, types.catalog)), ignored)
+        for cluster in clusters
+    ]
+    in_use = {
+        used for explanation in explanations for used in acceptances_used(explanation.accepted)
+    }
+    return [
+        explanation._replace(
+            findings=[f for f in explanation.findings if not is_used_elsewhere(f, in_use)]
+        )
+        for explanation in explanations
+    ]
+
+
+def not_evaluated(explanations: Iterable[Explanation]) -> list[str]:
+    """What any of them leaves out of account."""
+    return list(dict.fromkeys(name for each in explanations for name in each.not_evaluated))
 
 
 def _not_evaluated(cluster: Cluster) -> list[str]:

@@ -1,6 +1,7 @@
 """An explanation in sentences, for the terminal and the site."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from skuref.cluster.cluster import Cluster
@@ -8,6 +9,7 @@ from skuref.core import keys
 from skuref.core.money import rounded
 from skuref.core.quantity import readable
 from skuref.core.wording import count, some
+from skuref.documents import Field
 from skuref.explain.autoscaling import Target
 from skuref.explain.examples import ReplicaCost
 from skuref.explain.explanation import ScheduledWorkload
@@ -101,17 +103,36 @@ def on_type(placement: Placement, name: str, cpu_at_target: float | None) -> str
 
 
 def cost(replica_cost: ReplicaCost) -> str:
-    """What a replica costs on one type."""
-    each = rounded(replica_cost.hourly_per_replica, 4)
+    """What a workload's replicas cost on one type."""
     mark = " (burstable)" if replica_cost.burstable else ""
-    return f"{replica_cost.type}{mark}: {replica_cost.replicas} a node, {each} a replica"
+    hourly = rounded(replica_cost.hourly, 4)
+    return f"{replica_cost.nodes:,} × {replica_cost.type}{mark}, {hourly} an hour"
 
 
-def skipped(cluster: Cluster) -> str:
-    """The files and the kinds that were not read."""
-    reasons = Counter(file.reason for file in cluster.skipped)
+def clusters(every: Sequence[Cluster]) -> str:
+    """How several clusters were told apart, and what that leaves open. Nothing for one."""
+    if len(every) < 2:
+        return ""
+    ways = (cluster.told_apart_by.replace("its own", "each one's own") for cluster in every)
+    text = f"{len(every)} clusters, told apart by {some(dict.fromkeys(ways), 2)}."
+    if files := {root.file for cluster in every for root in _unplaced(cluster)}:
+        text += (
+            f" Nothing settles the cluster of the workloads in {some(sorted(files), 2)}. Name the "
+            "clusters in mkdocs.yml to settle it."
+        )
+    return text
+
+
+def _unplaced(cluster: Cluster) -> Iterator[Field]:
+    return (workload.at for workload in cluster.workloads if workload.at in cluster.alternatives)
+
+
+def skipped(every: Sequence[Cluster]) -> str:
+    """The files and the kinds that were passed over."""
+    reasons = Counter(file.reason for file in dict.fromkeys(s for c in every for s in c.skipped))
     files = ", ".join(f"{reason} ({times})" for reason, times in reasons.most_common())
-    kinds = some((f"{kind} ({times})" for kind, times in cluster.unread_kinds.most_common()), 6)
+    unread_kinds = sum((cluster.unread_kinds for cluster in every), Counter[str]())
+    kinds = some((f"{kind} ({times})" for kind, times in unread_kinds.most_common()), 6)
     sentences = {
         f"Skipped {count(reasons.total(), 'file')}: {files}.": files,
         f"Kinds not read: {kinds}.": kinds,

@@ -157,7 +157,7 @@ def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Find
             f"{workload.title}: {error.problem}, so fit is unknown. "
             "Render the file first, such as with `helm template`."
         )
-        yield codes.PLACEHOLDER.at(Field(None, workload.at.file, error.line, workload.at), message)
+        yield codes.PLACEHOLDER.at(Field(None, error.file or "", error.line, workload.at), message)
     if workload.demand and workload.demand.defaulted:
         message = (
             f"A LimitRange gives {workload.title} requests that it does not state. They are "
@@ -165,7 +165,7 @@ def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Find
         )
         yield codes.LIMIT_RANGE.at(workload.at, message)
     one_per_model = {types.model: types for types in resolution.pools}.values()
-    is_open = bool(resolution.unevaluated) or any(s.has_pools for s in resolution.cluster.skipped)
+    is_open = bool(resolution.unevaluated) or any(u.pool_text for u in resolution.cluster.unread)
     for line in workload.lines:
         if line.operator in ("Gte", "Lte"):
             yield codes.INVALID_OPERATOR.at(

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from skuref.core import keys
-from skuref.core.quantity import Quantity
+from skuref.core.quantity import ZERO, Quantity
 from skuref.core.wording import some
 from skuref.corrections.workarounds import overlay_yaml
 from skuref.explain.catalog_gaps import gaps, how_to_fetch
+from skuref.explain.coverage import may_hold_pool
 from skuref.explain.reasons import closest_placement, why_not
 from skuref.findings import codes
 from skuref.findings.finding import Finding, Fix
@@ -16,8 +19,8 @@ from skuref.node_models.registry import is_of_other_nodes
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import millis
+from skuref.scheduling.type_index import TypeIndex
 from skuref.scheduling.type_set import NO_TYPES
-from skuref.sources.reading import source_name
 
 _EARLY = ("ignored", "taints", "conflict", "undefined", "topology", "labels")
 """The refusals that come before a pod's resources are looked at."""
@@ -75,9 +78,8 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
     where = f"In pool {template.types.name}" if template.pool else "In the catalog"
     lead = f"{where}, {why_not(best)}."
     if doubt := _what_may_take_it(workload, placements, best, schedule):
-        return codes.FIT_UNKNOWN.at(
-            workload.at, f"{workload.title} fits no known type. {lead} {doubt}"
-        )
+        message = f"{workload.title} fits no known type. {lead} {doubt}"
+        return replace(codes.FIT_UNKNOWN.at(workload.at, message), cause=doubt)
     if refusal.reason == "limits" and template.pool and template.pool.in_use:
         message = f"No further node can be launched for {workload.title}. {lead} Raise them."
         return codes.LIMITS_REACHED.at(
@@ -93,13 +95,10 @@ def _what_may_take_it(
     workload: Workload, placements: list[Placement], best: Placement, schedule: Schedule
 ) -> str | None:
     """A sentence on something unknown that may yet take the workload."""
-    cluster = schedule.cluster
     if unevaluated := schedule.resolution.unevaluated:
         return f"Pool {unevaluated[0].pool.name}, which is not evaluated, may take it."
-    if unread := [skipped.file for skipped in cluster.skipped if skipped.has_pools]:
-        return f"The nodes that {source_name(unread[0])} makes, which is not rendered, may take it."
-    if cluster.errors:
-        return "A file that could not be read may hold its pool."
+    if doubt := _other_pools(workload, best, schedule):
+        return doubt
     for placement in placements:
         by_types = placement.refusal and placement.refusal.reason in (
             "labels",
@@ -122,6 +121,26 @@ def _what_may_take_it(
                 f"No type has {some(undeclared)} until a device plugin or an overlay declares it."
             )
     return None
+
+
+def _other_pools(workload: Workload, best: Placement, schedule: Schedule) -> str | None:
+    cluster, index = schedule.cluster, best.template.index
+    for entry in cluster.unread:
+        if may_hold_pool(entry, workload, index.well_known) and _fits_some_type(workload, index):
+            return f"{entry.file}, which was not read in full, may hold its pool."
+    for other in cluster.alternatives.get(workload.at, ()):
+        if other.pools and schedule.of_other(other).may_fit(workload):
+            return f"It fits in cluster {other.name}, and nothing says which cluster it is for."
+    return None
+
+
+def _fits_some_type(workload: Workload, index: TypeIndex) -> bool:
+    """No pool that was left unread can hold more CPU or memory than any type has."""
+    types = index.all
+    for resource in (keys.CPU, keys.MEMORY):
+        asked = (workload.requests or {}).get(resource, ZERO)
+        types &= index.amounts("allocatable", resource).at_least(asked.milli).possible
+    return bool(types) or bool(index.model.node_classes is None)
 
 
 def _is_within_capacity(placement: Placement) -> bool:

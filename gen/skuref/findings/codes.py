@@ -34,6 +34,16 @@ UNREADABLE = _code(
     "Fix the file, or pass --exclude.",
     example(pool(), other_file="apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: [\n"),
 )
+
+NOT_READ = _code(
+    "not-read",
+    "warning",
+    "An overlay, a chart or a module was not rendered in full.",
+    "Install what the message names, mend the file, or pass --exclude.",
+    example(
+        pool(), other_file="resources: [example.yaml, gone.yaml]\n", other_name="kustomization.yaml"
+    ),
+)
 PLACEHOLDER = _code(
     "placeholder",
     "warning",
@@ -589,7 +599,7 @@ AUTO_MODE = _code(
 CONTROLLER = _code(
     "controller",
     "note",
-    "Karpenter's Deployment sets a release or options.",
+    "Karpenter's Deployment or Helm release sets a version or options.",
     "Override them with --model or --set.",
     example(pool(), controller(VM_MEMORY_OVERHEAD_PERCENT="0.05")),
 )

@@ -23,6 +23,7 @@ class Example(Struct, frozen=True):
     objects: tuple[Manifest, ...]
     arguments: tuple[str, ...]
     other_file: str | None
+    other_name: str
 
     @property
     def command(self) -> str:
@@ -41,15 +42,19 @@ class Example(Struct, frozen=True):
         )
         files = {"cluster/example.yaml": text}
         if self.other_file:
-            files["cluster/other.yaml"] = self.other_file
+            files[f"cluster/{self.other_name}"] = self.other_file
         return files
 
 
 def example(
-    *objects: Manifest, command: str = "explain", options: str = "", other_file: str | None = None
+    *objects: Manifest,
+    command: str = "explain",
+    options: str = "",
+    other_file: str | None = None,
+    other_name: str = "other.yaml",
 ) -> Example:
     """`other_file` is the text of a second file, where no object can show the fault."""
-    return Example(objects, (command, "cluster/", *options.split()), other_file)
+    return Example(objects, (command, "cluster/", *options.split()), other_file, other_name)
 
 
 def manifest(api_version: str, kind: str, name: str, **fields: Any) -> Manifest:

@@ -35,6 +35,9 @@ class Finding(Struct, frozen=True, eq=False):
     fix: Fix | None = None
     pool: str | None = None
     rule: str | None = None
+    cause: str = ""
+    """Notes of one code and one cause are folded into one."""
+    cluster: str = ""
 
     @property
     def place(self) -> str:
@@ -64,6 +67,7 @@ class Finding(Struct, frozen=True, eq=False):
             "message": self.text,
             "file": self.at.file,
             "line": self.at.line,
+            "cluster": self.cluster or None,
             "pool": self.pool,
             "rule": self.rule,
             "yaml": self.yaml,

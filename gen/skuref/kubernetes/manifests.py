@@ -7,6 +7,7 @@ from typing import NamedTuple
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field, expand, read
 from skuref.documents.fields import yaml_documents
+from skuref.kubernetes.edits import Edit, edited
 
 LIMIT_MIB = 256
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -50,6 +51,15 @@ def name_of(root: Field) -> str:
     """An object's name, or the start of a generated one."""
     metadata = root["metadata"]
     return metadata["name"].prose() or metadata["generateName"].prose() or "unnamed"
+
+
+def in_namespace(manifest: Manifest, namespace: str) -> Manifest:
+    """The object as it is applied to a namespace, which holds unless it names its own."""
+    metadata = manifest.root.get("metadata")
+    if not namespace or not isinstance(metadata.value, dict) or metadata.get("namespace"):
+        return manifest
+    edit = Edit("set", metadata.get("namespace"), namespace)
+    return manifest._replace(root=edited(manifest.root, [edit]))
 
 
 def read_manifests(paths: Iterable[str]) -> list[Manifest]:

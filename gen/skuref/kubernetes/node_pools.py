@@ -31,6 +31,9 @@ class NodeGroup(Struct, frozen=True, kw_only=True):
     cloud: str
     types: tuple[str, ...]
     """Empty if the file does not say."""
+    region: str = ""
+    size: int | None = None
+    """How many nodes it is to have, if the file says."""
 
 
 class NodePool(Struct, frozen=True, eq=False, kw_only=True):

@@ -62,6 +62,10 @@ class NodeGroups(Generic[F, C]):
 
     kinds: tuple[str, ...] = ()
     """In lower case. The empty kind stands for a mapping that is no Kubernetes object."""
+    terraform_kinds: tuple[str, ...] = ()
+    """Those among them that are Terraform's resources or modules."""
+    control_plane_kinds: tuple[str, ...] = ()
+    """Those among them that define a whole cluster."""
 
     def read(self, manifest: Manifest) -> list[NodePool]:
         """The pools in an object of one of its kinds."""

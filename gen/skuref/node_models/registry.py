@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 
 from skuref.core.frozen import FrozenDict
+from skuref.kubernetes.manifests import Manifest
+from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.nodes import Node
 from skuref.node_models.aks.model import Aks
 from skuref.node_models.eks.model import EksManaged, EksSelfManaged
@@ -95,6 +97,23 @@ def model_of_class(group: str, kind: str) -> AnyModel | None:
         if group == classes.group and not kind:
             return model
     return None
+
+
+def read_node_groups(manifest: Manifest) -> list[NodePool]:
+    """The pools in an object of a kind that a node model reads, such as an eksctl file."""
+    readers = [model.node_groups for model in MODELS if manifest.kind in model.node_groups.kinds]
+    # The releases of one maker share a reader.
+    return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]
+
+
+def terraform_kinds() -> set[str]:
+    """The types of Terraform's resources, and the sources of its modules, that a model reads."""
+    return {kind for model in MODELS for kind in model.node_groups.terraform_kinds}
+
+
+def control_plane_kinds() -> set[str]:
+    """The kinds of which each object defines a cluster of its own."""
+    return {kind for model in MODELS for kind in model.node_groups.control_plane_kinds}
 
 
 def model_of_node(cloud: str, node: Node) -> AnyModel | None:

@@ -13,7 +13,7 @@ from skuref.core.errors import InputError
 from skuref.core.price import Commitment
 from skuref.core.type_price import PriceSource
 from skuref.explain.acceptance import accept
-from skuref.explain.explanation import unreadable_files
+from skuref.explain.coverage import Coverage, unread_findings
 from skuref.explain.validation import validate
 from skuref.findings import codes
 from skuref.findings.finding import Finding, in_order
@@ -59,6 +59,12 @@ class Plan(NamedTuple):
     launcher: Launcher
     advice: list[str]
     """How to get better prices, for each cloud that calls for it."""
+    coverage: Coverage
+
+    @property
+    def cluster(self) -> Cluster:
+        """The cluster that it is for."""
+        return self.result.schedule.cluster
 
     @property
     def currency(self) -> str | None:
@@ -92,7 +98,7 @@ def make_plan(
     result = simulate(schedule, replicas, launcher)
     findings += (finding for finding in validate(resolution).findings if finding.level == "error")
     findings += (
-        *unreadable_files(cluster),
+        *unread_findings(cluster.unread),
         *assumptions(result, types, commitment),
         *autoscaler_findings(result),
     )
@@ -112,6 +118,7 @@ def make_plan(
         in_order(replace(finding, fix=None) for finding in standing),
         launcher,
         list(filter(None, map(catalog.price_advice, sorted(clouds)))),
+        Coverage.of(resolution),
     )
 
 

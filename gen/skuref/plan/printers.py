@@ -4,19 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
+from skuref.cluster.cluster import Cluster
 from skuref.core.money import HOURS_A_MONTH, rounded, tidy
 from skuref.core.price import KINDS
 from skuref.core.wording import count, some
 from skuref.documents import markdown
+from skuref.explain import sentences
+from skuref.explain.as_json import cluster_entry
+from skuref.explain.coverage import Coverage
 from skuref.export.tables import document
+from skuref.findings.folding import fold
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.plan.plan import LEFT_OUT, Plan
 from skuref.plan.savings import Saving
 from skuref.plan.simulation import PlannedNode, hourly_if_known, hourly_of, pods_on
+from skuref.repository.contents import Unread
 from skuref.sources.reading import source_name
 
 _USES = {
@@ -38,18 +44,74 @@ class Table(NamedTuple):
     numeric: tuple[int, ...]
 
 
-def as_json(plan: Plan, savings: Sequence[Saving]) -> bytes:
+class Plans(NamedTuple):
+    """The plan of each cluster, with its savings if they were sought."""
+
+    each: list[tuple[Plan, list[Saving] | None]]
+    unplanned: list[tuple[Cluster, str]]
+    """The clusters that have no plan, and why."""
+
+    @property
+    def coverage(self) -> Coverage:
+        """What all of them lack."""
+        left_out = (
+            Unread(
+                file=next(iter(c.paths), c.name), reason=f"cluster {c.name} {why}", cause="no pool"
+            )
+            for c, why in self.unplanned
+        )
+        return Coverage.of_all(
+            [*(plan.coverage for plan, _ in self.each), Coverage(list(left_out))]
+        )
+
+    @property
+    def nodes(self) -> list[PlannedNode]:
+        """Those of every cluster."""
+        return [node for plan, _ in self.each for node in plan.result.nodes]
+
+    @property
+    def headline(self) -> str:
+        """That of the one cluster, or of all together."""
+        plans = [plan for plan, _ in self.each]
+        pending = sum(pods.replicas for plan in plans for pods in plan.pending)
+        clusters = [*(plan.cluster for plan in plans), *(cluster for cluster, _ in self.unplanned)]
+        text = _headline(plans[0], self.nodes, pending, self.coverage)
+        return f"{text} {sentences.clusters(clusters)}".strip()
+
+
+def as_json(plans: Plans) -> bytes:
     """`hourly` is null if any node has no price, and `priced_hourly` is that of the rest."""
-    hourly, names = plan.result.hourly, _names(plan)
+    first, hourly = plans.each[0][0], hourly_if_known(plans.nodes)
+    lists: dict[str, list[object]] = defaultdict(list)
+    for plan, savings in plans.each:
+        for key, entries in _lists(plan, savings or []).items():
+            lists[key] += (entry | {"cluster": plan.cluster.name} for entry in entries)
+    uses = [asdict(plan.uses) for plan, _ in plans.each]
     return document(
         hourly=hourly,
         monthly=None if hourly is None else tidy(hourly * HOURS_A_MONTH),
-        priced_hourly=hourly_of(plan.result.nodes),
-        currency=plan.currency,
-        prices=plan.prices,
-        replicas=plan.level,
-        commitment=plan.launcher.commitment,
-        nodes=[
+        priced_hourly=hourly_of(plans.nodes),
+        currency=first.currency,
+        **plans.coverage.as_json(),
+        clusters=[
+            cluster_entry(plan.cluster, plan.coverage) | {"hourly": plan.result.hourly}
+            for plan, _ in plans.each
+        ],
+        prices=list(
+            {str(source): source for plan, _ in plans.each for source in plan.prices}.values()
+        ),
+        replicas=first.level,
+        commitment=first.launcher.commitment,
+        uses={use: tidy(sum((each[use] for each in uses), Decimal(0))) for use in _USES},
+        **lists,
+        left_out=LEFT_OUT,
+    )
+
+
+def _lists(plan: Plan, savings: Sequence[Saving]) -> dict[str, list[dict[str, Any]]]:
+    names = _names(plan)
+    return {
+        "nodes": [
             {
                 "pool": node.pool,
                 "type": node.type.name,
@@ -61,16 +123,16 @@ def as_json(plan: Plan, savings: Sequence[Saving]) -> bytes:
             }
             for node in plan.result.nodes
         ],
-        pending=[{"name": names[w], "replicas": n, "because": why} for w, n, why in plan.pending],
-        uses=plan.uses,
-        workloads=[
+        "pending": [
+            {"name": names[w], "replicas": n, "because": why} for w, n, why in plan.pending
+        ],
+        "workloads": [
             {"name": names[workload], "replicas": replicas, "hourly": plan.shares.get(workload)}
             for workload, replicas in plan.replicas.items()
         ],
-        savings=savings,
-        findings=[finding.as_json() for finding in plan.findings],
-        left_out=LEFT_OUT,
-    )
+        "savings": list(map(asdict, savings)),
+        "findings": [finding.as_json() for finding in plan.findings],
+    }
 
 
 def _names(plan: Plan) -> dict[Workload, str]:
@@ -97,18 +159,24 @@ def cost(hourly: Decimal, currency: str | None) -> str:
 def headline(plan: Plan, nodes: Sequence[PlannedNode] | None = None) -> str:
     """The pods, nodes and cost of a plan, or of some of its nodes."""
     pending = sum(pods.replicas for pods in plan.pending) if nodes is None else 0
-    nodes = plan.result.nodes if nodes is None else nodes
+    return _headline(plan, plan.result.nodes if nodes is None else nodes, pending, plan.coverage)
+
+
+def _headline(plan: Plan, nodes: Sequence[PlannedNode], pending: int, coverage: Coverage) -> str:
     pods = sum(node.pods.total() for node in nodes)
     text = f"{count(pods, 'pod')} on {count(len(nodes), 'node')}"
     unpriced = sum(node.launch.hourly is None for node in nodes)
     if unpriced < len(nodes):
-        text += f": {cost(hourly_of(nodes), plan.currency)}"
+        text += (
+            f": {'' if coverage.complete else 'at least '}{cost(hourly_of(nodes), plan.currency)}"
+        )
         if commitment := plan.launcher.commitment:
             text += f", under a {KINDS[commitment].title}"
         text += f", and {count(unpriced, 'node')} with no price" if unpriced else ""
     elif nodes:
         text += ", at an unknown cost"
-    return f"{text}." + (f" {count(pending, 'pod stays', 'pods stay')} Pending." if pending else "")
+    stays = f"{count(pending, 'pod stays', 'pods stay')} Pending." if pending else ""
+    return " ".join(filter(None, (f"{text}.", stays, coverage.headline)))
 
 
 def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
@@ -171,18 +239,32 @@ def basis(plan: Plan) -> list[str]:
     ]
 
 
-def as_markdown(plan: Plan, savings: Sequence[Saving]) -> str:
-    """The plan as a comment on a pull request."""
-    blocks = [f"**{markdown.inert(headline(plan))}**"]
+def as_markdown(plans: Plans) -> str:
+    """The plans as a comment on a pull request."""
+    blocks = [f"**{markdown.inert(plans.headline)}**"]
+    for plan, savings in plans.each:
+        if plan.cluster.told_apart_by:
+            blocks += [
+                f"## Cluster {markdown.inert(plan.cluster.name)}",
+                markdown.inert(headline(plan)),
+            ]
+        blocks += _markdown_blocks(plan, savings or [])
+    if unread := list(map(str, plans.coverage.unread)):
+        blocks += ["### Not read", markdown.bullets(unread, _MARKDOWN_ROWS)]
+    footer = dict.fromkeys(line for plan, _ in plans.each for line in basis(plan))
+    return markdown.comment([*blocks, *map(markdown.inert, footer)])
+
+
+def _markdown_blocks(plan: Plan, savings: Sequence[Saving]) -> Iterator[str]:
     if plan.pending:
-        blocks += ["### Pending", markdown.bullets(pending_lines(plan), _MARKDOWN_ROWS)]
+        yield from ("### Pending", markdown.bullets(pending_lines(plan), _MARKDOWN_ROWS))
     for title, header, rows, numeric in tables(plan):
-        blocks += [f"### {title}", markdown.table(header, rows, numeric, _MARKDOWN_ROWS)]
-    blocks += ["### Savings"] if savings else []
+        yield from (f"### {title}", markdown.table(header, rows, numeric, _MARKDOWN_ROWS))
+    if savings:
+        yield "### Savings"
     for saving in savings:
-        blocks += [markdown.inert(saving_line(saving, plan))]
-        blocks += [markdown.fenced(saving.yaml)] if len(saving.yaml) < _MARKDOWN_YAML else []
-    if plan.findings:
-        lines = [f"{f.level}: {f.message}" for f in plan.findings]
-        blocks += ["### Findings", markdown.bullets(lines, _MARKDOWN_ROWS)]
-    return markdown.comment([*blocks, *map(markdown.inert, basis(plan))])
+        yield markdown.inert(saving_line(saving, plan))
+        if len(saving.yaml) < _MARKDOWN_YAML:
+            yield markdown.fenced(saving.yaml)
+    if lines := [f"{entry.finding.level}: {entry.text}" for entry in fold(plan.findings, False)]:
+        yield from ("### Findings", markdown.bullets(lines, _MARKDOWN_ROWS))

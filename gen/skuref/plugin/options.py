@@ -10,6 +10,7 @@ from mkdocs.config import config_options
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 
 from skuref.core.frozen import FrozenDict
+from skuref.project.keys import are_clusters
 
 OVERRIDES: ContextVar[Mapping[str, Any]] = ContextVar("overrides", default=FrozenDict())  # noqa: B039
 """The command line's replacements for the keys. They hold through every rebuild."""
@@ -24,6 +25,13 @@ class _Paths(BaseConfigOption[list[str]]):
         if not isinstance(paths, list) or not all(isinstance(entry, str) for entry in paths):
             raise ValidationError("Expected one value or a list of them, as text.")
         return paths
+
+
+class _Clusters(BaseConfigOption[dict[str, Any]]):
+    def run_validation(self, value: Any) -> dict[str, Any]:
+        if not are_clusters(value or {}):
+            raise ValidationError("Expected a mapping from each cluster's name to its paths.")
+        return dict(value or {})
 
 
 class _Folder(BaseConfigOption[str]):
@@ -47,6 +55,7 @@ class Options(Config):  # type: ignore[no-untyped-call]
     models = _Paths()
     settings = config_options.Optional(config_options.Type(dict))
     manifests = _Paths()
+    clusters = _Clusters()
     baseline = config_options.Optional(config_options.Type(str))
     data_dir = config_options.Optional(config_options.Type(str))
     path = _Folder()
@@ -59,4 +68,6 @@ def with_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
         merged["settings"] = (
             file_settings | merged["settings"] if isinstance(file_settings, dict) else file_settings
         )
+    if "manifests" in OVERRIDES.get():
+        merged["clusters"] = {}
     return merged

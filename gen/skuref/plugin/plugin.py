@@ -118,8 +118,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         ):
             log.warning("Warning: %s", warning)
         site = Site(project, self._overrides, config.use_directory_urls)
-        if project.manifests and project.cluster.errors:
-            raise InputError("\n".join(map(str, project.cluster.errors)))
+        if errors := [str(error) for cluster in project.clusters for error in cluster.errors]:
+            raise InputError("\n".join(dict.fromkeys(errors)))
         return site
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:

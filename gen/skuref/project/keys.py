@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from skuref.clouds.registry import CLOUDS
 from skuref.documents.files import files_under, is_folder
 from skuref.kubernetes.nodes import NODE_SUFFIXES
 from skuref.prices.reading import NO_PRICES
+from skuref.repository.search import SEARCHED
 from skuref.sources.data_folder import DataFolder
 from skuref.sources.reading import is_built_in
 
@@ -20,6 +22,16 @@ PATH_KEYS = ("sources", "rules", "node_classes", "nodes", "prices", "manifests")
 def is_on_disk(entry: str) -> bool:
     """False for standard input, built-in data and `none`, which no folder bears on."""
     return entry not in ("-", NO_PRICES) and not is_built_in(entry)
+
+
+def are_clusters(value: object) -> bool:
+    """Whether a value maps names to a path or a list of them."""
+    if not isinstance(value, dict):
+        return False
+    lists = [[paths] if isinstance(paths, str) else paths for paths in value.values()]
+    return all(
+        isinstance(paths, list) and all(isinstance(p, str) for p in paths) for paths in lists
+    )
 
 
 class ProjectKeys:
@@ -53,10 +65,9 @@ class ProjectKeys:
 
     def fingerprint(self) -> list[tuple[str, int, int]]:
         """Each file that is read now, with its size and its time of change."""
-        paths = [path for key in PATH_KEYS for path in self.paths(key)]
         files = []
-        for path in filter(None, (*paths, self.baseline())):
-            files += files_under(path, NODE_SUFFIXES) if is_folder(path) else [path]
+        for path in filter(None, (*self.all_paths(), self.baseline())):
+            files += files_under(path, (*NODE_SUFFIXES, *SEARCHED)) if is_folder(path) else [path]
         folder = DataFolder.chosen(self._data_dir())
         files += (str(file) for cloud in CLOUDS for file in folder.files_in_use(cloud))
         states = {file: Path(file).stat() for file in files if Path(file).is_file()}
@@ -76,6 +87,24 @@ class ProjectKeys:
     def paths(self, key: str) -> list[str]:
         """What one of the PATH_KEYS names now."""
         return [path for entry in self._keys.get(key) or () for path in self._resolve(entry)]
+
+    def clusters(self) -> dict[str, list[str]]:
+        """The paths of each cluster that the project names."""
+        return {
+            str(name): [
+                path
+                for entry in ([given] if isinstance(given, str) else given)
+                for path in self._resolve(entry)
+            ]
+            for name, given in (self._keys.get("clusters") or {}).items()
+        }
+
+    def all_paths(self) -> list[str]:
+        """What any key names now."""
+        return [
+            *(path for key in PATH_KEYS for path in self.paths(key)),
+            *chain(*self.clusters().values()),
+        ]
 
     def _resolve(self, path: str) -> list[str]:
         if not is_on_disk(path):

@@ -9,7 +9,7 @@ import yaml_env_tag
 from skuref.core.errors import InputError
 from skuref.core.wording import hint
 from skuref.documents.files import read
-from skuref.project.keys import PATH_KEYS
+from skuref.project.keys import PATH_KEYS, are_clusters
 
 NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _PLUGIN = "skuref"
@@ -87,7 +87,7 @@ def _parsed(path: Path) -> dict[Any, Any]:
 def _checked(keys: Any, file: str) -> dict[str, Any]:
     if not isinstance(keys, dict):
         raise InputError("under the plugin skuref, expected keys such as sources", file)
-    known = (*_LIST_KEYS, *_TEXT_KEYS, "settings")
+    known = (*_LIST_KEYS, *_TEXT_KEYS, "settings", "clusters")
     checked = {}
     for key, value in keys.items():
         if key not in known:
@@ -101,6 +101,8 @@ def _checked(keys: Any, file: str) -> dict[str, Any]:
 def _is_valid(key: str, value: object) -> bool:
     if key in _LIST_KEYS:
         return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
+    if key == "clusters":
+        return are_clusters(value)
     if key == "settings":
         return isinstance(value, dict)
     return isinstance(value, str) or key == "path"
@@ -109,4 +111,6 @@ def _is_valid(key: str, value: object) -> bool:
 def _expected(key: str) -> str:
     if key in _LIST_KEYS:
         return "one value or a list of them, as text"
+    if key == "clusters":
+        return "a mapping from each cluster's name to its paths"
     return "a mapping" if key == "settings" else "text"

@@ -1,19 +1,18 @@
 """The catalog, the cluster and the baseline of one project, each read when it is first needed."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from skuref.catalog import Catalog, Inputs
 from skuref.cluster.cluster import Cluster
-from skuref.cluster.reading import load_cluster
-from skuref.cluster.region import in_region_of
+from skuref.cluster.reading import Manifests
 from skuref.diff.changes import Diff, compare
 from skuref.diff.impact import Impact, impact
 from skuref.diff.sides import for_any_side, read_side, side_of
-from skuref.explain.explanation import Explanation, explain
+from skuref.explain.explanation import Explanation, explain_each
 from skuref.project.keys import ProjectKeys
 from skuref.scheduling.type_providers import CatalogTypes
 from skuref.sources.reading import source_name
@@ -32,8 +31,7 @@ class Project:
     """What pages and commands share. Reading any part may raise InputError."""
 
     inputs: Inputs
-    manifests: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    manifests: Manifests = field(default_factory=Manifests)
     only_cloud: str | None = None
     accepted_codes: Collection[str] = ()
     baseline_side: str | None = None
@@ -42,7 +40,8 @@ class Project:
     @classmethod
     def of(cls, keys: ProjectKeys) -> "Project":
         """The project that the plugin's keys describe."""
-        return cls(keys.inputs(), keys.paths("manifests"), baseline_side=keys.baseline())
+        manifests = Manifests(keys.paths("manifests"), clusters=keys.clusters())
+        return cls(keys.inputs(), manifests, baseline_side=keys.baseline())
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -50,15 +49,15 @@ class Project:
         return self.inputs.load()
 
     @cached_property
-    def cluster(self) -> Cluster:
-        """What the manifests hold."""
-        return load_cluster(self.manifests, self.exclude)
+    def clusters(self) -> list[Cluster]:
+        """What the manifests hold, if there are any."""
+        return self.manifests.load() if self.manifests.all_paths else []
 
     @cached_property
-    def explanation(self) -> Explanation:
-        """What the pools select and what fits, with the prices of the cluster's region."""
-        types = CatalogTypes(in_region_of(self.cluster, self.catalog), self.only_cloud)
-        return explain(self.cluster, types, self.accepted_codes)
+    def explanations(self) -> list[Explanation]:
+        """For each cluster, what the pools select and what fits."""
+        clusters, types = self.clusters, CatalogTypes(self.catalog, self.only_cloud)
+        return explain_each(clusters, types, self.accepted_codes)
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -68,7 +67,7 @@ class Project:
         earlier = read_side(self.baseline_side, for_any_side(self.inputs))
         present = side_of(self.catalog)
         diff = compare(earlier, present)
-        effect = impact(self.cluster, diff, earlier, present) if self.manifests else None
+        effect = impact(self.clusters, diff, earlier, present) if self.clusters else None
         is_file = Path(self.baseline_side).exists()
         return Baseline(
             source_name(self.baseline_side) if is_file else self.baseline_side, diff, effect

@@ -5,65 +5,102 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from skuref.cluster.cluster import Cluster
-from skuref.cluster.documents import documents_of
-from skuref.cluster.reading import read_cluster, refuse_empty
-from skuref.cluster.search import Location, ManifestFile, find_files, in_place, is_searched
+from skuref.cluster.partition import partition
+from skuref.cluster.reading import Manifests, clusters_of, refuse_empty
 from skuref.core.errors import InputError
 from skuref.core.quantity import MIB
-from skuref.documents import git
+from skuref.documents import git, read
 from skuref.documents.files import STDIN, is_folder, name_of_path
-from skuref.kubernetes.manifests import LIMIT_MIB
+from skuref.kubernetes.manifests import LIMIT_MIB, SUFFIXES
+from skuref.repository.gitops import Part
+from skuref.repository.plain import named_contents
+from skuref.repository.search import Location, ManifestFile, find_files, in_place, is_searched
+from skuref.repository.tree import Tree
+from skuref.review.pairing import paired_clusters
 
+_MEDIA = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".pdf",
+    ".mp4",
+    ".mov",
+    ".zip",
+    ".jar",
+    ".woff2",
+)
 _GIT = "git:"
 """What follows this is a ref, whatever files there are."""
 
 
 class Sides(NamedTuple):
-    """The cluster before and after a change."""
+    """The clusters before and after a change."""
 
     base: str
-    before: Cluster
-    after: Cluster
+    pairs: list[tuple[Cluster, Cluster]]
+    """A cluster that one side lacks is empty there."""
     unchanged: frozenset[str]
-    """The files of `after` whose content the base has too."""
+    """The unreadable files whose content the base has too."""
 
 
-def read_sides(base: str, paths: Sequence[str], exclude: Sequence[str]) -> Sides:
+class _Side(NamedTuple):
+    locations: list[Location]
+    tree: Tree
+
+
+def read_sides(base: str, manifests: Manifests) -> Sides:
     """A base that could be a path or a git ref is refused."""
+    paths = manifests.all_paths
     if base.startswith(_GIT):
-        return _against_git(base.removeprefix(_GIT), paths, exclude)
+        return _against_git(base.removeprefix(_GIT), manifests)
     if base != STDIN and not os.path.lexists(base):
-        return _against_git(base, paths, exclude)
+        return _against_git(base, manifests)
     if _is_also_a_ref(base, paths):
         problem = f"this is both a path and a git ref. Write {_GIT}{base} or ./{base}."
         raise InputError(problem, base)
-    earlier = find_files(in_place([base]), exclude)
-    current = find_files(in_place(paths), exclude)
-    _refuse_same_tree(base, earlier, current)
-    return _sides(base, earlier, current, paths)
+    earlier, current = in_place([base]), in_place(paths)
+    _refuse_same_tree(base, *(find_files(side, manifests.exclude) for side in (earlier, current)))
+    if manifests.clusters:
+        earlier = [
+            Location(path, str(Path(base, path))) for path in paths if Path(base, path).exists()
+        ]
+    return _sides(base, _Side(earlier, Tree(earlier)), _Side(current, Tree(current)), manifests)
 
 
-def _sides(
-    base: str, earlier: list[ManifestFile], current: list[ManifestFile], paths: Sequence[str]
-) -> Sides:
+def _sides(base: str, earlier: _Side, current: _Side, manifests: Manifests) -> Sides:
     """The current side may be empty, as after a deletion, unless the base is too."""
-    before, after = read_cluster(documents_of(earlier)), read_cluster(documents_of(current))
-    if not any(before.roots()):
-        refuse_empty(after, paths)
-    digests = {_digest(file) for file in earlier} - {None}
-    unchanged = frozenset(file.name for file in current if _digest(file) in digests)
-    return Sides(base, before, after, unchanged)
+    before, after = manifests.read(*earlier), manifests.read(*current)
+    if not any(any(cluster.roots()) or cluster.unread for cluster in before):
+        refuse_empty(after, manifests.all_paths)
+    pairs = paired_clusters(before, after)
+    chosen = manifests.chosen([now for _, now in pairs])
+    digests = set(_unreadable_files(before, earlier).values()) - {None}
+    unchanged = (
+        name for name, digest in _unreadable_files(after, current).items() if digest in digests
+    )
+    return Sides(base, [pair for pair in pairs if pair[1] in chosen], frozenset(unchanged))
 
 
-def _digest(file: ManifestFile) -> bytes | None:
-    if file.left_out_because or not os.path.isfile(file.path):  # noqa: PTH113 (it never raises)
+def _unreadable_files(clusters: Sequence[Cluster], side: _Side) -> dict[str, bytes | None]:
+    """The digest of each file that has, or may turn out to have, a fault."""
+    names = {error.file for cluster in clusters for error in cluster.errors}
+    names.update(manifest.root.file for cluster in clusters for manifest in cluster.node_classes)
+    names.update(pool.at.file for cluster in clusters for pool in cluster.pools)
+    return {name: _digest(side.tree.path_of(name)) for name in names if name}
+
+
+def _digest(path: Path) -> bytes | None:
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
         return None
     try:
-        with Path(file.path).open(encoding="latin-1") as stream:  # so that line ends do not count
+        with path.open(encoding="latin-1") as stream:  # so that line ends do not count
             return hashlib.sha256(stream.read(LIMIT_MIB * MIB).encode()).digest()
     except OSError:
         return None
@@ -98,10 +135,11 @@ def _refuse_same_tree(base: str, earlier: list[ManifestFile], current: list[Mani
 
 
 def _real_paths(files: list[ManifestFile]) -> set[Path]:
-    return {Path(file.path).resolve() for file in files if not file.left_out_because}
+    return {file.real for file in files if not file.left_out_because}
 
 
-def _against_git(ref: str, paths: Sequence[str], exclude: Sequence[str]) -> Sides:
+def _against_git(ref: str, manifests: Manifests) -> Sides:
+    paths = manifests.all_paths
     if STDIN in paths:
         raise InputError("standard input has no past in git. Give a file or a folder.", ref)
     top = _top_for(paths[0])
@@ -110,15 +148,24 @@ def _against_git(ref: str, paths: Sequence[str], exclude: Sequence[str]) -> Side
     commit = git.commit_of(ref, top)
     if commit is None and not git.is_before_first_commit(ref, top):
         raise InputError(f"no such file, folder or git ref. {_how_to_fetch(top)}", ref)
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = _copies(commit, top, paths, Path(scratch)) if commit else []
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve() / top.name
+        copies = _copies(commit, top, paths, scratch) if commit else []
         present = [path for path in paths if Path(path).exists()]
         for path in paths:
             if path not in present and all(copy.name != path for copy in copies):
                 raise InputError(f"there is no such file or folder, now or at {ref}", path)
-        earlier = list(filter(_is_readable, find_files(copies, exclude)))
-        current = find_files(in_place(present), exclude, set(git.ignored_paths(top)))
-        return _sides(ref, earlier, current, paths)
+        earlier, current = list(filter(_is_readable, copies)), in_place(present)
+        the_rest = partial(
+            git.extract, commit or "", top, ["."], _may_be_rendered, scratch, LIMIT_MIB
+        )
+        earlier_tree = Tree(earlier, scratch).as_copy_of(top, the_rest)
+        current_tree = Tree(current, top, set(git.ignored_paths(top)))
+        return _sides(ref, _Side(earlier, earlier_tree), _Side(current, current_tree), manifests)
+
+
+def _may_be_rendered(name: str) -> bool:
+    return not name.lower().endswith(_MEDIA)
 
 
 def _copies(commit: str, top: Path, paths: Sequence[str], scratch: Path) -> list[Location]:
@@ -155,11 +202,13 @@ def _within(top: Path, path: str) -> str:
     raise InputError(f"is outside the repository at {top}", path)
 
 
-def _is_readable(file: ManifestFile) -> bool:
+def _is_readable(copy: Location) -> bool:
     """A change that repairs a broken file must not fail on it."""
+    if is_folder(copy.path) or not copy.path.lower().removesuffix(".gz").endswith(SUFFIXES):
+        return True
     try:
-        if file.is_named:
-            read_cluster(documents_of([file]))
+        contents = named_contents(read(copy.path, LIMIT_MIB, copy.name))
+        clusters_of(partition([Part((), contents, is_named=True)]))
     except InputError:
         return False
     return True

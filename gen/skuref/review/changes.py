@@ -1,7 +1,7 @@
 """What differs between two explanations of a cluster, as typed values."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from operator import attrgetter
 from typing import Literal, TypeAlias
@@ -10,15 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.cluster.cluster import Cluster
-from skuref.cluster.search import IGNORED
 from skuref.core.errors import InputError
 from skuref.core.quantity import ZERO, Quantity
 from skuref.explain.acceptance import accept
-from skuref.explain.explanation import Explanation, ScheduledWorkload, explain
+from skuref.explain.coverage import Coverage
+from skuref.explain.explanation import Explanation, ScheduledWorkload, explain_each
 from skuref.findings import codes
 from skuref.findings.finding import LEVELS, Finding, Level, in_order
 from skuref.kubernetes.pods import Workload
 from skuref.plan.plan import Plan, has_node_pools, make_plan
+from skuref.plan.simulation import hourly_if_known
+from skuref.repository.contents import Unread
+from skuref.repository.search import IGNORED
 from skuref.review.base import Sides
 from skuref.review.pairing import nearest_first, paired, paired_findings
 from skuref.scheduling.template import NodeClaimTemplate
@@ -45,6 +48,7 @@ class PoolChange(Struct, frozen=True):
     gained: list[str]
     lost: list[str]
     allocatable: list[AllocatableChange]
+    cluster: str
 
 
 class WorkloadMove(Struct, frozen=True):
@@ -55,6 +59,7 @@ class WorkloadMove(Struct, frozen=True):
     namespace: str | None
     before: str | None
     after: str | None
+    cluster: str
 
 
 class PlanSummary(Struct, frozen=True):
@@ -81,6 +86,10 @@ class Review(Struct, frozen=True, kw_only=True):
     workloads: list[WorkloadMove] = []
     plans: tuple[PlanSummary, PlanSummary] | None = None
     basis: list[str] = []
+    coverage: Coverage
+    unchecked: list[Unread] = []
+    """What has changed, or come or gone, and was not read."""
+    has_clusters: bool
 
     def failing(self, fail_on: FailOn) -> list[Finding]:
         """The findings that fail the gate."""
@@ -88,36 +97,94 @@ class Review(Struct, frozen=True, kw_only=True):
         return [finding for finding in self.findings if finding.level in levels]
 
 
-def without_base(explanation: Explanation) -> Review:
-    """All the findings of an explanation."""
-    return Review(findings=explanation.findings, accepted=explanation.accepted)
+def without_base(explanations: Sequence[Explanation]) -> Review:
+    """All the findings of each cluster."""
+    return Review(
+        findings=[finding for each in explanations for finding in each.findings],
+        accepted=[finding for each in explanations for finding in each.accepted],
+        coverage=Coverage.of_all(map(_coverage, explanations)),
+        has_clusters=len(explanations) > 1,
+    )
 
 
 def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Review:
-    """Explain and plan both sides, and compare."""
-    old, new = explain(sides.before, types, ignored), explain(sides.after, types, ignored)
+    """Explain and plan both sides of each cluster, and compare."""
+    old, new = (explain_each(side, types, ignored) for side in zip(*sides.pairs, strict=True))
+    reviews = [_of_cluster(*pair, sides, ignored) for pair in zip(old, new, strict=True)]
+    plans = [[_plan(cluster, types) for cluster in pair] for pair in sides.pairs]
+    are_comparable = all(
+        ((was or before.is_empty) and (now or after.is_empty)) or not (was or now)
+        for (was, now), (before, after) in zip(plans, sides.pairs, strict=True)
+    )
+    before, after = (list(filter(None, side)) for side in zip(*plans, strict=True))
+    coverage = Coverage.of_all(each.coverage for each in reviews)
+    unchecked = _unchecked(
+        Coverage.of_all(each.coverage for each in old), Coverage.of_all(e.coverage for e in new)
+    )
+    findings = [finding for each in reviews for finding in each.findings]
+    return Review(
+        base=sides.base,
+        findings=findings,
+        accepted=[finding for each in reviews for finding in each.accepted],
+        cleared=[finding for each in reviews for finding in each.cleared],
+        kept=sum(each.kept for each in reviews),
+        ignored_files=sum(file.reason == IGNORED for file in coverage.skipped),
+        pools=[change for each in reviews for change in each.pools],
+        workloads=[move for each in reviews for move in each.workloads],
+        plans=(_summary(before), _summary(after)) if before and after and are_comparable else None,
+        basis=list(
+            dict.fromkeys(str(source) for plan in (*before, *after) for source in plan.prices)
+        ),
+        coverage=coverage,
+        unchecked=unchecked,
+        has_clusters=len(reviews) > 1,
+    )
+
+
+def _coverage(explanation: Explanation) -> Coverage:
+    """A verdict on workloads rests on their pools, where `explain` may just ask what would fit."""
+    cluster = explanation.cluster
+    if cluster.pools or not cluster.workloads:
+        return explanation.coverage
+    at = cluster.workloads[0].at
+    no_pool = Unread(
+        file=at.file,
+        line=at.line,
+        reason="no pool is known, so any type is taken to be allowed",
+        cause="no pool",
+    )
+    return Coverage.of_all([explanation.coverage, Coverage([no_pool])])
+
+
+def _unchecked(before: Coverage, after: Coverage) -> list[Unread]:
+    """What was unread and is now read has been checked, unless its file is gone."""
+    pairs = paired(before.unread, after.unread, attrgetter("digest"))
+    changed = [now for was, now in pairs if now and not was]
+    reasons = {entry.reason for entry in changed}
+    gone = (was for was, now in pairs if was and not now and was.cause == "remote")
+    return changed + [entry for entry in gone if entry.reason not in reasons]
+
+
+def _of_cluster(
+    old: Explanation, new: Explanation, sides: Sides, ignored: Collection[str]
+) -> Review:
     pairs = paired_findings(old.findings, new.findings)
     findings = [now for was, now in pairs if now and (not was or _hides_a_change(now, sides))]
-    kept = len(new.findings) - len(findings)
     cleared = [was for was, now in pairs if was and not now]
     # A finding that has only been accepted is still there.
     cleared = [was for was, now in paired_findings(cleared, new.accepted) if was and not now]
     moves = list(_moves(old, new))
     stranded = _unreported([w for w, move in moves if move.after is None], new)
-    standing, accepted = accept(stranded, sides.after, [*ignored, codes.STALE_ACCEPTANCE.name])
-    before, after = _plan(sides.before, types), _plan(sides.after, types)
-    sources = [*before.prices, *after.prices] if before and after else []
+    standing, accepted = accept(stranded, new.cluster, [*ignored, codes.STALE_ACCEPTANCE.name])
     return Review(
-        base=sides.base,
         findings=in_order([*findings, *standing]),
         accepted=new.accepted + accepted,
         cleared=[replace(finding, fix=None) for finding in cleared],
-        kept=kept,
-        ignored_files=sum(file.reason == IGNORED for file in sides.after.skipped),
+        kept=len(new.findings) - len(findings),
         pools=list(_pool_changes(old, new)),
         workloads=[move for _, move in moves],
-        plans=(_summary(before), _summary(after)) if before and after else None,
-        basis=list(dict.fromkeys(map(str, sources))),
+        coverage=_coverage(new),
+        has_clusters=False,
     )
 
 
@@ -141,6 +208,7 @@ def _pool_changes(old: Explanation, new: Explanation) -> Iterator[PoolChange]:
                 sorted(after - before),
                 sorted(before - after),
                 shifts,
+                new.cluster.name,
             )
 
 
@@ -168,7 +236,12 @@ def _moves(old: Explanation, new: Explanation) -> Iterator[tuple[Workload, Workl
             yield (
                 workload,
                 WorkloadMove(
-                    workload.name, workload.kind, workload.namespace or None, before, after
+                    workload.name,
+                    workload.kind,
+                    workload.namespace or None,
+                    before,
+                    after,
+                    new.cluster.name,
                 ),
             )
 
@@ -181,7 +254,7 @@ def _unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
     """Alone, a side cannot know that a workload which may run elsewhere had a pool here."""
     told = {f.at.root for f in (*new.findings, *new.accepted) if f.level == "error"}
     told |= {f.at.root for f in new.findings if f.code == codes.RUNS_ELSEWHERE.name}
-    has_none = not new.schedule.cluster.pools
+    has_none = not new.cluster.pools and not any(entry.pool_text for entry in new.cluster.unread)
     level: Level = "error" if has_none else "warning"
     state = "no pool is left" if has_none else "now fits none that is known"
     return [
@@ -202,6 +275,7 @@ def _plan(cluster: Cluster, types: CatalogTypes) -> Plan | None:
         return None
 
 
-def _summary(plan: Plan) -> PlanSummary:
-    pending = sum(pods.replicas for pods in plan.pending)
-    return PlanSummary(plan.result.hourly, plan.currency, len(plan.result.nodes), pending)
+def _summary(plans: Sequence[Plan]) -> PlanSummary:
+    pending = sum(pods.replicas for plan in plans for pods in plan.pending)
+    nodes = [node for plan in plans for node in plan.result.nodes]
+    return PlanSummary(hourly_if_known(nodes), plans[0].currency, len(nodes), pending)

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
+from skuref.cluster.cluster import Cluster
 from skuref.documents import Field
 from skuref.findings.finding import Finding
 from skuref.kubernetes.manifests import name_of
@@ -31,6 +32,33 @@ def paired(
     return [
         *((old[partners[n]] if n in partners else None, item) for n, item in enumerate(new)),
         *((item, None) for position, item in enumerate(old) if position not in taken),
+    ]
+
+
+def paired_clusters(
+    old: Sequence[Cluster], new: Sequence[Cluster]
+) -> list[tuple[Cluster, Cluster]]:
+    """By name, and then by their files, since a name changes when a second cluster appears."""
+    earlier = {cluster.name: cluster for cluster in old}
+    partners = {cluster: earlier.pop(cluster.name) for cluster in new if cluster.name in earlier}
+
+    def files(cluster: Cluster) -> set[tuple[str, ...]]:
+        return {Path(root.file).parts[-skip:] for root in cluster.roots() for skip in (1, 2, 3)}
+
+    rest = [cluster for cluster in new if cluster not in partners]
+    overlaps = {
+        (was, now): len(files(was) & files(now)) for was in earlier.values() for now in rest
+    }
+    for was, now in sorted(overlaps, key=lambda pair: -overlaps[pair]):
+        if overlaps[was, now] and was.name in earlier and now not in partners:
+            partners[now] = earlier.pop(was.name)
+
+    def empty(like: Cluster) -> Cluster:
+        return Cluster(name=like.name, told_apart_by=like.told_apart_by)
+
+    return [
+        *((partners.get(now) or empty(now), now) for now in new),
+        *((was, empty(was)) for was in earlier.values()),
     ]
 
 

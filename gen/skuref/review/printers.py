@@ -5,42 +5,79 @@ from collections.abc import Callable, Iterator
 
 from skuref.core.money import HOURS_A_MONTH, rounded
 from skuref.core.quantity import ZERO, Quantity, readable
-from skuref.core.wording import count
+from skuref.core.wording import count, in_cluster, some
 from skuref.diff.impact import PoolImpact
 from skuref.documents import markdown
 from skuref.documents.workflow_commands import annotation
+from skuref.explain.coverage import FAULTS
 from skuref.export.tables import document
+from skuref.findings import codes
+from skuref.findings.finding import in_order
+from skuref.findings.folding import fold
 from skuref.review.changes import FailOn, PlanSummary, PoolChange, Review, WorkloadMove
 
 _MOST_FINDINGS, _MOST_LINES, _LONGEST_YAML = 25, 20, 1500
 
 
 def verdict(review: Review, fail_on: FailOn) -> str:
-    """One line that says whether the gate passes, and why."""
-    levels = Counter(finding.level for finding in review.findings)
-    new = "new " if review.base else ""
+    """One line that says whether the gate passes, why, and how much of the change it has seen."""
+    levels = Counter(finding.level for finding in in_order(review.findings))
+    new, coverage = "new " if review.base else "", review.coverage
     counts = [count(levels[kind], new + kind) for kind in ("error", "warning") if levels[kind]]
     text = " and ".join(counts) or f"no {new}error or warning"
-    if review.base and not review.findings and not any(sections(review).values()):
+    is_quiet = not review.findings and not any(sections(review).values())
+    if review.base and is_quiet and not _is_in_doubt(review):
         text = "no change to pools, fit, findings or cost"
     others = (
         (len(review.accepted), "finding", "accepted"),
         (review.kept, "finding", "as before"),
         (review.ignored_files, "file", "ignored by git"),
     )
-    aside = ", ".join(f"{count(number, noun)} {state}" for number, noun, state in others if number)
-    lead = "Fails" if review.failing(fail_on) else "Passes"
-    return f"{lead}: {text}{f' ({aside})' if aside else ''}."
+    if aside := ", ".join(
+        f"{count(number, noun)} {state}" for number, noun, state in others if number
+    ):
+        text += f" ({aside})"
+    if review.unchecked:
+        text += (
+            f"; changed and not checked: {some(dict.fromkeys(e.file for e in review.unchecked), 2)}"
+        )
+    if not coverage.complete:
+        text += f"; {coverage.summary}"
+    if review.failing(fail_on):
+        return f"Fails: {text}."
+    if _is_in_doubt(review):
+        return f"Not checked in full: {text}."
+    return f"Passes{'' if coverage.complete else ' in what was read'}: {text}."
+
+
+def _is_in_doubt(review: Review) -> bool:
+    """Whether what was not read could hide a fault of this change."""
+    hides_faults = any(entry.cause in (*FAULTS, "no pool") for entry in review.coverage.unread)
+    is_excused = any(finding.code == codes.FIT_UNKNOWN.name for finding in review.findings)
+    has_unread = not review.coverage.complete
+    return (
+        bool(review.unchecked) or hides_faults or (has_unread and (is_excused or not review.base))
+    )
 
 
 def sections(review: Review) -> dict[str, list[str]]:
     """The sentences on each kind of change, the worst first. New findings are apart."""
+
+    def placed(cluster: str, sentence: str) -> str:
+        return in_cluster(cluster if review.has_clusters else None, sentence)
+
     stranded_first = sorted(review.workloads, key=lambda move: move.after is not None)
+    cost = _cost(*review.plans, review.basis) if review.plans else []
+    if cost and not review.coverage.complete:
+        cost.insert(0, "These figures leave out what was not read.")
     return {
-        "Workloads": list(map(_move, stranded_first)),
-        "Pools": [line for pool in review.pools for line in _pool(pool)],
-        "Planned cost": _cost(*review.plans, review.basis) if review.plans else [],
-        "Cleared": [f"{f.level} [{f.code}]: {f.message}" for f in review.cleared],
+        "Changed and not checked": list(map(str, review.unchecked)),
+        "Workloads": [placed(move.cluster, _move(move)) for move in stranded_first],
+        "Pools": [placed(pool.cluster, line) for pool in review.pools for line in _pool(pool)],
+        "Planned cost": cost,
+        "Cleared": [
+            placed(f.cluster, f"{f.level} [{f.code}]: {f.message}") for f in review.cleared
+        ],
     }
 
 
@@ -93,17 +130,19 @@ def as_markdown(review: Review, fail_on: FailOn) -> str:
     """It leads with the verdict, and fits one comment."""
     blocks = [f"**{markdown.inert(verdict(review, fail_on))}**"]
     blocks += [f"### {'New findings' if review.base else 'Findings'}"] if review.findings else []
-    for finding in review.findings[:_MOST_FINDINGS]:
+    folded = fold(review.findings, review.has_clusters)
+    for entry in folded[:_MOST_FINDINGS]:
+        finding = entry.finding
         place = markdown.inert(finding.place, 200)
-        blocks.append(
-            f"**{finding.level}** `{finding.code}` {place}: {markdown.inert(finding.text)}"
-        )
+        blocks.append(f"**{finding.level}** `{finding.code}` {place}: {markdown.inert(entry.text)}")
         if finding.yaml and len(finding.yaml) < _LONGEST_YAML:
             blocks.append(markdown.fenced(finding.yaml))
-    if (rest := len(review.findings) - _MOST_FINDINGS) > 0:
+    if (rest := len(folded) - _MOST_FINDINGS) > 0:
         blocks.append(f"… and {count(rest, 'more finding')}.")
     for title, lines in sections(review).items():
         blocks += [f"### {title}", markdown.bullets(lines, _MOST_LINES)] if lines else []
+    if unread := [str(e) for e in review.coverage.unread if e not in review.unchecked]:
+        blocks += ["### Not read", markdown.bullets(unread, _MOST_LINES)]
     return markdown.comment(blocks)
 
 
@@ -113,12 +152,13 @@ def as_github(review: Review, fail_on: FailOn, path_of: Callable[[str], str | No
     commands = [
         annotation("notice", "\n".join((verdict(review, fail_on), *changes)), title="skuref")
     ]
-    for finding in review.findings:
+    for entry in fold(review.findings, review.has_clusters):
+        finding = entry.finding
         file = path_of(finding.at.file)
         commands.append(
             annotation(
                 "notice" if finding.level == "note" else finding.level,
-                "\n".join(filter(None, (finding.text, finding.yaml))),
+                "\n".join(filter(None, (entry.text, finding.yaml))),
                 file=file,
                 line=finding.at.line if file else None,
                 title=finding.code,
@@ -132,6 +172,9 @@ def as_json(review: Review, fail_on: FailOn) -> bytes:
     return document(
         base=review.base,
         failed=bool(review.failing(fail_on)),
+        verdict=verdict(review, fail_on),
+        **review.coverage.as_json(),
+        unchecked=[{"file": e.file, "line": e.line, "reason": e.reason} for e in review.unchecked],
         findings=[finding.as_json() for finding in review.findings],
         cleared=[finding.as_json() for finding in review.cleared],
         accepted=[finding.as_json() for finding in review.accepted],

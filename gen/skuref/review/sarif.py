@@ -7,15 +7,22 @@ from urllib.parse import quote
 
 from skuref.core.version import VERSION
 from skuref.findings.codes import CODES
-from skuref.findings.finding import Finding
+from skuref.findings.folding import Folded, fold
 from skuref.review.changes import Review
 
 
-def as_sarif(review: Review, path_of: Callable[[str], str | None]) -> bytes:
-    """Accepted findings are listed as suppressed."""
-    results = [_result(finding, path_of) for finding in review.findings]
-    suppressed = {"suppressions": [{"kind": "external"}]}
-    results += (_result(finding, path_of) | suppressed for finding in review.accepted)
+def as_sarif(review: Review, verdict: str, path_of: Callable[[str], str | None]) -> bytes:
+    """Accepted findings are left out, since GitHub shows a suppressed result all the same."""
+    folded = fold(review.findings, review.has_clusters, notes=False)
+    results = [_result(entry, path_of) for entry in folded]
+    notices = [("note" if review.coverage.complete else "warning", verdict)]
+    notices += (("note", str(entry)) for entry in review.coverage.unread)
+    invocation = {
+        "executionSuccessful": True,
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(text)} for level, text in notices
+        ],
+    }
     rules = [
         {
             "id": code.name,
@@ -29,17 +36,34 @@ def as_sarif(review: Review, path_of: Callable[[str], str | None]) -> bytes:
     log = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [run | {"results": results}],
+        "runs": [
+            run
+            | {
+                "invocations": [invocation],
+                "results": results,
+                "properties": {"complete": review.coverage.complete},
+            }
+        ],
     }
     return f"{json.dumps(log, indent=2)}\n".encode()
 
 
-def _result(finding: Finding, path_of: Callable[[str], str | None]) -> dict[str, Any]:
+def _message(text: str) -> dict[str, str]:
     # In SARIF's plain text, [a](b) is a link.
-    text = finding.text.replace("](", "] (")
-    result = {"ruleId": finding.code, "level": finding.level, "message": {"text": text}}
-    if (path := path_of(finding.at.file)) is None:
-        return result
-    place: dict[str, Any] = {"artifactLocation": {"uri": quote(path, errors="surrogateescape")}}
-    place |= {"region": {"startLine": finding.at.line or 1}}
-    return result | {"locations": [{"physicalLocation": place}]}
+    return {"text": text.replace("](", "] (")}
+
+
+def _result(entry: Folded, path_of: Callable[[str], str | None]) -> dict[str, Any]:
+    """GitHub refuses a result with no location, so what came from no file goes by its name."""
+    finding = entry.finding
+    path = path_of(finding.at.file) or finding.at.file.strip("<>-")
+    place = {
+        "artifactLocation": {"uri": quote(path, errors="surrogateescape")},
+        "region": {"startLine": finding.at.line or 1},
+    }
+    return {
+        "ruleId": finding.code,
+        "level": finding.level,
+        "message": _message(entry.text),
+        "locations": [{"physicalLocation": place}],
+    }

@@ -1,5 +1,6 @@
 """Where a pool gets its types: from a catalog, for any NodeClass, or from finished tables."""
 
+import copy
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Protocol
@@ -68,6 +69,12 @@ class CatalogTypes:
             key for rule in catalog.rules_in_force for key, value in rule.labels.items() if value
         )
         self._indexes: dict[tuple[Configuration, tuple[str, ...]], TypeIndex] = {}
+
+    def with_catalog(self, catalog: Catalog) -> "CatalogTypes":
+        """The same types, with the regions and the prices of another view of the catalog."""
+        other = copy.copy(self)
+        other.catalog = catalog
+        return other
 
     def model(self, cloud: str, newest: AnyModel | None, controller: Controller | None) -> AnyModel:
         """A model that the user named outranks the release of Karpenter's Deployment."""

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from skuref.catalog import Catalog
-from skuref.cluster.cluster import read_node_groups
 from skuref.core.errors import InputError
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.nodes import read_observations
+from skuref.node_models.registry import read_node_groups
 from skuref.similarity import node_groups
 from skuref.similarity.flavours import guess_flavour
 from skuref.similarity.node_groups import Group, Options, Pair

@@ -1,9 +1,12 @@
 """What the site shows of the user's own pools: all that `explain` and `plan` say of them."""
 
+import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from skuref.catalog import Catalog
@@ -13,19 +16,21 @@ from skuref.core.instance_type import InstanceType
 from skuref.core.quantity import ZERO, readable
 from skuref.core.type_price import price_basis
 from skuref.documents import Field
+from skuref.documents.files import nearness
 from skuref.explain import sentences
-from skuref.explain.examples import cheapest_types, smallest_types
+from skuref.explain.coverage import Coverage
+from skuref.explain.examples import cheapest_types, replicas_wanted, smallest_types
 from skuref.explain.explanation import Explanation, ScheduledWorkload
 from skuref.explain.reasons import closest_placement
 from skuref.findings import codes
-from skuref.findings.finding import Finding, in_order
+from skuref.findings.finding import Finding
+from skuref.findings.folding import fold
 from skuref.kubernetes.node_pools import NodePool
 from skuref.plan import printers
 from skuref.plan.plan import Plan, has_node_pools, make_plan
 from skuref.plan.savings import Saving
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import TypeProvider
-from skuref.sources.reading import source_name
 
 _EXAMPLES = 3
 _TOLD_BY_EXPLAIN = frozenset(
@@ -35,29 +40,77 @@ _TOLD_BY_EXPLAIN = frozenset(
 
 
 class PoolPages:
-    """The plan is made when a page first needs it."""
+    """The list of every cluster's pools, and a page for each pool."""
 
-    def __init__(self, explanation: Explanation, catalog: Catalog) -> None:
-        self._explanation, self._catalog = explanation, catalog
-        self.pools = list(dict.fromkeys(t.pool for t in explanation.pools if t.pool))
-        self._times_named = Counter(pool.name for pool in self.pools)
+    def __init__(self, explanations: Sequence[Explanation], catalog: Catalog) -> None:
+        self._explanations = explanations
+        files = [root.file for each in explanations for root in each.cluster.roots()]
+        files += (entry.file for each in explanations for entry in each.coverage.unread)
+        self._short = _without_common_folder(files)
+        self._clusters = [_ClusterPages(each, catalog, self._short) for each in explanations]
+        self._cluster_of = {pool: pages for pages in self._clusters for pool in pages.pools}
+        self.pools = list(self._cluster_of)
+
+    def place(self, pool: NodePool) -> str:
+        """Its file and line."""
+        return f"{self._short(pool.at.file)}:{pool.at.line}"
 
     def title(self, pool: NodePool) -> str:
-        """Its name and, if another pool has that too, its place."""
-        is_shared = self._times_named[pool.name] > 1
-        return (
-            f"{pool.name} ({source_name(pool.at.file)}:{pool.at.line})" if is_shared else pool.name
-        )
+        """Its name, and what tells it from others of that name."""
+        pages = self._cluster_of[pool]
+        marks = [pages.cluster.name] if pages.cluster.told_apart_by else []
+        marks += [self.place(pool)] if pages.times_named[pool.name] > 1 else []
+        return f"{pool.name} ({', '.join(marks)})" if marks else pool.name
 
     def by_type(self) -> dict[str, list[tuple[NodePool, bool]]]:
         """For each type, the pools that select it and whether they surely do."""
         by_type: dict[str, list[tuple[NodePool, bool]]] = defaultdict(list)
-        for template in self._explanation.pools:
+        for template in (template for each in self._explanations for template in each.pools):
             selected = template.selected
             for types, sure in ((selected.sure, True), (selected.undecided, False)):
                 for name in template.index.names(types):
                     by_type[name] += [(template.pool, sure)] if template.pool else []
         return by_type
+
+    def index(self) -> dict[str, Any]:
+        """What the list of pools shows."""
+        clusters = [pages.cluster for pages in self._clusters]
+        coverage = Coverage.of_all(each.coverage for each in self._explanations)
+        return {
+            **_coverage(coverage, self._short),
+            "told_apart": self._short(sentences.clusters(clusters)),
+            "clusters": [pages.index() for pages in self._clusters],
+            "skipped": sentences.skipped(clusters),
+            "place": self.place,
+        }
+
+    def page(self, pool: NodePool) -> dict[str, Any]:
+        """What one pool's page shows."""
+        return self._cluster_of[pool].page(pool) | {"title": self.title(pool)}
+
+
+def _without_common_folder(files: Sequence[str]) -> Callable[[str], str]:
+    """Gives a function that shortens paths in a text. A site must not tell where it was built."""
+    first = Path(min(files, default=""))
+    shared = min((nearness(str(first), str(Path(file).parent)) for file in files), default=0)
+    start = f"{Path(*first.parts[:shared])}{os.sep}" if shared else ""
+    return partial(re.compile(rf"(?<![\w./-]){re.escape(start)}").sub, "")
+
+
+def _coverage(coverage: Coverage, short: Callable[[str], str]) -> dict[str, Any]:
+    return {"partial": short(coverage.headline), "unread": [short(str(e)) for e in coverage.unread]}
+
+
+class _ClusterPages:
+    """The plan is made when a page first needs it."""
+
+    def __init__(
+        self, explanation: Explanation, catalog: Catalog, short: Callable[[str], str]
+    ) -> None:
+        self._explanation, self._catalog, self._short = explanation, catalog, short
+        self.cluster = explanation.cluster
+        self.pools = list(dict.fromkeys(t.pool for t in explanation.pools if t.pool))
+        self.times_named = Counter(pool.name for pool in self.pools)
 
     def index(self) -> dict[str, Any]:
         """What the list of pools shows."""
@@ -68,7 +121,8 @@ class PoolPages:
             ],
             "workloads": list(map(sentences.workload, explanation.workloads)),
             "targets": list(map(sentences.target, explanation.targets)),
-            "skipped": sentences.skipped(explanation.schedule.cluster),
+            "name": self.cluster.name if self.cluster.told_apart_by else "",
+            "repeated": {name for name, times in self.times_named.items() if times > 1},
             "plan": plan and self._planned(plan, None),
             **self._findings(lambda finding: True),
         }
@@ -77,10 +131,10 @@ class PoolPages:
         """What one pool's page shows."""
         templates = [template for template in self._explanation.pools if template.pool is pool]
         roots = {root for template in templates for root in self._concerns(template)}
-        is_only = self._times_named[pool.name] == 1
+        is_only = self.times_named[pool.name] == 1
         return {
             "pool": pool,
-            "title": self.title(pool),
+            **_coverage(self._explanation.coverage, self._short),
             "limits": [f"{name} {readable(amount)}" for name, amount in pool.limits.items()],
             "sections": list(map(self._section, templates)),
             "plan": self._plan and not pool.group and self._planned(self._plan, pool),
@@ -103,7 +157,7 @@ class PoolPages:
         nodes = [node for node in plan.result.nodes if node.template.pool is pool]
         tables = [printers.node_table(plan, nodes)] if nodes else []
         return {
-            "headline": printers.headline(plan, nodes if pool else None),
+            "headline": self._short(printers.headline(plan, nodes if pool else None)),
             "tables": tables if pool else list(printers.tables(plan)),
             "pending": printers.pending_lines(plan),
             "savings": [
@@ -119,7 +173,10 @@ class PoolPages:
         of_plan = (f for f in self._plan.findings if f.level != "error") if self._plan else ()
         of_both = (*explanation.findings, *(f for f in of_plan if f.code not in _TOLD_BY_EXPLAIN))
         return {
-            "findings": in_order(filter(concerns, of_both)),
+            "findings": [
+                (entry.finding, self._short(entry.text), self._short(entry.finding.place))
+                for entry in fold(filter(concerns, of_both), name_clusters=False)
+            ],
             "accepted": sum(map(concerns, explanation.accepted)),
             "not_evaluated": explanation.not_evaluated,
         }
@@ -173,6 +230,7 @@ def _workload(
         "types": len(placement.fits.sure),
         "smallest": [(name, sentences.fit(fit)) for name, fit in smallest],
         "cheapest": list(map(sentences.cost, cheapest)),
+        "replicas": replicas_wanted(scheduled.workload),
         "price_basis": price_basis(cheapest[0].price) if cheapest else None,
         "why_not": None if placement.fits.sure else sentences.without_fit(placement),
     }

@@ -45,11 +45,11 @@ class Site:
         self, project: Project, template_folders: list[Path], directory_urls: bool
     ) -> None:
         catalog, baseline = project.catalog, project.baseline
-        explanation = project.explanation if project.manifests else None
+        explanations = project.explanations
         self.catalog = catalog
-        self._explanation = explanation
+        self._explanations = explanations
         self._baseline = baseline
-        self._pools = PoolPages(explanation, catalog) if explanation else None
+        self._pools = PoolPages(explanations, catalog) if explanations else None
         self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
         self._relatives = Relatives(catalog)
         self._models = model_variants(catalog)
@@ -63,7 +63,7 @@ class Site:
             "compare": "Compare",
             "labels": "Labels",
             "corrections": "Corrections",
-            **({"pools/index": "Pools"} if explanation else {}),
+            **({"pools/index": "Pools"} if explanations else {}),
             **({"changes": "Changes"} if baseline else {}),
         }
         entries = (entry for section in self._labels.values() for entry in section)
@@ -154,7 +154,9 @@ class Site:
         for code in CODES.values():
             yield Hit("finding", code.name, urls.code(code.name), code.cause)
         for pool in urls.pools:
-            yield Hit("pool", pool.name, urls.pool(pool), source_name(pool.at.file))
+            yield Hit(
+                "pool", pool.name, urls.pool(pool), self._pools.place(pool) if self._pools else ""
+            )
         for path, title in self._sections.items():
             yield Hit("page", title, urls.page(path))
 
@@ -163,12 +165,12 @@ class Site:
 
     @cached_property
     def _type_pages(self) -> TypePages:
-        explanation, pools = self._explanation, self._pools
+        pools = self._pools
         return TypePages(
             self.catalog,
             self._renderer,
             self._relatives,
-            [*self._variants, *(pool_variants(explanation, self.urls) if explanation else ())],
+            [*self._variants, *pool_variants(self._explanations, self.urls)],
             self._label_keys,
             self._changes,
             pools.by_type() if pools and pools.pools else None,

@@ -51,7 +51,7 @@ class Urls:
                 for name, slug in slugs(t.family for t in of_cloud).items()
             }
         # Of pools with one name, the first in the files has the plain address.
-        pools = sorted(set(pools), key=lambda pool: (pool.at.file, pool.at.line or 0))
+        pools = sorted(dict.fromkeys(pools), key=lambda pool: (pool.at.file, pool.at.line or 0))
         by_name, times = slugs(pool.name for pool in pools), Counter[str]()
         self.pools: dict[NodePool, str] = {}
         for pool in pools:

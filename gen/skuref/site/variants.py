@@ -1,6 +1,7 @@
 """The configurations that a page holds side by side, of which the reader's context shows one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,10 +48,10 @@ def model_variants(catalog: Catalog) -> dict[str, list[Variant]]:
     }
 
 
-def pool_variants(explanation: Explanation, urls: Urls) -> list[Variant]:
+def pool_variants(explanations: Sequence[Explanation], urls: Urls) -> list[Variant]:
     """One for each NodeClass and node group in the manifests."""
     by_config = defaultdict(list)
-    for template in explanation.pools:
+    for template in (template for explanation in explanations for template in explanation.pools):
         if template.types.config:
             by_config[template.types.config].append(template)
     return [

@@ -1,7 +1,7 @@
 # Reviews each pull request's NodePools and workloads, and fails on a new error.
 #
-# It is safe on forks: it gets no secret, can only read, runs nothing from the pull request, and
-# reports through annotations and the job's summary.
+# It is safe on forks: it gets no secret, can only read, renders overlays and charts with no network
+# and no plugin, and reports through annotations and the job's summary.
 name: skuref
 
 on:
@@ -20,7 +20,7 @@ jobs:
     permissions:
       contents: read
     env:
-      MANIFESTS: . # the folder of one cluster's manifests
+      MANIFESTS: . # the folder of your clusters' manifests
       REQUIREMENT: "{requirement}"
     steps:
       - uses: actions/checkout@v7
@@ -30,8 +30,13 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - run: pip install "$REQUIREMENT"
+      - run: pip install "$REQUIREMENT" tfparse tree-sitter tree-sitter-hcl
         working-directory: ${{ runner.temp }}
+      - name: Install kustomize and helm
+        working-directory: ${{ runner.temp }}
+        run: |
+          "$CONDA/bin/conda" create --yes --quiet --prefix ./tools --override-channels --channel conda-forge kustomize kubernetes-helm
+          echo "$PWD/tools/bin" >> "$GITHUB_PATH"
       - name: Review
         run: |
           skuref explain "$MANIFESTS" --base git:HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || true

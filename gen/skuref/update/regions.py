@@ -50,7 +50,7 @@ def with_feeds() -> list[str]:
 
 
 def _in_manifests(project: Project, cloud: str) -> list[str]:
-    return named_regions(project.cluster, cloud) if project.manifests else []
+    return [region for cluster in project.clusters for region in named_regions(cluster, cloud)]
 
 
 def _cloud_of(region: str) -> str | None:

@@ -1,7 +1,8 @@
-"""AKS node pools, as `az aks nodepool list`, `az aks show` and the REST API print them."""
+"""AKS node pools, as the Azure CLI, the REST API and Terraform give them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,8 +17,18 @@ from skuref.kubernetes.taints import Taint, parse_taint
 from skuref.node_models.aks.configuration import AksConfiguration
 from skuref.node_models.readers import NodeGroups
 from skuref.node_models.shared.aks_nodes import DOMAIN, REGIONAL_ZONE
+from skuref.node_models.shared.values import known, read_value
 
 _SPOT_TAINT = Taint(f"{DOMAIN}scalesetpriority", "spot", "NoSchedule")
+
+_TERRAFORM_CLUSTER = "azurerm_kubernetes_cluster"
+_TERRAFORM_NAMES = {
+    "zones": "availabilityzones",
+    "priority": "scalesetpriority",
+    "nodecount": "count",
+    "fipsenabled": "enablefips",
+}
+"""Apart from these, Terraform's arguments are the API's fields with underscores."""
 
 
 class AgentPool(NodeGroup, frozen=True, kw_only=True):
@@ -33,10 +44,14 @@ class AgentPool(NodeGroup, frozen=True, kw_only=True):
 class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
     """The JSON of one pool, of a cluster, or of a REST list."""
 
-    kinds = ("",)
+    terraform_kinds = (_TERRAFORM_CLUSTER, "azurerm_kubernetes_cluster_node_pool")
+    kinds = ("", *terraform_kinds)
+    control_plane_kinds = (_TERRAFORM_CLUSTER,)
 
     def read(self, manifest: Manifest) -> list[NodePool]:
         """Each entry that names a size."""
+        if manifest.kind:
+            return _from_terraform(manifest)
         top = _fields(manifest.root)
         listed = top["agentpoolprofiles"] or top["value"] or manifest.root
         entries = list(listed) if isinstance(listed.value, list) else [listed]
@@ -65,6 +80,31 @@ def _fields(entry: Field) -> Mapping[str, Field]:
     return by_name
 
 
+def _from_terraform(manifest: Manifest) -> list[NodePool]:
+    root, is_cluster = manifest.root, manifest.kind == _TERRAFORM_CLUSTER
+    pools = []
+    for entry in root["default_node_pool"].blocks() if is_cluster else [root]:
+        fields: dict[str, Field] = defaultdict(
+            partial(entry.holding, entry.value if entry.is_placeholder else None)
+        )
+        for key, field in () if entry.is_placeholder else entry.items():
+            name = key.replace("_", "")
+            fields[_TERRAFORM_NAMES.get(name, name)] = field
+        if is_cluster:
+            fields |= {"mode": entry.holding("system"), "location": root["location"]}
+            fields["orchestratorversion"] = (
+                fields["orchestratorversion"] or root["kubernetes_version"]
+            )
+        if fields["onlycriticaladdonsenabled"].value == "true":
+            fields["nodetaints"] = entry.holding(["CriticalAddonsOnly=true:NoSchedule"])
+        pools.append(_pool(entry, fields))
+    return pools
+
+
+def _number(field: Field) -> int | None:
+    return known(read_value(field, Field.integer)) if field else None
+
+
 def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
     name, size = fields["name"].prose("unnamed"), fields["vmsize"]
     spot = fields["scalesetpriority"].prose().lower() == "spot"
@@ -76,8 +116,9 @@ def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
         f"{DOMAIN}scalesetpriority": "spot" if spot else "",
         f"{DOMAIN}os-sku": fields["ossku"].prose(),
     }
-    taints = [parse_taint(taint.prose()) for taint in fields["nodetaints"]]
-    most = fields["maxcount"] or fields["count"]
+    written = fields["nodetaints"].listed()
+    taints = [*(parse_taint(taint.prose()) for taint in written), *([_SPOT_TAINT] if spot else [])]
+    most = _number(fields["maxcount"] or fields["count"])
     requirements = [one_of(keys.INSTANCE_TYPE, [size.prose()], size)]
     if not fields["availabilityzones"].value:
         requirements.append(one_of(keys.ZONE, [REGIONAL_ZONE], at))
@@ -89,17 +130,19 @@ def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
             *(one_of(key, [value], at) for key, value in built_in_labels.items() if value),
             *read_labels(fields["nodelabels"]),
         ],
-        taints=tuple(dict.fromkeys([*taints, *([_SPOT_TAINT] if spot else [])])),
-        limits={keys.NODES: Quantity.of(most.integer())} if most else {},
+        taints=None if any(t.is_placeholder for t in written) else tuple(dict.fromkeys(taints)),
+        limits={} if most is None else {keys.NODES: Quantity.of(most)},
         group=AgentPool(
             model="aks",
             cloud="azure",
             types=(size.prose(),),
+            region=fields["location"].prose().lower().replace(" ", ""),
+            size=_number(fields["count"]),
             name=name,
             version=fields["currentorchestratorversion"].prose()
             or fields["orchestratorversion"].prose(),
-            max_pods=fields["maxpods"].integer() or None,
-            os_disk_gib=fields["osdisksizegb"].integer() or None,
+            max_pods=_number(fields["maxpods"]) or None,
+            os_disk_gib=_number(fields["osdisksizegb"]) or None,
             windows=fields["ostype"].prose().lower() == "windows",
         ),
     )

@@ -15,13 +15,8 @@ from skuref.core.quantity import ZERO
 from skuref.kubernetes.nodes import Node
 from skuref.node_models import glossary
 from skuref.node_models.eks.configuration import EksConfiguration, EksSettings
-from skuref.node_models.eks.node_groups import (
-    CAPACITY_TYPE,
-    MANAGED,
-    NODE_GROUP,
-    SELF_MANAGED,
-    EksGroups,
-)
+from skuref.node_models.eks.group import CAPACITY_TYPE, MANAGED, NODE_GROUP, SELF_MANAGED
+from skuref.node_models.eks.node_groups import EksGroups
 from skuref.node_models.eks.resources import breakdowns
 from skuref.node_models.label_rules import LabelRules
 from skuref.node_models.node_model import Launchability, NodeModel

@@ -10,7 +10,12 @@ from skuref.kubernetes.manifests import SUFFIXES
 
 EXCLUDED = "excluded"
 IGNORED = "ignored by git"
-TEMPLATE_SUFFIXES = (".tf", ".tpl", ".tftpl", ".tmpl", ".j2", ".gotmpl", ".template")
+TERRAFORM_SUFFIXES = (".tf", ".tofu")
+TEMPLATE_SUFFIXES = (
+    *(".tpl", ".tftpl", ".tmpl", ".j2", ".gotmpl", ".template"),
+    *(".jsonnet", ".libsonnet", ".cue"),
+)
+SEARCHED = (*SUFFIXES, *TERRAFORM_SUFFIXES, *TEMPLATE_SUFFIXES, "terragrunt.hcl", "kustomization")
 
 
 class Location(NamedTuple):
@@ -25,6 +30,7 @@ class ManifestFile(NamedTuple):
 
     name: str
     path: str
+    real: Path
     is_named: bool
     left_out_because: str | None = None
 
@@ -36,7 +42,7 @@ def in_place(paths: Iterable[str]) -> list[Location]:
 
 def is_searched(name: str) -> bool:
     """Whether a file of this name is looked at, when it lies in a folder."""
-    return name.lower().removesuffix(".gz").endswith((*SUFFIXES, *TEMPLATE_SUFFIXES))
+    return name.lower().removesuffix(".gz").endswith(SEARCHED)
 
 
 def find_files(
@@ -46,11 +52,12 @@ def find_files(
     files: dict[Path, ManifestFile] = {}
     for name, path in locations:
         if not is_folder(path):
-            files.setdefault(Path(path).resolve(), ManifestFile(name_of_path(name), path, True))
+            real = Path(path).resolve()
+            files.setdefault(real, ManifestFile(name_of_path(name), path, real, True))
     for location in locations:
         if is_folder(location.path):
             for file in _files_in(location, exclude, ignored):
-                files.setdefault(Path(file.path).resolve(), file)
+                files.setdefault(file.real, file)
     return list(files.values())
 
 
@@ -58,7 +65,7 @@ def _files_in(
     folder: Location, exclude: Sequence[str], ignored: Collection[Path]
 ) -> Iterator[ManifestFile]:
     real_folder = Path(folder.path).resolve()
-    for path in files_under(folder.path, (*SUFFIXES, *TEMPLATE_SUFFIXES)):
+    for path in files_under(folder.path, SEARCHED):
         inside = Path(path).relative_to(folder.path)
         # The file and the folders above it, short of the one that the user named.
         steps = [inside, *inside.parents[:-1]]
@@ -67,7 +74,8 @@ def _files_in(
             reason = EXCLUDED
         elif ignored and any(real_folder / step in ignored for step in steps):
             reason = IGNORED
-        yield ManifestFile(name_of_path(str(folder.name / inside)), path, False, reason)
+        name = name_of_path(str(folder.name / inside))
+        yield ManifestFile(name, path, Path(path).resolve(), False, reason)
 
 
 def _matches(pattern: str, folder: str, inside: Path) -> bool:

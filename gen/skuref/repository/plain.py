@@ -1,0 +1,83 @@
+"""Files as they stand. What is no manifest is skipped, and what is broken is noted."""
+
+import re
+from pathlib import Path
+
+from skuref.core.errors import InputError
+from skuref.documents import Document, Field
+from skuref.kubernetes.manifests import TemplateError, parse
+from skuref.node_models.registry import read_node_groups
+from skuref.repository.contents import (
+    SETS_POD_FIELDS,
+    Contents,
+    Skipped,
+    Unread,
+    bears_on_nodes,
+    digest_of,
+    text_with_pools,
+)
+from skuref.repository.search import TEMPLATE_SUFFIXES
+from skuref.repository.terraform import plans
+
+NO_MANIFEST = "no manifest"
+TEMPLATE = "an unrendered template"
+
+_HAS_KIND = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?kind["']?[ \t]*:""")
+_HAS_API = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?apiVersion["']?[ \t]*:""")
+_STARTS_WITH_API = re.compile(r"(?m)^apiVersion:.*/|^apiVersion: v1$")
+_GIVES_VALUES = re.compile(r"helmfile.*\.ya?ml(\.gotmpl)?|terragrunt\.hcl")
+"""Files of tools that give charts and modules other values than their defaults."""
+
+
+def named_contents(document: Document) -> Contents:
+    """A file that the user named must be readable. Raises InputError."""
+    return plans.contents_of(document) or Contents(manifests=parse(document))
+
+
+def found_contents(document: Document) -> Contents:
+    """A file that was found in a folder may be anything."""
+    path = Path(document.name)
+    if _GIVES_VALUES.fullmatch(path.name):
+        tool = path.name.partition(".")[0]
+        reason = f"{tool} is not run, so what it deploys is read with its default values, if at all"
+        return Contents(unread=[Unread.at(_whole(document), "values", reason)])
+    try:
+        if planned := plans.contents_of(document):
+            return planned
+        parsed = parse(document, skip_helm=True)
+        manifests = [manifest for manifest in parsed if manifest.kind or read_node_groups(manifest)]
+    except InputError as error:
+        if isinstance(error, TemplateError) or path.suffix.lower() in TEMPLATE_SUFFIXES:
+            return _unread_if_it_bears(document, TEMPLATE)
+        if _is_meant_as_manifest(document.text) or text_with_pools(document.text):
+            return Contents(unread=[Unread.broken(error, text_with_pools(document.text))])
+        manifests = []
+    if manifests:
+        return Contents(manifests=manifests)
+    if path.suffix.lower() in TEMPLATE_SUFFIXES:
+        return _unread_if_it_bears(document, TEMPLATE)
+    if "values" in document.name.lower() and SETS_POD_FIELDS.search(document.text):
+        reason = "Helm values that no known release takes"
+        return Contents(unread=[Unread.at(_whole(document), "values", reason)])
+    return Contents(skipped=[Skipped(document.name, NO_MANIFEST)])
+
+
+def _whole(document: Document) -> Field:
+    return Field(document.text, document.name)
+
+
+def _unread_if_it_bears(document: Document, reason: str) -> Contents:
+    name, text = document.name, document.text
+    if not bears_on_nodes(text):
+        return Contents(skipped=[Skipped(name, reason)])
+    pool_text = text_with_pools(text)
+    unread = Unread(
+        file=name, reason=reason, cause="template", digest=digest_of(text), pool_text=pool_text
+    )
+    return Contents(unread=[unread])
+
+
+def _is_meant_as_manifest(text: str) -> bool:
+    if _STARTS_WITH_API.search(text) and "spec:" in text:
+        return True
+    return bool(_HAS_KIND.search(text) and _HAS_API.search(text))
