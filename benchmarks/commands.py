@@ -47,6 +47,8 @@ def run():
         15,
     )
 
+    yield from repositories()
+
     few = inputs.cluster(3, 25, 3, replicas=10, name="few.yaml")
     yield from figures("`plan`, 250 pods", measure("skuref", "plan", few, "--no-savings"), 1.5)
     yield from figures("The same, with the search for savings", measure("skuref", "plan", few))
@@ -64,4 +66,17 @@ def run():
     yield from figures("`nodes`, 5,000 as JSON", measure("skuref", "nodes", nodes), 10, 1000)
     yield from figures(
         "`similar`, the same in 20 groups", measure("skuref", "similar", nodes), 10, 1000
+    )
+
+
+def repositories():
+    repository = inputs.repository(5000, overlays=20, charts=10)
+    what = "`explain`, a repository of 5,000 files, 20 overlays and 10 charts"
+    yield from figures(what, measure("skuref", "explain", repository), 20)
+    author = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    for arguments in (("init",), ("add", "."), (*author, "commit", "-m", "Start")):
+        once("git", "-C", repository, *arguments)
+    inputs.written(f"{repository}/chart-0/values.yaml", "cpu: 750m\n")
+    yield from figures(
+        "The gate on the same", measure("skuref", "explain", repository, "--base=git:HEAD"), 30
     )

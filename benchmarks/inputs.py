@@ -12,6 +12,7 @@ NODE_TYPES = ("m5.large", "m5.xlarge", "m6i.2xlarge", "c6gd.4xlarge", "r5.large"
 
 
 def written(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
     return name
 
@@ -120,6 +121,40 @@ def cluster(pools, workloads, daemon_sets, replicas=1, name="cluster.yaml"):
         *(manifests.workload("20m", "32Mi", f"agent-{n}", "DaemonSet") for n in range(daemon_sets)),
     ]
     return written(name, manifests.dump(*objects))
+
+
+def repository(files, overlays, charts):
+    """Each overlay patches a base of 20 workloads. A tenth of the other files are workloads."""
+    cluster(5, 0, 5, name="repository/pools.yaml")
+    for number in range(overlays):
+        names = [f"app-{number}-{index}" for index in range(20)]
+        for name in names:
+            written(
+                f"repository/base-{number}/{name}.yaml",
+                manifests.dump(manifests.workload(name=name)),
+            )
+        patch = manifests.dump(manifests.workload("1", name=names[0]))
+        base = {"resources": [f"{name}.yaml" for name in names]}
+        overlay = {"resources": [f"../base-{number}"], "patches": [{"patch": patch}]}
+        written(f"repository/base-{number}/kustomization.yaml", manifests.dump(base))
+        written(f"repository/overlay-{number}/kustomization.yaml", manifests.dump(overlay))
+    for number in range(charts):
+        template = manifests.dump(manifests.workload("CPU", name=f"chart-{number}"))
+        written(
+            f"repository/chart-{number}/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+        )
+        written(f"repository/chart-{number}/values.yaml", "cpu: 500m\n")
+        written(
+            f"repository/chart-{number}/templates/app.yaml",
+            template.replace("CPU", "{{ .Values.cpu }}"),
+        )
+    for number in range(files - 22 * overlays - 3 * charts - 1):
+        service = manifests.resource(
+            "v1", "Service", f"service-{number}", {"ports": [{"port": 80}]}
+        )
+        content = service if number % 10 else manifests.workload(name=f"plain-{number}")
+        written(f"repository/team-{number % 100}/{number}.yaml", manifests.dump(content))
+    return "repository"
 
 
 def observations(number, groups=20):

@@ -12,7 +12,7 @@ from skuref.catalog import Inputs
 from tests.support import records
 from tests.support.isolation import isolate
 
-pytest_plugins = ["tests.support.explaining"]
+pytest_plugins = ["tests.support.explaining", "tests.support.repositories"]
 
 settings.register_profile(
     "seeded",

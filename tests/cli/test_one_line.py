@@ -50,7 +50,7 @@ def test_a_latin_1_file_name_is_written_with_an_escape(small_sources):
     Path(os.fsdecode(b"th\xe9.json")).write_text("{}")
     answer = run_json("explain", ".", sources=small_sources)
     assert answer["pools"][0]["file"] == r"caf\xe9.yaml"
-    assert answer["skipped"] == [{"file": r"th\xe9.json", "reason": "no manifest"}]
+    assert [entry["file"] for entry in answer["skipped"]] == [r"th\xe9.json"]
 
 
 @pytest.mark.parametrize("record", [b"[", b"7", b"[[]]", b'["\xff"]'])

@@ -2,10 +2,12 @@
 
 import pytest
 
-from skuref.cluster.documents import ManifestDocument
-from skuref.cluster.reading import read_cluster
+from skuref.cluster.partition import partition
+from skuref.cluster.reading import clusters_of
 from skuref.core.errors import InputError
 from skuref.documents import Document
+from skuref.repository.gitops import Part
+from skuref.repository.plain import found_contents, named_contents
 from tests.support.manifests import container, dump, node, pool, resource
 
 BROKEN = Document("rendered/app", "apiVersion: apps/v1\nkind: Deployment\nspec: [\n")
@@ -16,22 +18,27 @@ def pod(name, phase="Running", **spec):
     return resource("v1", "Pod", name, spec) | {"status": {"phase": phase}}
 
 
+def read_cluster(*contents):
+    (cluster,) = clusters_of(partition([Part((), each) for each in contents]))
+    return cluster
+
+
 def test_a_document_keeps_its_name_and_a_broken_one_is_set_aside():
     documents = [Document("rendered/pools", dump(pool())), BROKEN]
-    cluster = read_cluster(ManifestDocument(document, "found") for document in documents)
+    cluster = read_cluster(*map(found_contents, documents))
     assert [(each.name, each.at.file) for each in cluster.pools] == [("pool", "rendered/pools")]
     assert [error.file for error in cluster.errors] == ["rendered/app"]
 
 
 def test_a_named_document_must_be_readable():
     with pytest.raises(InputError, match="rendered/app:4: not valid YAML"):
-        read_cluster([ManifestDocument(BROKEN, "named")])
+        named_contents(BROKEN)
 
 
 def test_a_dump_gives_its_nodes_and_the_pods_that_run_on_each():
     pods = (pod("web", nodeName="a"), pod("done", "Succeeded", nodeName="a"), pod("waiting"))
     text = dump(node("m5.large", 2, "7Gi", name="a"), *pods)
-    cluster = read_cluster([ManifestDocument(Document("dump", text), "named")])
+    cluster = read_cluster(named_contents(Document("dump", text)))
     assert [(each.name, each.type) for each in cluster.nodes()] == [("a", "m5.large")]
     (bound,) = cluster.bound_pods()["a"]
     assert (bound.name, str(bound.requests["cpu"])) == ("web", "250m")

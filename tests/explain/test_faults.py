@@ -1,7 +1,5 @@
 """Each folder in tests/faults is a small input that is easy to answer wrongly."""
 
-from pathlib import Path
-
 import pytest
 import yaml
 
@@ -137,12 +135,12 @@ def test_a_wrong_prefix_filters_nothing(explained):
     assert "c5.large" in answer.selected
 
 
-def test_a_template_in_a_folder_is_skipped_and_listed(explained):
-
+def test_a_chart_in_a_folder_is_rendered(explained, program):
+    program("helm")
     answer = explained("helm-chart-in-folder", "repo")
     assert answer.told == []
     assert answer.replicas("web", "m5.large") == 19
-    assert "deployment.yaml" in [Path(each["file"]).name for each in answer.skipped]
+    assert answer.unread == []
 
 
 def test_a_host_port_keeps_one_replica_on_a_node(explained):

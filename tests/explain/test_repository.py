@@ -19,14 +19,12 @@ def explain(tmp_path, small_sources, cached_catalogs):
 
 def test_what_is_no_manifest_is_skipped_and_counted(write, explain):
     write("pool.yaml", dump(POOL))
-    write("chart/Chart.yaml", "name: chart\n")
     write("chart/templates/app.yaml", "{{- if .Values.on }}\nkind: Deployment\n{{- end }}\n")
     write("package.json", {"name": "x"})
     write("service.yaml", dump(resource("v1", "Service", "web", {})))
     answer = explain()
     assert sorted(entry["reason"] for entry in answer["skipped"]) == [
         "an unrendered template",
-        "no manifest",
         "no manifest",
     ]
     assert answer["unread_kinds"] == {"Service": 1}

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import skuref
 from skuref import Quantity
-from skuref.cluster.reading import load_cluster
 from skuref.plan import printers
 from skuref.plan.plan import make_plan
 from tests.support.commands import run, run_json
@@ -22,6 +21,7 @@ from tests.support.manifests import (
     dump,
     hpa,
     line,
+    load_cluster,
     node_class,
     pool,
     resource,
@@ -40,9 +40,8 @@ def plan(small, write):
     def planned(*objects, catalog=small, savings=False, level="current", path=None):
         cluster = load_cluster([str(path or write("cluster.yaml", dump(*objects)))])
         made = make_plan(cluster, catalog, level)
-        return json.loads(
-            printers.as_json(made, made.search().run(lambda: None) if savings else [])
-        )
+        found = made.search().run(lambda: None) if savings else None
+        return json.loads(printers.as_json(printers.Plans([(made, found)], [])))
 
     return planned
 

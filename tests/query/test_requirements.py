@@ -3,13 +3,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skuref.cluster.reading import load_cluster
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.commands import run
 from tests.support.filters import CONDITIONS
-from tests.support.manifests import AWS, line
+from tests.support.manifests import AWS, line, load_cluster
 
 
 @pytest.fixture(scope="module")

@@ -101,7 +101,7 @@ def test_repairing_a_broken_file_passes_and_breaking_one_exits_2(path, gate):
     gate(path=path, status=2)
     commit()
     Path("cluster/app.yaml").write_text(good)
-    assert gate(path=path).startswith("Passes")
+    assert "no new error or warning" in gate(path=path)
 
 
 def test_a_cleared_finding_names_its_file_as_the_repository_does(gate):
@@ -195,11 +195,12 @@ def test_sarif_passes_its_schema(gate):
     )
     log = json.loads(gate("--format=sarif", "--ignore=min-values", base=None, status=1))
     jsonschema.validate(log, json.loads(Path(schema).read_text()))
-    first, *_, last = log["runs"][0]["results"]
+    first, *_ = results = log["runs"][0]["results"]
     assert (
         first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "cluster/a%20b.yaml"
     )
-    assert last["suppressions"]
+    assert "Deployment b " not in str(results)
+    assert all(result["locations"] for result in results)
 
 
 @pytest.mark.parametrize("arguments", [("cluster", "--base", ""), ("", "--base", "main")])
@@ -250,7 +251,7 @@ def test_an_edit_to_a_file_that_is_broken_on_both_sides_exits_2(gate):
     broken = Path("cluster/app.yaml")
     broken.write_text(f"{broken.read_text()}  oops: [")
     commit()
-    assert gate().startswith("Passes")
+    assert gate().startswith("Not checked in full: no new error")
     broken.write_text(broken.read_text().replace("1Gi", "4000Gi"))
     assert gate(status=2).startswith("Fails: 1 new error")
 

@@ -2,12 +2,21 @@
 
 import pytest
 
-from skuref.cluster.reading import load_cluster
 from skuref.plan.region import RegionalTypes
 from skuref.scheduling.packing import pack
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule
-from tests.support.manifests import TYPE, ZONE, apart, dump, line, pool, spread, workload
+from tests.support.manifests import (
+    TYPE,
+    ZONE,
+    apart,
+    dump,
+    line,
+    load_cluster,
+    pool,
+    spread,
+    workload,
+)
 
 LARGE = line(TYPE, "In", "m5.large")
 

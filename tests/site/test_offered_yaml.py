@@ -10,14 +10,13 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from skuref.cluster.reading import load_cluster
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.browser import names, set_query, visit
 from tests.support.commands import ROOT, run, run_json, shell
 from tests.support.filters import CONDITIONS
-from tests.support.manifests import AWS, dump, line, node_class, pool, workload
+from tests.support.manifests import AWS, dump, line, load_cluster, node_class, pool, workload
 from tests.support.records import ec2_dump
 from tests.support.servers import StaticSite
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from skuref.cluster.reading import load_cluster
+from skuref.cluster.reading import Manifests
 from skuref.explain import as_json
 from skuref.explain.explanation import explain
 from skuref.scheduling.type_providers import CatalogTypes
@@ -42,6 +42,14 @@ class Answer(SimpleNamespace):
     def chosen(self):
         return [entry["pool"] for entry in self.workloads if entry["chosen"]]
 
+    @property
+    def selections(self):
+        return {(pool["cluster"], pool["name"]): pool["selected"] for pool in self.pools}
+
+    @property
+    def unread(self):
+        return [(each["file"], each["reason"]) for each in self.skipped if each["cause"]]
+
     def replicas(self, workload, instance_type, pool=None):
         """0 where the type's labels do not suit the workload."""
         (entry,) = (
@@ -69,8 +77,8 @@ def ask(small, providers, write):
     def answer(*objects, text=None, path=None, catalog=small, only=None):
         if catalog not in providers:
             providers[catalog] = CatalogTypes(catalog)
-        cluster = load_cluster([str(path or write("cluster.yaml", text or dump(*objects)))])
-        printed = as_json.stream(explain(cluster, providers[catalog]), only)
+        clusters = Manifests([str(path or write("cluster.yaml", text or dump(*objects)))]).load()
+        printed = as_json.stream([explain(each, providers[catalog]) for each in clusters], only)
         return Answer(**json.loads(b"".join(printed)))
 
     return answer

@@ -2,6 +2,8 @@
 
 import yaml
 
+from skuref.cluster.reading import Manifests
+
 AWS = "karpenter.k8s.aws/instance-"
 AZURE = "karpenter.azure.com/sku-"
 TYPE = "node.kubernetes.io/instance-type"
@@ -110,3 +112,8 @@ def node(instance_type, cpu, memory, name="node-a", labels=None, allocatable=Non
 
 def listing(*items):
     return {"apiVersion": "v1", "kind": "List", "items": list(items)}
+
+
+def load_cluster(paths):
+    (cluster,) = Manifests(paths).load()
+    return cluster

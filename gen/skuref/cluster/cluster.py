@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -36,6 +37,8 @@ class Cluster(Struct, kw_only=True, eq=False):
     paths: list[str] = []
     alternatives: dict[Field, list["Cluster"]] = {}
     """For each object that is not surely of this cluster, the others that it may be of."""
+    undeployed: set[Field] = set()
+    """The objects that lie in no cluster's folder, where Flux or Argo CD deploys others."""
     regions: list[str] = []
     """Those that Terraform's providers name."""
     pools: list[NodePool] = []
@@ -73,6 +76,10 @@ class Cluster(Struct, kw_only=True, eq=False):
             (controller.release, controller.options): controller for controller in self.controllers
         }
         return next(iter(distinct.values())) if len(distinct) == 1 else None
+
+    def owns(self, root: Field) -> bool:
+        """Whether an object lies in the cluster's own folders, and not in those that it shares."""
+        return any(Path(root.file).is_relative_to(path) for path in self.paths)
 
     def nodes(self) -> list[Node]:
         """The nodes that run."""

@@ -96,7 +96,7 @@ def partition(parts: Sequence[Part]) -> list[Share]:
         doubts = [
             (member.part, [names[other] for other in rivals[member.key] if other != key])
             for member in own
-            if member.workloads and not _is_for_all(member)
+            if not _is_for_all(member)
         ]
         shares.append(
             Share(

@@ -107,7 +107,16 @@ def clusters_of(shares: Sequence[Share]) -> list[Cluster]:
     """A cluster of each share's objects."""
     clusters = {share.name: _cluster_of(share) for share in shares}
     for share in shares:
-        clusters[share.name].alternatives = {
+        cluster = clusters[share.name]
+        if any(part.is_deployed and part.contents.manifests for part in share.parts):
+            roots = (
+                m.root
+                for part, _ in share.doubts
+                if not part.is_deployed
+                for m in part.contents.manifests
+            )
+            cluster.undeployed = {root for root in roots if not cluster.owns(root)}
+        cluster.alternatives = {
             manifest.root: [clusters[name] for name in others]
             for part, others in share.doubts
             for manifest in part.contents.manifests

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import takewhile
@@ -164,8 +164,12 @@ def expand(paths: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
             raise InputError(f"the folder has no {', '.join(suffixes)} file", path)
 
 
-def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
-    """The visible files of the given kinds, in order. Links are followed, to each file once."""
+def files_under(
+    folder: str,
+    suffixes: tuple[str, ...],
+    skips: Callable[[str], object] = lambda name: name.startswith("."),
+) -> list[str]:
+    """The files of the given kinds, in order. Links are followed, to each file once."""
     by_target: dict[Path, Path] = {}
     seen: set[Path] = set()
     waiting = deque([Path(folder)])
@@ -175,7 +179,7 @@ def files_under(folder: str, suffixes: tuple[str, ...]) -> list[str]:
             continue
         seen.add(real)
         try:
-            entries = sorted(entry for entry in current.iterdir() if not entry.name.startswith("."))
+            entries = sorted(entry for entry in current.iterdir() if not skips(entry.name))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", str(current)) from None
         for entry in entries:

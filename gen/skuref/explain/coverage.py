@@ -25,9 +25,10 @@ _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "refused": ("reference that is not followed", "references that are not followed"),
     "template": ("unrendered template", "unrendered templates"),
     "values": ("source of values", "sources of values"),
+    "hidden": ("hidden file with a pool", "hidden files with pools"),
     "remote": ("remote chart, base or module", "remote charts, bases or modules"),
     "unknown": ("object with unknown values", "objects with unknown values"),
-    "no pool": ("cluster's pools", "clusters' pools"),
+    "no pool": ("cluster with no known pool", "clusters with no known pool"),
 }
 """In the order of what a reader can most easily mend."""
 FAULTS: tuple[Cause, ...] = ("broken", "failed", "program", "refused")

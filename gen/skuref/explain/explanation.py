@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from skuref.cluster.cluster import Cluster
 from skuref.cluster.region import in_region_of
 from skuref.explain.acceptance import accept, acceptances_used, is_used_elsewhere
@@ -104,6 +106,7 @@ def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] =
     schedule = Schedule(validation.resolution)
     judgement = judge(schedule)
     findings = with_tried_fixes(in_order([*validation.findings, *judgement.findings]), schedule)
+    findings = [_if_unsettled(finding, cluster) for finding in findings]
     at_target: dict[Workload | None, float] = {}
     for target in judgement.targets:
         if target.millicores:
@@ -143,6 +146,19 @@ def explain_each(
         )
         for explanation in explanations
     ]
+
+
+def _if_unsettled(finding: Finding, cluster: Cluster) -> Finding:
+    """What is wrong only beside other objects is no error while the object's cluster is open."""
+    is_relative = finding.code in (codes.OVERLAY_CONFLICT.name, codes.NOT_IN_RELEASE.name)
+    if (
+        not is_relative
+        or finding.at.root not in cluster.alternatives
+        or cluster.owns(finding.at.root)
+    ):
+        return finding
+    message = f"{finding.message} That is, if it is applied to this cluster."
+    return replace(finding, level="warning", message=message)
 
 
 def not_evaluated(explanations: Iterable[Explanation]) -> list[str]:

@@ -124,7 +124,8 @@ def clusters(every: Sequence[Cluster]) -> str:
 
 
 def _unplaced(cluster: Cluster) -> Iterator[Field]:
-    return (workload.at for workload in cluster.workloads if workload.at in cluster.alternatives)
+    roots = (workload.at for workload in cluster.workloads)
+    return (root for root in roots if root in cluster.alternatives and not cluster.owns(root))
 
 
 def skipped(every: Sequence[Cluster]) -> str:

@@ -16,7 +16,9 @@ SUFFIXES = (".yaml", ".yml", ".json")
 BRACES_STAND_IN = "<placeholder>"
 _BRACED_PLACEHOLDER = re.compile(r"\{\{[^\n]{0,400}?\}\}|\$\{[^{}\n]{0,400}\}")
 _HELM = re.compile(r"\{\{-|\{\{ ?(\.Values|\.Release|\.Chart|include|if|range|with|end|toYaml)\b")
-_TEMPLATE_LINE = re.compile(r"(?m)^[ \t]*(\{\{|\{%|%\{|<%|\$\{[^\n]*\}[ \t]*$)|: %[sdv]$")
+_TEMPLATE_LINE = re.compile(
+    r"(?m)^[ \t]*(\{\{|\{%|%\{|<%|\$\{[^\n]*\}[ \t]*$)|: %[sdv]$|: \{[A-Z_]+\}"
+)
 
 
 class TemplateError(InputError):
@@ -68,13 +70,15 @@ def read_manifests(paths: Iterable[str]) -> list[Manifest]:
     return [manifest for document in documents for manifest in parse(document)]
 
 
-def parse(document: Document, skip_helm: bool = False) -> list[Manifest]:
+def parse(
+    document: Document, skip_helm: bool = False, last_key_wins: bool = False
+) -> list[Manifest]:
     """JSON goes through the YAML parser too, which gives it line numbers.
 
     With `skip_helm`, a Helm template is refused even where its placeholders could be read around.
     """
     try:
-        roots = yaml_documents(document)
+        roots = yaml_documents(document, last_key_wins)
     except InputError as error:
         roots = _around_placeholders(document, skip_helm, error)
     return [manifest for root in roots for manifest in unpack(root)]

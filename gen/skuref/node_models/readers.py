@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
 from skuref.documents import Field
 from skuref.findings.finding import Finding, Fix
@@ -64,6 +65,8 @@ class NodeGroups(Generic[F, C]):
     """In lower case. The empty kind stands for a mapping that is no Kubernetes object."""
     terraform_kinds: tuple[str, ...] = ()
     """Those among them that are Terraform's resources or modules."""
+    terraform_arguments: Mapping[str, str] = FrozenDict()
+    """The arguments by which a module that wraps one of those can be told, with that one."""
     control_plane_kinds: tuple[str, ...] = ()
     """Those among them that define a whole cluster."""
 

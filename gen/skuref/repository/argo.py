@@ -45,6 +45,7 @@ def application(
         elif folder:
             yield DeployedFolder(
                 at=source,
+                is_argos=True,
                 folder=folder,
                 namespace=spec["destination"]["namespace"].prose(),
                 takes=partial(_takes, source["directory"]),

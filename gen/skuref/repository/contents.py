@@ -14,13 +14,24 @@ from skuref.kubernetes.controller import Controller
 from skuref.kubernetes.manifests import Manifest
 
 Cause: TypeAlias = Literal[
-    "broken", "failed", "program", "refused", "template", "values", "remote", "unknown", "no pool"
+    "broken",
+    "failed",
+    "program",
+    "refused",
+    "template",
+    "values",
+    "hidden",
+    "remote",
+    "unknown",
+    "no pool",
 ]
 
 ANY_TEXT = "<unknown>"
 """Stands for a value or a text that cannot be known. It is a placeholder to every reader."""
 
-_POOL_KIND = re.compile(r"""kind"?\s*[:=]\s*["']?(NodePool|Provisioner|ClusterConfig)\b""")
+_POOL_KIND = re.compile(
+    r"""kind"?\s*[:=]\s*["']?(NodePool|Provisioner|ClusterConfig)\b|eks_(managed_)?node_group|_node_pool\b"""
+)
 _NAMED_FOR_NODES = re.compile(r"(?i)karpenter|node[-_ ]?(pool|group|class)")
 
 
@@ -91,6 +102,8 @@ class Contents(Struct, eq=False, kw_only=True):
     skipped: list[Skipped] = []
     used: set[Path] = set()
     """The files that went into it, which therefore do not also count on their own."""
+    value_files: set[str] = set()
+    """The names of those that gave a release its values."""
     is_plan: bool = False
     """Whether it is Terraform's own account of a module, which makes its files needless."""
 
@@ -102,6 +115,7 @@ class Contents(Struct, eq=False, kw_only=True):
         self.unread += other.unread
         self.skipped += other.skipped
         self.used |= other.used
+        self.value_files |= other.value_files
 
     @staticmethod
     def of_all(others: Iterable["Contents"]) -> "Contents":
@@ -110,6 +124,11 @@ class Contents(Struct, eq=False, kw_only=True):
         for other in others:
             whole.add(other)
         return whole
+
+
+def leaving_link(file: str) -> Unread:
+    """A link in a chart that is not followed."""
+    return Unread(file=file, reason="it is a link that leaves the repository", cause="refused")
 
 
 def digest_of(*values: object) -> str:
@@ -125,6 +144,11 @@ def text_with_pools(text: str) -> str | None:
 def is_named_for_nodes(name: str) -> bool:
     """Whether the name of something remote suggests that it makes nodes."""
     return _NAMED_FOR_NODES.search(name) is not None
+
+
+def is_named_for_crds(name: str) -> bool:
+    """Whether the name of something remote says that it holds only CRDs."""
+    return re.search(r"(?i)(\b|_)crds?(\b|_)", name) is not None
 
 
 def without_password(address: str) -> str:

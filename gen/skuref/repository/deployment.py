@@ -34,6 +34,7 @@ class DeployedFolder(Struct, eq=False, kw_only=True):
     variables: Mapping[str, str] | None = None
     """For `${name}`, or None if nothing is substituted."""
     has_all_variables: bool = True
+    is_argos: bool = False
 
 
 def render(
@@ -49,8 +50,9 @@ def render(
         config["resources"] = [str(path) for path in inputs if _has_objects(path, repository)]
         rendered = [kustomize.render(deployed.at.holding(config), folder, repository)]
     else:
+        file = repository.file_as_argo_reads_it if deployed.is_argos else repository.file
         rendered = [
-            kustomize.render_folder(path, repository) if path.is_dir() else repository.file(path)
+            kustomize.render_folder(path, repository) if path.is_dir() else file(path)
             for path in inputs
         ]
     contents = Contents.of_all(rendered)

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from skuref.core.errors import InputError
 from skuref.documents import Field, read, yaml_documents
 from skuref.kubernetes.manifests import LIMIT_MIB
@@ -17,7 +19,7 @@ from skuref.repository.environments import environments_in, words_of
 from skuref.repository.gitops import GitOps, Part
 from skuref.repository.release import Release
 from skuref.repository.repository import Repository
-from skuref.repository.search import TERRAFORM_SUFFIXES, ManifestFile
+from skuref.repository.search import HIDDEN, TERRAFORM_SUFFIXES, ManifestFile
 from skuref.repository.terraform import resources
 from skuref.repository.tree import CHART, KUSTOMIZATIONS
 
@@ -40,13 +42,35 @@ class _Entry(NamedTuple):
 
 def read_parts(files: Sequence[ManifestFile], repository: Repository) -> list[Part]:
     """Raises InputError for a fault in a file that the user named."""
-    left_out = [
-        Skipped(file.name, file.left_out_because) for file in files if file.left_out_because
-    ]
     wanted = {file.real: file for file in files if not file.left_out_because}
-    excluded = {file.real for file in files if file.left_out_because}
+    excluded = {file.real for file in files if file.left_out_because not in (None, HIDDEN)}
     parts = _Discovery(wanted, excluded, repository).parts()
-    return [*parts, Part((), Contents(skipped=left_out))]
+    used = {path for part in parts for path in part.contents.used}
+    left_out = Contents()
+    for file in files:
+        if file.left_out_because == HIDDEN and file.real not in used:
+            with suppress(InputError):
+                left_out.add(plain.hidden_contents(read(file.path, LIMIT_MIB, file.name)))
+        elif file.left_out_because not in (None, HIDDEN):
+            left_out.skipped.append(Skipped(file.name, str(file.left_out_because)))
+    taken = {name for part in parts for name in part.contents.value_files}
+    return [*(_without_values(part, taken) for part in parts), Part((), left_out)]
+
+
+def _place_of(file: ManifestFile) -> Path:
+    """Where a file lies, even if it is a link."""
+    path = Path(file.path)
+    return path.parent.resolve() / path.name if path.is_symlink() else file.real
+
+
+def _without_values(part: Part, taken: set[str]) -> Part:
+    """A folder that is deployed may hold the values of a release too."""
+    if not part.contents.unread:
+        return part
+    unread = [
+        e for e in part.contents.unread if e.reason != plain.UNUSED_VALUES or e.file not in taken
+    ]
+    return part._replace(contents=replace(part.contents, unread=unread))
 
 
 class _Discovery:
@@ -57,7 +81,11 @@ class _Discovery:
         inside = [path for path in files if path.is_relative_to(self._tree.top)]
         self._charts = [path.parent for path in inside if path.name == CHART]
         in_charts = {chart / name for chart in self._charts for name in helm.CHART_FOLDERS}
-        self._in_charts = {p for p in files if in_charts and not in_charts.isdisjoint(p.parents)}
+        self._in_charts = {
+            path
+            for path, file in files.items()
+            if in_charts and not in_charts.isdisjoint(_place_of(file).parents)
+        }
         self._kustomizations = [
             p for p in inside if p.name in KUSTOMIZATIONS and self._is_for_kustomize(p)
         ]
@@ -177,7 +205,10 @@ class _Discovery:
             for variant, values in self._variants(folder, (".yaml", ".yml")).items():
                 at = Field(None, self._tree.name_of(path), 1)
                 release = Release(
-                    at=at, title=f"chart {folder.name}", name=folder.name, folder=folder
+                    at=at,
+                    title=f"chart {folder.name}",
+                    name=folder.name,
+                    folder=folder,
                 )
                 if values:
                     release.add_values_file(values, values.name, self._tree)
@@ -216,11 +247,7 @@ class _Discovery:
             document = self._tree.read(path)
         except InputError as error:
             return Contents(unread=[Unread.broken(error)])
-        if not any(
-            map(
-                resources.is_read, re.findall(r'(?:resource|source\s*=)\s*"([^"]*)"', document.text)
-            )
-        ):
+        if not resources.is_any_read(document.text):
             return Contents()
         reason = "reading Terraform needs skuref's extra `terraform`. Install skuref[terraform]"
         at = Field(document.text, document.name)

@@ -11,7 +11,7 @@ from skuref.documents import Field
 from skuref.documents.files import nearness
 from skuref.kubernetes.manifests import Manifest
 from skuref.repository import argo, deployment, flux, helm
-from skuref.repository.contents import Contents, Unread, digest_of
+from skuref.repository.contents import Contents, Unread, digest_of, is_named_for_crds
 from skuref.repository.deployment import DeployedFolder
 from skuref.repository.release import Release
 from skuref.repository.repository import Repository
@@ -34,6 +34,8 @@ class Part(NamedTuple):
     """The folders and the files on the way to it, through whatever deploys it."""
     contents: Contents
     is_named: bool = False
+    is_deployed: bool = False
+    """Whether Flux or Argo CD applies it."""
 
 
 class GitOps:
@@ -78,12 +80,13 @@ class GitOps:
                 steps = ("clusters", cluster)
             for target in self._targets(manifest, partial(self._lookup, own, manifest), near):
                 if isinstance(target, Unread):
-                    yield Part(steps, Contents(unread=[target]))
+                    if not is_named_for_crds(target.reason):
+                        yield Part(steps, Contents(unread=[target]))
                     continue
                 path = target.folder.relative_to(self._tree.top).parts if target.folder else ()
                 if isinstance(target, Release):
                     path += tuple(file.name for file in target.value_files[-1:])
-                yield Part((*steps, *path, manifest.name), self._render(target))
+                yield Part((*steps, *path, manifest.name), self._render(target), is_deployed=True)
         except InputError as error:
             reason = f"{manifest.name} cannot be followed: {error.problem}"
             yield Part(steps, Contents(unread=[Unread.at(manifest.root, "unknown", reason)]))

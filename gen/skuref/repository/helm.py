@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from skuref.core.errors import InputError
 from skuref.core.wording import some
 from skuref.documents import Document, Field, yaml_documents
@@ -23,10 +25,10 @@ from skuref.repository.contents import (
     bears_on_nodes,
     digest_of,
     is_named_for_nodes,
+    leaving_link,
     text_with_pools,
-    without_password,
 )
-from skuref.repository.places import Overrides, Template, placed, placed_in_template
+from skuref.repository.places import Overrides, Template, leaves, placed, placed_in_template
 from skuref.repository.release import Release
 from skuref.repository.repository import Repository
 from skuref.repository.sandbox import RenderError, Sandbox
@@ -70,7 +72,8 @@ def _local_dependency(dependency: Field, folder: Path, tree: Tree) -> Path | Non
 
 
 def _render(release: Release, repository: Repository) -> Contents:
-    contents = Contents(used=set(release.value_files))
+    names = set(map(repository.tree.name_of, release.value_files))
+    contents = Contents(used=set(release.value_files), value_files=names)
     if controller := release.controller():
         contents.controllers.append(controller)
     elif release.folder or (repository.programs.allow_remote and _remote_arguments(release)):
@@ -102,33 +105,40 @@ class _Chart:
         self._defaults: list[Field] = []
 
     def render(self) -> Contents:
-        release = self._release
+        release, lead = self._release, f"{self._release.title} was not rendered"
         try:
             if release.folder:
                 self._gather(release.folder, Path(), ())
             if (helm := shutil.which("helm")) is None:
-                return self._unread("program", "helm is not installed. Install it")
+                return self._unread("program", f"{lead}: helm is not installed. Install it")
             with self._repository.programs.sandbox(release.title) as sandbox:
                 printed = sandbox.run(self._command(helm, sandbox), online=not release.folder)
         except (InputError, RenderError) as error:
-            return self._unread("failed", without_password(str(error)))
+            return self._unread("failed", f"{lead}: {error}")
         sources = _SOURCE.split(printed)[1:]
         overrides = Overrides(
             [*release.parameters.values(), *release.values[::-1], *self._defaults]
         )
         for source, text in zip(sources[::2], sources[1::2], strict=True):
             self._add_objects(Path(source), text, overrides)
-        self._note_what_is_missing(set(map(Path, sources[::2])))
+        if release.unknown:
+            self._unread("values", f"{release.title} takes values from {some(release.unknown)}")
+        if self._may_have_other_values():
+            self._add_pools_that_are_off(set(map(Path, sources[::2])))
         return self._contents
 
     def _gather(self, folder: Path, inside: Path, keys: tuple[str, ...]) -> None:
         """`keys` lead from the release's values to those of this chart."""
         if len(keys) > _DEEPEST_DEPENDENCY:
             raise RenderError("its dependencies form a circle")
-        for path, real in self._tree.files_under(folder):
+        links: list[Path] = []
+        for path, real in self._tree.files_under(folder, links):
             self._files[inside / path] = real
             if path.parts[0] in (*CHART_FOLDERS, CHART, "values.yaml"):
                 self._contents.used.add(real)
+        self._contents.unread += map(leaving_link, map(self._tree.name_of, links))
+        if (ignored := self._tree.find(folder, ".helmignore")) and ignored.is_file():
+            self._files[inside / ".helmignore"] = ignored
         if isinstance(values := self._files.get(inside / "values.yaml"), Path):
             self._defaults += yaml_documents(self._tree.read(values), last_key_wins=True)
         description = description_of(folder, self._tree)
@@ -232,45 +242,61 @@ class _Chart:
                 Unread.at(at, "failed", reason, text, may_hold_pools=bool(text_with_pools(text)))
             )
 
-    def _note_what_is_missing(self, rendered: set[Path]) -> None:
+    def _may_have_other_values(self) -> bool:
+        """A release that lies in its own chart's folder is an example of one."""
         release = self._release
-        if release.unknown:
-            self._unread("values", "", f"{release.title} takes values from {some(release.unknown)}")
-        if release.at.root.file != self._tree.name_of((release.folder or self._tree.top) / CHART):
-            return
-        # With no release, the values that turn a pool on may be kept elsewhere.
-        for source in self._files.keys() - rendered:
-            template = self._template(source) if source.parts[0] == "templates" else None
-            if template and source.suffix != ".tpl" and text_with_pools(template.text):
-                self._contents.unread.append(
-                    Unread(
-                        file=template.file,
-                        reason="the chart's default values turn off the pool in it",
-                        cause="values",
-                        digest=digest_of(template.text),
-                        pool_text=template.text,
-                    )
-                )
+        folder = self._tree.name_of(release.folder) if release.folder else None
+        is_example = folder is not None and Path(release.at.file).is_relative_to(folder)
+        return not release.parameters and (is_example or bool(release.unknown))
 
-    def _unread(self, cause: Cause, why: str, reason: str = "") -> Contents:
+    def _add_pools_that_are_off(self, rendered: set[Path]) -> None:
+        """With no release, the values that turn a pool on may be kept elsewhere."""
+        sources = (s for s in sorted(self._files.keys() - rendered) if s.parts[0] == "templates")
+        templates = (self._template(source) for source in sources if source.suffix != ".tpl")
+        with_pools = [t for t in templates if t and text_with_pools(t.text)]
+        switches = {
+            ".".join(map(str, switch.steps)): switch.holding("true")
+            for template in with_pools
+            for switch in _switches(template, self._defaults[:1])
+        }
+        turned_on = replace(self._release, parameters=switches)
+        manifests = render(turned_on, self._repository).manifests if switches else []
+        for template in with_pools:
+            own = [m for m in manifests if m.root.file == template.file]
+            self._contents.manifests += own
+            reason = "the chart's default values turn its pool off"
+            reason += ", and it is read as if it were on" if own else ""
+            unread = Unread.at(Field(template.text, template.file), "values", reason)
+            self._contents.unread.append(replace(unread, pool_text=None if own else template.text))
+
+    def _unread(self, cause: Cause, reason: str) -> Contents:
         release = self._release
         templates = list(filter(None, map(self._template, sorted(self._files))))
         texts = [template.text for template in templates]
         with_pools = "\n".join(filter(None, map(text_with_pools, texts)))
         if not release.folder and is_named_for_nodes(release.chart):
             with_pools = ANY_TEXT
-        if not release.folder or any(map(bears_on_nodes, texts)):
+        if cause == "failed" or not release.folder or any(map(bears_on_nodes, texts)):
             self._contents.unread.append(
                 Unread(
                     file=release.at.file,
                     line=release.at.line,
-                    reason=reason or f"{release.title} was not rendered: {why}",
+                    reason=reason,
                     cause=cause,
                     digest=digest_of(release.digest, texts),
                     pool_text=with_pools or None,
                 )
             )
         return self._contents
+
+
+def _switches(template: Template, defaults: list[Field]) -> Iterator[Field]:
+    """The default values that are false, and whose keys are all in the template's first `if`."""
+    condition = re.search(r"\{\{-?\s*if\b(.*?)\}\}", template.text)
+    words = set(re.findall(r"[\w-]+", condition[1])) if condition else set()
+    for leaf in (leaf for root in defaults for leaf in leaves(root)):
+        if leaf.value == "false" and words.issuperset(leaf.steps):
+            yield leaf
 
 
 def _as_dependency(dependency: Field) -> dict[str, Any]:

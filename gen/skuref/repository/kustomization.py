@@ -15,7 +15,13 @@ from typing import Any
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field, yaml_documents
 from skuref.documents.yaml_text import plain
-from skuref.repository.contents import Cause, Unread, is_named_for_nodes, without_password
+from skuref.repository.contents import (
+    Cause,
+    Unread,
+    is_named_for_crds,
+    is_named_for_nodes,
+    without_password,
+)
 from skuref.repository.places import embedded_yaml
 from skuref.repository.release import Release
 from skuref.repository.repository import Repository
@@ -25,7 +31,6 @@ ENTRY = Path("entry")
 """The folder of the copy that is built."""
 
 _REMOTE = re.compile(r"(?i)(?!file:)([a-z][a-z0-9+]*://|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])")
-_ONLY_CRDS = re.compile(r"(?i)\bcrds?\b")
 # Kustomize takes its keys in any letter case.
 _RESOURCES = ("resources", "bases", "components")
 _PATCH_FILES = ("patchesstrategicmerge", "paths")
@@ -123,7 +128,7 @@ class KustomizationCopy:
         reference = entry.prose()
         shown = without_password(reference)
         if _REMOTE.match(reference):
-            if _ONLY_CRDS.search(shown):
+            if is_named_for_crds(shown):
                 raise _LeftOutError
             reason = f"it includes {shown}, which is remote"
             raise self._leave_out(entry, "remote", reason, is_named_for_nodes(shown))
@@ -171,7 +176,9 @@ class KustomizationCopy:
         if self._depth == _DEEPEST:
             raise InputError(f"nested past the limit of {_DEEPEST} bases", document.name)
         self._depth += 1
-        config = next(iter(yaml_documents(document)), Field({}, document.name))
+        config = next(iter(yaml_documents(document)), None)
+        if config is None:
+            raise InputError("Kustomize refuses an empty kustomization", document.name)
         self.files[target] = json.dumps(
             self._whole(config, folder, target.parent), ensure_ascii=False
         )
@@ -200,7 +207,7 @@ class KustomizationCopy:
         """A file for a ConfigMap is often left out of git, and does not bear on nodes."""
         key, equals, reference = entry.prose().rpartition("=")
         path = self._tree.find(folder, reference)
-        if path and not self._tree.exists(path):
+        if path and not self._tree.exists(path) and not _REMOTE.match(reference):
             raise _LeftOutError
         path = self._find(entry.holding(reference), folder)
         self.used.add(path)

@@ -29,7 +29,7 @@ class Overrides:
     def __init__(self, roots: Iterable[Field] = ()) -> None:
         self._by_value: dict[str, list[Field]] = defaultdict(list)
         for root in roots:
-            for leaf in _leaves(root):
+            for leaf in leaves(root):
                 self._by_value[str(leaf.value)].append(leaf)
 
     def find(self, key: str | int, value: object, owner: str) -> Field | None:
@@ -68,11 +68,12 @@ def embedded_yaml(field: Field) -> list[Field]:
         raise field.error(error.problem) from None
 
 
-def _leaves(field: Field) -> Iterator[Field]:
+def leaves(field: Field) -> Iterator[Field]:
+    """Each scalar under a field."""
     if isinstance(field.value, dict | list):
         children = field if isinstance(field.value, list) else (c for _, c in field.items())
         for child in children:
-            yield from _leaves(child)
+            yield from leaves(child)
     elif field:
         yield field
 

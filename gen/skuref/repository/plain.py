@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field
 from skuref.kubernetes.manifests import TemplateError, parse
@@ -22,6 +24,8 @@ from skuref.repository.terraform import plans
 NO_MANIFEST = "no manifest"
 TEMPLATE = "an unrendered template"
 
+UNUSED_VALUES = "Helm values that no known release takes"
+
 _HAS_KIND = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?kind["']?[ \t]*:""")
 _HAS_API = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?apiVersion["']?[ \t]*:""")
 _STARTS_WITH_API = re.compile(r"(?m)^apiVersion:.*/|^apiVersion: v1$")
@@ -34,7 +38,7 @@ def named_contents(document: Document) -> Contents:
     return plans.contents_of(document) or Contents(manifests=parse(document))
 
 
-def found_contents(document: Document) -> Contents:
+def found_contents(document: Document, last_key_wins: bool = False) -> Contents:
     """A file that was found in a folder may be anything."""
     path = Path(document.name)
     if _GIVES_VALUES.fullmatch(path.name):
@@ -44,7 +48,9 @@ def found_contents(document: Document) -> Contents:
     try:
         if planned := plans.contents_of(document):
             return planned
-        parsed = parse(document, skip_helm=True)
+        parsed = parse(document, skip_helm=True, last_key_wins=last_key_wins)
+        if any(isinstance(m.root.get("metadata", "name").value, dict) for m in parsed):
+            raise TemplateError("its name is in braces")  # YAML reads {NAME} as a mapping.
         manifests = [manifest for manifest in parsed if manifest.kind or read_node_groups(manifest)]
     except InputError as error:
         if isinstance(error, TemplateError) or path.suffix.lower() in TEMPLATE_SUFFIXES:
@@ -56,10 +62,18 @@ def found_contents(document: Document) -> Contents:
         return Contents(manifests=manifests)
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
         return _unread_if_it_bears(document, TEMPLATE)
-    if "values" in document.name.lower() and SETS_POD_FIELDS.search(document.text):
-        reason = "Helm values that no known release takes"
-        return Contents(unread=[Unread.at(_whole(document), "values", reason)])
+    is_values = "values" in document.name.lower() and not path.name.endswith(".schema.json")
+    if is_values and SETS_POD_FIELDS.search(document.text):
+        return Contents(unread=[Unread.at(_whole(document), "values", UNUSED_VALUES)])
     return Contents(skipped=[Skipped(document.name, NO_MANIFEST)])
+
+
+def hidden_contents(document: Document) -> Contents:
+    """A file in a hidden folder is not read, which is worth a word only if it defines a pool."""
+    if (text := text_with_pools(document.text)) is None:
+        return Contents()
+    unread = Unread.at(_whole(document), "hidden", "it is in a hidden folder. Name that to read it")
+    return Contents(unread=[replace(unread, pool_text=text)])
 
 
 def _whole(document: Document) -> Field:

@@ -8,7 +8,13 @@ from msgspec import Struct
 from skuref.core.errors import InputError
 from skuref.documents import Field, yaml_documents
 from skuref.kubernetes.controller import Controller, controller_of_chart
-from skuref.repository.contents import Unread, digest_of, is_named_for_nodes, without_password
+from skuref.repository.contents import (
+    Unread,
+    digest_of,
+    is_named_for_crds,
+    is_named_for_nodes,
+    without_password,
+)
 from skuref.repository.places import embedded_yaml
 from skuref.repository.tree import Tree
 
@@ -76,11 +82,6 @@ class Release(Struct, eq=False, kw_only=True):
             return None
         return controller_of_chart(self.at, self.version, self.value)
 
-    @property
-    def has_only_crds(self) -> bool:
-        """Whether the chart's name says so."""
-        return re.search(r"(^|[-/])crds?(-helm)?$", self.chart) is not None
-
     def unread(self) -> list[Unread]:
         """What to say of it if its chart is not at hand."""
         chart = without_password(self.chart)
@@ -88,4 +89,4 @@ class Release(Struct, eq=False, kw_only=True):
         may_hold_pools = is_named_for_nodes(chart) or "karpenter.sh/v1" in given
         reason = f"{self.title} installs the remote chart {chart}"
         unread = Unread.at(self.at, "remote", reason, self.digest, may_hold_pools=may_hold_pools)
-        return [] if self.has_only_crds else [unread]
+        return [] if is_named_for_crds(chart) else [unread]

@@ -28,9 +28,18 @@ class Repository:
         """One file as it stands."""
         return self.once(path, lambda: self._parse(path, name))
 
-    def _parse(self, path: Path, name: str | None) -> Contents:
+    def file_as_argo_reads_it(self, path: Path) -> Contents:
+        """Of a key that is given twice, Argo CD takes the last, where kubectl refuses the file."""
+        strict = self.file(path)
+        return (
+            self.once((path, "argo"), lambda: self._parse(path, None, True))
+            if strict.unread
+            else strict
+        )
+
+    def _parse(self, path: Path, name: str | None, last_key_wins: bool = False) -> Contents:
         try:
-            contents = plain.found_contents(self.tree.read(path, name))
+            contents = plain.found_contents(self.tree.read(path, name), last_key_wins)
         except InputError as error:
             if ".yaml" in path.name.lower() or ".yml" in path.name.lower():
                 contents = Contents(unread=[Unread.broken(error)])

@@ -149,6 +149,7 @@ def _complaint(printed: str) -> str:
     if "out of memory" in printed or "cannot allocate memory" in printed:
         return f"it was stopped at the limit of {MEMORY_MIB:,} MiB of memory"
     message = re.split(r"(?im)^error: ", printed, maxsplit=1)[-1].split("\n\n")[0]
+    message = re.sub(r"(?<=//)[^/\s]*@", "", message)
     message = " ".join(_QUOTED_CONTENT.split(message[:10_000])[0].split()).rstrip(" :.")
     if len(message) > 300:
         message = f"{message[:100]} … {message[-200:]}"

@@ -1,5 +1,6 @@
 """Which files a list of files and folders stands for."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,6 +11,10 @@ from skuref.kubernetes.manifests import SUFFIXES
 
 EXCLUDED = "excluded"
 IGNORED = "ignored by git"
+
+HIDDEN = "in a hidden folder"
+_TOOLS_FOLDERS = re.compile(r"\.(git.*|terraform|.*cache|.*venv|tox|nox|\..*)")
+"""Hidden folders that are not even looked at."""
 TERRAFORM_SUFFIXES = (".tf", ".tofu")
 TEMPLATE_SUFFIXES = (
     *(".tpl", ".tftpl", ".tmpl", ".j2", ".gotmpl", ".template"),
@@ -65,15 +70,19 @@ def _files_in(
     folder: Location, exclude: Sequence[str], ignored: Collection[Path]
 ) -> Iterator[ManifestFile]:
     real_folder = Path(folder.path).resolve()
-    for path in files_under(folder.path, SEARCHED):
+    for path in files_under(folder.path, SEARCHED, skips=_TOOLS_FOLDERS.fullmatch):
         inside = Path(path).relative_to(folder.path)
         # The file and the folders above it, short of the one that the user named.
         steps = [inside, *inside.parents[:-1]]
+        if inside.name.startswith("."):
+            continue
         reason = None
         if any(_matches(pattern, folder.name, step) for pattern in exclude for step in steps):
             reason = EXCLUDED
         elif ignored and any(real_folder / step in ignored for step in steps):
             reason = IGNORED
+        elif any(step.name.startswith(".") for step in steps):
+            reason = HIDDEN
         name = name_of_path(str(folder.name / inside))
         yield ManifestFile(name, path, Path(path).resolve(), False, reason)
 

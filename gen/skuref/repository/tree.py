@@ -60,14 +60,18 @@ class Tree:
         found = (self.find(folder, reference.lstrip("/")) for folder in reversed(folders))
         return next((path for path in found if path and self.exists(path)), None)
 
-    def files_under(self, folder: Path) -> Iterator[tuple[Path, Path]]:
-        """Each visible file's path in the folder, and its real path. Links stay in the tree."""
+    def files_under(
+        self, folder: Path, refused: list[Path] | None = None
+    ) -> Iterator[tuple[Path, Path]]:
+        """Each visible file's path in the folder, and its real path. Links out go to `refused`."""
         waiting, seen = [(Path(), folder)], {folder}
         while waiting:
             inside, real = waiting.pop()
             for name in sorted(os.listdir(real)) if os.access(real, os.R_OK) else ():  # noqa: PTH208
-                path = None if name.startswith(".") else self.find(real, name)
-                if path is None or not self.exists(path):
+                path = self.find(real, name)
+                if path is None and refused is not None and name != ".git":
+                    refused.append(real / name)
+                if path is None or name.startswith(".") or not self.exists(path):
                     continue
                 if path.is_file():
                     yield inside / name, path

@@ -37,6 +37,7 @@ class EksConfiguration(Configuration, frozen=True, kw_only=True):
     """The least of the limits of a group's types, which EKS gives to all of them."""
     disk_gib: int | None = DEFAULT_DISK_GIB
     kubelet: Kubelet = Kubelet()
+    in_capacity_block: bool = False
     selector: Mapping[str, str] = FrozenDict()
 
     @property

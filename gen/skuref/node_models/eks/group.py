@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import Quantity
@@ -23,6 +25,8 @@ CAPACITY_TYPE = "eks.amazonaws.com/capacityType"
 
 
 NODE_GROUP = "eks.amazonaws.com/nodegroup"
+
+CAPACITY_BLOCK = "CAPACITY_BLOCK"
 
 
 _EFFECTS = {
@@ -53,6 +57,7 @@ class EksGroup(NodeGroup, frozen=True, kw_only=True):
     disk_gib: Value[int | None] = None
     kubelet: Kubelet = Kubelet()
     prefix_delegation: bool = False
+    capacity_type: str = ""
     selector: Mapping[str, str] = FrozenDict()
     """An instanceSelector: vCPUs, memory in MiB, GPUs and architecture."""
 
@@ -82,7 +87,7 @@ def as_pool(
         ],
         taints=taints,
         limits={keys.NODES: Quantity.of(nodes)} if nodes else {},
-        group=group,
+        group=replace(group, capacity_type=own_labels.get(CAPACITY_TYPE, "")),
     )
 
 

@@ -15,7 +15,13 @@ from skuref.core.quantity import ZERO
 from skuref.kubernetes.nodes import Node
 from skuref.node_models import glossary
 from skuref.node_models.eks.configuration import EksConfiguration, EksSettings
-from skuref.node_models.eks.group import CAPACITY_TYPE, MANAGED, NODE_GROUP, SELF_MANAGED
+from skuref.node_models.eks.group import (
+    CAPACITY_BLOCK,
+    CAPACITY_TYPE,
+    MANAGED,
+    NODE_GROUP,
+    SELF_MANAGED,
+)
 from skuref.node_models.eks.node_groups import EksGroups
 from skuref.node_models.eks.resources import breakdowns
 from skuref.node_models.label_rules import LabelRules
@@ -118,7 +124,9 @@ class EksNodeGroup(NodeModel[AwsFacts, EksConfiguration]):
         """The labels and resources of the instance type."""
         system = ("windows" if config.family == "windows" else "linux",)
         labels = with_twins(ec2_labels.standard_labels(facts) | {keys.OS: system})
-        if self.is_managed:
+        if config.in_capacity_block:
+            labels[CAPACITY_TYPE] = (CAPACITY_BLOCK,)
+        elif self.is_managed:
             sold = ec2_labels.capacity_types(facts)
             labels[CAPACITY_TYPE] = sold and tuple(kind.upper().replace("-", "_") for kind in sold)
         resources = self.breakdowns(facts, config)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from skuref.clouds.aws.facts import AwsFacts
+from skuref.core.frozen import FrozenDict
 from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
@@ -12,6 +13,7 @@ from skuref.node_models.eks import terraform
 from skuref.node_models.eks.configuration import DEFAULT_DISK_GIB, EksConfiguration
 from skuref.node_models.eks.eksctl import from_eksctl
 from skuref.node_models.eks.group import (
+    CAPACITY_BLOCK,
     CAPACITY_TYPE,
     MANAGED,
     NODE_GROUP,
@@ -31,6 +33,7 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
 
     terraform_kinds = terraform.KINDS
     kinds = ("clusterconfig", "", *terraform_kinds)
+    terraform_arguments = FrozenDict({"eks_managed_node_groups": terraform.MODULE})
     control_plane_kinds = (terraform.CLUSTER, terraform.MODULE)
 
     def __init__(self, model: str) -> None:
@@ -66,6 +69,7 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
             disk_gib=known(group.disk_gib or DEFAULT_DISK_GIB),
             kubelet=group.kubelet,
             selector=group.selector,
+            in_capacity_block=group.capacity_type == CAPACITY_BLOCK,
             unevaluated=tuple(value for value in values if isinstance(value, Unevaluated)),
         )
         limits = [managed_pods(facts, config)[0] for facts in members if config.selects(facts)]

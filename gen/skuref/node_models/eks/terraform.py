@@ -28,7 +28,9 @@ _SUBMODULES = {
 }
 KINDS = (CLUSTER, MODULE, _RESOURCE, *_SUBMODULES)
 
-_GENERATED = "<generated>"
+_GENERATED = "generated-at-apply"
+"""Ends a name that Terraform makes up, and that no manifest can therefore select."""
+_UNKNOWN = "<unknown>"
 _USER_DATA = (
     *("bootstrap_extra_args", "pre_bootstrap_user_data", "post_bootstrap_user_data"),
     *("cloudinit_pre_nodeadm", "cloudinit_post_nodeadm"),
@@ -47,11 +49,13 @@ def read(manifest: Manifest, model: str) -> list[NodePool]:
     if manifest.kind == CLUSTER or root["create"].value == "false":
         return []
     if _SUBMODULES.get(manifest.kind) == model:
-        return [_from_module(root, "unnamed", model)]
+        return [_from_module(root, str(root.key), model)]
     if manifest.kind != MODULE:
         return []
     prefix = "eks_managed_node_group" if model == MANAGED else "self_managed_node_group"
     groups, defaults = root[f"{prefix}s"], root[f"{prefix}_defaults"]
+    if model == MANAGED and (earlier := root["node_groups"] or root["worker_groups"]).value:
+        groups = earlier.holding("<as before version 18 of the module>")
     if groups.is_placeholder:
         return [_from_module(groups, f"{prefix}s", model)]
     return [
@@ -83,7 +87,7 @@ def _managed_labels(at: Field, name: str) -> dict[str, str]:
 
 def _from_resource(at: Field) -> NodePool:
     template, ami_type = at["launch_template"], at["ami_type"]
-    name = _name(at["node_group_name"], _name(at["node_group_name_prefix"], "unnamed"))
+    name = _name(at["node_group_name"], _name(at["node_group_name_prefix"], str(at.key)))
     scaling = next(iter(at["scaling_config"].blocks()), at.holding(None))
     size = read_value(at["disk_size"], Field.integer) or None
     group = EksGroup(
@@ -117,7 +121,9 @@ def _from_module(at: Field, key: str, model: str) -> NodePool:
         name=name,
         family=family,
         has_own_ami=has_own_ami,
-        disk_gib=read_value(at, _disk_gib),
+        disk_gib=unknown(at, "its pods use local disks")
+        if "RAID" in user_data.upper()
+        else read_value(at, _disk_gib),
     )
     has_suffix = at["use_name_prefix"].value != "false"
     labels = (
@@ -126,7 +132,7 @@ def _from_module(at: Field, key: str, model: str) -> NodePool:
         else {}
     )
     if _REGISTERS_WITH["labels"].search(user_data):
-        labels[_GENERATED] = _GENERATED
+        labels[_UNKNOWN] = _UNKNOWN
     given = at["taints"]
     taints = api_taints(
         [t for _, t in given.items()] if isinstance(given.value, dict) else given.listed()

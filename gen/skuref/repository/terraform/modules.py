@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field
+from skuref.node_models.registry import terraform_arguments
 from skuref.repository import helm
 from skuref.repository.contents import (
     ANY_TEXT,
     Contents,
     Unread,
+    is_named_for_crds,
     is_named_for_nodes,
     without_password,
 )
@@ -49,6 +51,20 @@ class _Source(NamedTuple):
     """Of its resource or, for a remote module, its source."""
 
     @property
+    def is_read(self) -> bool:
+        return resources.is_read(self.read_as) or self.block.kind == "provider"
+
+    @property
+    def read_as(self) -> str:
+        """A remote module that takes a known module's arguments is taken to pass them on."""
+        if self.block.kind == "module" and self.type and not resources.is_read(self.type):
+            return next(
+                (of for name, of in terraform_arguments().items() if self.block.argument(name)),
+                self.type,
+            )
+        return self.type
+
+    @property
     def at(self) -> Field:
         return Field(rewriting.text_of(self.block.node), self.file, self.block.line)
 
@@ -68,7 +84,9 @@ class RootModule:
         self.files: set[Path] = set()
         self._modules: dict[Path, list[_Source]] = {}
         self._broken: list[Unread] = []
+        self._is_broken_where_it_bears = False
         self._texts: dict[Path, Template] = {}
+        self._named_files: set[Path] = set()
         self._add_module(folder)
         self._sources = [source for sources in self._modules.values() for source in sources]
 
@@ -90,6 +108,7 @@ class RootModule:
                         _Source(block, path, document.name, self._type_of(block, folder))
                     )
             except InputError as error:
+                self._is_broken_where_it_bears |= resources.is_any_read(text)
                 at = Field(text, error.file or "", error.line)
                 may_hold_pools = is_named_for_nodes(text)
                 self._broken.append(
@@ -114,8 +133,8 @@ class RootModule:
             s for s in self._sources if not only or s.path in only or s.path.parent != self.folder
         ]
         contents = Contents(used=set(self.files), unread=list(_unread_modules(wanted)))
-        read = [source for source in wanted if resources.is_read(source.type)]
-        if read or any(entry.pool_text or "manifest" in entry.reason for entry in self._broken):
+        read = [source for source in wanted if source.type and source.is_read]
+        if read or self._is_broken_where_it_bears:
             contents.unread += self._broken
         if not read:
             return contents
@@ -133,6 +152,7 @@ class RootModule:
             return contents
         for block in blocks:
             contents.add(self._contents_of(block, wanted))
+        contents.used |= self._named_files
         files = {manifest.root.file for manifest in contents.manifests}
         contents.used.update(path for path, text in self._texts.items() if text.file in files)
         return contents
@@ -172,16 +192,18 @@ class RootModule:
         made_at_apply = {
             s.type if s.block.kind == "resource" else s.address for s in sources if s.type
         }
-        provide = partial(self._provide, folder, sandbox)
-        rewriter = Rewriter(made_at_apply, sandbox.folder / "repository", provide, in_parts)
-        texts = [rewriting.DECLARATION]
-        for source in sources:
-            is_read = resources.is_read(source.type) or source.block.kind == "provider"
-            if is_read or (
-                source.block.kind in ("variable", "locals", "output", "module") and not source.type
-            ):
-                texts.append(rewriter.block(source.block, self._numbers[source], is_read))
-        return "".join(texts)
+        kinds = ("variable", "locals", "module", *(["output"] if folder != self.folder else []))
+        kept = [s for s in sources if s.is_read or (s.block.kind in kinds and not s.type)]
+        users = (source.block for source in kept if source.block.kind != "locals")
+        rewriter = Rewriter(
+            made_at_apply,
+            sandbox.folder / "repository",
+            partial(self._provide, folder, sandbox),
+            rewriting.locals_needed_by(users, (source.block for source in sources)),
+            in_parts,
+        )
+        blocks = (rewriter.block(s.block, self._numbers[s], s.is_read) for s in kept)
+        return "".join((rewriting.DECLARATION, *blocks))
 
     def _provide(self, module: Path, sandbox: Sandbox, written: str) -> Document | None:
         """Where a path is computed, every manifest under its literal start is copied."""
@@ -202,6 +224,7 @@ class RootModule:
                 document = self._tree.read(real)
                 sandbox.write(self._copy_of(real), document.text)
                 self._texts[real] = Template(document.name, document.text)
+                self._named_files.update([] if path.is_dir() else [real])
         return None if path.is_dir() else document
 
     def _has_unknown_text(self, block: dict[str, Any]) -> bool:
@@ -215,13 +238,16 @@ class RootModule:
             return Contents(unread=list(self._without_instances(block, wanted)))
         source = self._sources[block[BLOCK]]
         arguments = Field(
-            resources.as_tree(_arguments(block), source.block.line), source.file, source.block.line
+            resources.as_tree(_arguments(block), source.block.line),
+            source.file,
+            source.block.line,
+            key="".join(source.block.labels[-1:]),
         )
         if source.block.kind == "provider":
             region = arguments["region"]
             is_known = region and not region.is_placeholder and not arguments["alias"]
             return Contents(regions=[region.prose()] if is_known else [])
-        if source not in wanted or not resources.is_read(source.type):
+        if source not in wanted or not source.is_read:
             return Contents()
         own = Template(source.file, source.at.value, source.block.line)
         in_locals = (
@@ -230,7 +256,7 @@ class RootModule:
             if s.block.kind == "locals"
         )
         resource = Resource(
-            source.type, source.address, arguments, [own, *self._texts.values(), *in_locals]
+            source.read_as, source.address, arguments, [own, *self._texts.values(), *in_locals]
         )
         try:
             contents = (
@@ -254,7 +280,8 @@ class RootModule:
             if key.startswith(FOR_EACH) and value in (None, [None]):
                 source = self._sources[int(key.removeprefix(FOR_EACH))]
                 # The files that those data sources list are read as they stand.
-                if source in wanted and "data.kubectl_" not in source.block.argument("for_each"):
+                is_listed = "data.kubectl_" in source.block.argument("for_each")
+                if source in wanted and not is_listed and not is_named_for_crds(source.address):
                     reason = f"the instances of {source.address} are known only at apply"
                     may_hold_pools = is_named_for_nodes(source.at.value)
                     yield Unread.at(source.at, "unknown", reason, may_hold_pools=may_hold_pools)
@@ -281,7 +308,10 @@ def _unread_modules(sources: list[_Source]) -> Iterator[Unread]:
             continue
         installs_charts = _INSTALLS_CHARTS.search(source.type)
         makes_nodes = _MAKES_NODES.search(source.type) and not _MAKES_NO_NODES.search(source.type)
-        if installs_charts or makes_nodes:
+        if source.is_read:
+            reason = f"{source.address} is remote, and is read as if it were {source.read_as}"
+            yield Unread.at(source.at, "remote", reason)
+        elif (installs_charts or makes_nodes) and not is_named_for_crds(source.type):
             reason = f"{source.address} is the remote module {source.type}"
             yield Unread.at(source.at, "remote", reason, may_hold_pools=not installs_charts)
 

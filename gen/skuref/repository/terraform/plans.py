@@ -30,7 +30,11 @@ def contents_of(document: Document) -> Contents | None:
         if entry["mode"].prose() != "managed" or not resources.is_read(kind):
             continue
         address = entry["address"].prose(f"{kind}.{entry['name'].prose()}")
-        resource = Resource(kind, address, Field(resources.as_tree(values, 1), document.name, 1))
+        resource = Resource(
+            kind,
+            address,
+            Field(resources.as_tree(values, 1), document.name, 1, key=entry["name"].prose()),
+        )
         contents.add(
             _release(resource) if kind == HELM_RELEASE else resources.contents_of(resource)
         )

@@ -15,6 +15,7 @@ from skuref.repository.contents import (
     Contents,
     Unread,
     bears_on_nodes,
+    is_named_for_crds,
     is_named_for_nodes,
     text_with_pools,
 )
@@ -46,6 +47,11 @@ def is_read(kind: str) -> bool:
     """Whether resources or modules of this type can bear on nodes."""
     own = kind in (HELM_RELEASE, *_MANIFEST_ARGUMENTS) or _WORKLOAD.fullmatch(kind) is not None
     return own or kind in terraform_kinds()
+
+
+def is_any_read(text: str) -> bool:
+    """Whether a file that cannot be evaluated seems to have such a resource or module."""
+    return any(map(is_read, re.findall(r'(?:resource|source\s*=)\s*"([^"]*)"', text)))
 
 
 def as_tree(value: Any, line: int | None) -> Any:
@@ -94,8 +100,8 @@ def release_of(resource: Resource, folder: Path | None) -> Release:
             value = entry["value"]
             if key == "set_sensitive":
                 value = value.holding(ANY_TEXT)
-            elif isinstance(value.value, list):
-                value = value.holding(f"{{{','.join(map(str, value.value))}}}")
+            elif key == "set_list":
+                value = value.holding(f"{{{','.join(map(Field.prose, value.listed()))}}}")
             if entry["name"].is_placeholder:
                 release.unknown.append(key)
             else:
@@ -118,11 +124,11 @@ def _manifests(resource: Resource) -> Contents:
         return Contents(manifests=objects)
     if objects and not (_UNKNOWN_LINE.search(text) and text_with_pools(text)):
         return Contents(manifests=objects)
-    if "kind:" in text and not bears_on_nodes(text):
+    if is_named_for_crds(resource.address) or ("kind:" in text and not bears_on_nodes(text)):
         return Contents()
     reason = f"the manifest of {resource.address} is known only at apply"
+    written = [template.text for template in resource.templates]
     may_hold_pools = bool(text_with_pools(text)) or is_named_for_nodes(resource.address)
-    written = [template.text for template in resource.templates[:1]]
     unread = Unread.at(
         resource.arguments, "unknown", reason, written, may_hold_pools=may_hold_pools
     )

@@ -7,7 +7,7 @@ up on a whole template for one unknown value. Each of those is mended here, in H
 import json
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +76,23 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode()
 
 
+def locals_needed_by(users: Iterable[Block], every: Iterable[Block]) -> set[str]:
+    """The names of the locals that some blocks refer to, at any remove."""
+    bodies = (
+        body for block in every if block.kind == "locals" for body in _children(block.node, "body")
+    )
+    definitions = {
+        text_of(a.children[0]): text_of(a) for body in bodies for a in _children(body, "attribute")
+    }
+    needed: set[str] = set()
+    waiting = [text_of(block.node) for block in users]
+    while waiting:
+        names = set(re.findall(r"\blocal\.([\w-]+)", waiting.pop())) - needed
+        needed |= names
+        waiting += (definitions[name] for name in names if name in definitions)
+    return needed
+
+
 class Rewriter(NamedTuple):
     """Rewrites the blocks of one module."""
 
@@ -85,6 +102,8 @@ class Rewriter(NamedTuple):
     """The folder beyond which no file may be read."""
     provide: Callable[[str], Document | None]
     """Copies what a path, as it is written, may name. Gives the file if that is certain."""
+    needed_locals: Collection[str]
+    """The others are left out, since some take tfparse minutes."""
     in_parts: bool
     """Whether templates stay in parts, so that an unknown part does not hide the others."""
 
@@ -101,7 +120,9 @@ class Rewriter(NamedTuple):
         if f"module.{block.labels[:1] and block.labels[0]}" in self.made_at_apply and source:
             text = text.replace(f"source = {source}", 'source = "./skuref-no-module"')
         for attribute in _arguments_named(block.node, "for_each"):
-            text += f"locals {{\n{FOR_EACH}{number} = [{self._text(_value(attribute))}\n]\n}}\n"
+            text += (
+                f"locals {{\n{FOR_EACH}{number} = [length({self._text(_value(attribute))}\n)]\n}}\n"
+            )
         return text
 
     def _variable(self, block: Block) -> str:
@@ -121,7 +142,7 @@ class Rewriter(NamedTuple):
                 labels = _labels(node)
                 for attribute in _arguments_named(node, "for_each") if labels and is_read else ():
                     name = f"{FOR_EACH}{labels[0]}_{node.start_byte}"
-                    yield f"{name} = [{self._text(_value(attribute))}\n]\n"
+                    yield f"{name} = [length({self._text(_value(attribute))}\n)]\n"
                 inner = (
                     line for part in _children(node, "body") for line in self._body(part, is_read)
                 )
@@ -130,7 +151,14 @@ class Rewriter(NamedTuple):
 
     def _attribute(self, node: Node, is_read: bool) -> str:
         name, value = text_of(node.children[0]), _value(node)
-        if name in ("providers", "provider", "depends_on"):
+        is_local = (
+            node.parent
+            and node.parent.parent
+            and text_of(node.parent.parent.children[0]) == "locals"
+        )
+        if name in ("providers", "provider", "depends_on") or (
+            is_local and name not in self.needed_locals
+        ):
             return ""
         text = self._text(value, self.in_parts)
         if not is_read or name in _META_ARGUMENTS:
