@@ -263,7 +263,7 @@ def test_a_submodule_is_read_at_the_commit_that_the_base_records(path, gate, wri
         git("-C", "../shared", *command)
     git("-c", "protocol.file.allow=always", "submodule", "add", "../shared", "cluster/shared")
     commit()
-    assert gate(path=path).startswith("Passes: no change")
+    assert json.loads(gate("--format=json", path=path))["findings"] == []
     edit("shared/new.yaml", workload("500", name="new"))
     git("-C", "cluster/shared", "add", ".")
     git("-C", "cluster/shared", "commit", "--message", "More")

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.commands import git, run
@@ -51,6 +51,8 @@ def test_what_a_path_deploys_is_taken_from_the_base_too(repository):
 def test_no_lost_or_broken_file_makes_a_failing_review_pass(
     repository, file, damage, is_in_base_too
 ):
+    assume((file, damage) != (FAULT, ""))  # An empty patch is valid, and has no fault.
+
     def spoil():
         if damage is None:
             (repository.top / file).unlink(missing_ok=True)
