@@ -15,6 +15,7 @@ from skuref.cluster.partition import ONLY_CLUSTER
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field
 from skuref.kubernetes import autoscalers, node_pools
+from skuref.kubernetes.admission import Admission
 from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.controller import Controller, read_controller
 from skuref.kubernetes.edits import Edit, edited
@@ -22,9 +23,10 @@ from skuref.kubernetes.manifests import Manifest, parse
 from skuref.kubernetes.node_pools import NodePool, Overlay
 from skuref.kubernetes.nodes import Node, read_node
 from skuref.kubernetes.owners import LiveObject
-from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload, read_workloads
-from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults
+from skuref.kubernetes.pods import Workload, read_workloads
+from skuref.node_models import schema
 from skuref.node_models.registry import model_of_class, read_node_groups
+from skuref.node_models.schema import Shape
 from skuref.repository.contents import ANY_TEXT, Skipped, Unread
 
 
@@ -50,7 +52,11 @@ class Cluster(Struct, kw_only=True, eq=False):
     controllers: list[Controller] = []
     gpu_slices: int = 0
     """Into how many a device plugin's configuration divides each GPU."""
-    container_defaults: dict[str, ContainerDefaults] = {}
+    admission: Admission = msgspec.field(default_factory=Admission)
+    crds: dict[str, Shape] = {}
+    """Those of Karpenter's kinds that the input holds."""
+    budgets: list[Manifest] = []
+    """The PodDisruptionBudgets."""
     running: list[Manifest] = []
     """The Nodes and Pods of a dump. There can be very many, so they are read only on demand."""
     named: set[str] = set()
@@ -133,13 +139,20 @@ class Cluster(Struct, kw_only=True, eq=False):
             self.overlays.append(node_pools.read_overlay(manifest))
         elif manifest.kind == autoscalers.KIND:
             self.autoscalers.append(autoscalers.read_autoscaler(manifest))
+        elif manifest.kind == autoscalers.KEDA_KIND:
+            self.autoscalers.append(autoscalers.read_scaled_object(manifest))
+        elif manifest.kind == "poddisruptionbudget":
+            self.budgets.append(manifest)
+        elif manifest.kind == "customresourcedefinition":
+            is_karpenters = manifest.root["spec"]["group"].prose().startswith("karpenter.")
+            self.crds |= schema.from_crd(manifest.root) if is_karpenters else {}
+            return is_karpenters
         else:
             return bool(manifest.kind) and self._add_workloads(manifest)
         return True
 
     def _add_workloads(self, manifest: Manifest) -> bool:
-        defaults = self.container_defaults.get(manifest.namespace or DEFAULT_NAMESPACE, NO_DEFAULTS)
-        workloads = read_workloads(manifest, defaults)
+        workloads = self.admission.workloads(manifest)
         if manifest.kind == "daemonset":
             self.daemon_sets += workloads
         else:
@@ -155,7 +168,7 @@ class Cluster(Struct, kw_only=True, eq=False):
         roots = {root: edited(root, edits) for root in {edit.at.root for edit in edits}}
         changed = [Manifest(root["kind"].prose().lower(), root) for root in roots.values()]
         added = parse(Document("<suggested>", new_object)) if new_object else []
-        fresh = Cluster(container_defaults=self.container_defaults)
+        fresh = Cluster(admission=self.admission)
         for manifest in (*changed, *added):
             fresh.add(manifest)
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -13,13 +12,10 @@ from skuref.cluster.partition import Share, partition
 from skuref.core.errors import InputError
 from skuref.core.frozen import FrozenDict
 from skuref.core.wording import hint, near, some
-from skuref.documents import PlaceholderError
 from skuref.documents.files import name_of_path
 from skuref.kubernetes import node_pools
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.owners import LiveObject, without_offspring
-from skuref.kubernetes.pods import DEFAULT_NAMESPACE
-from skuref.kubernetes.resources import NO_DEFAULTS, read_limit_range
 from skuref.node_models.registry import node_class_kinds
 from skuref.repository.contents import Contents
 from skuref.repository.discovery import read_parts
@@ -160,9 +156,9 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     for manifest in manifests:
         with cluster.setting_errors_aside(_may_be_pool(manifest)):
             _refuse_misspelt_kind(manifest)
-            if manifest.kind == "limitrange":
-                _add_limit_range(cluster, manifest)
-            else:
+            if manifest.kind and manifest.api[0] == "eksctl.io":  # Validation reports a slip.
+                objects.append(LiveObject.of(manifest._replace(kind="clusterconfig")))
+            elif not cluster.admission.add(manifest):
                 cluster.gpu_slices = max(cluster.gpu_slices, _gpu_slices(manifest))
                 objects.append(LiveObject.of(manifest))
     cluster.running = [manifest for manifest in manifests if manifest.kind in ("node", "pod")]
@@ -179,13 +175,6 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
 def _may_be_pool(manifest: Manifest) -> bool:
     api = str(manifest.root.get("apiVersion").value)
     return not manifest.root.get("kind") or "karpenter.sh" in api or "eksctl.io" in api
-
-
-def _add_limit_range(cluster: Cluster, manifest: Manifest) -> None:
-    namespace = manifest.namespace or DEFAULT_NAMESPACE
-    earlier = cluster.container_defaults.get(namespace, NO_DEFAULTS)
-    with suppress(PlaceholderError):
-        cluster.container_defaults[namespace] = read_limit_range(manifest.root, earlier)
 
 
 def _gpu_slices(manifest: Manifest) -> int:

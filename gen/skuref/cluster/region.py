@@ -6,6 +6,7 @@ from skuref.catalog import Catalog
 from skuref.clouds.registry import CLOUDS
 from skuref.cluster.cluster import Cluster
 from skuref.core import keys
+from skuref.kubernetes.conditions import subnet_zones
 from skuref.node_models.registry import default_model
 from skuref.sources.reading import is_built_in
 
@@ -20,12 +21,21 @@ def in_region_of(cluster: Cluster, catalog: Catalog) -> Catalog:
 
 
 def named_values(cluster: Cluster, cloud: str, key: str) -> list[str]:
-    """The values that the pools allow for a key, and then those that pods require."""
+    """The values that the pools allow for a key, then those of pods, subnets, volumes and nodes."""
     rules = default_model(cloud).label_rules
     lines = [line for pool in cluster.pools for line in (*pool.requirements, *pool.labels)]
     lines += (line for workload in cluster.workloads for line in workload.required_lines)
     on_key = (line for line in lines if rules.canonical(line.key) == key and line.allowed)
-    return [value for line in on_key if line.operator == "In" for value in line.values]
+    values = [value for line in on_key if line.operator == "In" for value in line.values]
+    if key == keys.ZONE:
+        values += (
+            zone for manifest in cluster.node_classes for zone in subnet_zones(manifest.root)
+        )
+        values += (
+            z for w in cluster.workloads for volume in w.volumes for z in sorted(volume.zones)
+        )
+    nodes = (manifest.root for manifest in cluster.running if manifest.kind == "node")
+    return values + list(filter(None, (node["metadata"]["labels"][key].prose() for node in nodes)))
 
 
 def named_regions(cluster: Cluster, cloud: str) -> list[str]:

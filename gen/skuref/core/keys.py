@@ -14,6 +14,8 @@ ZONE = "topology.kubernetes.io/zone"
 ON_DEMAND = "on-demand"
 SPOT = "spot"
 
+RESERVED = "reserved"
+
 ALIASES = {
     "beta.kubernetes.io/arch": ARCH,
     "beta.kubernetes.io/instance-type": INSTANCE_TYPE,

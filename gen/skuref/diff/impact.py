@@ -13,7 +13,7 @@ from skuref.core.wording import count, in_cluster, some
 from skuref.diff.changes import Diff
 from skuref.diff.sides import Side
 from skuref.explain.coverage import Coverage
-from skuref.explain.pools import judge_unevaluated
+from skuref.explain.pools import how_to_move, judge_unevaluated
 from skuref.explain.validation import validate
 from skuref.findings import codes
 from skuref.findings.finding import Finding
@@ -181,6 +181,10 @@ def _impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
         notes.append(
             "Each pool that changes its maker is taken to keep its types, labels and taints."
         )
+    for template, pool in successors.items():
+        model = new.catalog.models[template.types.cloud] if new.catalog else template.model
+        if pool is not template.pool and model.node_classes and template.model.node_classes:
+            notes.append(f"Pool {pool.name}: {how_to_move(template, model)}")
     notes += (f.message for pool in after.resolution.unevaluated for f in judge_unevaluated(pool))
     notes += (f"{source_name(f.place)}: {f.message}" for f in _lacking_features(before, after))
     later = {(template.pool, template.types.cloud): template for template in after.templates}

@@ -32,6 +32,8 @@ class CsvTable:
             if columns[0] in (header := headings(line.split(separator), columns))
         )
         self.line, self._separator, self.header = next(headers, (0, "", []))
+        self.written = top[self.line - 1].split(self._separator) if self.line else []
+        """The header's cells as they stand."""
 
     def read(self, row_value: Callable[[dict[str, str]], T]) -> list[T]:
         """`row_value` gets each row's cells that are not blank, and may raise ValueError."""

@@ -1,7 +1,7 @@
 """What the CRD of a NodePool, a NodeOverlay or a NodeClass would reject, by its version."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,9 @@ from skuref.node_models.schema import Shape
 _SHARED = Path(schema.__file__).parent / "shared" / "crds.yaml"
 _KUBELET_FIELDS = ("kubelet", "kubeletConfiguration")
 
+_RETIRED_VALUES = ("WhenUnderutilized", "Ubuntu")
+"""Those that v1beta1 had, and v1 dropped."""
+
 _KUBELET_SETTINGS = {
     *("maxPods", "podsPerCore", "kubeReserved", "systemReserved", "clusterDNS", "cpuCFSQuota"),
     *("evictionHard", "evictionSoft", "evictionSoftGracePeriod", "evictionMaxPodGracePeriod"),
@@ -28,17 +31,28 @@ _KUBELET_SETTINGS = {
 }
 
 
+class Definitions(NamedTuple):
+    """What is known of the CRDs that an object must pass."""
+
+    model: AnyModel
+    is_release_known: bool
+    """Whether the cluster surely runs the model's release, and skuref has read all of that."""
+    given: Mapping[str, Shape]
+    """Those that the input holds, which outrank skuref's own."""
+
+
 def check_object(
-    root: Field, model: AnyModel, node_class: Field | None = None
+    root: Field, known: Definitions, node_class: Field | None = None
 ) -> Iterator[Finding]:
     """`node_class` is that of a pool, to which its kubelet block may have to move."""
-    classes = model.node_classes
+    model, classes = known.model, known.model.node_classes
     shapes = dict(schema.load(_SHARED))
     if classes and classes.crds:
         shapes |= schema.load(classes.crds)
     kinds = {name.partition("/")[0].lower(): name.partition("/")[0] for name in shapes}
     if (kind := kinds.get(root["kind"].prose().lower())) is None:
         return
+    shapes |= {name: schema.with_limits_of(shapes.get(name), s) for name, s in known.given.items()}
     group = classes.group if classes and classes.has_kind(kind) else API_GROUP
     versions = [name.partition("/")[2] for name in shapes if name.startswith(f"{kind}/")]
     api = root["apiVersion"]
@@ -47,16 +61,19 @@ def check_object(
     if api and not api.is_placeholder and api.prose() != f"{group}/{version}":
         message = f"There is no {kind} under {api.prose()}, so the API server rejects it."
         yield codes.WRONG_API.at(api, message, write_fix(api, f"{group}/{version}"))
-    shape = shapes[f"{kind}/{version}"]
+    shape, is_given = shapes[f"{kind}/{version}"], f"{kind}/{version}" in known.given
+    lacks = {} if is_given else model.release.lacks
     if release := shape.removed_in:
         if release == "0.33" or "only-v1" not in model.release.lacks:
             message = (
                 f"Karpenter {release} dropped the {version} {kind}. It is answered as written."
             )
             yield codes.REMOVED_API.at(api, message)
-    elif kind in model.release.lacks:
+    elif kind in lacks:
         yield not_in_release(root, f"A {kind}", kind, model)
-    yield from _Checker(kind, version, shape, model, node_class).check(root["spec"], shape)
+    is_certain = is_given or known.is_release_known or bool(shape.removed_in)
+    checker = _Checker(kind, version, shape, model, node_class, lacks, is_certain)
+    yield from checker.check(root["spec"], shape)
 
 
 def write_fix(field: Field, value: str) -> Fix:
@@ -76,6 +93,9 @@ class _Checker(NamedTuple):
     spec: Shape
     model: AnyModel
     node_class: Field | None
+    lacks: Mapping[str, str]
+    is_certain: bool
+    """Whether the shape is that of the cluster's own CRD, so that nothing newer can be valid."""
 
     def check(self, field: Field, shape: Shape) -> Iterator[Finding]:
         if not field or field.is_placeholder:
@@ -85,7 +105,7 @@ class _Checker(NamedTuple):
             noun = {dict: "a mapping", list: "a list", str: "a single value"}[wanted]
             yield codes.INVALID_VALUE.at(field, f"{field.path} must be {noun}.")
         elif shape.fields:
-            yield from self._mapping(field, shape.fields, shape.required)
+            yield from self._mapping(field, shape.fields, shape)
         elif inner := shape.items or shape.values:
             for child in field if shape.items else (child for _, child in field.items()):
                 yield from self.check(child, inner)
@@ -96,17 +116,20 @@ class _Checker(NamedTuple):
         return ".".join((self.kind, *(step for step in field.steps if isinstance(step, str))))
 
     def _mapping(
-        self, field: Field, known: Mapping[str, Shape | None], required: Sequence[str]
+        self, field: Field, known: Mapping[str, Shape | None], shape: Shape
     ) -> Iterator[Finding]:
         for name, child in field.items():
             if name not in known:
-                if child and not field.holding(name).is_placeholder:
+                is_open = shape.opened_by and not near(name, known, 1, cutoff=0.9)
+                if is_open and shape.opened_by in self.lacks:
+                    yield not_in_release(child, child.path, shape.opened_by, self.model)
+                elif child and not is_open and not field.holding(name).is_placeholder:
                     yield self._unknown(field, name, child, known)
-            elif child and self._feature(child) in self.model.release.lacks:
+            elif child and self._feature(child) in self.lacks:
                 yield not_in_release(child, child.path, self._feature(child), self.model)
-            elif shape := known[name]:
-                yield from self.check(child, shape)
-        for name in required:
+            elif inner := known[name]:
+                yield from self.check(child, inner)
+        for name in shape.required:
             if not field[name]:
                 yield codes.MISSING_FIELD.at(field, f"The API server requires {field[name].path}.")
 
@@ -114,10 +137,14 @@ class _Checker(NamedTuple):
         text, lead = field.prose(), f"{field.path} cannot be {field.prose()[:70]!r}"
         if shape.choices and text not in shape.choices:
             close = near(text, shape.choices, 1, cutoff=0.7)
-            message = f"{lead}. The API server takes {', '.join(shape.choices)}."
-            yield codes.INVALID_VALUE.at(
-                field, message, write_fix(field, close[0]) if close else None
-            )
+            is_slip = near(text, shape.choices, 1, cutoff=0.75) or field.key == "effect"
+            if is_slip or self.is_certain or text in _RETIRED_VALUES:
+                message = f"{lead}. The API server takes {', '.join(shape.choices)}."
+                yield codes.INVALID_VALUE.at(
+                    field, message, write_fix(field, close[0]) if close else None
+                )
+            else:
+                yield _newer(field, f"{field.path} {text[:70]!r}")
         elif shape.pattern and not re.fullmatch(shape.pattern, text):
             # An empty value is left out before the object is sent.
             if text or field.key != "value":
@@ -127,7 +154,7 @@ class _Checker(NamedTuple):
             if number is None or number < least or (most is not None and number > most):
                 span = f"{least} or more" if most is None else f"from {least} to {most:,}"
                 yield codes.INVALID_VALUE.at(field, f"{lead}. It must be a whole number, {span}.")
-        elif (feature := f"{self._feature(field)}={text}") in self.model.release.lacks:
+        elif (feature := f"{self._feature(field)}={text}") in self.lacks:
             yield not_in_release(field, text, feature, self.model)
 
     def _unknown(
@@ -148,8 +175,14 @@ class _Checker(NamedTuple):
             )
         if len(homes := list(_homes(name, self.spec, field.root["spec"]))) == 1:
             return codes.MISPLACED_FIELD.at(field, lead, _move(field, homes[0], homes[0].path))
-        # A release that is newer than this skuref may have it.
-        return codes.UNKNOWN_FIELD.at(field, lead, level="warning")
+        if homes or self.is_certain:
+            return codes.UNKNOWN_FIELD.at(field, lead, level=None if self.is_certain else "warning")
+        return _newer(field, field.path)
+
+
+def _newer(field: Field, what: str) -> Finding:
+    message = f"No release that skuref knows has {what}. A newer one may, and it is not evaluated."
+    return codes.NEWER_THAN_KNOWN.at(field, message)
 
 
 def _homes(name: str, shape: Shape, field: Field) -> Iterator[Field]:

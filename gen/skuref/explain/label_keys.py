@@ -33,6 +33,7 @@ def check_pool_key(
     types: PoolTypes,
     corrected_keys: frozenset[str],
     asked_by_pods: Collection[str],
+    is_release_known: bool,
 ) -> Finding | None:
     """Whether the NodePool CRD would take the key, and whether it does what it seems to."""
     index, key, rules = types.index, line.key, types.index.rules
@@ -45,7 +46,7 @@ def check_pool_key(
         )
     if key in index.well_known or key in rules.also_allowed or line.hides_its_key:
         return None
-    if refusal := _refusal(line, types, corrected_keys):
+    if refusal := _refusal(line, types, corrected_keys, is_release_known):
         return refusal
     if is_label(line):  # A pool may give its nodes any other label.
         return None
@@ -61,7 +62,9 @@ def check_pool_key(
     return codes.UNKNOWN_KEY.at(line.at, message, level=None if line.operator in BOUNDS else "note")
 
 
-def _refusal(line: Requirement, types: PoolTypes, corrected_keys: frozenset[str]) -> Finding | None:
+def _refusal(
+    line: Requirement, types: PoolTypes, corrected_keys: frozenset[str], is_release_known: bool
+) -> Finding | None:
     key, rules = line.key, types.index.rules
     restricted = rules.restricts(key, in_pool=True)
     if types.pool and types.pool.is_provisioner and key in rules.removed:
@@ -77,6 +80,10 @@ def _refusal(line: Requirement, types: PoolTypes, corrected_keys: frozenset[str]
         domain = key.partition("/")[0]
         message = f"The NodePool CRD rejects {key}: it allows only its own keys under {domain}."
         meant = _closest_key(key, types.index, cutoff=0.8)
+        may_be_new = domain in rules.domains and keys.short(key).startswith(rules.name_start)
+        if meant is None and may_be_new and not is_release_known:
+            message = f"No release that skuref knows has {key}. A newer one may have it."
+            return codes.NEWER_THAN_KNOWN.at(line.at, message)
         if meant is None:
             return codes.RESTRICTED_KEY.at(line.at, f"{message} Use a domain of your own.")
         return codes.RESTRICTED_KEY.at(

@@ -117,7 +117,13 @@ def _unknown_values(line: Requirement, index: TypeIndex, missing: list[str]) -> 
         and value not in missing
         and not may_be_real(line.key, value, index)
     ]
-    if uncovered := [value for value in strangers if index.uncovered(line.key, value)]:
+    if line.key == keys.ZONE and (bare := [v for v in strangers if not index.may_be_zone(v)]):
+        example = index.cloud.usual_zones(index.cloud.default_region)[0]
+        message = (
+            f"No node has the zone {some(bare)}. A zone starts with its region, as {example} does."
+        )
+        yield codes.UNKNOWN_VALUE.at(line.at, message)
+    elif uncovered := [value for value in strangers if index.uncovered(line.key, value)]:
         message = (
             f"No source covers {some(uncovered)}, so types are undecided. Add one with `skuref "
             "update --region` or `skuref fetch`."

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.quantity import ZERO, Quantity, readable
@@ -14,9 +16,13 @@ from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.edits import Edit
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
+from skuref.node_models.node_model import AnyModel
+from skuref.node_models.registry import default_model
+from skuref.scheduling.relaxation import daemon_pods
 from skuref.scheduling.resolution import Resolution, UnevaluatedPool
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate, millis
+from skuref.scheduling.type_set import TypeSet
 
 
 def judge_pool(template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Finding]:
@@ -26,6 +32,8 @@ def judge_pool(template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Find
     yield from _node_class(pool, template, schedule.resolution)
     yield from _undecided(pool, template)
     yield from _status(pool, template, schedule)
+    yield from _reservations(pool, template)
+    yield from _other_maker(pool, template, schedule.resolution)
     if shortage := template.shortage:
         message = (
             f"Pool {pool.name} launches nothing: {shortage_text(shortage)}. Widen the pool or "
@@ -35,6 +43,7 @@ def judge_pool(template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Find
     elif template.selected.possible:
         yield from _unusable_types(pool, template)
         yield from _daemon_sets(pool, template)
+        yield from _daemon_sets_on_every_type(pool, template)
     elif not gaps(template.types):
         yield _selects_nothing(pool, template)
 
@@ -77,12 +86,59 @@ def _node_class(
         place = Field(None, part.file, part.line, at)
         message = f"{part.problem}, so what depends on it is unknown."
         yield codes.NODE_CLASS_UNKNOWN.at(place, message, level="note" if pool.group else None)
-    if types.model.node_classes and not pool.group:
+    if pool.group:
+        members = map(resolution.provider.facts, template.index.names(template.selected.sure))
+        yield from types.model.node_groups.check(pool.at, config, list(members))
+    elif types.model.node_classes:
         selected = template.index.names(template.selected.possible - template.index.overdrawn)
         facts = list(map(resolution.provider.facts, selected))
         yield from types.model.node_classes.check(
             at if types.node_class else at.holding({}), config, facts
         )
+
+
+def _reservations(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
+    types = template.types
+    lines = [
+        line for line in types.lines if line.key == keys.CAPACITY_TYPE and line.operator == "In"
+    ]
+    asking = [line for line in lines if keys.RESERVED in line.values]
+    may_reserve = keys.RESERVED in template.index.rules.live.get(keys.CAPACITY_TYPE, ())
+    terms = types.node_class and types.node_class["spec"]["capacityReservationSelectorTerms"]
+    if asking and may_reserve and terms is not None and not terms.value:
+        is_only = asking[0].values == (keys.RESERVED,)
+        effect = "launches nothing" if is_only else "uses no reservation, not even an open one"
+        message = (
+            f"Pool {pool.name} allows reserved capacity, but its NodeClass has no "
+            f"capacityReservationSelectorTerms, so it {effect}. Select the reservation there."
+        )
+        yield codes.NO_RESERVATION.at(asking[0].at, message, level="error" if is_only else None)
+
+
+def _other_maker(
+    pool: NodePool, template: NodeClaimTemplate, resolution: Resolution
+) -> Iterator[Finding]:
+    own = template.model
+    asked = resolution.provider.model(own.cloud.id, None, None)
+    is_named = asked is not default_model(own.cloud.id)
+    if is_named and own.node_classes and asked.node_classes not in (None, own.node_classes):
+        message = (
+            f"Pool {pool.name} is answered for {own.title}, since its NodeClass is of that. "
+            f"{how_to_move(template, asked)} "
+            f"`skuref diff --new-model {asked.name}` shows the effect."
+        )
+        yield codes.OTHER_MAKER.at(pool.at, message)
+
+
+def how_to_move(template: NodeClaimTemplate, model: AnyModel) -> str:
+    """A sentence on what a pool must rewrite to get its nodes from another maker."""
+    own, rules, classes = template.model.label_rules, model.label_rules, model.node_classes
+    steps = [f"its NodeClass as a {classes.kinds[0]} of {classes.group}"] if classes else []
+    for key in dict.fromkeys(line.key for line in template.types.lines):
+        if key.partition("/")[0] in own.domains:
+            twin = f"{rules.domains[0]}/{keys.short(key)}"
+            steps.append(f"{key} as {twin}" if twin in rules.glossary else f"{key}, which it lacks")
+    return f"For {model.title}, rewrite {'; '.join(steps)}."
 
 
 def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
@@ -166,6 +222,26 @@ def _daemon_sets(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Findin
         "DaemonSets count on every node, so the pool can launch nothing for any pod."
     )
     yield codes.DAEMON_SET_TOO_LARGE.at(large[0].at if large else pool.at, message)
+
+
+def _daemon_sets_on_every_type(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
+    if template.model.scheduler.daemon_sets_per_type:
+        return
+    for daemon_set, counted_on in template.daemon_sets:
+        pods = daemon_pods(daemon_set, template.index.rules)
+        runs_on = TypeSet.union(template.types.select(pod.requirements).possible for pod in pods)
+        requests = {r: n for r, n in (daemon_set.requests or {}).items() if r != keys.PODS}
+        if requests and (idle := counted_on - runs_on):
+            asked = " and ".join(f"{readable(n)} of {resource}" for resource, n in requests.items())
+            message = (
+                f"{template.model.title} takes {asked} for {daemon_set.title} from every type of "
+                f"pool {pool.name}, though it does not run on "
+                f"{some(template.index.names(idle), 3)}. "
+                "Upgrade to 1.14, or give its types a pool of their own."
+            )
+            yield replace(
+                codes.DAEMON_SET_ON_EVERY_TYPE.at(daemon_set.at, message), cause=daemon_set.title
+            )
 
 
 def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:

@@ -23,7 +23,9 @@ _DISTANCES: Mapping[Reason, float] = {
     "not ready": 0,
     "limits": 0,
     "minValues": 0,
+    "launch": 0,
     "host port": 0.5,
+    "volumes": 5,
     "static pool": 10,
     "topology": 10,
     "labels": 20,
@@ -62,6 +64,11 @@ def why_not(placement: Placement) -> str:
 def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str:
     """A refusal as a clause."""
     subject = refusal.subject
+    if refusal.reason == "launch" and refusal.shortage:
+        short = shortage_text(refusal.shortage)
+        return f"a launch keeps only the {subject} cheapest types, where {short}"
+    if refusal.reason == "reservation":
+        return "only reserved capacity is allowed, and no reservation has room for it"
     if refusal.shortage:
         return shortage_text(refusal.shortage)
     if refusal.reason == "labels":
@@ -72,13 +79,16 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
     if refusal.reason == "ignored":
         return f"Karpenter ignores a pod that uses {subject}"
     return {
+        "volumes": subject,
         "taints": f"it does not tolerate {subject}",
         "conflict": f"it and the pool disagree about {subject}",
         "undefined": f"it asks for {subject}, which the pool does not define",
         "topology": f"its topology spread or pod affinity on {subject} cannot be met",
         "host port": "a DaemonSet holds a host port that it needs",
         "resources": "no type has room for it",
-        "limits": "every type that it fits would exceed the pool's limits",
+        "limits": "the group's maxSize is 0, so it has no nodes"
+        if template.pool and template.pool.group
+        else "every type that it fits would exceed the pool's limits",
         "static pool": "the pool is static, and launches no node for a pod",
         "not ready": "the pool is not Ready",
     }[refusal.reason]
@@ -108,6 +118,10 @@ def verdict(template: NodeClaimTemplate, name: str) -> tuple[bool | None, list[s
         for resource, limit in (template.pool.limits if template.pool else {}).items()
         if capacity.get(resource, ZERO) > limit and resource in capacity
     )
+    if types.lacks_subnets:
+        reasons.append("The NodeClass has no subnet in any of the pool's zones.")
+    if template.pool and template.pool.group and position not in types.offered_in_region.possible:
+        reasons.append(f"{template.pool.group.region} does not offer it.")
     if template.shortage:
         reasons.append(f"{shortage_text(template.shortage)}.")
     if position in index.overdrawn:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from skuref.core import keys
 from skuref.documents import Field
 from skuref.explain.catalog_gaps import how_to_fetch, may_be_real
-from skuref.explain.crds import check_object
+from skuref.explain.crds import Definitions, check_object
 from skuref.explain.label_keys import check_pod_key, check_pool_key
 from skuref.explain.label_values import check_combination, check_form, check_values
 from skuref.findings import codes
@@ -51,12 +51,12 @@ def validate(resolution: Resolution, scope: Scope = everything) -> Validation:
     asked = {line.key for pod in pods for line in pod.lines} if pools else set()
     for types in pools:
         with cluster.setting_errors_aside():
-            pool_findings = list(_check_pool(types, resolution.provider.corrected_keys, asked))
+            pool_findings = list(_check_pool(types, resolution, asked))
             findings += (replace(finding, pool=types.name) for finding in pool_findings)
     for root, model in _other_objects(resolution):
         if scope(root):
             with cluster.setting_errors_aside():
-                findings += check_object(root, model)
+                findings += check_object(root, _definitions(model, resolution))
     for pod in pods:
         if scope(pod.at):
             with cluster.setting_errors_aside():
@@ -78,9 +78,15 @@ def _other_objects(resolution: Resolution) -> Iterator[tuple[Field, AnyModel]]:
         yield from ((overlay.at, model) for overlay in cluster.overlays)
 
 
-def _check_pool(
-    types: PoolTypes, corrected_keys: frozenset[str], asked: set[str]
-) -> Iterator[Finding]:
+def _definitions(model: AnyModel, resolution: Resolution) -> Definitions:
+    """Only --model names a release other than the newest, unless the manifests do."""
+    controller, release = resolution.cluster.controller, model.release
+    is_stated = controller is not None and model.name == f"karpenter-{controller.release}"
+    is_known = release.is_read_in_full and (is_stated or not release.is_representative)
+    return Definitions(model, is_known, resolution.cluster.crds)
+
+
+def _check_pool(types: PoolTypes, resolution: Resolution, asked: set[str]) -> Iterator[Finding]:
     pool = types.pool
     assert pool is not None
     if pool.group:
@@ -88,9 +94,13 @@ def _check_pool(
         return
     if not pool.at["kind"]:  # a built-in pool
         return
-    yield from check_object(pool.at, types.model, types.own_class)
+    known, corrected_keys = (
+        _definitions(types.model, resolution),
+        resolution.provider.corrected_keys,
+    )
+    yield from check_object(pool.at, known, types.own_class)
     for line in types.lines[: len(pool.requirements) + len(pool.labels)]:
-        if problem := check_pool_key(line, types, corrected_keys, asked):
+        if problem := check_pool_key(line, types, corrected_keys, asked, known.is_release_known):
             yield problem
         yield from check_form(line, types)
         yield from check_values(line, types)
@@ -106,7 +116,10 @@ def _check_pool(
 
 def _check_group(pool: NodePool, types: PoolTypes) -> Iterator[Finding]:
     assert pool.group is not None
-    index = types.index
+    index, kind = types.index, pool.at.root.get("kind")
+    if kind and kind.value != "ClusterConfig":
+        message = f"eksctl has no kind {kind.prose()}, and refuses the file."
+        yield codes.WRONG_API.at(kind, f"{message} Write ClusterConfig.")
     for name in pool.group.types:
         if name in index.position or pool.at.holding(name).is_placeholder:
             continue

@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from skuref.core import keys
+from skuref.core.instance_type import InstanceType
 from skuref.core.quantity import ZERO, Quantity
 from skuref.core.wording import some
 from skuref.corrections.workarounds import overlay_yaml
 from skuref.explain.catalog_gaps import gaps, how_to_fetch
 from skuref.explain.coverage import may_hold_pool
 from skuref.explain.reasons import closest_placement, why_not
+from skuref.explain.volumes import judge_volumes
 from skuref.findings import codes
 from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.pods import Workload
 from skuref.node_models.readers import Advice
 from skuref.node_models.registry import is_of_other_nodes
+from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import millis
@@ -31,6 +34,7 @@ def judge_workload(workload: Workload, schedule: Schedule) -> Iterator[Finding]:
     placements = schedule.placements(workload)
     if taking := [placement for placement in placements if placement.fits.possible]:
         yield from _limits_too_low(workload, taking)
+        yield from judge_volumes(workload, taking[0])
         yield from _sliced_gpus(workload, taking[0], schedule.cluster.gpu_slices)
     elif elsewhere := where_else(workload, placements, schedule):
         yield codes.RUNS_ELSEWHERE.at(
@@ -75,6 +79,13 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
             "matchExpressions."
         )
         return codes.MATCH_FIELDS.at(workload.uses_match_fields, message)
+    if refusal.reason == "ignored" and (line := workload.preference_for_no_pool):
+        message = (
+            f"Karpenter launches no node for {workload.title}, whose heaviest preference is "
+            f"{line}. It drops such a pod before it relaxes any preference. Prefer a label of the "
+            "other nodes."
+        )
+        return codes.PREFERS_NO_POOL.at(line.at, message)
     where = f"In pool {template.types.name}" if template.pool else "In the catalog"
     lead = f"{where}, {why_not(best)}."
     if doubt := _what_may_take_it(workload, placements, best, schedule):
@@ -181,6 +192,8 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     ):
         os_advice = template.advice(keys.OS) or Advice("")
         return os_advice._replace(text=f"No pool makes Windows nodes. {os_advice.text}")
+    if best.refusal and best.refusal.reason == "volumes":
+        return Advice("Make the volume anew, in the right zone and of the right StorageClass.")
     if not best.refusal or best.refusal.reason != "resources" or not (closest := best.closest()):
         return Advice("Change the workload, or the pool.")
     _, member, fit = closest
@@ -201,12 +214,26 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
     physical = member.karpenter.capacity.get(keys.NVIDIA_GPU)
     if keys.NVIDIA_GPU in fit.short and slices > 1 and physical:
         return Advice(_SLICES.format(slices), _slices_overlay(best, physical, slices))
-    for resource in fit.short:
-        if own_advice := template.advice(resource):
-            return own_advice
+    if other := _gpu_of_another_maker(member, fit):
+        return Advice(other)
+    facts = schedule.resolution.provider.facts(member.name) if template.types.config else None
+    if own_advice := next(filter(None, (template.advice(r, facts) for r in fit.short)), None):
+        return own_advice
     if devices := [name for name in fit.short if name not in member.karpenter.capacity]:
         return Advice(f"Allow types that have {some(devices)}.")
     return Advice("Lower its requests or allow larger types.")
+
+
+def _gpu_of_another_maker(member: InstanceType, fit: Fit) -> str:
+    makers = {keys.NVIDIA_GPU: "NVIDIA", keys.AMD_GPU: "AMD"}
+    has = [resource for resource in makers if member.karpenter.capacity.get(resource)]
+    asks = [resource for resource in makers if resource in fit.short and resource not in has]
+    if not has or not asks:
+        return ""
+    return (
+        f"Its GPU is {makers[has[0]]}'s, and is offered as {has[0]}. Request that, or allow types "
+        f"with a GPU of {makers[asks[0]]}."
+    )
 
 
 _SLICES = "Karpenter counts physical GPUs, and does not see that time-slicing makes {} of each."

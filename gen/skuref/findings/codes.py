@@ -5,6 +5,7 @@ from skuref.findings.examples import (
     AZURE,
     Example,
     controller,
+    eksctl,
     example,
     hpa,
     manifest,
@@ -13,6 +14,7 @@ from skuref.findings.examples import (
     node_class,
     overlay,
     pool,
+    preferred_affinity,
     requirement,
     workload,
 )
@@ -73,6 +75,14 @@ NOT_IN_RELEASE = _code(
     "The manifest uses what this release of Karpenter lacks.",
     "Upgrade, or pass --model for the release that you run.",
     example(pool(spec={"replicas": 2}), options="--model karpenter-1.7"),
+)
+
+NEWER_THAN_KNOWN = _code(
+    "newer-than-known",
+    "warning",
+    "A field, a value or a key is in no release that skuref knows.",
+    "Upgrade skuref, or pass the cluster's CRDs too.",
+    example(pool(), node_class(warmPoolOptions={"size": 2})),
 )
 UNKNOWN_FIELD = _code(
     "unknown-field",
@@ -305,6 +315,25 @@ DAEMON_SET_TOO_LARGE = _code(
     example(pool(named("m6i.large")), workload({"cpu": "2"}, kind="DaemonSet")),
 )
 
+DAEMON_SET_ON_EVERY_TYPE = _code(
+    "daemon-set-on-every-type",
+    "note",
+    "Before 1.14, a DaemonSet counts on types that it does not run on.",
+    "Upgrade, or give its types a pool of their own.",
+    example(
+        pool(named("m6i.large", "m6i.xlarge")),
+        workload({"cpu": "1"}, kind="DaemonSet", nodeSelector={f"{AWS}instance-size": "xlarge"}),
+        options="--model karpenter-1.13",
+    ),
+)
+GROUP_POD_LIMIT = _code(
+    "group-pod-limit",
+    "warning",
+    "One type lowers a managed group's pod limit, or an expression raises its reservation.",
+    "Take the type out, or bound the expression.",
+    example(eksctl(instanceTypes=["m5.xlarge", "d3en.xlarge"])),
+)
+
 # NodeClasses and overlays
 MAX_PODS_ABOVE_ADDRESSES = _code(
     "max-pods-above-addresses",
@@ -334,6 +363,30 @@ WRONG_VOLUME = _code(
             blockDeviceMappings=[{"deviceName": "/dev/xvda", "ebs": {"volumeSize": "100Gi"}}],
         ),
     ),
+)
+
+WRONG_BOOTSTRAP = _code(
+    "wrong-bootstrap",
+    "warning",
+    "userData calls a script that the image does not support.",
+    "Write a NodeConfig.",
+    example(pool(), node_class(userData="/etc/eks/bootstrap.sh demo")),
+)
+NO_RESERVATION = _code(
+    "no-reservation",
+    "warning",
+    "The pool allows reserved capacity, and its NodeClass selects none.",
+    "Add capacityReservationSelectorTerms.",
+    example(
+        pool(requirement("karpenter.sh/capacity-type", "In", "reserved", "on-demand")), node_class()
+    ),
+)
+OTHER_MAKER = _code(
+    "other-maker",
+    "warning",
+    "--model names another maker than the pool's NodeClass does.",
+    "Rewrite the keys that the message lists, and the NodeClass.",
+    example(pool(requirement(f"{AWS}instance-family", "In", "m6i")), options="--model eks-auto"),
 )
 WINDOWS_EVICTION = _code(
     "windows-eviction",
@@ -383,6 +436,36 @@ MATCH_FIELDS = _code(
         pool(),
         workload(
             affinity=node_affinity(matchFields=[requirement("metadata.name", "In", "node-a")])
+        ),
+    ),
+)
+
+PREFERS_NO_POOL = _code(
+    "prefers-no-pool",
+    "warning",
+    "Karpenter ignores a pod that prefers nodes of no pool.",
+    "Prefer a label of the other nodes.",
+    example(
+        pool(),
+        workload(affinity=preferred_affinity(requirement("karpenter.sh/nodepool", "DoesNotExist"))),
+    ),
+)
+VOLUME_LIMIT = _code(
+    "volume-limit",
+    "warning",
+    "More replicas fit a node than it can attach volumes for.",
+    "Spread the replicas, or cap the pool's sizes.",
+    example(
+        pool(named("m5.4xlarge")),
+        manifest("storage.k8s.io/v1", "StorageClass", "gp3", provisioner="ebs.csi.aws.com"),
+        workload(
+            replicas=50,
+            volumes=[
+                {
+                    "name": "data",
+                    "ephemeral": {"volumeClaimTemplate": {"spec": {"storageClassName": "gp3"}}},
+                }
+            ],
         ),
     ),
 )
@@ -622,6 +705,19 @@ PLAN_ASSUMES = _code(
     "The plan rests on something that the inputs do not state.",
     "Supply what the message names.",
     example(pool(named("m6i.large")), workload({"cpu": "1"}), command="plan"),
+)
+
+WASTE = _code(
+    "waste",
+    "note",
+    "A preference or a DaemonSet takes much of the plan's cost.",
+    "Drop the preference, or make the DaemonSet smaller.",
+    example(
+        pool(named("m6i.large")),
+        workload({"cpu": "100m"}),
+        workload({"cpu": "1500m"}, kind="DaemonSet"),
+        command="plan",
+    ),
 )
 
 # Acceptances

@@ -124,6 +124,18 @@ def node_affinity(**term: list[Manifest]) -> Manifest:
     return {"nodeAffinity": required}
 
 
+def preferred_affinity(*expressions: Manifest) -> Manifest:
+    """A pod's `affinity`, with one preferred term."""
+    term = {"weight": 1, "preference": {"matchExpressions": list(expressions)}}
+    return {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}
+
+
+def eksctl(**group: Any) -> Manifest:
+    """An eksctl file of one managed node group."""
+    groups = [{"name": "work", **group}]
+    return manifest("eksctl.io/v1alpha5", "ClusterConfig", "demo", managedNodeGroups=groups)
+
+
 def hpa(percent: float) -> Manifest:
     """An HPA of the Deployment `app`, with a CPU target."""
     target = {"type": "Utilization", "averageUtilization": percent}

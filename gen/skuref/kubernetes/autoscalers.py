@@ -1,4 +1,4 @@
-"""HorizontalPodAutoscalers of autoscaling/v1 and v2, as far as they watch CPU."""
+"""HorizontalPodAutoscalers and KEDA's ScaledObjects, as far as they watch CPU."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.requirements import as_integer
 
 KIND = "horizontalpodautoscaler"
+
+KEDA_KIND = "scaledobject"
 DEFAULT_TOLERANCE = 0.1
 
 
@@ -51,6 +53,29 @@ def read_autoscaler(manifest: Manifest) -> Autoscaler:
         tolerance=_tolerance(tolerance),
         cpu_metrics=cpu if metrics else [CpuMetric(spec["targetCPUUtilizationPercentage"], _NONE)],
         has_other_metrics=len(cpu) < len(metrics),
+    )
+
+
+def read_scaled_object(manifest: Manifest) -> Autoscaler:
+    """Read it as the HPA that KEDA makes of it."""
+    spec = manifest.root["spec"]
+    triggers, cpu = spec["triggers"].listed(), []
+    for trigger in (trigger for trigger in triggers if trigger["type"].prose() == keys.CPU):
+        given = trigger["metadata"]
+        is_value = (trigger["metricType"] or given["type"]).prose() == "AverageValue"
+        target = (_NONE, given["value"]) if is_value else (given["value"], _NONE)
+        cpu.append(CpuMetric(*target, given["containerName"].prose()))
+    return Autoscaler(
+        name=manifest.name,
+        namespace=manifest.namespace,
+        at=manifest.root,
+        target_kind=spec["scaleTargetRef"]["kind"].prose("Deployment"),
+        target_name=spec["scaleTargetRef"]["name"].prose(),
+        min_replicas=as_integer(spec["minReplicaCount"].prose()) or 0,
+        max_replicas=as_integer(spec["maxReplicaCount"].prose("100")),
+        tolerance=DEFAULT_TOLERANCE,
+        cpu_metrics=cpu,
+        has_other_metrics=len(cpu) < len(triggers),
     )
 
 

@@ -16,3 +16,9 @@ def why_not_ready(root: Field) -> str | None:
         f"{name}: {reason}".rstrip(": ") for name, reason in failing.items() if name != "Ready"
     ]
     return ", ".join(causes) or failing["Ready"] or "Ready is not True"
+
+
+def subnet_zones(node_class: Field) -> tuple[str, ...]:
+    """The zones of the subnets in a NodeClass's status."""
+    subnets = node_class["status"]["subnets"].listed()
+    return tuple(sorted({subnet["zone"].prose() for subnet in subnets} - {""}))

@@ -9,7 +9,13 @@ from skuref.core.instance_type import Resources
 from skuref.documents import Field
 from skuref.kubernetes.conditions import why_not_ready
 from skuref.kubernetes.manifests import Manifest
-from skuref.kubernetes.requirements import Requirement, as_integer, read_labels, read_requirements
+from skuref.kubernetes.requirements import (
+    Requirement,
+    ValueSet,
+    as_integer,
+    read_labels,
+    read_requirements,
+)
 from skuref.kubernetes.taints import Taint, read_taints
 
 API_GROUP = "karpenter.sh"
@@ -34,6 +40,11 @@ class NodeGroup(Struct, frozen=True, kw_only=True):
     region: str = ""
     size: int | None = None
     """How many nodes it is to have, if the file says."""
+    is_spot: bool = False
+
+    def may_be_in(self, zones: ValueSet) -> bool:
+        """Whether its nodes may be in one of the zones, beyond what its requirements say."""
+        return True
 
 
 class NodePool(Struct, frozen=True, eq=False, kw_only=True):
@@ -55,6 +66,8 @@ class NodePool(Struct, frozen=True, eq=False, kw_only=True):
     in_use: Resources = FrozenDict()
     """What its nodes add up to, by its status."""
     is_static: bool = False
+    replicas: int | None = None
+    """Of a static pool."""
     not_ready: str | None = None
     hidden: tuple[Field, ...] = ()
     """Limits and taints that hold a placeholder."""
@@ -115,6 +128,7 @@ def read_pool(manifest: Manifest) -> NodePool:
         limits=limits,
         in_use=root["status"]["resources"].quantities(),
         is_static=bool(outer["replicas"]) and not outer.is_placeholder,
+        replicas=as_integer(outer["replicas"].prose()),
         not_ready="it is being deleted" if deleting else why_not_ready(root),
         hidden=hidden if taints is not None else (*hidden, spec["taints"]),
     )

@@ -23,6 +23,7 @@ from skuref.kubernetes.pod_topology import (
 from skuref.kubernetes.requirements import Requirement, as_integer, read_labels, read_requirements
 from skuref.kubernetes.resources import NO_DEFAULTS, ContainerDefaults, Demand, read_demand
 from skuref.kubernetes.taints import Toleration, read_tolerations
+from skuref.kubernetes.volumes import Volume
 
 _TEMPLATE = ("spec", "template")
 _TEMPLATE_PATHS = {
@@ -67,6 +68,22 @@ class Workload(Struct, frozen=True, eq=False, kw_only=True):
     host_ports: tuple[HostPort, ...]
     constraints: tuple[Constraint, ...]
     not_evaluated: tuple[str, ...]
+    volumes: tuple[Volume, ...] = ()
+
+    @property
+    def ends(self) -> bool:
+        """Whether its pods run to completion."""
+        owners = (
+            owner["kind"].prose() for owner in self.at.get("metadata", "ownerReferences").listed()
+        )
+        return self.kind in ("Job", "CronJob") or "Job" in owners
+
+    @property
+    def preference_for_no_pool(self) -> Requirement | None:
+        """The line of its heaviest preferred term that asks for a node of no NodePool."""
+        heaviest = self.preferred_terms[0] if self.preferred_terms else ()
+        lines = (line for line in heaviest if line.key == keys.NODE_POOL)
+        return next((line for line in lines if line.operator == "DoesNotExist"), None)
 
     @property
     def title(self) -> str:
@@ -172,7 +189,7 @@ def _workload(
         at=manifest.root,
         spec=spec,
         labels=FrozenDict(labels),
-        replicas=None if stated.is_placeholder else as_integer(stated.prose("1")),
+        replicas=_running_at_once(kind, template, stated),
         states_replicas=bool(stated),
         waiting=_waiting(kind, status),
         demand=demand,
@@ -185,7 +202,7 @@ def _workload(
         host_network=spec["hostNetwork"].prose().lower() == "true",
         host_ports=read_host_ports(spec),
         constraints=read_constraints(spec, manifest.namespace or DEFAULT_NAMESPACE, labels),
-        not_evaluated=_not_evaluated(spec, manifest.root),
+        not_evaluated=("resource claims",) if spec["resourceClaims"].value else (),
     )
 
 
@@ -205,6 +222,27 @@ def _replicas(template: Field) -> Field:
     return template.parent["replicas"] or template.parent["parallelism"]
 
 
+def _running_at_once(kind: str, template: Field, stated: Field) -> int | None:
+    """A Job runs no more pods than it has completions left, and none if suspended or finished."""
+    replicas = None if stated.is_placeholder else as_integer(stated.prose("1"))
+    if kind not in ("Job", "CronJob") or template.parent is None:
+        return replicas
+    job, root = template.parent, template.root
+    conditions = {
+        (c["type"].prose(), c["status"].prose()) for c in root["status"]["conditions"].listed()
+    }
+    is_finished = not conditions.isdisjoint({("Complete", "True"), ("Failed", "True")})
+    if is_finished or any(
+        spec["suspend"].prose().lower() == "true" for spec in (job, root["spec"])
+    ):
+        return 0
+    completions = as_integer(job["completions"].prose())
+    if replicas is None or completions is None:
+        return replicas
+    succeeded = as_integer(root["status"]["succeeded"].prose()) or 0
+    return max(min(replicas, completions - succeeded), 0)
+
+
 def _waiting(kind: str, status: Field) -> int:
     if kind == "Pod":
         conditions = {
@@ -213,13 +251,3 @@ def _waiting(kind: str, status: Field) -> int:
         return int(("PodScheduled", "False") in conditions)
     wanted, ready = (as_integer(status[key].prose()) or 0 for key in ("replicas", "readyReplicas"))
     return max(wanted - ready, 0)
-
-
-def _not_evaluated(spec: Field, root: Field) -> tuple[str, ...]:
-    claims = (v["persistentVolumeClaim"] or v["ephemeral"] for v in spec["volumes"].listed())
-    used = {
-        "volume zones": root["spec"]["volumeClaimTemplates"].value or any(claims),
-        "resource claims": spec["resourceClaims"].value,
-        "RuntimeClass overhead": spec["runtimeClassName"] and not spec["overhead"],
-    }
-    return tuple(name for name, is_used in used.items() if is_used)

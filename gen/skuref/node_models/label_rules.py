@@ -49,6 +49,10 @@ class LabelRules(Struct, frozen=True, kw_only=True):
     aliases: Mapping[str, str] = FrozenDict()
     placement: frozenset[str] = frozenset()
     """Keys that one offering must satisfy together."""
+    sold_as: tuple[Labels, ...] = (FrozenDict(),)
+    """The labels that go together with each capacity type, if it has any."""
+    general_categories: tuple[str, ...] = ()
+    """The values of the first of `grouping` that suit any workload."""
     from_node_class: frozenset[str] = frozenset()
     """Keys whose value follows from the NodeClass, not from the type."""
     zone_id: str | None = None

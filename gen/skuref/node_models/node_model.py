@@ -29,6 +29,14 @@ class Launchability(NamedTuple):
     reasons: tuple[str, ...] = ()
 
 
+class Reservation(NamedTuple):
+    """Capacity that is held for a NodeClass."""
+
+    type: str
+    zone: str
+    available: int
+
+
 class Configuration(Struct, frozen=True, kw_only=True, cache_hash=True):
     """A node model with its settings and, perhaps, a NodeClass or a node group."""
 
@@ -36,6 +44,10 @@ class Configuration(Struct, frozen=True, kw_only=True, cache_hash=True):
     memory_overhead: float
     description: str
     unevaluated: tuple[Unevaluated, ...] = ()
+    zones: tuple[str, ...] = ()
+    """Those in which the NodeClass has a subnet, if its status says."""
+    reservations: tuple[Reservation, ...] | None = ()
+    """None if the NodeClass selects some, and its status does not say which."""
 
     @property
     def is_linux(self) -> bool:

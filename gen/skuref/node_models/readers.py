@@ -53,8 +53,8 @@ class NodeClasses(ABC, Generic[F, C]):
         """What is wrong with a NodeClass, for a pool that selects types with these facts."""
         return ()
 
-    def advice(self, lacking: str, at: Field, config: C) -> Advice | None:
-        """What in a NodeClass leaves a pod short of a resource, or of a label's value."""
+    def advice(self, lacking: str, at: Field, config: C, facts: F | None) -> Advice | None:
+        """What in a NodeClass leaves a pod short of a label, or of a resource on one type."""
         return None
 
 
@@ -77,6 +77,10 @@ class NodeGroups(Generic[F, C]):
     def configure(self, usual: C, group: NodeGroup, members: Sequence[F]) -> C:
         """The configuration of a group whose types have these facts."""
         return usual
+
+    def check(self, at: Field, config: C, members: Sequence[F]) -> Iterable[Finding]:
+        """What may surprise in a group whose types have these facts."""
+        return ()
 
 
 class RealNodes(Generic[F, C]):

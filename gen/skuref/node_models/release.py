@@ -20,6 +20,8 @@ class Release(Struct, frozen=True, kw_only=True):
     """The keys, kinds, fields and values of later releases, each with the first that has it."""
     known: tuple[str, ...] = ()
     """Every release of the maker that has a model, the oldest first."""
+    is_read_in_full: bool = True
+    """False if its source was not read, so that it may have fields which skuref lacks."""
     name_pattern: str = ""
     """The name of such a model, with {} for the release."""
     with_published: Callable[[Any, View], Any] | None = None

@@ -36,6 +36,10 @@ class Scheduler(Struct, frozen=True, kw_only=True):
     """The extended resources that stand for a large part of a type's price."""
     prefers_spot: bool = False
     """It launches spot wherever that is allowed, and not simply the cheapest offering."""
+    most_launch_options: int | None = None
+    """To how many of the cheapest types a launch is cut, before minValues is checked again."""
+    foreign_volume_drivers: frozenset[str] = frozenset()
+    """The CSI drivers with which its nodes never register."""
     is_launched_last: Callable[[InstanceType, Resources], bool] = lambda member, capacity: False
     """Whether a launch drops a type of this capacity while any other remains."""
     controller_options: Mapping[str, str] = FrozenDict()
@@ -84,4 +88,6 @@ class Provisioner(Scheduler, frozen=True, kw_only=True):
                 continue
             if key == keys.HOSTNAME or rules.restricts(key, in_pool=False):
                 return key
+        if workload.preference_for_no_pool:
+            return f"a preference for {keys.NODE_POOL} DoesNotExist"
         return "matchFields" if workload.uses_match_fields else None

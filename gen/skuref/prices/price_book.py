@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cache
+from itertools import chain
 from typing import TypeAlias
 
 from skuref.clouds.registry import CLOUDS
 from skuref.core.errors import InputError
-from skuref.core.wording import some
+from skuref.core.wording import hint, some
 from skuref.prices.reading import GivenPrices
 from skuref.prices.region_prices import RegionPrices
 from skuref.prices.updated import UpdatedPrices
@@ -51,7 +52,15 @@ class PriceBook:
                 named = sorted({table.region for table in given.content.tables if table.region})
                 advice = f" It has {some(named)}: choose with --set region=." if named else ""
                 warnings.append(f"{given.file}: none of its prices is for these types.{advice}")
+            if given.is_rate_card and (unknown := self._unknown_types(given)):
+                advice = hint(unknown[0].lower(), chain.from_iterable(self._types.values()))
+                warnings.append(f"{given.file}: no source has the type {some(unknown)}. {advice}")
         return warnings
+
+    def _unknown_types(self, given: GivenPrices) -> list[str]:
+        known = set(chain.from_iterable(self._types.values()))
+        names = dict.fromkeys(name for table in given.content.tables for name in table.hourly)
+        return [name for name in names if name.lower() not in known]
 
     def advice(self, cloud: str, region: str) -> str:
         """How to get prices, where there are none or only the bundled ones."""

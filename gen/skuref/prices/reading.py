@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ class GivenPrices(NamedTuple):
     file: str
     content: PriceFile
     warnings: tuple[str, ...] = ()
+    is_rate_card: bool = False
 
     @property
     def is_bundled(self) -> bool:
@@ -72,7 +74,19 @@ def read_prices(path: str) -> GivenPrices:
     check_size(len(document.text), name, LIMIT_MIB)
     if document.is_json:
         return from_json(document.json(), name)
-    return _given_tables(name, source_name(name), read_rate_card(document))
+    return _rate_card(document)
+
+
+def _rate_card(document: Document) -> GivenPrices:
+    """A rate holds from its date on."""
+    name, tables, today = document.name, read_rate_card(document), date.today().isoformat()
+    later = sorted(table.date for table in tables if table.date and table.date > today)
+    in_force = tuple(table for table in tables if table.date not in later)
+    if later and not in_force:
+        raise InputError(f"none of its rates is in force before {later[0]}", name)
+    warnings = [f"{name}: its rates of {day} are not yet in force." for day in later[:1]]
+    given = _given_tables(name, source_name(name), in_force)
+    return given._replace(warnings=tuple(warnings), is_rate_card=True)
 
 
 def from_json(body: Any, file: str) -> GivenPrices:

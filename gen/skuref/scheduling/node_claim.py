@@ -5,7 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from skuref.core.wording import some
 from skuref.kubernetes.pod_topology import HostPort
+from skuref.kubernetes.pods import Workload
 from skuref.scheduling.pool_types import Requirements
 from skuref.scheduling.refusal import Reason, Refusal
 from skuref.scheduling.relaxation import Pod
@@ -27,11 +29,27 @@ class Candidate(NamedTuple):
         refusal = None
         if key := template.ignored_key(pod.workload):
             refusal = Refusal("ignored", key)
+        elif clause := _why_no_volumes(pod.workload, template):
+            refusal = Refusal("volumes", clause)
         elif taints := template.untolerated(pod):
             refusal = Refusal("taints", ", ".join(map(str, taints)))
         requests = template.requests_of(pod.workload)
         in_millis = None if requests is None else millis(requests)
         return Candidate(pod, in_millis, refusal, template.is_unsure_of(pod))
+
+
+def _why_no_volumes(workload: Workload, template: NodeClaimTemplate) -> str | None:
+    for volume in workload.volumes:
+        if volume.driver in template.model.scheduler.foreign_volume_drivers and template.pool:
+            return (
+                f"its volume {volume.name} needs the driver {volume.driver}, which the nodes of "
+                f"{template.model.title} lack"
+            )
+    zonal = [(volume.name, volume.zones) for volume in workload.volumes if volume.zones]
+    if zonal and not frozenset.intersection(*(zones for _, zones in zonal)):
+        listed = some(f"{name} in {' or '.join(sorted(zones))}" for name, zones in zonal)
+        return f"no node can be in the zones of all its volumes: {listed}"
+    return None
 
 
 TopologyRequirements: TypeAlias = Callable[[Requirements], Requirements | Refusal]

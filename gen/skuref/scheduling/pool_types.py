@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.documents import Field
 from skuref.kubernetes.node_pools import NodePool
@@ -11,7 +12,7 @@ from skuref.kubernetes.requirements import Requirement, ValueSet, merge, one_of
 from skuref.node_models.label_rules import LabelRules
 from skuref.scheduling.type_index import TypeIndex
 from skuref.scheduling.type_providers import ConfiguredTypes
-from skuref.scheduling.type_set import Match, TypeSet
+from skuref.scheduling.type_set import NOTHING, Match, TypeSet
 
 Requirements: TypeAlias = FrozenDict[str, ValueSet]
 
@@ -37,12 +38,25 @@ class PoolTypes:
         self.node_class = configured.node_class
         self.lacks_class = pool is not None and _lacks_class(pool, configured)
         self.lines = _lines(pool, index) if pool else []
-        self.requirements = FrozenDict(
-            merge(self.lines) | (_pool_labels(pool, index) if pool else {})
-        )
+        self.stated = merge(self.lines) | (_pool_labels(pool, index) if pool else {})
+        """Its own requirements, before those of its NodeClass's subnets."""
+        zones = ValueSet.of("In", self.config.zones) if self.config and self.config.zones else None
+        usable = zones and zones & self.stated.get(keys.ZONE, zones)
+        self.lacks_subnets = bool(usable and usable.empty)
+        in_subnets = {keys.ZONE: usable} if usable and not usable.empty else {}
+        self.requirements = FrozenDict(self.stated | in_subnets)
         self.min_values = [line for line in self.lines if line.min_values and line.allowed]
         self._selected: dict[Requirements, Match] = {}
         self.match = index.launchable & self.select(self.requirements) & self.readable(self.lines)
+        self.match &= NOTHING if self.lacks_subnets else self.offered_in_region
+
+    @property
+    def offered_in_region(self) -> Match:
+        """The types that a node group's region has, as far as the sources know that."""
+        region = self.pool.group.region if self.pool and self.pool.group else ""
+        if region not in self.index.values(keys.REGION):
+            return self.index.everything
+        return self.index.label(keys.REGION, ValueSet.of("In", [region]))
 
     def select(self, requirements: Requirements) -> Match:
         """The types that meet the requirements. What a missing NodeClass decides stays open."""

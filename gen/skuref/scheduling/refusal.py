@@ -9,6 +9,7 @@ from skuref.scheduling.type_set import NOTHING, Match
 
 Reason: TypeAlias = Literal[
     "ignored",
+    "volumes",
     "taints",
     "conflict",
     "undefined",
@@ -20,11 +21,13 @@ Reason: TypeAlias = Literal[
     "limits",
     "static pool",
     "not ready",
+    "launch",
+    "reservation",
 ]
 
 
 class Refusal(Struct, frozen=True):
-    """`subject` is the label key or the taints that it is about."""
+    """`subject` is the label key or the taints that it is about or, for volumes, a clause."""
 
     reason: Reason
     subject: str = ""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.pod_topology import Constraint
 from skuref.kubernetes.pods import Workload
@@ -43,9 +44,15 @@ def relaxations(workload: Workload, rules: LabelRules, policy: Policy) -> list[P
     preferred = list(workload.preferred_terms) if policy.preferences else []
     constraints = [c for c in workload.constraints if c.required or policy.preferences]
     tolerations = workload.tolerations
+    # Each driver has a key of its own for the zone.
+    of_volumes = [
+        line._replace(key=keys.ZONE if line.key.endswith("/zone") else keys.REGION)
+        for volume in workload.volumes
+        for line in volume.requirements
+    ]
 
     def pod() -> Pod:
-        strict = translated([*workload.selector, *required[0]], rules)
+        strict = translated([*workload.selector, *required[0], *of_volumes], rules)
         lines = [*strict, *translated(preferred[0] if preferred else (), rules)]
         wanted = FrozenDict(merge(lines))
         needed = FrozenDict(merge(strict)) if preferred else wanted

@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
+from skuref.clouds.cloud import Facts
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import Resources
@@ -190,7 +191,7 @@ class NodeClaimTemplate:
         types, is_last = self.index.types, self.model.scheduler.is_launched_last
         return TypeSet.of(p for p in self.selected.possible if is_last(types[p], self.capacity(p)))
 
-    def advice(self, lacking: str) -> Advice | None:
+    def advice(self, lacking: str, facts: Facts | None = None) -> Advice | None:
         """What in the pool's NodeClass leaves a pod short of a resource or a label's value."""
         classes, config, node_class = (
             self.model.node_classes,
@@ -198,7 +199,7 @@ class NodeClaimTemplate:
             self.types.node_class,
         )
         if classes and config and node_class:
-            return classes.advice(lacking, node_class, config)
+            return classes.advice(lacking, node_class, config, facts)
         return None
 
     @property
@@ -244,7 +245,10 @@ class NodeClaimTemplate:
     ) -> tuple[Requirements, Match] | Refusal:
         merged, unsure = dict(current), False
         unreadable = [line for line in self.types.lines if line.allowed is None]
+        group = self.pool.group if self.pool else None
         for key, allowed in wanted.items():
+            if key == keys.ZONE and group and not group.may_be_in(allowed):
+                return Refusal("conflict", key)
             if key in current:
                 if not current[key].compatible(allowed):
                     return Refusal("conflict", key)

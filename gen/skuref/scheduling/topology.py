@@ -152,9 +152,11 @@ class Topology:
     @staticmethod
     def _find_domains(template: NodeClaimTemplate, key: str) -> set[str]:
         allowed, index = template.types.requirements.get(key, ANY_VALUE), template.index
+        own = template.types.stated.get(key, ANY_VALUE)
         offered = (v for v, types in index.values(key).items() if types & index.launchable.possible)
-        stated = () if allowed.complement else allowed.values
-        return {value for value in (*offered, *stated) if value in allowed}
+        # A value that the pool names is a domain even where no node can be.
+        stated = () if own.complement else own.values
+        return {*stated, *(value for value in offered if value in allowed)}
 
 
 class PodTopology(NamedTuple):

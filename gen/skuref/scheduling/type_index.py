@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from operator import attrgetter
 from typing import Literal, TypeVar
@@ -17,7 +17,7 @@ from skuref.core.quantity import ZERO
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
 from skuref.node_models.node_model import AnyModel
 from skuref.scheduling.amounts import Amounts
-from skuref.scheduling.type_set import NO_TYPES, Match, TypeSet
+from skuref.scheduling.type_set import NO_TYPES, NOTHING, Match, TypeSet
 
 K = TypeVar("K")
 
@@ -143,6 +143,8 @@ class TypeIndex:
     def offered(self, sets: Mapping[str, ValueSet]) -> Match:
         """The types of which one offering satisfies zone, capacity type and the like together."""
         asked = FrozenDict({key: sets[key] for key in self.rules.placement & sets.keys()})
+        if len(asked) > 1 and not any(map(partial(suits, asked=asked), self.rules.sold_as)):
+            return NOTHING
         if self._placements_of is None or len(asked) < 2:
             return self.everything
         if asked not in self._offered:
@@ -156,6 +158,9 @@ class TypeIndex:
 
     def _label(self, key: str, allowed: ValueSet) -> Match:
         rules, unknown = self.rules, self.unknown(key)
+        names_zones = key == keys.ZONE and allowed.values and not allowed.complement
+        if names_zones and not any(map(self.may_be_zone, allowed.values)):
+            return NOTHING
         sure = TypeSet.union(types for value, types in self.values(key).items() if value in allowed)
         if allowed.negative:
             sure |= self.lacking(key)
@@ -176,6 +181,10 @@ class TypeIndex:
         regions = (region for region in self.values(keys.REGION) if zone.lower().startswith(region))
         return max(regions, key=len, default=None)
 
+    def may_be_zone(self, value: str) -> bool:
+        """Whether a node of this cloud could have the value as its zone, in any region."""
+        return not value.isdigit() or value in self.rules.always.get(keys.ZONE, ())
+
     def uncovered(self, key: str, value: str) -> bool:
         """Whether the value names a place of which the sources say nothing."""
         if value in self.values(key) or value in self.rules.always.get(key, ()):
@@ -183,7 +192,7 @@ class TypeIndex:
         if key == keys.REGION:
             return value.lower() not in self.values(key)
         if key == keys.ZONE:
-            return self.region_of(value) is None
+            return self.region_of(value) is None and self.may_be_zone(value)
         return key == self.rules.zone_id
 
     def _uncovered(self, key: str, allowed: ValueSet) -> bool:

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from skuref.node_models.node_model import Configuration
+from skuref.node_models.shared.kubelet import Kubelet
 
 RULE_SETTING = "azure.reservations"
 NEWEST_RULE = "aks-1.29"
@@ -20,6 +21,7 @@ class AksConfiguration(Configuration, frozen=True, kw_only=True):
     honour_restrictions: bool
     os_disk_gib: int | None = None
     windows: bool = False
+    kubelet: Kubelet = Kubelet()
 
     @property
     def is_linux(self) -> bool:

@@ -34,7 +34,7 @@ from skuref.node_models.release import Release
 from skuref.node_models.settings import ModelSettings, Settings
 from skuref.node_models.shared import aks_nodes
 from skuref.node_models.shared.aks_nodes import DOMAIN, REGIONAL_ZONE
-from skuref.node_models.shared.kubelet import DEFAULT_STORAGE_EVICTION, eviction
+from skuref.node_models.shared.kubelet import DEFAULT_STORAGE_EVICTION, Kubelet, eviction
 from skuref.node_models.shared.standard_labels import TWIN_TERMS, with_twins
 
 _ARCHITECTURES = {"x64": ("amd64",), "arm64": ("arm64",)}
@@ -44,6 +44,7 @@ _FILE_SYSTEM_SHARE = 1 - 129_886_128 / 128 / 1024**2
 _PER_NODE = (
     *("agentpool", "cluster", "node-image-version", "nodepool-type", "os-sku"),
     *("storageprofile", "storagetier", "ebpf-dataplane", "network-policy"),
+    *("ppg", "encrypted-set", "kubelet-identity-client-id", "network-name", "network-subnet"),
 )
 
 
@@ -138,9 +139,13 @@ class Aks(NodeModel[AzureFacts, AksConfiguration]):
             unknown = Deduction("system_reserved", "system-reserved", None)
             memory = breakdown(memory.nominal, *memory.steps, unknown)
         resources = {
-            keys.CPU: aks_nodes.cpu(facts.vcpus),
-            keys.MEMORY: memory,
-            keys.STORAGE: _storage(config.os_disk_gib or _default_disk_gib(facts)),
+            keys.CPU: _overridden(aks_nodes.cpu(facts.vcpus), keys.CPU, config.kubelet),
+            keys.MEMORY: _overridden(memory, keys.MEMORY, config.kubelet),
+            keys.STORAGE: _overridden(
+                _storage(config.os_disk_gib or _default_disk_gib(facts)),
+                keys.STORAGE,
+                config.kubelet,
+            ),
             keys.PODS: counted(config.max_pods, "maxPods, or the network's default"),
         }
         if gpu := names.gpu_manufacturer(names.parse(facts.name)):
@@ -192,6 +197,21 @@ class Aks(NodeModel[AzureFacts, AksConfiguration]):
             f"{DOMAIN}accelerator": accelerator,
             "accelerator": accelerator,
         }
+
+
+def _overridden(usual: Breakdown, resource: str, kubelet: Kubelet) -> Breakdown:
+    """The subtraction with a pool's own reservation and eviction threshold."""
+    thresholds = {keys.MEMORY: kubelet.memory_eviction, keys.STORAGE: kubelet.storage_eviction}
+    own = {}
+    if resource in kubelet.kube_reserved:
+        own["kube_reserved"] = kubelet.reserved(resource, None, "")[0]
+    if thresholds.get(resource):
+        own["eviction"] = eviction(thresholds[resource], usual.capacity)
+    if not own:
+        return usual
+    return breakdown(
+        usual.nominal, *(own.get(step.stage, step) for step in usual.steps), how=usual.how
+    )
 
 
 def _default_disk_gib(facts: AzureFacts) -> int | None:

@@ -12,11 +12,12 @@ from skuref.core.quantity import Quantity
 from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
-from skuref.kubernetes.requirements import one_of, read_labels
+from skuref.kubernetes.requirements import ValueSet, one_of, read_labels
 from skuref.kubernetes.taints import Taint, parse_taint
 from skuref.node_models.aks.configuration import AksConfiguration
 from skuref.node_models.readers import NodeGroups
 from skuref.node_models.shared.aks_nodes import DOMAIN, REGIONAL_ZONE
+from skuref.node_models.shared.kubelet import Kubelet, read_kubelet
 from skuref.node_models.shared.values import known, read_value
 
 _SPOT_TAINT = Taint(f"{DOMAIN}scalesetpriority", "spot", "NoSchedule")
@@ -39,6 +40,14 @@ class AgentPool(NodeGroup, frozen=True, kw_only=True):
     max_pods: int | None
     os_disk_gib: int | None
     windows: bool
+    zones: tuple[str, ...] = ()
+    """By their numbers."""
+    kubelet: Kubelet = Kubelet()
+
+    def may_be_in(self, zones: ValueSet) -> bool:
+        """The region is not known, so only the numbers are compared."""
+        numbers = {zone.rpartition("-")[2] for zone in zones.values if "-" in zone}
+        return not self.zones or zones.complement or not numbers.isdisjoint(self.zones)
 
 
 class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
@@ -55,7 +64,7 @@ class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
         top = _fields(manifest.root)
         listed = top["agentpoolprofiles"] or top["value"] or manifest.root
         entries = list(listed) if isinstance(listed.value, list) else [listed]
-        return [_pool(entry, fields) for entry in entries if (fields := _fields(entry))["vmsize"]]
+        return [_pool(entry, fields) for entry in entries if _sizes(fields := _fields(entry))]
 
     def configure(
         self, usual: AksConfiguration, group: NodeGroup, members: Sequence[AzureFacts]
@@ -66,7 +75,11 @@ class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
         config = usual.at_version(group.version, group.max_pods)
         description = f"node pool {group.name} ({config.description})"
         return replace(
-            config, os_disk_gib=group.os_disk_gib, windows=group.windows, description=description
+            config,
+            os_disk_gib=group.os_disk_gib,
+            windows=group.windows,
+            kubelet=group.kubelet,
+            description=description,
         )
 
 
@@ -105,8 +118,45 @@ def _number(field: Field) -> int | None:
     return known(read_value(field, Field.integer)) if field else None
 
 
+def _scales(fields: Mapping[str, Field]) -> list[Field]:
+    """A pool of the type VirtualMachines has a size and a count in each of its profiles."""
+    scale = fields["virtualmachinesprofile"].get("scale")
+    return [*scale.get("manual").blocks(), *scale.get("autoscale").blocks()]
+
+
+def _sizes(fields: Mapping[str, Field]) -> list[str]:
+    given = [
+        fields["vmsize"],
+        *(s for scale in _scales(fields) for s in (scale["size"], *scale["sizes"])),
+    ]
+    return list(
+        dict.fromkeys(size.value for size in given if size.value and isinstance(size.value, str))
+    )
+
+
+def _kubelet(config: Field) -> Kubelet:
+    """AKS's overrides, under the kubelet's own names."""
+    reserved, eviction = (
+        _fields(_fields(config)["kubereserved"]),
+        _fields(_fields(config)["hardevictionthreshold"]),
+    )
+    amounts = {
+        keys.CPU: (reserved["cpumillicores"], "m"),
+        keys.MEMORY: (reserved["memorymb"], "Mi"),
+    }
+    translated = {
+        "kubeReserved": {name: f"{n.prose()}{unit}" for name, (n, unit) in amounts.items() if n},
+        "evictionHard": {
+            "memory.available": eviction["memoryavailable"].value,
+            "nodefs.available": eviction["nodefsavailable"].value,
+        },
+    }
+    return read_kubelet(config.holding(translated))
+
+
 def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
-    name, size = fields["name"].prose("unnamed"), fields["vmsize"]
+    name, sizes = fields["name"].prose("unnamed"), _sizes(fields)
+    counts = [_number(scale["count"] or scale["minCount"]) or 0 for scale in _scales(fields)]
     spot = fields["scalesetpriority"].prose().lower() == "spot"
     built_in_labels = {
         "agentpool": name,
@@ -115,11 +165,13 @@ def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
         f"{DOMAIN}priority": "spot" if spot else "regular",
         f"{DOMAIN}scalesetpriority": "spot" if spot else "",
         f"{DOMAIN}os-sku": fields["ossku"].prose(),
+        f"{DOMAIN}managedby": "aks",
+        f"{DOMAIN}fips_enabled": "true" if fields["enablefips"].prose().lower() == "true" else "",
     }
     written = fields["nodetaints"].listed()
     taints = [*(parse_taint(taint.prose()) for taint in written), *([_SPOT_TAINT] if spot else [])]
     most = _number(fields["maxcount"] or fields["count"])
-    requirements = [one_of(keys.INSTANCE_TYPE, [size.prose()], size)]
+    requirements = [one_of(keys.INSTANCE_TYPE, sizes, fields["vmsize"])]
     if not fields["availabilityzones"].value:
         requirements.append(one_of(keys.ZONE, [REGIONAL_ZONE], at))
     return NodePool(
@@ -135,9 +187,16 @@ def _pool(at: Field, fields: Mapping[str, Field]) -> NodePool:
         group=AgentPool(
             model="aks",
             cloud="azure",
-            types=(size.prose(),),
+            types=tuple(sizes),
+            is_spot=spot,
+            zones=tuple(
+                zone.prose()
+                for zone in fields["availabilityzones"].listed()
+                if not zone.is_placeholder
+            ),
+            kubelet=_kubelet(fields["kubeletconfig"]),
             region=fields["location"].prose().lower().replace(" ", ""),
-            size=_number(fields["count"]),
+            size=sum(counts) if counts else _number(fields["count"] or fields["mincount"]),
             name=name,
             version=fields["currentorchestratorversion"].prose()
             or fields["orchestratorversion"].prose(),

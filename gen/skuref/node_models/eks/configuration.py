@@ -1,5 +1,6 @@
 """The configuration that an EKS node group's types are computed for."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
@@ -38,6 +39,7 @@ class EksConfiguration(Configuration, frozen=True, kw_only=True):
     disk_gib: int | None = DEFAULT_DISK_GIB
     kubelet: Kubelet = Kubelet()
     in_capacity_block: bool = False
+    pods_expression: str = ""
     selector: Mapping[str, str] = FrozenDict()
 
     @property
@@ -52,6 +54,9 @@ class EksConfiguration(Configuration, frozen=True, kw_only=True):
         arch = self.selector.get("cpuArchitecture", "x86_64").replace("amd64", "x86_64")
         actual = {"vCPUs": facts.vcpus, "memory": facts.memory_mib, "gpus": facts.gpus}
         asked = actual.keys() & self.selector.keys()
+        allow, deny = (self.selector.get(name, "") for name in ("allow", "deny"))
+        if not re.search(allow, facts.name) or (deny and re.search(deny, facts.name)):
+            return False
         return arch in facts.architectures and all(
             self.selector[name] == str(actual[name]) for name in asked
         )

@@ -7,7 +7,9 @@ from skuref.core.frozen import FrozenDict
 from skuref.documents import Field
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.taints import Taint, parse_taint, read_taints
+from skuref.node_models.eks import expressions
 from skuref.node_models.eks.group import (
+    CAPACITY_BLOCK,
     CAPACITY_TYPE,
     MANAGED,
     NODE_GROUP,
@@ -18,9 +20,12 @@ from skuref.node_models.eks.group import (
     unknown,
 )
 from skuref.node_models.shared.kubelet import read_kubelet
-from skuref.node_models.shared.values import Value, read_value
+from skuref.node_models.shared.values import Value, known, read_value
 
 _EKSCTL_DISK_GIB = 80
+
+_EKSCTL_NODES = 2
+_REPEATED_GROUP = re.compile(r"\)[*+{]")
 
 
 def from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
@@ -37,7 +42,9 @@ def from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
     }
     if model == MANAGED:
         spot = at["spot"].prose().lower() == "true"
-        built_in_labels |= {NODE_GROUP: name, CAPACITY_TYPE: "SPOT" if spot else "ON_DEMAND"}
+        is_block = at["instanceMarketOptions"]["marketType"].prose() == "capacity-block"
+        capacity_type = CAPACITY_BLOCK if is_block else "SPOT" if spot else "ON_DEMAND"
+        built_in_labels |= {NODE_GROUP: name, CAPACITY_TYPE: capacity_type}
     kubernetes = at["bottlerocket"]["settings"]["kubernetes"]
     pods = at["maxPodsPerNode"] or kubernetes["max-pods"] or at["kubeletExtraConfig"]["maxPods"]
     family: Value[str | None] = family_of(at["amiFamily"])
@@ -57,6 +64,10 @@ def from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
         kubelet=read_kubelet(at["kubeletExtraConfig"] or _as_kubelet_fields(kubernetes)),
         prefix_delegation=any(map(_turns_on_prefixes, cluster["addons"].listed())),
         selector=selector,
+        size=known(
+            read_value(at["desiredCapacity"] or at["minSize"], lambda f: f.integer(_EKSCTL_NODES))
+        ),
+        pods_expression=expressions.written_in(at["overrideBootstrapCommand"].prose()),
     )
     zones = at["availabilityZones"] or cluster["availabilityZones"]
     most = at["maxSize"] or at["desiredCapacity"] or at["minSize"]
@@ -86,7 +97,23 @@ def _turns_on_prefixes(addon: Field) -> bool:
 
 def _selector(field: Field) -> Mapping[str, str]:
     wanted = {key: field[key].text() for key in ("vCPUs", "gpus", "cpuArchitecture") if field[key]}
+    wanted |= {key: _pattern(field[key]) for key in ("allow", "deny") if field[key]}
     if memory := field["memory"]:
-        size = memory.holding(re.sub(r"(?i)\s*gi?b?$", "", memory.text()))
-        wanted["memory"] = str(int(size.number() * 1024))
+        size = re.fullmatch(r"(?i)(.*?)\s*(?:([mgt])i?b?)?", memory.text())
+        in_mib = {"m": 1, "g": 1024, "t": 1024**2}[(size[2] or "g").lower() if size else "g"]
+        wanted["memory"] = str(int(memory.holding(size[1] if size else "").number() * in_mib))
     return FrozenDict(wanted)
+
+
+def _pattern(field: Field) -> str:
+    """Python can take for ever over a repeated group, where Go cannot."""
+    text = field.prose()
+    if (
+        _REPEATED_GROUP.search(text)
+        or max(map(len, re.findall(r"(?:\.[*+])+", text)), default=0) > 8
+    ):
+        raise field.error("skuref does not evaluate a pattern that repeats a group")
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise field.error(f"is not a regular expression: {error}") from None

@@ -44,7 +44,9 @@ _FAMILIES = {
 }
 
 
-SETS_KUBELET = re.compile(r"max-?pods|(kube|system)-?reserved|eviction-?hard", re.IGNORECASE)
+SETS_KUBELET = re.compile(
+    r"max-?pods(?!Expression)|(kube|system)-?reserved|eviction-?hard", re.IGNORECASE
+)
 
 
 class EksGroup(NodeGroup, frozen=True, kw_only=True):
@@ -58,8 +60,9 @@ class EksGroup(NodeGroup, frozen=True, kw_only=True):
     kubelet: Kubelet = Kubelet()
     prefix_delegation: bool = False
     capacity_type: str = ""
+    pods_expression: str = ""
     selector: Mapping[str, str] = FrozenDict()
-    """An instanceSelector: vCPUs, memory in MiB, GPUs and architecture."""
+    """An instanceSelector: vCPUs, memory in MiB, GPUs, architecture and patterns of names."""
 
 
 def as_pool(
@@ -76,7 +79,8 @@ def as_pool(
         requirements.append(one_of(keys.INSTANCE_TYPE, group.types or ["<unknown>"], at))
     if zones:
         requirements.append(one_of(keys.ZONE, (zone.prose() for zone in zones.listed()), zones))
-    nodes = known(read_value(most, Field.integer))
+    nodes = known(read_value(most, Field.integer)) if most else None
+    capacity_type = own_labels.get(CAPACITY_TYPE, "")
     return NodePool(
         name=group.name,
         at=at,
@@ -86,8 +90,8 @@ def as_pool(
             *read_labels(at["labels"]),
         ],
         taints=taints,
-        limits={keys.NODES: Quantity.of(nodes)} if nodes else {},
-        group=replace(group, capacity_type=own_labels.get(CAPACITY_TYPE, "")),
+        limits={keys.NODES: Quantity.of(nodes)} if nodes is not None else {},
+        group=replace(group, capacity_type=capacity_type, is_spot=capacity_type == "SPOT"),
     )
 
 

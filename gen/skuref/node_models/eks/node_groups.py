@@ -1,15 +1,18 @@
 """EKS node groups, as eksctl, Terraform and `aws eks describe-nodegroup` give them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.core.frozen import FrozenDict
 from skuref.documents import Field
+from skuref.findings import codes
+from skuref.findings.finding import Finding
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
-from skuref.node_models.eks import terraform
+from skuref.kubernetes.requirements import as_integer
+from skuref.node_models.eks import expressions, terraform
 from skuref.node_models.eks.configuration import DEFAULT_DISK_GIB, EksConfiguration
 from skuref.node_models.eks.eksctl import from_eksctl
 from skuref.node_models.eks.group import (
@@ -69,12 +72,36 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
             disk_gib=known(group.disk_gib or DEFAULT_DISK_GIB),
             kubelet=group.kubelet,
             selector=group.selector,
+            pods_expression=group.pods_expression,
             in_capacity_block=group.capacity_type == CAPACITY_BLOCK,
             unevaluated=tuple(value for value in values if isinstance(value, Unevaluated)),
         )
         limits = [managed_pods(facts, config)[0] for facts in members if config.selects(facts)]
         description = f"node group {group.name} ({config.summary()})"
         return replace(config, group_pods=min(limits, default=None), description=description)
+
+    def check(
+        self, at: Field, config: EksConfiguration, members: Sequence[AwsFacts]
+    ) -> Iterator[Finding]:
+        """What makes a group's nodes hold far fewer pods, or far less memory, than they might."""
+        limits = sorted((managed_pods(facts, config)[0], facts.name) for facts in members)
+        if config.capped and not config.max_pods and limits and limits[0][0] < limits[-1][0]:
+            (least, name), most = limits[0], limits[-1][0]
+            message = (
+                f"EKS gives every node of the group {least} pods, the limit of {name}. Its other "
+                f"types would hold up to {most}. Give that type a group of its own."
+            )
+            yield codes.GROUP_POD_LIMIT.at(at, message, level=None if 2 * least < most else "note")
+        for facts in members[:1] if config.pods_expression else ():
+            pods = expressions.evaluate(config.pods_expression, facts)
+            reserved = None if pods is None else 255 + 11 * pods
+            if reserved is None or reserved > facts.memory_mib / 4:
+                effect = "an unknown amount" if pods is None else f"{reserved}Mi, for {pods} pods,"
+                message = (
+                    f"maxPodsExpression makes nodeadm reserve {effect} of the {facts.memory_mib}Mi "
+                    f"of memory on {facts.name}. Bound the expression, or set kubeReserved."
+                )
+                yield codes.GROUP_POD_LIMIT.at(at, message)
 
 
 def _from_description(at: Field) -> NodePool:
@@ -90,6 +117,7 @@ def _from_description(at: Field) -> NodePool:
         family=None if ami_type.prose() == "CUSTOM" else family_of(ami_type),
         has_own_ami=ami_type.prose() == "CUSTOM",
         disk_gib=size,
+        size=as_integer(at["scalingConfig"]["desiredSize"].prose()),
     )
     built_in_labels = {NODE_GROUP: name, CAPACITY_TYPE: at["capacityType"].prose("ON_DEMAND")}
     for key, ending in (("id", "Id"), ("version", "Version")):

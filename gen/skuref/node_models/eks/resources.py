@@ -4,6 +4,7 @@ from skuref.clouds.aws.facts import AwsFacts
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown, counted
 from skuref.core.quantity import GIB, ZERO, Quantity
+from skuref.node_models.eks import expressions
 from skuref.node_models.eks.configuration import EksConfiguration
 from skuref.node_models.shared import ec2_resources as ec2
 from skuref.node_models.shared.values import known
@@ -18,6 +19,8 @@ def breakdowns(facts: AwsFacts, config: EksConfiguration) -> dict[str, Breakdown
     # AL2023 reserves for the addresses that the type has, whatever the pod limit.
     by_family = {"al2023": _eni_pods(facts)[0], "bottlerocket": pods}
     reserved_for = by_family.get(config.family or "")
+    if config.pods_expression:
+        reserved_for = expressions.evaluate(config.pods_expression, facts)
     disk = Quantity.of_bytes(config.disk_gib * GIB) if config.disk_gib else None
     lost = _FILE_SYSTEM.get(config.family or "", ZERO)
     return {
@@ -50,6 +53,8 @@ def _pods(facts: AwsFacts, config: EksConfiguration) -> tuple[int | None, str]:
     if config.family not in _FILE_SYSTEM:
         return None, ""
     managed, how = managed_pods(facts, config)
+    if config.pods_expression and not config.capped:
+        return expressions.evaluate(config.pods_expression, facts), "maxPodsExpression"
     if config.capped:
         least = config.group_pods or managed
         return (managed, how) if least >= managed else (least, "the least among the group's types")

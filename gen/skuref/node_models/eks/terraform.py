@@ -5,6 +5,7 @@ import re
 from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodePool
+from skuref.node_models.eks import expressions
 from skuref.node_models.eks.group import (
     CAPACITY_TYPE,
     MANAGED,
@@ -121,6 +122,7 @@ def _from_module(at: Field, key: str, model: str) -> NodePool:
         name=name,
         family=family,
         has_own_ami=has_own_ami,
+        pods_expression=expressions.written_in(user_data.replace("\\n", "\n")),
         disk_gib=unknown(at, "its pods use local disks")
         if "RAID" in user_data.upper()
         else read_value(at, _disk_gib),

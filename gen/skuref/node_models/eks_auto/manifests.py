@@ -1,5 +1,6 @@
 """Auto Mode's NodeClass, and the built-in pools that eksctl turns on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from skuref.core.quantity import Quantity
 from skuref.documents import Field
 from skuref.findings import codes
 from skuref.findings.finding import Finding
+from skuref.kubernetes.conditions import subnet_zones
 from skuref.kubernetes.manifests import Manifest, name_of, read_manifests
 from skuref.kubernetes.node_pools import NodePool, read_pool
 from skuref.node_models.node_model import Configuration
 from skuref.node_models.readers import Advice, NodeClasses, NodeGroups
+from skuref.node_models.shared.kubelet import Kubelet, read_kubelet
 from skuref.node_models.shared.values import Unevaluated, Value, known, read_value
 
 DOMAIN = "eks.amazonaws.com"
@@ -29,6 +32,8 @@ class AutoConfiguration(Configuration, frozen=True, kw_only=True):
     disk: Value[Quantity] = _DEFAULT_DISK
     max_pods: Value[int] = MOST_PODS
     has_pod_subnets: bool = False
+    kubelet: Kubelet = Kubelet()
+    """Only its eviction thresholds count."""
 
 
 class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
@@ -54,6 +59,8 @@ class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
             description=f"NodeClass {name_of(node_class)} (disk {known(disk) or 'unknown'})",
             unevaluated=tuple(value for value in (disk, pods) if isinstance(value, Unevaluated)),
             disk=disk,
+            kubelet=read_kubelet(spec["advancedCompute"]["kubelet"]),
+            zones=subnet_zones(node_class),
             max_pods=pods,
             has_pod_subnets=bool(spec["podSubnetSelectorTerms"]),
         )
@@ -66,8 +73,16 @@ class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
             "AWS does not document Auto Mode's reservations. These are assumed from real nodes."
         )
         yield codes.AUTO_MODE.at(at, message)
+        for name, field in at["spec"]["advancedCompute"]["kubelet"].items():
+            if name not in ("maxPods", "evictionHard") and re.search(
+                "(?i)reserved|evict|pods", name
+            ):
+                message = f"{field.path} is not modelled, so nodes may hold less than is shown."
+                yield codes.NODE_CLASS_UNKNOWN.at(field, message)
 
-    def advice(self, lacking: str, at: Field, config: AutoConfiguration) -> Advice | None:
+    def advice(
+        self, lacking: str, at: Field, config: AutoConfiguration, facts: AwsFacts | None
+    ) -> Advice | None:
         """Auto Mode has no Windows nodes, and its NodeClass sizes the disk."""
         if lacking == keys.STORAGE:
             return Advice("The NodeClass's ephemeralStorage.size sets it.")

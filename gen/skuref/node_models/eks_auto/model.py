@@ -1,7 +1,9 @@
 """The node model of EKS Auto Mode."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -37,6 +39,8 @@ _PREFIX = f"{DOMAIN}/instance-"
 _COMPUTE_TYPE = f"{DOMAIN}/compute-type"
 _RESERVATION_KEYS = (f"{DOMAIN}/capacity-reservation-id", f"{DOMAIN}/capacity-reservation-type")
 _FAMILIES = frozenset(Path(__file__).with_name("families.txt").read_text().split())
+
+_GENERATION = re.compile(r"([a-z]+)([0-9]+)")
 _FILE_SYSTEM = Quantity.of_mib(66)
 _KUBELET = Kubelet(system_reserved=FrozenDict(cpu=Quantity(150), memory=Quantity.of_mib(75)))
 _ASSUMED = (keys.CPU, keys.MEMORY, keys.STORAGE)
@@ -44,6 +48,15 @@ _ASSUMED = (keys.CPU, keys.MEMORY, keys.STORAGE)
 
 def _own_key(key: str) -> str:
     return key.replace(ec2_labels.KARPENTER_PREFIX, _PREFIX)
+
+
+@cache
+def _is_as_new_as_the_list(family: str) -> bool:
+    """Whether no listed family of its category is of a later generation. The list only grows."""
+    own = _GENERATION.match(family)
+    listed = filter(None, map(_GENERATION.match, _FAMILIES))
+    generations = [int(other[2]) for other in listed if own and other[1] == own[1]]
+    return bool(own and generations) and int(own[2] if own else 0) >= max(generations)
 
 
 def _glossary() -> Mapping[str, Term]:
@@ -80,6 +93,8 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
     scheduler = Provisioner(
         accelerators=ec2.ACCELERATORS,
         prefers_spot=True,
+        most_launch_options=60,
+        foreign_volume_drivers=ec2.EBS_DRIVERS,
         is_launched_last=ec2.is_metal_or_accelerated,
         built_in_pools=BUILT_IN_POOLS,
     )
@@ -97,6 +112,7 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
         restricted_domains=("karpenter.sh",),
         aliases=ec2_labels.ALIASES,
         placement=frozenset({keys.REGION, keys.ZONE, ec2_labels.ZONE_ID, keys.CAPACITY_TYPE}),
+        general_categories=("c", "m", "r"),
         zone_id=ec2_labels.ZONE_ID,
         always={keys.CAPACITY_TYPE: (keys.ON_DEMAND,)},
         retired_values=ec2_labels.retired_values(_PREFIX),
@@ -138,13 +154,16 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
         pods = None if most is None else min(most, MOST_PODS, interfaces * (addresses - 1))
         how = f"{interfaces} interfaces × ({addresses} addresses − 1), at most {most}"
         disk, local = known(config.disk), Quantity.of(facts.local_disk_gb * GB if facts.nvme else 0)
+        kubelet = replace(
+            config.kubelet, kube_reserved=FrozenDict(), system_reserved=_KUBELET.system_reserved
+        )
         on_local = disk is not None and local > disk
         return {
-            keys.CPU: ec2.cpu(facts.vcpus, _KUBELET),
-            keys.MEMORY: ec2.memory(facts, pods, config.memory_overhead, _KUBELET),
-            keys.STORAGE: ec2.storage(local, "the local NVMe disks", _KUBELET)
+            keys.CPU: ec2.cpu(facts.vcpus, kubelet),
+            keys.MEMORY: ec2.memory(facts, pods, config.memory_overhead, kubelet),
+            keys.STORAGE: ec2.storage(local, "the local NVMe disks", kubelet)
             if on_local
-            else ec2.storage(disk, "the data volume", _KUBELET, _FILE_SYSTEM),
+            else ec2.storage(disk, "the data volume", kubelet, _FILE_SYSTEM),
             keys.PODS: counted(pods, how),
             **ec2.present(ec2.devices(facts)),
         }
@@ -152,12 +171,17 @@ class EksAuto(NodeModel[AwsFacts, AutoConfiguration]):
     def launchability(self, facts: AwsFacts, config: AutoConfiguration) -> Launchability:
         """The families that AWS lists, without their smallest sizes."""
         reasons = list(ec2_labels.why_unusable(facts, self.maker))
-        if facts.family not in _FAMILIES:
+        is_listed, is_newer = facts.family in _FAMILIES, _is_as_new_as_the_list(facts.family)
+        if not is_listed and not is_newer:
             reasons.append(
                 "Its family is not on AWS's list for Auto Mode, as of this release of skuref."
             )
         if facts.vcpus < 2 or facts.name.endswith((".nano", ".micro", ".small")):
             reasons.append("Auto Mode launches no nano, micro or small size, and none with 1 vCPU.")
+        if not reasons and not is_listed:
+            return Launchability(
+                None, ("AWS may have added its family since this release of skuref.",)
+            )
         return Launchability(not reasons, tuple(reasons))
 
     def placements(self, facts: AwsFacts, config: AutoConfiguration) -> Iterable[DeclaredLabels]:

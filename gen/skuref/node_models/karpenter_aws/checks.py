@@ -36,6 +36,12 @@ def check_node_class(
     spec = at["spec"]
     yield from _settings_in_user_data(spec)
     yield from _max_pods(spec, config, selected)
+    if config.family is FAMILIES["AL2023"] and "/etc/eks/bootstrap.sh" in _user_data(spec):
+        message = (
+            "userData calls bootstrap.sh, which fails on AL2023. That starts by nodeadm, so move "
+            "the script's settings to the NodePool, to spec.kubelet or to a NodeConfig."
+        )
+        yield codes.WRONG_BOOTSTRAP.at(spec["userData"], message)
     if size := _misplaced_size(spec, config):
         message = _wrong_volume(size)
         yield codes.WRONG_VOLUME.at(size, message, _data_volume_fix(spec, size.prose()))
@@ -49,7 +55,9 @@ def check_node_class(
         yield codes.WINDOWS_EVICTION.at(at, message, fix)
 
 
-def advice(lacking: str, at: Field, config: AwsConfiguration) -> Advice | None:
+def advice(
+    lacking: str, at: Field, config: AwsConfiguration, facts: AwsFacts | None
+) -> Advice | None:
     """Larger types help neither a small volume nor the wrong operating system."""
     family, spec = known(config.family), at["spec"]
     if family is None:
@@ -62,6 +70,9 @@ def advice(lacking: str, at: Field, config: AwsConfiguration) -> Advice | None:
         )
     if lacking == keys.OS:
         return Advice(f"The AMI family of its NodeClass is {family.name}.")
+    is_capped = known(config.max_pods) and keys.MEMORY not in config.kubelet.kube_reserved
+    if lacking == keys.MEMORY and is_capped and family.reserves_for_eni_pods:
+        return _reserved_for_addresses(config, facts)
     if lacking == keys.STORAGE and not config.raid0:
         if size := _misplaced_size(spec, config):
             return Advice(_wrong_volume(size))
@@ -70,9 +81,25 @@ def advice(lacking: str, at: Field, config: AwsConfiguration) -> Advice | None:
     return None
 
 
-def _settings_in_user_data(spec: Field) -> Iterator[Finding]:
+def _reserved_for_addresses(config: AwsConfiguration, facts: AwsFacts | None) -> Advice | None:
+    most, addressed = known(config.max_pods), facts and eni_pods(facts, config, 0)[0]
+    if not most or not addressed or addressed <= most:
+        return None
+    reserved, needed = (255 + 11 * pods for pods in (addressed, most))
+    return Advice(
+        f"Karpenter reserves {reserved}Mi for the {addressed} pods that its interfaces could "
+        f"address, where maxPods {most} would need {needed}Mi. If the image reserves less, say so "
+        "in the NodeClass's kubelet.kubeReserved.memory. Otherwise lower the requests."
+    )
+
+
+def _user_data(spec: Field) -> str:
     lines = spec["userData"].prose().splitlines()
-    text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+    return "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+
+
+def _settings_in_user_data(spec: Field) -> Iterator[Finding]:
+    text = _user_data(spec)
     unseen = [
         name
         for name, spelling in _KUBELET_FIELDS.items()

@@ -73,6 +73,8 @@ class AwsConfiguration(Configuration, frozen=True, kw_only=True):
     interfaces: Value[tuple[Interface, ...] | None] = None
     nested_virtualization: bool = False
     connection_tracking: bool = False
+    image_architectures: tuple[str, ...] = ()
+    """Those of the images in the NodeClass's status, if it has any."""
 
     @property
     def windows_build(self) -> str | None:

@@ -34,6 +34,7 @@ EC2NodeClass/v1:
       fields:
         nestedVirtualization: {choices: [enabled, disabled]}
     kubelet:
+      opened_by: open-kubelet
       fields:
         evictionHard: &signals
           fields:
@@ -55,7 +56,9 @@ EC2NodeClass/v1:
         evictionMaxPodGracePeriod:
         maxPods:
         podsPerCore:
+    amiDriftAction:
     associatePublicIPAddress:
+    enclaveOptions:
     capacityReservationSelectorTerms:
     connectionTracking:
     context:

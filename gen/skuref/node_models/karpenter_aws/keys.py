@@ -36,6 +36,7 @@ def label_rules(lacks: Mapping[str, str]) -> LabelRules:
         aliases=ALIASES,
         grouping=(f"{KARPENTER_PREFIX}category", f"{KARPENTER_PREFIX}family"),
         placement=frozenset({keys.REGION, keys.ZONE, ZONE_ID, keys.CAPACITY_TYPE}),
+        general_categories=("c", "m", "r"),
         zone_id=ZONE_ID,
         from_node_class=frozenset({keys.OS, keys.WINDOWS_BUILD}),
         always={keys.CAPACITY_TYPE: (keys.ON_DEMAND,)},

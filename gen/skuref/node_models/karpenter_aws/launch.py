@@ -27,6 +27,11 @@ def _node_class_obstacles(facts: AwsFacts, config: AwsConfiguration) -> Iterator
         yield "AL2023 does not run on a1."
     if config.windows_build and architecture(facts) == "arm64":
         yield "Windows does not run on arm64."
+    if config.image_architectures and architecture(facts) not in config.image_architectures:
+        yield (
+            f"It is {architecture(facts)}, and the NodeClass's images are for "
+            f"{' and '.join(config.image_architectures)}. Karpenter finds that out only at launch."
+        )
     if config.nested_virtualization and not facts.nested_virtualization:
         yield "The NodeClass asks for nested virtualization, which its processor lacks."
     if config.connection_tracking and facts.hypervisor != "nitro":

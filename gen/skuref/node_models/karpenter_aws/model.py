@@ -52,6 +52,7 @@ class KarpenterAws(NodeModel[AwsFacts, AwsConfiguration]):
             aliases=() if later else ("karpenter",),
             lacks=lacks,
             known=known,
+            is_read_in_full="open-kubelet" in lacks,
             name_pattern="karpenter-{}",
             with_published=_with_published,
         )
@@ -67,6 +68,8 @@ class KarpenterAws(NodeModel[AwsFacts, AwsConfiguration]):
             ),
             accelerators=ec2.ACCELERATORS,
             prefers_spot=True,
+            most_launch_options=60,
+            foreign_volume_drivers=frozenset({ec2.AUTO_MODE_EBS_DRIVER}),
             is_launched_last=ec2.is_metal_or_accelerated,
             controller_options=FrozenDict(
                 VM_MEMORY_OVERHEAD_PERCENT="vm-memory-overhead-percent",

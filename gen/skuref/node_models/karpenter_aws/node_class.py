@@ -7,8 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from skuref.clouds.aws.facts import AwsFacts
+from skuref.core.keys import ARCH
 from skuref.core.quantity import Quantity
 from skuref.documents import Field
+from skuref.kubernetes.conditions import subnet_zones
+from skuref.kubernetes.requirements import read_requirements
 from skuref.node_models.karpenter_aws import checks, keys
 from skuref.node_models.karpenter_aws.configuration import (
     FAMILIES,
@@ -16,6 +19,7 @@ from skuref.node_models.karpenter_aws.configuration import (
     AwsConfiguration,
     Interface,
 )
+from skuref.node_models.node_model import Reservation
 from skuref.node_models.readers import NodeClasses
 from skuref.node_models.shared.kubelet import read_kubelet
 from skuref.node_models.shared.values import (
@@ -71,16 +75,45 @@ def _configure(
     if group := spec("placementGroupSelector"):
         problem = f"{group.path}: the placement group's strategy is known only to EC2"
         unevaluated.append(Unknown(problem, group.file, group.line))
+    if (enclaves := spec("enclaveOptions")["enabled"]).prose() == "true":
+        problem = f"{enclaves.path}: the sources do not say which types have Nitro Enclaves"
+        unevaluated.append(Unknown(problem, enclaves.file, enclaves.line))
     config = replace(
         default,
         **values,
         kubelet=reservations,
         from_node_class=bool(node_class),
+        zones=subnet_zones(node_class),
+        reservations=_reservations(node_class)
+        if spec("capacityReservationSelectorTerms").value
+        else (),
+        image_architectures=_image_architectures(node_class),
         nested_virtualization=spec("cpuOptions")["nestedVirtualization"].prose() == "enabled",
         connection_tracking=bool(spec("connectionTracking")),
         unevaluated=(*unevaluated, *reservations.unevaluated),
     )
     return replace(config, description=_describe(config, node_class))
+
+
+def _reservations(node_class: Field) -> tuple[Reservation, ...] | None:
+    """Where the status does not say how many are free, one is taken to be."""
+    listed = node_class["status"]["capacityReservations"]
+    if not listed:
+        return None
+    return tuple(
+        Reservation(
+            entry["instanceType"].prose(),
+            entry["availabilityZone"].prose(),
+            entry["availableInstanceCount"].integer(1),
+        )
+        for entry in listed
+    )
+
+
+def _image_architectures(node_class: Field) -> tuple[str, ...]:
+    images = node_class["status"]["amis"].listed()
+    lines = (line for image in images for line in read_requirements(image["requirements"]))
+    return tuple(sorted({value for line in lines if line.key == ARCH for value in line.values}))
 
 
 def _counts_soft_eviction(lacks: Mapping[str, str], family: AmiFamily) -> bool:

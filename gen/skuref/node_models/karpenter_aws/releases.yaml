@@ -52,3 +52,11 @@
 "1.14":
   - NodePool.spec.disruption.consolidationPolicy=Balanced
   - daemon-sets-per-type  # before, a DaemonSet was charged to every type of a pool
+
+# The source of these two could not be read, so they hold only what their documentation shows.
+"1.15":
+  - NodePool.spec.disruption.budgets.reasons=Unhealthy
+  - EC2NodeClass.spec.enclaveOptions
+  - open-kubelet  # spec.kubelet takes any of the kubelet's own fields
+"1.16":
+  - EC2NodeClass.spec.amiDriftAction

@@ -51,6 +51,11 @@ LABEL_RULES = LabelRules(
     placement=frozenset(
         {keys.REGION, keys.ZONE, keys.CAPACITY_TYPE, PLACEMENT_SCOPE, ULTRA_SSD, *PRIORITY_KEYS}
     ),
+    sold_as=tuple(
+        FrozenDict({keys.CAPACITY_TYPE: (kind,), **dict.fromkeys(PRIORITY_KEYS, (priority,))})
+        for kind, priority in ((keys.ON_DEMAND, "regular"), (keys.SPOT, "spot"))
+    ),
+    general_categories=("D", "E", "F"),
     from_node_class=frozenset({f"{AKS}os-sku", f"{AKS}fips_enabled"}),
     always={
         keys.CAPACITY_TYPE: ("on-demand",),

@@ -28,7 +28,9 @@ class AksNodeClasses(NodeClasses[AzureFacts, AzureConfiguration]):
 
     configure = staticmethod(configuration.with_node_class)
 
-    def advice(self, lacking: str, at: Field, config: AzureConfiguration) -> Advice | None:
+    def advice(
+        self, lacking: str, at: Field, config: AzureConfiguration, facts: AzureFacts | None
+    ) -> Advice | None:
         """Larger sizes help neither a small OS disk nor a pod that needs Windows."""
         if lacking == STORAGE:
             return Advice("Larger sizes do not help: the NodeClass's osDiskSizeGB sets it.")

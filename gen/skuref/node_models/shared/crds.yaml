@@ -23,7 +23,7 @@ budgets: &budgets
       nodes: {pattern: '(100|[0-9]{1,2})%|[0-9]+', means: a count or a percentage}
       schedule:
       duration: {pattern: '([0-9]+[hm]|[0-9]+h[0-9]+m)(0s)?', means: hours and minutes such as 1h30m}
-      reasons: {items: {choices: [Underutilized, Empty, Drifted]}}
+      reasons: {items: {choices: [Underutilized, Empty, Drifted, Unhealthy]}}
 
 NodePool/v1:
   required: [template]

@@ -26,6 +26,9 @@ NEURON = "aws.amazon.com/neuron"
 NEURON_CORE = "aws.amazon.com/neuroncore"
 POD_ENI = "vpc.amazonaws.com/pod-eni"
 PRIVATE_IPV4 = "vpc.amazonaws.com/PrivateIPv4Address"
+EBS_DRIVERS = frozenset({"ebs.csi.aws.com", "kubernetes.io/aws-ebs"})
+AUTO_MODE_EBS_DRIVER = "ebs.csi.eks.amazonaws.com"
+
 ACCELERATORS = frozenset({NVIDIA_GPU, AMD_GPU, GAUDI, NEURON, NEURON_CORE})
 
 _CPU_BANDS = ((0, 1000, 0.06), (1000, 2000, 0.01), (2000, 4000, 0.005), (4000, 2**31, 0.0025))
