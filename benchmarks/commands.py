@@ -68,6 +68,17 @@ def run():
         "`similar`, the same in 20 groups", measure("skuref", "similar", nodes), 10, 1000
     )
 
+    yield from running_cluster()
+
+
+def running_cluster():
+    dump = inputs.running_cluster(1000, 30)
+    what = "`nodes`, a dump of 1,000 nodes and 30,000 pods"
+    yield from figures(what, measure("skuref", "nodes", dump), 10, 1000)
+    yield from figures(
+        "`plan --repack` on the same", measure("skuref", "plan", dump, "--repack"), 60
+    )
+
 
 def repositories():
     repository = inputs.repository(5000, overlays=20, charts=10)

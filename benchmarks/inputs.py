@@ -5,7 +5,7 @@ import random
 from itertools import count, product
 from pathlib import Path
 
-from tests.support import manifests, records
+from tests.support import dumps, manifests, records
 from tests.support.manifests import AWS, line
 
 NODE_TYPES = ("m5.large", "m5.xlarge", "m6i.2xlarge", "c6gd.4xlarge", "r5.large")
@@ -177,6 +177,41 @@ def observations(number, groups=20):
         node = manifests.node(NODE_TYPES[group % 5], 2, memory, f"node-{index}", labels)
         node["status"]["images"] = images
         yield node
+
+
+def running_cluster(nodes, pods_each):
+    """Three of each node's pods are of DaemonSets. The rest are of one app for each node."""
+    chance = random.Random(2)
+    sizes = [(f"{chance.randint(10, 500)}m", f"{chance.randint(64, 2000)}Mi") for _ in range(nodes)]
+    items = [manifests.pool(line(AWS + "category", "In", *"cmr")), manifests.node_class()]
+    for number in range(nodes):
+        name, zone = f"node-{number}", f"us-east-1{'abc'[number % 3]}"
+        items.append(dumps.running_node(name, "m5.4xlarge", zone=zone))
+        items[-1]["status"]["capacity"]["pods"] = items[-1]["status"]["allocatable"]["pods"] = "234"
+        for agent in (f"agent-{n}" for n in range(3)):
+            items.append(
+                _padded(dumps.live_pod(f"{agent}-{number}", name, owner=("DaemonSet", agent)))
+            )
+        for index in chance.sample(range(nodes), min(pods_each - 3, nodes)):
+            app, meta = f"app-{index}", {"namespace": f"team-{index % 40}"}
+            spec = manifests.spread(app, skew=3) if index % 4 == 0 else {}
+            spec |= manifests.apart(app) if index % 10 == 1 else {}
+            pod = dumps.live_pod(f"{app}-{number}", name, *sizes[index], app, meta=meta, **spec)
+            items.append(_padded(pod))
+    return written("running.json", json.dumps(manifests.listing(*items), indent=4))
+
+
+def _padded(pod):
+    """With as much else as a real pod has, which makes about 6 KB."""
+    conditions = ("Initialized", "Ready", "ContainersReady", "PodScheduled")
+    pod["spec"]["containers"][0]["env"] = [
+        {"name": f"SETTING_{number}", "value": pod["metadata"]["name"]} for number in range(20)
+    ]
+    pod["status"]["conditions"] = [
+        {"type": kind, "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}
+        for kind in conditions
+    ]
+    return pod
 
 
 def nodes_json(number):

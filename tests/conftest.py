@@ -12,7 +12,11 @@ from skuref.catalog import Inputs
 from tests.support import records
 from tests.support.isolation import isolate
 
-pytest_plugins = ["tests.support.explaining", "tests.support.repositories"]
+pytest_plugins = [
+    "tests.support.explaining",
+    "tests.support.planning",
+    "tests.support.repositories",
+]
 
 settings.register_profile(
     "seeded",

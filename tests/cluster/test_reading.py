@@ -4,6 +4,7 @@ import pytest
 
 from skuref.cluster.partition import partition
 from skuref.cluster.reading import clusters_of
+from skuref.cluster.running import read_running
 from skuref.core.errors import InputError
 from skuref.documents import Document
 from skuref.repository.gitops import Part
@@ -39,6 +40,6 @@ def test_a_dump_gives_its_nodes_and_the_pods_that_run_on_each():
     pods = (pod("web", nodeName="a"), pod("done", "Succeeded", nodeName="a"), pod("waiting"))
     text = dump(node("m5.large", 2, "7Gi", name="a"), *pods)
     cluster = read_cluster(named_contents(Document("dump", text)))
-    assert [(each.name, each.type) for each in cluster.nodes()] == [("a", "m5.large")]
-    (bound,) = cluster.bound_pods()["a"]
+    assert [(each.name, each.type) for each in read_running(cluster).nodes] == [("a", "m5.large")]
+    (bound,) = read_running(cluster).pods["a"]
     assert (bound.name, str(bound.requests["cpu"])) == ("web", "250m")

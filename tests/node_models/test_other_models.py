@@ -94,10 +94,10 @@ def test_auto_mode_has_its_own_labels_and_types():
     assert computed("t3.small", "eks-auto").launchable is False
 
 
-@pytest.mark.parametrize("model", ["karpenter-0.37", "karpenter-1.15", "gke", "aks"])
+@pytest.mark.parametrize("model", ["karpenter-0.37", "karpenter-1.99", "gke", "aks"])
 def test_a_model_that_does_not_serve_lists_those_that_do(model):
     said = run("show", "m5.large", "--model", model, status=2).stderr
-    assert "karpenter-1.0 to karpenter-1.14, eks-managed" in said
+    assert "karpenter-1.0 to karpenter-1.16, eks-managed" in said
 
 
 def test_models_side_by_side():

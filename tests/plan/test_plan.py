@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 
 import skuref
 from skuref import Quantity
-from skuref.plan import printers
-from skuref.plan.plan import make_plan
 from tests.support.commands import run, run_json
 from tests.support.manifests import (
     AWS,
@@ -21,7 +19,6 @@ from tests.support.manifests import (
     dump,
     hpa,
     line,
-    load_cluster,
     node_class,
     pool,
     resource,
@@ -29,29 +26,11 @@ from tests.support.manifests import (
     together,
     workload,
 )
+from tests.support.planning import launched, pending
 
 ON_DEMAND = line(CAPACITY, "In", "on-demand")
 M5 = line(AWS + "family", "In", "m5")
 LARGE = pool(line(TYPE, "In", "m5.large"), ON_DEMAND)
-
-
-@pytest.fixture
-def plan(small, write):
-    def planned(*objects, catalog=small, savings=False, level="current", path=None):
-        cluster = load_cluster([str(path or write("cluster.yaml", dump(*objects)))])
-        made = make_plan(cluster, catalog, level)
-        found = made.search().run(lambda: None) if savings else None
-        return json.loads(printers.as_json(printers.Plans([(made, found)], [])))
-
-    return planned
-
-
-def pending(answer):
-    return sum(entry["replicas"] for entry in answer["pending"])
-
-
-def launched(answer):
-    return [(node["type"], sum(node["pods"].values())) for node in answer["nodes"]]
 
 
 @pytest.fixture(scope="module")

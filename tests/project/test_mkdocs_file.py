@@ -41,9 +41,9 @@ def shown(*options):
 
 def test_an_option_that_is_not_given_takes_the_projects_key():
     assert shown() == ("eks-managed", "20", "0.05")
-    assert shown("--model=karpenter") == ("karpenter-1.14", "29", "0.05")
+    assert shown("--model=karpenter") == ("karpenter-1.16", "29", "0.05")
     assert shown("--set=aws.max-pods=12", "--prices=bundled:aws") == ("eks-managed", "12", "0.096")
-    assert shown("--no-project") == ("karpenter-1.14", "29", "0.096")
+    assert shown("--no-project") == ("karpenter-1.16", "29", "0.096")
     assert not Path("ran").exists()
 
 
@@ -64,7 +64,7 @@ def test_the_manifests_stand_in_for_a_path():
 def test_a_real_nodes_labels_outrank_the_projects_models(write):
     real = node("m5.large", 2, "7910352Ki", labels={"karpenter.sh/nodepool": "default"})
     (compared,) = run_json("nodes", write("node.yaml", dump(real)))["types"]
-    assert compared["model"] == "karpenter-1.14"
+    assert compared["model"] == "karpenter-1.16"
 
 
 def test_the_projects_sources_hide_nothing_from_a_diff(write):
@@ -97,7 +97,7 @@ def test_inherited_keys(write):
 )
 def test_another_sites_file_is_passed_over(text, write):
     write("mkdocs.yml", text)
-    assert shown() == ("karpenter-1.14", "29", "0.096")
+    assert shown() == ("karpenter-1.16", "29", "0.096")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`skuref nodes`: real nodes beside the prediction."""
+"""`skuref nodes`: what real nodes cost, and how they compare with the prediction."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
+from skuref.billing.bill import Bill
 from skuref.catalog import Inputs
 from skuref.cli import terminal
 from skuref.cli.catalog_options import load, paths_or_project, project_options
@@ -48,14 +49,15 @@ def nodes_command(
     inputs: Inputs,
     keys: ProjectKeys,
 ) -> None:
-    """Set real nodes beside what their node model predicts.
+    """Price real nodes, and set them beside what their node model predicts.
 
     Reads `kubectl get nodes` as JSON or YAML, `kubectl describe nodes`, or a CSV of measurements.
+    With the pods too, it says how the money divides.
     Each node's labels give its model, unless you pass --model.
 
     \b
     Examples:
-      kubectl get nodes -o json | skuref nodes -
+      kubectl get nodes,pods -A -o json | skuref nodes -
       skuref nodes nodes.json -o observed.csv
     """
     if output:
@@ -64,13 +66,15 @@ def nodes_command(
     if list(inputs.nodes) in (paths, keys.paths("nodes")):  # The paths take their place.
         inputs = inputs._replace(nodes=())
     catalog = load(inputs._replace(nodes=[*inputs.nodes, *paths]), any_model=True)
-    report = comparison.compare(catalog)
+    report, bill = comparison.compare(catalog), Bill(catalog.observations.nodes, catalog)
     if output:
         write_atomically(output, measurements.write(usable_measurements(catalog)).encode())
     if output_format == "json":
-        terminal.write(document(**asdict(report)))
+        terminal.write(document(**asdict(report), **bill.as_json()))
         return
     _summary(report)
+    if bill.nodes:
+        _bill(bill, verbose)
     for type_report in report.types if verbose else report.types[:_TYPES_SHOWN]:
         _type(type_report, verbose)
     if not verbose and len(report.types) > _TYPES_SHOWN:
@@ -78,6 +82,15 @@ def nodes_command(
         terminal.say(
             f"… and {count(len(report.types) - _TYPES_SHOWN, 'more type')}. Pass --verbose."
         )
+
+
+def _bill(bill: Bill, verbose: bool) -> None:
+    terminal.heading(bill.headline)
+    for table in bill.tables():
+        terminal.titled_table(table, None if verbose else _TYPES_SHOWN)
+    terminal.say()
+    for line in bill.basis():
+        terminal.say(line)
 
 
 def _summary(report: NodesReport) -> None:

@@ -10,12 +10,12 @@ from skuref.cli.options import FILE, format_option, manifest_options, verbose_op
 from skuref.cluster.reading import Manifests
 from skuref.core.errors import InputError
 from skuref.core.price import COMMITMENTS, Commitment
-from skuref.core.wording import count
 from skuref.documents.files import name_of_path
 from skuref.plan import printers
-from skuref.plan.plan import Plan, has_node_pools, make_plan
+from skuref.plan.as_json import as_json
+from skuref.plan.plan import Plan, can_be_planned, make_plan
 from skuref.plan.replicas import REPLICA_LEVELS, ReplicaLevel
-from skuref.plan.savings import Saving
+from skuref.plan.savings import Saving, measurable_cost
 from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 
@@ -40,6 +40,11 @@ _QUICK_PODS = 1000
     help="Cost on-demand nodes at the rate of a savings plan of this term.",
 )
 @click.option("--no-savings", is_flag=True, help="Do not search for edits that cost less.")
+@click.option(
+    "--repack",
+    is_flag=True,
+    help="Plan the pods that run afresh, beside today's bill, and say what pins each node.",
+)
 @manifest_options
 @format_option("text", "json", "markdown")
 @verbose_option
@@ -49,6 +54,7 @@ def plan_command(
     level: ReplicaLevel,
     commitment: Commitment | None,
     no_savings: bool,
+    repack: bool,
     cloud: str | None,
     output_format: str,
     verbose: bool,
@@ -57,28 +63,29 @@ def plan_command(
 ) -> None:
     """Say which nodes Karpenter would launch, what they cost, and what would cost less.
 
-    It simulates one batch of all the workloads, in an empty cluster. Exits 1 if a pod stays
-    Pending, and 2 if a manifest cannot be read.
+    It simulates one batch of all the pods that have no node yet. Exits 1 if a pod stays Pending,
+    and 2 if a manifest cannot be read.
 
     \b
     Examples:
       skuref plan cluster/
       skuref plan cluster/ --replicas max --commitment 1y
+      skuref plan dump.json --repack
     """
     project = Project(inputs, manifests_or_project(manifests, keys), cloud)
-    if not any(map(has_node_pools, project.clusters)):
+    if not any(map(can_be_planned, project.clusters)):
         names = ", ".join(map(name_of_path, project.manifests.all_paths))
         raise InputError("holds no NodePool to plan with", names)
     warn_of(project.catalog)
     plans = printers.Plans([], [])
     for cluster in project.clusters:
-        if has_node_pools(cluster):
-            plan = make_plan(cluster, project.catalog, level, cloud, commitment)
-            plans.each.append((plan, None if no_savings else _savings(plan)))
+        if can_be_planned(cluster):
+            plan = make_plan(cluster, project.catalog, level, cloud, commitment, repack=repack)
+            plans.each.append((plan, None if no_savings or repack else _savings(plan)))
         else:
             plans.unplanned.append((cluster, "has no NodePool to plan with"))
     if output_format == "json":
-        terminal.write(printers.as_json(plans))
+        terminal.write(as_json(plans))
     elif output_format == "markdown":
         terminal.write_utf8(printers.as_markdown(plans))
     else:
@@ -91,7 +98,7 @@ def plan_command(
 
 
 def _savings(plan: Plan) -> list[Saving]:
-    search, is_long = plan.search(), sum(plan.replicas.values()) >= _QUICK_PODS
+    search, is_long = plan.search(), sum(plan.result.batch.replicas.values()) >= _QUICK_PODS
     with terminal.progress("Searching for savings", search.steps) as advance:
         return search.run(lambda: advance("searching for savings" if is_long else ""))
 
@@ -109,22 +116,27 @@ def _show(plans: printers.Plans, verbose: bool) -> None:
 
 
 def _show_plan(plan: Plan, savings: list[Saving] | None, verbose: bool) -> None:
+    if plan.repack:
+        terminal.say(printers.against_today(plan))
+    if pins := printers.pin_lines(plan):
+        terminal.heading("What pins today's nodes")
+        for line in pins if verbose else pins[:_ROWS]:
+            terminal.say(line, 2)
+        if not verbose and len(pins) > _ROWS:
+            terminal.say(f"… and {len(pins) - _ROWS:,} more. Pass --verbose.", 2)
     if plan.pending:
         terminal.heading("Pending")
         for line in printers.pending_lines(plan):
             terminal.say(line, 2, "red")
-    for title, header, rows, numeric in printers.tables(plan):
-        terminal.heading(title)
-        terminal.table(header, rows if verbose else rows[:_ROWS], numeric)
-        if not verbose and len(rows) > _ROWS:
-            terminal.say(f"… and {count(len(rows) - _ROWS, 'more row')}. Pass --verbose.", 2)
-    if savings is not None and plan.result.hourly:
+    for table in printers.tables(plan):
+        terminal.titled_table(table, None if verbose else _ROWS)
+    if savings is not None and plan.result.nodes and measurable_cost(plan.result):
         terminal.heading("Savings")
         if not savings:
             terminal.say("No edit that was tried saves 1% or more.", 2)
         for saving in savings:
             terminal.say(printers.saving_line(saving, plan), 2)
-            terminal.verbatim(saving.yaml if verbose or saving is savings[0] else "", 4)
+            terminal.verbatim(saving.diff if verbose or saving is savings[0] else "", 4)
         if not verbose and len(savings) > 1:
-            terminal.say("Pass --verbose for the YAML of each.", 2)
+            terminal.say("Pass --verbose for the edit of each.", 2)
     show_findings(plan.findings, verbose, name_clusters=False)

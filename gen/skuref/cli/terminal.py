@@ -13,7 +13,8 @@ from typing import TextIO
 import click
 
 from skuref.core.errors import InputError
-from skuref.core.wording import folded
+from skuref.core.table import Table
+from skuref.core.wording import count, folded
 
 # Names come from users' files and from clouds, and must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -185,3 +186,12 @@ def _is_terminal() -> bool:
 
 def _colourful() -> bool:
     return _is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def titled_table(figures: Table, most_rows: int | None) -> None:
+    """A table under its title, with a count of the rows that are left out."""
+    heading(figures.title)
+    shown = figures.rows[:most_rows]
+    table(figures.header, shown, figures.numeric)
+    if hidden := len(figures.rows) - len(shown):
+        say(f"… and {count(hidden, 'more row')}. Pass --verbose.", 2)

@@ -1,6 +1,6 @@
 """The objects of one cluster that bear on scheduling."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
@@ -21,9 +21,7 @@ from skuref.kubernetes.controller import Controller, read_controller
 from skuref.kubernetes.edits import Edit, edited
 from skuref.kubernetes.manifests import Manifest, parse
 from skuref.kubernetes.node_pools import NodePool, Overlay
-from skuref.kubernetes.nodes import Node, read_node
-from skuref.kubernetes.owners import LiveObject
-from skuref.kubernetes.pods import Workload, read_workloads
+from skuref.kubernetes.pods import Workload
 from skuref.node_models import schema
 from skuref.node_models.registry import model_of_class, read_node_groups
 from skuref.node_models.schema import Shape
@@ -86,19 +84,6 @@ class Cluster(Struct, kw_only=True, eq=False):
     def owns(self, root: Field) -> bool:
         """Whether an object lies in the cluster's own folders, and not in those that it shares."""
         return any(Path(root.file).is_relative_to(path) for path in self.paths)
-
-    def nodes(self) -> list[Node]:
-        """The nodes that run."""
-        return [read_node(manifest.root) for manifest in self.running if manifest.kind == "node"]
-
-    def bound_pods(self) -> dict[str, list[Workload]]:
-        """By the name of its node, each pod that has one and has not finished."""
-        by_node: dict[str, list[Workload]] = defaultdict(list)
-        for manifest in self.running:
-            node = manifest.root["spec"]["nodeName"].prose()
-            if manifest.kind == "pod" and node and not LiveObject.of(manifest).finished:
-                by_node[node] += read_workloads(manifest)
-        return dict(by_node)
 
     def roots(self) -> Iterator[Field]:
         """The top of each object that was read."""

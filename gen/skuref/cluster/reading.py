@@ -156,9 +156,7 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     for manifest in manifests:
         with cluster.setting_errors_aside(_may_be_pool(manifest)):
             _refuse_misspelt_kind(manifest)
-            if manifest.kind and manifest.api[0] == "eksctl.io":  # Validation reports a slip.
-                objects.append(LiveObject.of(manifest._replace(kind="clusterconfig")))
-            elif not cluster.admission.add(manifest):
+            if not cluster.admission.add(manifest):
                 cluster.gpu_slices = max(cluster.gpu_slices, _gpu_slices(manifest))
                 objects.append(LiveObject.of(manifest))
     cluster.running = [manifest for manifest in manifests if manifest.kind in ("node", "pod")]

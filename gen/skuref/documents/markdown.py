@@ -37,10 +37,10 @@ def table(
     return "\n".join(f"| {' | '.join(row)} |" for row in cells) + rest
 
 
-def fenced(text: str) -> str:
-    """YAML in a fence that nothing in it can close."""
+def fenced(text: str, language: str = "yaml") -> str:
+    """Code in a fence that nothing in it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}yaml\n{text.rstrip()}\n{fence}"
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def comment(blocks: Iterable[str]) -> str:

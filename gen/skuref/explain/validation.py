@@ -117,9 +117,9 @@ def _check_pool(types: PoolTypes, resolution: Resolution, asked: set[str]) -> It
 def _check_group(pool: NodePool, types: PoolTypes) -> Iterator[Finding]:
     assert pool.group is not None
     index, kind = types.index, pool.at.root.get("kind")
-    if kind and kind.value != "ClusterConfig":
-        message = f"eksctl has no kind {kind.prose()}, and refuses the file."
-        yield codes.WRONG_API.at(kind, f"{message} Write ClusterConfig.")
+    if (wanted := pool.group.file_kind) and kind and kind.value != wanted:
+        message = f"There is no kind {kind.prose()}, so the file is refused. Write {wanted}."
+        yield codes.WRONG_API.at(kind, message)
     for name in pool.group.types:
         if name in index.position or pool.at.holding(name).is_placeholder:
             continue

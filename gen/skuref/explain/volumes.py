@@ -7,7 +7,7 @@ from skuref.findings.finding import Finding
 from skuref.kubernetes.pods import Workload
 from skuref.scheduling.placement import Placement
 
-_ATTACHED = ("ebs.csi.", "aws-ebs", "disk.csi.azure.com", "azure-disk")
+_ATTACHED = ("ebs.csi.", "aws-ebs", "disk.csi.", "azure-disk")
 
 
 def judge_volumes(workload: Workload, placement: Placement) -> Iterator[Finding]:

@@ -198,6 +198,8 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
         return Advice("Change the workload, or the pool.")
     _, member, fit = closest
     slices = schedule.cluster.gpu_slices
+    if not best.suits.possible - template.index.overdrawn:
+        return Advice("Its reservations alone are more than the node has.")
     if not template.holding({}).possible & best.suits.possible:
         return Advice(
             "Its DaemonSets alone fill the node: "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from skuref.core.errors import InputError
 from skuref.documents import Document, Field, expand, read
 from skuref.documents.fields import yaml_documents
+from skuref.kubernetes.dumps import split_live_objects
 from skuref.kubernetes.edits import Edit, edited
 
 LIMIT_MIB = 256
@@ -77,11 +78,12 @@ def parse(
 
     With `skip_helm`, a Helm template is refused even where its placeholders could be read around.
     """
+    live, document = split_live_objects(document)
     try:
         roots = yaml_documents(document, last_key_wins)
     except InputError as error:
         roots = _around_placeholders(document, skip_helm, error)
-    return [manifest for root in roots for manifest in unpack(root)]
+    return [manifest for root in (*roots, *live) for manifest in unpack(root)]
 
 
 def _around_placeholders(document: Document, skip_helm: bool, error: InputError) -> list[Field]:

@@ -37,6 +37,8 @@ class NodeGroup(Struct, frozen=True, kw_only=True):
     cloud: str
     types: tuple[str, ...]
     """Empty if the file does not say."""
+    file_kind: str = ""
+    """The kind that its file must state, if any."""
     region: str = ""
     size: int | None = None
     """How many nodes it is to have, if the file says."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from skuref.core import keys
@@ -9,13 +10,21 @@ from skuref.core.errors import InputError
 from skuref.core.instance_type import Measurement, Resources
 from skuref.core.quantity import ZERO
 from skuref.documents import Document, Field, expand, read
-from skuref.kubernetes import describe, measurements
+from skuref.kubernetes import describe, live_pods, measurements
+from skuref.kubernetes.dumps import split_live_objects
+from skuref.kubernetes.live_pods import PER_NODE_OWNERS, NodePod
 from skuref.kubernetes.manifests import SUFFIXES, Manifest, parse, unpack
+from skuref.kubernetes.pods import DEFAULT_NAMESPACE
 from skuref.kubernetes.resources import read_demand, total
+from skuref.kubernetes.taints import Taint, read_taints
 
 LIMIT_MIB = 512
 NODE_SUFFIXES = (*SUFFIXES, ".txt", ".csv", ".tsv")
-_TEMPLATE_OWNERS = frozenset({"DaemonSet", "Node"})
+_TAINTS_OF_A_NEW_NODE = (
+    "node.kubernetes.io/not-ready",
+    "node.cloudprovider.kubernetes.io/uninitialized",
+    "karpenter.sh/unregistered",
+)
 
 
 class Node(NamedTuple):
@@ -31,6 +40,12 @@ class Node(NamedTuple):
     """By the pods that every node of its group would run. None if the dump has no pods."""
     kubelet_version: str = ""
     os_image: str = ""
+    taints: tuple[Taint, ...] = ()
+    """Without those that a node of Karpenter's loses as it starts."""
+    is_schedulable: bool = True
+    forbids_disruption: bool = False
+    pods: tuple[NodePod, ...] | None = None
+    """None if the dump has no pods."""
 
     def label(self, key: str) -> str:
         """A label's value, under its key or an older alias."""
@@ -77,6 +92,7 @@ class Observations(NamedTuple):
 
 class _Pod(NamedTuple):
     node: str
+    namespace: str
     owners: frozenset[str]
     requests: Resources
 
@@ -91,26 +107,32 @@ def read_observations(
     paths = list(paths)
     nodes: dict[tuple[object, ...], Node] = {}
     measured: list[Measurement] = []
-    pods: list[_Pod] = []
+    pods: dict[object, _Pod] = {}
+    requests: dict[str, Resources] = {}
     taken = 0
     for path in expand(paths, NODE_SUFFIXES):
         document = read(path, LIMIT_MIB)
         if measurements.is_table(document):
             measured += measurements.read(document)
             continue
-        manifests = _read_dump(document)
-        more_nodes = [read_node(manifest.root) for manifest in manifests if manifest.kind == "node"]
-        more_pods = list(filter(None, (_pod(m.root) for m in manifests if m.kind == "pod")))
-        others = sum(take_other(m) for m in manifests if m.kind not in ("node", "pod"))
-        if not more_nodes and not more_pods and not others and path in paths:
+        is_used = False
+        for manifest in _read_dump(document):
+            if manifest.kind == "node":
+                node = read_node(manifest.root)
+                nodes[node.name or len(nodes), node.type, *node.capacity.items()] = node
+            elif manifest.kind == "pod" and not live_pods.has_finished(manifest.root):
+                pod, name = _pod(manifest, requests), manifest.root["metadata"]["name"].prose()
+                pods[pod.node, pod.namespace, name or len(pods)] = pod
+            elif manifest.kind != "pod" and take_other(manifest):
+                taken += 1
+            else:
+                continue
+            is_used = True
+        if not is_used and path in paths:
             raise InputError(_NO_NODES, document.name)
-        taken += others
-        for node in more_nodes:
-            nodes[node.name or len(nodes), node.type, *node.capacity.items()] = node
-        pods += more_pods
     if paths and not nodes and not measured and not taken:
         raise InputError(_NO_NODES, ", ".join(paths))
-    return Observations(_with_requests(list(nodes.values()), pods), measured)
+    return Observations(_with_pods(list(nodes.values()), list(pods.values())), measured)
 
 
 _NO_NODES = (
@@ -119,22 +141,30 @@ _NO_NODES = (
 )
 
 
-def _read_dump(document: Document) -> list[Manifest]:
+def _read_dump(document: Document) -> Iterable[Manifest]:
     if document.is_json:
-        return list(unpack(Field(document.json(), document.name)))
+        live, others = split_live_objects(document)
+        return chain.from_iterable(map(unpack, chain(live, [Field(others.json(), others.name)])))
     return describe.read(document) if describe.is_description(document) else parse(document)
 
 
 def read_node(root: Field) -> Node:
     """Read a Node object."""
+    labels = {key: value.prose() for key, value in root["metadata"]["labels"].items()}
+    is_starting = keys.NODE_POOL in labels and "karpenter.sh/initialized" not in labels
+    passing = _TAINTS_OF_A_NEW_NODE if is_starting else ()
+    is_cordoned = root["spec"]["unschedulable"].prose().lower() == "true"
     return Node(
         name=root["metadata"]["name"].prose(),
-        labels={key: value.prose() for key, value in root["metadata"]["labels"].items()},
+        labels=labels,
         capacity=_amounts(root["status"]["capacity"]),
         allocatable=_amounts(root["status"]["allocatable"]),
         provider=root["spec"]["providerID"].prose().partition(":")[0],
         kubelet_version=root["status"]["nodeInfo"]["kubeletVersion"].prose(),
         os_image=root["status"]["nodeInfo"]["osImage"].prose(),
+        taints=tuple(t for t in read_taints(root["spec"]["taints"]) or () if t.key not in passing),
+        is_schedulable=not is_cordoned and not root["metadata"]["deletionTimestamp"],
+        forbids_disruption=live_pods.forbids_disruption(root),
     )
 
 
@@ -146,21 +176,29 @@ def _amounts(field: Field) -> Resources:
     return amounts
 
 
-def _pod(root: Field) -> _Pod | None:
-    if root["status"]["phase"].prose() in ("Succeeded", "Failed"):
-        return None
-    owners = frozenset(owner["kind"].prose() for owner in root["metadata"]["ownerReferences"])
-    demand = read_demand(root["spec"], root["status"])
-    return _Pod(root["spec"]["nodeName"].prose(), owners, demand.requests)
+def _pod(pod: Manifest, requests: dict[str, Resources]) -> _Pod:
+    """`requests` keeps those of the pods that were read before."""
+    root = pod.root
+    if (key := live_pods.requests_key(root)) not in requests:
+        requests[key] = read_demand(root["spec"], root["status"]).requests
+    node, namespace = root["spec"]["nodeName"].prose(), pod.namespace or DEFAULT_NAMESPACE
+    return _Pod(node, namespace, live_pods.owner_kinds(root), requests[key])
 
 
-def _with_requests(nodes: list[Node], pods: list[_Pod]) -> list[Node]:
-    """Count DaemonSet and static pods, as the autoscaler does; or all, if none has an owner."""
+def _with_pods(nodes: list[Node], pods: list[_Pod]) -> list[Node]:
+    """`requested` counts per-node pods, as the autoscaler does; or all, if none has an owner."""
     if not pods:
         return nodes
     owners_stripped = not any(pod.owners for pod in pods)
     by_node = defaultdict(list)
-    for pod in pods:
-        if owners_stripped or pod.owners & _TEMPLATE_OWNERS:
-            by_node[pod.node].append(pod.requests)
-    return [node._replace(requested=total(by_node[node.name])) for node in nodes]
+    for name, namespace, owners, requests in pods:
+        by_node[name].append(NodePod(namespace, bool(owners & PER_NODE_OWNERS), requests))
+    return [
+        node._replace(
+            pods=tuple(by_node[node.name]),
+            requested=total(
+                pod.requests for pod in by_node[node.name] if owners_stripped or pod.is_per_node
+            ),
+        )
+        for node in nodes
+    ]

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skuref.kubernetes.edits import Edit, edited
+from skuref.kubernetes.live_pods import has_finished
 from skuref.kubernetes.manifests import Manifest
-from skuref.kubernetes.pods import BUILT_IN_KINDS
-
-_FINISHED = ("Succeeded", "Failed")
+from skuref.kubernetes.pods import BUILT_IN_KINDS, DEFAULT_NAMESPACE
 
 
 class LiveObject(NamedTuple):
@@ -23,14 +22,14 @@ class LiveObject(NamedTuple):
         """Read them. A pod's Deployment is told from the name of its ReplicaSet."""
         if not manifest.kind:
             return LiveObject(manifest, ("", "", ""), ())
-        namespace, root = manifest.namespace, manifest.root
+        namespace, root = manifest.namespace or DEFAULT_NAMESPACE, manifest.root
         owners = [
             (owner["kind"].prose().lower(), namespace, owner["name"].prose())
             for owner in root["metadata"]["ownerReferences"].listed()
         ]
         sets = [name for kind, _, name in owners if kind == "replicaset"]
         owners += [("deployment", namespace, name.rpartition("-")[0]) for name in sets]
-        finished = manifest.kind == "pod" and root["status"]["phase"].prose() in _FINISHED
+        finished = manifest.kind == "pod" and has_finished(root)
         identity = (manifest.kind, namespace, manifest.name)
         return LiveObject(manifest, identity, tuple(owners), finished)
 

@@ -113,10 +113,7 @@ def heaviest_first(terms: Field) -> list[Field]:
 
 def _selector(term: Field, namespace: str, pod_labels: Mapping[str, str]) -> PodSelector:
     given = term["labelSelector"]
-    # Both sides of a match often hold the same placeholder, so values are compared as they stand.
-    wanted = {key: ValueSet.of("In", [v.prose()]) for key, v in given["matchLabels"].items()}
-    for key, allowed in merge(read_requirements(given["matchExpressions"])).items():
-        wanted[key] = wanted[key] & allowed if key in wanted else allowed
+    wanted = _wanted_labels(given)
     for operator, keys in (("In", term["matchLabelKeys"]), ("NotIn", term["mismatchLabelKeys"])):
         for key in (field.prose() for field in keys):
             if key in pod_labels:
@@ -126,3 +123,16 @@ def _selector(term: Field, namespace: str, pod_labels: Mapping[str, str]) -> Pod
     return PodSelector(
         FrozenDict(wanted) if given else None, None if term["namespaceSelector"] else named
     )
+
+
+def read_pod_selector(given: Field, namespace: str) -> PodSelector:
+    """A label selector within one namespace."""
+    return PodSelector(FrozenDict(_wanted_labels(given)) if given else None, frozenset([namespace]))
+
+
+def _wanted_labels(given: Field) -> dict[str, ValueSet]:
+    # Both sides of a match often hold the same placeholder, so values are compared as they stand.
+    wanted = {key: ValueSet.of("In", [v.prose()]) for key, v in given["matchLabels"].items()}
+    for key, allowed in merge(read_requirements(given["matchExpressions"])).items():
+        wanted[key] = wanted[key] & allowed if key in wanted else allowed
+    return wanted

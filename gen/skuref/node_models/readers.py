@@ -63,6 +63,8 @@ class NodeGroups(Generic[F, C]):
 
     kinds: tuple[str, ...] = ()
     """In lower case. The empty kind stands for a mapping that is no Kubernetes object."""
+    api_groups: tuple[str, ...] = ()
+    """Those of which it reads any kind, so that a slip in the kind is reported."""
     terraform_kinds: tuple[str, ...] = ()
     """Those among them that are Terraform's resources or modules."""
     terraform_arguments: Mapping[str, str] = FrozenDict()

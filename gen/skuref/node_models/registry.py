@@ -101,7 +101,9 @@ def model_of_class(group: str, kind: str) -> AnyModel | None:
 
 def read_node_groups(manifest: Manifest) -> list[NodePool]:
     """The pools in an object of a kind that a node model reads, such as an eksctl file."""
-    readers = [model.node_groups for model in MODELS if manifest.kind in model.node_groups.kinds]
+    group = manifest.api[0] if manifest.kind else None
+    every = (model.node_groups for model in MODELS)
+    readers = [each for each in every if manifest.kind in each.kinds or group in each.api_groups]
     # The releases of one maker share a reader.
     return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]
 

@@ -1,4 +1,4 @@
-"""Why a pod stays Pending, and what a plan assumes."""
+"""What a plan assumes, and what it shows of autoscalers."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,39 +12,13 @@ from skuref.core.quantity import ZERO
 from skuref.core.wording import count, some
 from skuref.explain.autoscaling import read_target, with_workloads
 from skuref.explain.pools import judge_unevaluated
-from skuref.explain.reasons import closest_placement, refusal_text, why_not
 from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.pods import Workload
+from skuref.plan.nodes import PlannedNode
 from skuref.plan.region import RegionalTypes
-from skuref.plan.simulation import PlannedNode, Simulation
-from skuref.scheduling.packing import Pending
-from skuref.scheduling.schedule import Schedule
+from skuref.plan.simulation import Simulation
 from skuref.scheduling.template import NodeClaimTemplate
-
-_LATER = "A later batch, which sees the nodes as they were launched, may place some."
-
-
-def why_pending(workload: Workload, pending: Pending, schedule: Schedule) -> str:
-    """A sentence on the pool that comes closest."""
-    alone = [t for t in pending.refusals if schedule.placement(workload, t).fits.possible]
-    if not alone:
-        closest = closest_placement(schedule.placements(workload))
-        return f"In pool {closest.template.types.name}, {why_not(closest)}."
-    template = min(alone, key=lambda t: pending.refusals[t].reason != "limits")
-    refusal = pending.refusals[template]
-    lead = f"In pool {template.types.name},"
-    if refusal.reason in ("limits", "minValues"):
-        return (
-            f"{lead} the limits are used up, with each node counted at the largest type that it "
-            f"could become. {_LATER}"
-        )
-    spans_nodes = any(
-        constraint.kind == "anti-affinity" and constraint.key != keys.HOSTNAME
-        for constraint in pending.pod.constraints
-    )
-    text = f"{lead} {refusal_text(refusal, template, pending.pod)}."
-    return f"{text} {_LATER}" if spans_nodes and refusal.reason == "topology" else text
 
 
 def assumptions(
@@ -58,7 +32,7 @@ def assumptions(
     for template in used:
         if template.pool:
             its_nodes = [node for node in result.nodes if node.template is template]
-            for text in _of_pool(template):
+            for text in _of_pool(template, its_nodes):
                 yield codes.PLAN_ASSUMES.at(template.pool.at, text)
             if text := _unpriced(template, its_nodes, types.catalog):
                 yield codes.UNPRICED.at(template.pool.at, text)
@@ -69,8 +43,13 @@ def assumptions(
             yield codes.PLAN_ASSUMES.at(pool.at, text)
 
 
-def _of_pool(template: NodeClaimTemplate) -> Iterator[str]:
+def _of_pool(template: NodeClaimTemplate, nodes: list[PlannedNode]) -> Iterator[str]:
     name, types = template.types.name, template.types
+    is_reserved = any(node.capacity_type == keys.RESERVED for node in nodes)
+    is_unlisted = types.config is not None and types.config.reservations is None
+    if is_unlisted or (is_reserved and types.lacks_class):
+        taken = "to have room" if is_reserved else "to be full"
+        yield f"No status lists the reservations of pool {name}, so they are taken {taken}."
     if types.lacks_class:
         yield f"The NodeClass of pool {name} is not given, so the plan assumes {types.description}."
     if undecided := template.selected.undecided:
@@ -97,7 +76,7 @@ def _of_cloud(cloud: str, result: Simulation, types: RegionalTypes) -> Iterator[
 
 def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Catalog) -> str:
     index, name, selected = template.index, template.types.name, template.selected.possible
-    if not any(node.launch.rank is not None for node in nodes):
+    if not any(node.launch.offering.rank is not None for node in nodes):
         return (
             f"No type for the nodes of pool {name} has a price, so the plan cannot rank them, and "
             "shows the smallest that fits."
@@ -110,8 +89,8 @@ def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Ca
             f"({some(index.names(lacking))}), and are used only where no other will do."
         )
     allows_spot = keys.SPOT in template.types.requirements.get(keys.CAPACITY_TYPE, (keys.SPOT,))
-    on_spot = (node.launch for node in nodes if node.launch.capacity_type == keys.SPOT)
-    if ceiling := sum(launch.rank or 0 for launch in on_spot if launch.hourly is None):
+    on_spot = (node.launch.offering for node in nodes if node.capacity_type == keys.SPOT)
+    if ceiling := sum(offering.rank or 0 for offering in on_spot if offering.price is None):
         sentences.append(
             f"The spot nodes of pool {name} have no price. On demand they would cost "
             f"{rounded(Decimal(ceiling), 4)} an hour."
@@ -130,13 +109,13 @@ def _uncommitted(nodes: list[PlannedNode], catalog: Catalog, commitment: Commitm
     lacking = [
         node
         for node in nodes
-        if node.launch.capacity_type == keys.ON_DEMAND
-        if node.launch.hourly is None and node.launch.rank is not None
+        if node.capacity_type != keys.SPOT
+        if node.charge.hourly is None and node.launch.offering.rank is not None
     ]
     if not lacking:
         return ""
     cloud, names = lacking[0].type.cloud, sorted({node.type.name for node in lacking})
-    on_demand = sum((node.launch.rank or Decimal(0) for node in lacking), Decimal(0))
+    on_demand = sum((node.launch.offering.rank or Decimal(0) for node in lacking), Decimal(0))
     remedy = catalog.prices.remedy(cloud, catalog.prices_of(cloud).region, "--savings-plans")
     return (
         f"No rate of a {KINDS[commitment].title} is known for {some(names)}. On demand, those "
@@ -170,7 +149,7 @@ def autoscaler_findings(result: Simulation) -> Iterator[Finding]:
 
 
 def _ceiling(node: PlannedNode, scaled: Workload, request: int) -> int:
-    free = dict(node.template.free(node.launch.position).free).get(keys.CPU, 0)
+    free = dict(node.template.free(node.launch.offering.position).free).get(keys.CPU, 0)
     for workload, pods in node.pods.items():
         if workload is not scaled:
             free -= pods * (workload.requests or {}).get(keys.CPU, ZERO).milli

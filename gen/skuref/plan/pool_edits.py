@@ -1,6 +1,9 @@
 """The small edits of a NodePool that may lower its cost."""
 
 from collections.abc import Iterator, Sequence
+from difflib import unified_diff
+from itertools import islice
+from typing import Any
 
 from msgspec import Struct
 
@@ -15,7 +18,10 @@ from skuref.kubernetes.requirements import Requirement, ValueSet
 from skuref.scheduling.template import NodeClaimTemplate
 
 _CPU_CAPS = (16, 8, 32, 4, 64, 48, 2, 96)
+_CAPS_AFTER_WIDENING = 3
+FAMILIES = "families"
 _CPU_FLOORS = (4, 8, 16)
+_DIFF_CONTEXT = 2
 _MOST_REQUIREMENTS = 97
 """So that the edits keep a pool within the CRD's 100."""
 
@@ -67,6 +73,16 @@ def narrowing_edits(template: NodeClaimTemplate) -> Iterator[PoolEdit]:
         yield from adding("category", f"only {keys.short(widest)} {value}", widest, "In", value)
 
 
+def caps_after_widening(template: NodeClaimTemplate) -> Iterator[PoolEdit]:
+    """Caps on vCPUs, which may narrow the pool only once it allows other families."""
+    pool, cpu = template.pool, template.model.label_rules.key_for("cpu")
+    if pool is None or cpu is None:
+        return
+    for most in _CPU_CAPS[:_CAPS_AFTER_WIDENING]:
+        edit = _requiring(pool, cpu, "Lt", str(most + 1))
+        yield PoolEdit(pool, "cap", f"Lt {most + 1}", f"at most {most} vCPUs", (edit,))
+
+
 def _requiring(pool: NodePool, key: str, operator: str, value: str) -> Edit:
     """A bound takes the place of the looser one that the pool has."""
     for line in pool.requirements if operator != "In" else ():
@@ -97,21 +113,24 @@ def widening_edits(template: NodeClaimTemplate) -> Iterator[PoolEdit]:
 def _other_families(
     pool: NodePool, template: NodeClaimTemplate, named: list[Requirement]
 ) -> Iterator[PoolEdit]:
-    """A list of types or families gives way to their categories, on the same architectures."""
+    """A list of types or families gives way to categories, on the same architectures."""
     index = template.index
     members = index.members(template.selected.possible)
 
-    def present(key: str) -> dict[str, object]:
+    def present(key: str) -> dict[str, Any]:
         values = sorted({v for member in members for v in member.karpenter.labels.get(key, ())})
         return {"key": key, "operator": "In", "values": values}
 
     categories = present(index.rules.grouping[0])
+    general = set(index.rules.general_categories)
+    if general.issuperset(categories["values"]):
+        categories["values"] = sorted(general) if categories["values"] else []
     if categories["values"]:
         edits = [Edit("set", line.at, categories) for line in named]
         if keys.ARCH not in template.types.requirements:
             edits.append(Edit("append", pool.spec["requirements"], present(keys.ARCH)))
         text = f"allow other families than {some(sorted({member.family for member in members}), 3)}"
-        yield PoolEdit(pool, "families", "families", text, tuple(edits))
+        yield PoolEdit(pool, FAMILIES, FAMILIES, text, tuple(edits))
 
 
 def edited_pools_yaml(changes: Sequence[PoolEdit]) -> str:
@@ -126,3 +145,16 @@ def edited_pools_yaml(changes: Sequence[PoolEdit]) -> str:
         return objects_yaml(pools)
     listed = ", ".join(map(ascii, dict.fromkeys(left_out)))
     return f"# Not shown, so keep them as they are: {listed}.\n{objects_yaml(pools)}"
+
+
+def edited_pools_diff(changes: Sequence[PoolEdit]) -> str:
+    """The lines of each pool that change, with a few around them."""
+    edits, lines = [edit for change in changes for edit in change.edits], []
+    for pool in dict.fromkeys(change.pool for change in changes):
+        before, after = (
+            objects_yaml([only_modelled(root)[0].value]).splitlines()
+            for root in (pool.at, edited(pool.at, edits))
+        )
+        for line in islice(unified_diff(before, after, n=_DIFF_CONTEXT, lineterm=""), 2, None):
+            lines.append(f"@@ pool {pool.name} @@" if line.startswith("@@") else line)
+    return "\n".join(lines)

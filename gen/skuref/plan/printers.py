@@ -1,47 +1,31 @@
-"""A plan as JSON, and as the sentences and tables that text, Markdown and pages are made of."""
+"""A plan as the sentences and tables that text, Markdown and pages are made of."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from msgspec.structs import asdict
-
+from skuref.billing.charges import Caveat, caveats_of
+from skuref.billing.wording import cost_clause, monthly_share, uses_table
 from skuref.cluster.cluster import Cluster
-from skuref.core.money import HOURS_A_MONTH, rounded, tidy
+from skuref.core.money import HOURS_A_MONTH, rounded
 from skuref.core.price import KINDS
+from skuref.core.table import Table
 from skuref.core.wording import count, some
 from skuref.documents import markdown
 from skuref.explain import sentences
-from skuref.explain.as_json import cluster_entry
 from skuref.explain.coverage import Coverage
-from skuref.export.tables import document
 from skuref.findings.folding import fold
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload
+from skuref.plan.nodes import AnyNode, PlannedNode, RunningNode, hourly_if_known, hourly_of
 from skuref.plan.plan import LEFT_OUT, Plan
 from skuref.plan.savings import Saving
-from skuref.plan.simulation import PlannedNode, hourly_if_known, hourly_of, pods_on
 from skuref.repository.contents import Unread
 from skuref.sources.reading import source_name
 
-_USES = {
-    "requests": "Requests",
-    "daemon_sets": "DaemonSets",
-    "reservations": "Reservations",
-    "idle": "Idle room",
-}
 _MARKDOWN_ROWS = 30
-_MARKDOWN_YAML = 8000
-
-
-class Table(NamedTuple):
-    """`numeric` gives the columns that are aligned right."""
-
-    title: str
-    header: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]
-    numeric: tuple[int, ...]
+_MARKDOWN_DIFF = 8000
+_NOTABLE_SPEED = 0.05
 
 
 class Plans(NamedTuple):
@@ -65,9 +49,11 @@ class Plans(NamedTuple):
         )
 
     @property
-    def nodes(self) -> list[PlannedNode]:
-        """Those of every cluster."""
-        return [node for plan, _ in self.each for node in plan.result.nodes]
+    def caveats(self) -> list[Caveat]:
+        """Why the cost of all of them together is not exact."""
+        own = (caveat for plan, _ in self.each for caveat in plan.caveats)
+        nodes = [node for plan, _ in self.each for node in plan.nodes]
+        return _caveats(nodes, list(dict.fromkeys(own)), self.coverage)
 
     @property
     def headline(self) -> str:
@@ -75,67 +61,17 @@ class Plans(NamedTuple):
         plans = [plan for plan, _ in self.each]
         pending = sum(pods.replicas for plan in plans for pods in plan.pending)
         clusters = [*(plan.cluster for plan in plans), *(cluster for cluster, _ in self.unplanned)]
-        text = _headline(plans[0], self.nodes, pending, self.coverage)
+        nodes = [node for plan in plans for node in plan.nodes]
+        text = _headline(plans[0], nodes, pending, self.caveats)
         return f"{text} {sentences.clusters(clusters)}".strip()
 
 
-def as_json(plans: Plans) -> bytes:
-    """`hourly` is null if any node has no price, and `priced_hourly` is that of the rest."""
-    first, hourly = plans.each[0][0], hourly_if_known(plans.nodes)
-    lists: dict[str, list[object]] = defaultdict(list)
-    for plan, savings in plans.each:
-        for key, entries in _lists(plan, savings or []).items():
-            lists[key] += (entry | {"cluster": plan.cluster.name} for entry in entries)
-    uses = [asdict(plan.uses) for plan, _ in plans.each]
-    return document(
-        hourly=hourly,
-        monthly=None if hourly is None else tidy(hourly * HOURS_A_MONTH),
-        priced_hourly=hourly_of(plans.nodes),
-        currency=first.currency,
-        **plans.coverage.as_json(),
-        clusters=[
-            cluster_entry(plan.cluster, plan.coverage) | {"hourly": plan.result.hourly}
-            for plan, _ in plans.each
-        ],
-        prices=list(
-            {str(source): source for plan, _ in plans.each for source in plan.prices}.values()
-        ),
-        replicas=first.level,
-        commitment=first.launcher.commitment,
-        uses={use: tidy(sum((each[use] for each in uses), Decimal(0))) for use in _USES},
-        **lists,
-        left_out=LEFT_OUT,
-    )
+def _caveats(nodes: Sequence[AnyNode], own: Sequence[Caveat], coverage: Coverage) -> list[Caveat]:
+    partial = [] if coverage.complete else [Caveat("lower", coverage.headline)]
+    return [*partial, *caveats_of(node.charge for node in nodes), *own]
 
 
-def _lists(plan: Plan, savings: Sequence[Saving]) -> dict[str, list[dict[str, Any]]]:
-    names = _names(plan)
-    return {
-        "nodes": [
-            {
-                "pool": node.pool,
-                "type": node.type.name,
-                "zone": node.launch.zone,
-                "capacity_type": node.launch.capacity_type,
-                "hourly": node.launch.hourly,
-                "pods": {names[workload]: pods for workload, pods in node.pods.items()},
-                "model": node.type.model,
-            }
-            for node in plan.result.nodes
-        ],
-        "pending": [
-            {"name": names[w], "replicas": n, "because": why} for w, n, why in plan.pending
-        ],
-        "workloads": [
-            {"name": names[workload], "replicas": replicas, "hourly": plan.shares.get(workload)}
-            for workload, replicas in plan.replicas.items()
-        ],
-        "savings": list(map(asdict, savings)),
-        "findings": [finding.as_json() for finding in plan.findings],
-    }
-
-
-def _names(plan: Plan) -> dict[Workload, str]:
+def workload_names(plan: Plan) -> dict[Workload, str]:
     """Each workload's name or, where several share one, as much more as tells them apart."""
     spellings: list[Callable[[Workload], str]] = [
         attrgetter("name"),
@@ -144,95 +80,156 @@ def _names(plan: Plan) -> dict[Workload, str]:
         lambda w: f"{w.title} ({source_name(w.at.file)}:{w.at.line})",
         lambda w: f"{w.title} ({w.at.file}:{w.at.line})",
     ]
-    names: dict[Workload, str] = {}
+    workloads, names = plan.replicas, dict[Workload, str]()
     for spell in spellings:
-        times = Counter(map(spell, plan.replicas))
-        names = {w: spell(w) for w in plan.replicas if times[spell(w)] == 1} | names
-    return {workload: names.get(workload, workload.title) for workload in plan.replicas}
+        times = Counter(map(spell, workloads))
+        names = {w: spell(w) for w in workloads if times[spell(w)] == 1} | names
+    # Pods of one owner that differ can stand on one line of a dump.
+    return {w: names.get(w, f"{w.title} #{n}") for n, w in enumerate(workloads, 1)}
 
 
-def cost(hourly: Decimal, currency: str | None) -> str:
-    """An amount by the hour and by the month."""
-    return f"{rounded(hourly, 4)} {currency} an hour, {rounded(hourly * HOURS_A_MONTH, 2)} a month"
-
-
-def headline(plan: Plan, nodes: Sequence[PlannedNode] | None = None) -> str:
+def headline(plan: Plan, nodes: Sequence[AnyNode] | None = None) -> str:
     """The pods, nodes and cost of a plan, or of some of its nodes."""
-    pending = sum(pods.replicas for pods in plan.pending) if nodes is None else 0
-    return _headline(plan, plan.result.nodes if nodes is None else nodes, pending, plan.coverage)
+    if nodes is not None:
+        return _headline(plan, nodes, 0, _caveats(nodes, (), plan.coverage))
+    pending = sum(pods.replicas for pods in plan.pending)
+    return _headline(plan, plan.nodes, pending, _caveats(plan.nodes, plan.caveats, plan.coverage))
 
 
-def _headline(plan: Plan, nodes: Sequence[PlannedNode], pending: int, coverage: Coverage) -> str:
+def _headline(plan: Plan, nodes: Sequence[AnyNode], pending: int, caveats: Sequence[Caveat]) -> str:
+    lasting = [node for node in nodes if not _ends(node)]
+    text = _pods_on_nodes(lasting)
+    if running := sum(isinstance(node, RunningNode) for node in lasting):
+        text += f" ({len(lasting) - running or 'none'} new)"
+    commitment = plan.launcher.commitment
+    terms = f", under a {KINDS[commitment].title}" if commitment else ""
+    text += cost_clause([node.charge for node in lasting], caveats, plan.currency, terms)
+    lines = [f"{'Repacked, ' if plan.repack else ''}{text}."]
+    if ending := list(filter(_ends, nodes)):
+        price = cost_clause([node.charge for node in ending], caveats, plan.currency, monthly=False)
+        lines = [*(lines if lasting else ()), f"While Jobs run, {_pods_on_nodes(ending)}{price}."]
+    if pending:
+        lines.append(f"{count(pending, 'pod stays', 'pods stay')} Pending.")
+    return " ".join([*lines, *(caveat.text for caveat in caveats)])
+
+
+def _ends(node: AnyNode) -> bool:
+    return isinstance(node, PlannedNode) and node.ends
+
+
+def _pods_on_nodes(nodes: Sequence[AnyNode]) -> str:
     pods = sum(node.pods.total() for node in nodes)
-    text = f"{count(pods, 'pod')} on {count(len(nodes), 'node')}"
-    unpriced = sum(node.launch.hourly is None for node in nodes)
-    if unpriced < len(nodes):
-        text += (
-            f": {'' if coverage.complete else 'at least '}{cost(hourly_of(nodes), plan.currency)}"
-        )
-        if commitment := plan.launcher.commitment:
-            text += f", under a {KINDS[commitment].title}"
-        text += f", and {count(unpriced, 'node')} with no price" if unpriced else ""
-    elif nodes:
-        text += ", at an unknown cost"
-    stays = f"{count(pending, 'pod stays', 'pods stay')} Pending." if pending else ""
-    return " ".join(filter(None, (f"{text}.", stays, coverage.headline)))
+    return f"{count(pods, 'pod')} on {count(len(nodes), 'node')}"
 
 
-def node_table(plan: Plan, nodes: Sequence[PlannedNode]) -> Table:
-    """Like nodes share a row, and the dearest come first."""
-    alike, names = defaultdict(list), _names(plan)
+def against_today(plan: Plan) -> str:
+    """In a repack, today's bill and the difference."""
+    if plan.repack is None:
+        return ""
+    if not plan.repack.is_whole:
+        return "Today's bill is unknown, since the input lacks nodes that pods are bound to."
+    charges = [node.charge for node in plan.repack.today]
+    clause = cost_clause(charges, caveats_of(charges), plan.currency)
+    text = f"Today, {count(len(charges), 'node')}{clause}."
+    before, after = hourly_if_known(plan.repack.today), plan.result.hourly
+    if not before or after is None or plan.pending:
+        return f"{text} The two cannot be compared, since a price or a pod is missing from one."
+    if after >= before:
+        return f"{text} Planned afresh, the same pods cost no less."
+    monthly, share = monthly_share(before - after, before)
+    return f"{text} Consolidation could win about {monthly} a month at most, or {share}."
+
+
+def pin_lines(plan: Plan, name_nodes: bool = True) -> list[str]:
+    """In a repack, a sentence for each thing that pins nodes, the dearest first."""
+    held = defaultdict(list)
+    for node, because in plan.repack.pinned if plan.repack else ():
+        for clause in because:
+            held[clause].append(node)
+    lines = []
+    for clause, nodes in sorted(held.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
+        names = f" ({some((node.name for node in nodes), 2)})" if name_nodes else ""
+        hourly = hourly_if_known(nodes)
+        price = f", {rounded(hourly * HOURS_A_MONTH, 2)} a month" if hourly else ""
+        lines.append(f"{count(len(nodes), 'node')}{names}{price}: {clause}.")
+    return lines
+
+
+def node_tables(plan: Plan, nodes: Sequence[AnyNode]) -> Iterator[Table]:
+    """One each for the nodes that run, the new ones, and those for work that ends."""
+    by_title = defaultdict(list)
     for node in nodes:
-        alike[node.pool, node.type.name, node.launch.capacity_type].append(node)
-    rows = []
+        new = "Nodes while Jobs run" if _ends(node) else "Nodes"
+        by_title["Running nodes" if isinstance(node, RunningNode) else new].append(node)
+    names = workload_names(plan)
+    for title, of_title in by_title.items():
+        header = ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods")
+        yield Table(title, header, _node_rows(plan, of_title, names), (0, 4))
+
+
+def _node_rows(
+    plan: Plan, nodes: Sequence[AnyNode], names: dict[Workload, str]
+) -> list[tuple[str, ...]]:
+    """Like nodes share a row, and the dearest come first."""
+    alike: dict[tuple[str, str, str], list[AnyNode]] = defaultdict(list)
+    for node in nodes:
+        if isinstance(node, PlannedNode):
+            alike[node.pool, node.type.name_in_a_ranking, node.capacity_type].append(node)
+        else:
+            alike[node.pool, node.billed.type, node.billed.capacity_type].append(node)
+    rows: list[tuple[str, ...]] = []
     for kind, of_kind in sorted(alike.items(), key=lambda pair: (-hourly_of(pair[1]), pair[0])):
-        pods, hourly = pods_on(of_kind), hourly_if_known(of_kind)
+        pods, hourly = plan.pods_on(of_kind), hourly_if_known(of_kind)
         listed = some((f"{names[workload]} ({n})" for workload, n in pods.most_common()), 3)
         price = "unknown" if hourly is None else rounded(hourly, 4)
-        pool, _, capacity_type = kind
-        name = of_kind[0].type.name_in_a_ranking
+        pool, name, capacity_type = kind
         rows.append((str(len(of_kind)), name, capacity_type, pool, price, listed))
-    return Table("Nodes", ("Nodes", "Type", "Capacity", "Pool", "An hour", "Pods"), rows, (0, 4))
+    return rows
 
 
 def tables(plan: Plan) -> Iterator[Table]:
-    """The nodes and, if they have prices, how the money divides."""
-    if plan.result.nodes:
-        yield node_table(plan, plan.result.nodes)
-    if not (total := hourly_of(plan.result.nodes)):
+    """The nodes and, if they have prices, how the month's money divides."""
+    yield from node_tables(plan, plan.nodes)
+    if not (whole := hourly_of(plan.result.lasting)):
         return
-
-    def money(amount: Decimal) -> tuple[str, str]:
-        return rounded(amount * HOURS_A_MONTH, 2), f"{amount / total:.0%}"
-
-    uses = [(_USES[use], *money(amount)) for use, amount in asdict(plan.uses).items()]
-    yield Table("Where the money goes", ("Use", "A month", "Share"), uses, (1, 2))
-    dearest = sorted(plan.shares, key=lambda workload: (-plan.shares[workload], workload.title))
-    shares = [(w.title, str(plan.replicas[w]), *money(plan.shares[w])) for w in dearest]
-    yield Table("Workloads", ("Workload", "Replicas", "A month", "Share"), shares, (1, 2, 3))
+    division, replicas = plan.divide(plan.result.lasting), plan.pods_on(plan.result.lasting)
+    yield uses_table(division.uses, whole)
+    shares = [
+        (w.title if w else "(nodes with no workload)", str(replicas[w]) if w else "", amount)
+        for w, amount in division.payers.items()
+    ]
+    shares.sort(key=lambda share: (-share[2], share[0]))
+    rows = [(title, pods, *monthly_share(amount, whole)) for title, pods, amount in shares]
+    yield Table("Workloads", ("Workload", "Replicas", "A month", "Share"), rows, (1, 2, 3))
 
 
 def pending_lines(plan: Plan) -> list[str]:
     """A sentence for each workload with Pending pods."""
-    return [f"{w.title}: {n:,} of {plan.replicas[w]:,}. {why}" for w, n, why in plan.pending]
+    replicas = plan.replicas
+    return [f"{w.title}: {n:,} of {replicas[w]:,}. {why}" for w, n, why in plan.pending]
 
 
 def saving_line(saving: Saving, plan: Plan) -> str:
     """What a saving saves, and how."""
-    before = plan.result.hourly or saving.hourly
     lead = "Needs a decision" if saving.needs_decision else "Needs no decision"
+    share = saving.monthly_saving / (hourly_of(plan.result.lasting) * HOURS_A_MONTH)
+    speed = ""
+    if saving.speed is None:
+        speed = " How fast their vCPUs are is unknown."
+    elif abs(change := saving.speed - 1) >= _NOTABLE_SPEED:
+        speed = f" Their vCPUs are about {abs(change):.0%} {'faster' if change > 0 else 'slower'}."
     return (
-        f"{lead}: save {1 - saving.hourly / before:.0%}, or "
-        f"{rounded((before - saving.hourly) * HOURS_A_MONTH, 2)} {plan.currency} a month, on "
-        f"{count(saving.nodes, 'node')} ({saving.description})."
+        f"{lead}: save {share:.0%}, or {rounded(saving.monthly_saving, 2)} {plan.currency} a "
+        f"month, on {count(saving.nodes, 'node')} ({saving.description}).{speed}"
     )
 
 
 def basis(plan: Plan) -> list[str]:
     """What the plan was computed with, and what it leaves out."""
     models = dict.fromkeys(template.model.title for template in plan.result.schedule.templates)
+    pods = "the pods that run" if plan.repack else f"the {plan.level} replicas"
     return [
-        f"Computed for {', '.join(models)}, with the {plan.level} replicas.",
+        f"Computed for {', '.join(models)}, with {pods}.",
         *map(str, plan.prices),
         *plan.advice,
         f"Left out: {'; '.join(LEFT_OUT)}.",
@@ -256,6 +253,10 @@ def as_markdown(plans: Plans) -> str:
 
 
 def _markdown_blocks(plan: Plan, savings: Sequence[Saving]) -> Iterator[str]:
+    if plan.repack:
+        yield markdown.inert(against_today(plan))
+    if pins := pin_lines(plan):
+        yield from ("### What pins today's nodes", markdown.bullets(pins, _MARKDOWN_ROWS))
     if plan.pending:
         yield from ("### Pending", markdown.bullets(pending_lines(plan), _MARKDOWN_ROWS))
     for title, header, rows, numeric in tables(plan):
@@ -264,7 +265,7 @@ def _markdown_blocks(plan: Plan, savings: Sequence[Saving]) -> Iterator[str]:
         yield "### Savings"
     for saving in savings:
         yield markdown.inert(saving_line(saving, plan))
-        if len(saving.yaml) < _MARKDOWN_YAML:
-            yield markdown.fenced(saving.yaml)
+        if len(saving.diff) < _MARKDOWN_DIFF:
+            yield markdown.fenced(saving.diff, "diff")
     if lines := [f"{entry.finding.level}: {entry.text}" for entry in fold(plan.findings, False)]:
         yield from ("### Findings", markdown.bullets(lines, _MARKDOWN_ROWS))

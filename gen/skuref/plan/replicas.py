@@ -1,7 +1,9 @@
 """How many replicas of each workload a plan is for."""
 
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from skuref.cluster.cluster import Cluster
 from skuref.explain.autoscaling import with_workloads
 from skuref.explain.workloads import where_else
 from skuref.findings import codes
@@ -17,11 +19,8 @@ MOST_PODS = 200_000
 """Kubernetes is built for 150,000."""
 
 
-def replicas_at(
-    level: ReplicaLevel, schedule: Schedule
-) -> tuple[dict[Workload, int], list[Finding]]:
-    """The workloads that Karpenter would make nodes for, and a finding for each other one."""
-    cluster = schedule.cluster
+def replicas_at(level: ReplicaLevel, cluster: Cluster) -> tuple[dict[Workload, int], list[Finding]]:
+    """Each workload's replicas, and a finding for each one that a placeholder hides."""
     scaled = {w: hpa for hpa, w in with_workloads(cluster.autoscalers, cluster.workloads)}
     replicas, findings = {}, []
     for workload in cluster.workloads:
@@ -30,15 +29,16 @@ def replicas_at(
             what = "requests" if workload.demand is None else "replicas"
             message = f"{workload.title} is left out: a placeholder hides its {what}."
             findings.append(codes.PLACEHOLDER.at(workload.at, message))
-        elif number > 0 and (why := _why_no_node(workload, schedule)):
-            message = f"{workload.title} is left out: it {why}."
-            findings.append(codes.RUNS_ELSEWHERE.at(workload.at, message))
-        elif number > 0:
+        else:
             replicas[workload] = number
+    return replicas, findings
+
+
+def refuse_too_many(replicas: Mapping[Workload, int]) -> None:
+    """Raise InputError past the limit of pods."""
     if (pods := sum(replicas.values())) > MOST_PODS:
         largest = max(replicas, key=replicas.__getitem__)
         raise largest.at.error(f"the plan has {pods:,} pods, past the limit of {MOST_PODS:,}")
-    return replicas, findings
 
 
 def _number(level: ReplicaLevel, workload: Workload, autoscaler: Autoscaler | None) -> int | None:
@@ -53,7 +53,8 @@ def _number(level: ReplicaLevel, workload: Workload, autoscaler: Autoscaler | No
     )
 
 
-def _why_no_node(workload: Workload, schedule: Schedule) -> str | None:
+def why_no_node(workload: Workload, schedule: Schedule) -> str | None:
+    """A clause on why Karpenter is not the one to make nodes for a workload, if that is so."""
     planned = filter(is_planned, schedule.templates)
     if any(schedule.placement(workload, template).fits.possible for template in planned):
         return None
@@ -61,5 +62,5 @@ def _why_no_node(workload: Workload, schedule: Schedule) -> str | None:
     for placement in placements:
         is_static = placement.refusal and placement.refusal.reason == "static pool"
         if placement.fits.possible or is_static:
-            return f"runs on {placement.template.types.name}, whose nodes are not planned"
+            return f"runs on {placement.template.types.name}, whose growth is not planned"
     return where_else(workload, placements, schedule)

@@ -6,24 +6,31 @@ counts plans and not seconds, so that the result is the same on any machine.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from skuref.billing.charges import UNPRICED_RIVALS
+from skuref.core import keys
+from skuref.core.money import HOURS_A_MONTH, tidy
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.plan.launch import Launcher
+from skuref.plan.nodes import hourly_if_known, hourly_of, pods_on
 from skuref.plan.pool_edits import (
+    FAMILIES,
     PoolEdit,
+    caps_after_widening,
+    edited_pools_diff,
     edited_pools_yaml,
     is_editable,
     narrowing_edits,
     widening_edits,
 )
-from skuref.plan.simulation import Simulation, hourly_if_known, pods_on, simulate
+from skuref.plan.simulation import Simulation, simulate
 from skuref.scheduling.resolution import resolve
 from skuref.scheduling.schedule import Schedule
 
@@ -31,6 +38,8 @@ _POD_BUDGET = 30_000
 """Pods to plan in the search for single edits."""
 _MOST_SINGLE_EDITS = 120
 _LEAST_SAVING = Decimal("0.01")
+_AS_FAST = 0.95
+"""Speeds are estimates, so a smaller loss is not told from none."""
 
 Changes: TypeAlias = tuple[PoolEdit, ...]
 
@@ -44,43 +53,50 @@ class Saving(Struct, frozen=True):
     description: str
     nodes: int
     pools: list[str]
+    diff: str
+    monthly_saving: Decimal
+    speed: float | None
+    """That of the requested vCPUs, where today's is 1. None if unknown."""
 
 
 class _Trial(NamedTuple):
     changes: Changes
     result: Simulation
     hourly: Decimal
+    """Without the work that ends."""
 
 
 class SavingsSearch:
     """`steps` is the most times that `run` reports progress."""
 
-    def __init__(
-        self, base: Simulation, replicas: Mapping[Workload, int], launcher: Launcher
-    ) -> None:
-        self._base, self._replicas, self._launcher = base, replicas, launcher
-        self._base_on_spot = base.on_spot
+    def __init__(self, base: Simulation, launcher: Launcher) -> None:
+        self._base, self._launcher = base, launcher
+        self._base_on_spot, self._base_speed = base.on_spot, _speed(base)
+        replicas = base.batch.replicas
         used = list(filter(is_editable, dict.fromkeys(node.template for node in base.nodes)))
         self._narrowing = [edit for template in used for edit in narrowing_edits(template)]
         self._widening = [edit for template in used for edit in widening_edits(template)]
+        listing = {edit.pool for edit in self._widening if edit.kind == FAMILIES}
+        self._caps = [e for t in used if t.pool in listing for e in caps_after_widening(t)]
         affordable = min(_POD_BUDGET // max(sum(replicas.values()), 1), _MOST_SINGLE_EDITS)
         self._singles = self._narrowing[:affordable]
         kinds = len(_by_kind(self._narrowing)) + 3 * len(_by_kind(self._widening))
-        self.steps = kinds + len(self._singles) + 1
+        self.steps = kinds + len(_by_kind(self._caps)) + len(self._singles) + 1
         self._report: Callable[[], None] = lambda: None
         self._tried: set[frozenset[PoolEdit]] = set()
 
     def run(self, report: Callable[[], None]) -> list[Saving]:
         """The best saving that needs no decision, and then the best for each decision."""
-        if not self._base.hourly:
+        if not (hourly := measurable_cost(self._base)):
             return []
         self._report = report
-        start = _Trial((), self._base, self._base.hourly)
+        start = _Trial((), self._base, hourly)
         best = self._narrowest(start)
-        savings = [_saving(best, False)] if _saves(best, start) else []
+        savings = [self._saving(best, start, False)] if _saves(best, start) else []
         decided = (self._widest(edits, best) for edits in _by_kind(self._widening))
         worthwhile = (trial for trial in decided if _saves(trial, best))
-        return savings + [_saving(t, True) for t in sorted(worthwhile, key=attrgetter("hourly"))]
+        ranked = sorted(worthwhile, key=attrgetter("hourly"))
+        return savings + [self._saving(trial, start, True) for trial in ranked]
 
     def _narrowest(self, start: _Trial) -> _Trial:
         best, lowest = start, _by_pool(start.result)
@@ -104,6 +120,8 @@ class SavingsSearch:
         """With and without the other edits, and then only in the pools where it pays."""
         best = self._try(narrowed, edits, decided=True)
         best = self._try(best, (*edits, *narrowed.changes), decided=True)
+        for caps in _by_kind(self._caps) if edits[0].kind == FAMILIES else ():
+            best = self._try(best, (*edits, *caps), decided=True)
         before, after = _by_pool(narrowed.result), _by_pool(best.result)
         idle = [edit for edit in edits if before.get(edit.pool.name) == after.get(edit.pool.name)]
         needed = tuple(edit for edit in best.changes if edit not in idle)
@@ -122,7 +140,7 @@ class SavingsSearch:
         before = self._base.schedule
         cluster, _ = before.cluster.after([edit for change in changes for edit in change.edits])
         resolution = resolve(cluster, before.resolution.provider, before.resolution)
-        result = simulate(Schedule(resolution, before), self._replicas, self._launcher)
+        result = simulate(Schedule(resolution, before), self._base.batch, self._launcher)
         self._report()
         return result
 
@@ -137,8 +155,9 @@ class SavingsSearch:
         """No pod may be left Pending, give up a preference or, undecided, be moved to spot.
 
         Nor may edits that are each sound, such as a cap and a floor, leave a pool with no type.
+        Slower vCPUs need a decision, and must cost less for the same work.
         """
-        hourly, base = result.hourly, self._base
+        hourly, base = measurable_cost(result), self._base
         if hourly is None or hourly > best.hourly or (hourly == best.hourly and not or_equal):
             return best
         is_worse = _pending(result) - _pending(base) or result.relaxed - base.relaxed
@@ -146,7 +165,58 @@ class SavingsSearch:
             return best
         if not decided and result.on_spot - self._base_on_spot:
             return best
-        return _Trial(changes, result, hourly)
+        speed = self._relative_speed(result)
+        if speed is not None and speed < _AS_FAST:
+            costs_less = float(hourly) / speed < float(measurable_cost(base) or 0)
+            if not decided or not costs_less:
+                return best
+        return best if self._strands(result) else _Trial(changes, result, hourly)
+
+    def _strands(self, result: Simulation) -> bool:
+        """Whether a workload that had a pool has none, though the batch has no pod of it."""
+        base = self._base
+        idle = {*base.schedule.cluster.workloads, *pods_on(base.batch.running)}
+        idle -= base.batch.replicas.keys()
+        return any(base.schedule.may_fit(w) and not result.schedule.may_fit(w) for w in idle)
+
+    def _relative_speed(self, result: Simulation) -> float | None:
+        speed = _speed(result)
+        return speed / self._base_speed if speed and self._base_speed else None
+
+    def _saving(self, trial: _Trial, start: _Trial, needs_decision: bool) -> Saving:
+        by_pool = defaultdict(list)
+        for change in trial.changes:
+            by_pool[change.pool.name].append(change.description)
+        described = (f"pool {pool}: {' and '.join(texts)}" for pool, texts in by_pool.items())
+        speed = self._relative_speed(trial.result)
+        return Saving(
+            hourly=hourly_of([*trial.result.running, *trial.result.nodes]),
+            needs_decision=needs_decision,
+            yaml=edited_pools_yaml(trial.changes),
+            description="; ".join(described),
+            nodes=len(trial.result.lasting),
+            pools=list(by_pool),
+            diff=edited_pools_diff(trial.changes),
+            monthly_saving=tidy((start.hourly - trial.hourly) * HOURS_A_MONTH),
+            speed=speed and round(speed, 2),
+        )
+
+
+def measurable_cost(result: Simulation) -> Decimal | None:
+    """That of the nodes that last. None where a saving cannot be measured against it."""
+    is_estimate = not any(UNPRICED_RIVALS in node.charge.caveats for node in result.nodes)
+    return hourly_if_known(result.lasting) if is_estimate and result.hourly else None
+
+
+def _speed(result: Simulation) -> float | None:
+    """The mean sustained speed of the vCPUs that pods request on new nodes."""
+    work = requested = 0.0
+    for node in result.nodes:
+        if (speed := node.type.hardware.sustained_speed) is None:
+            return None
+        cpus = sum(requests.get(keys.CPU, 0) for requests in node.requests().values())
+        work, requested = work + cpus * speed, requested + cpus
+    return work / requested if requested else None
 
 
 def _by_kind(edits: Iterable[PoolEdit]) -> list[Changes]:
@@ -177,12 +247,3 @@ def _empty_pools(result: Simulation) -> int:
 
 def _saves(trial: _Trial, other: _Trial) -> bool:
     return trial.hourly <= other.hourly * (1 - _LEAST_SAVING)
-
-
-def _saving(trial: _Trial, needs_decision: bool) -> Saving:
-    by_pool = defaultdict(list)
-    for change in trial.changes:
-        by_pool[change.pool.name].append(change.description)
-    text = "; ".join(f"pool {pool}: {' and '.join(of_pool)}" for pool, of_pool in by_pool.items())
-    yaml = edited_pools_yaml(trial.changes)
-    return Saving(trial.hourly, needs_decision, yaml, text, len(trial.result.nodes), list(by_pool))

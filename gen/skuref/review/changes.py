@@ -18,8 +18,8 @@ from skuref.explain.explanation import Explanation, ScheduledWorkload, explain_e
 from skuref.findings import codes
 from skuref.findings.finding import LEVELS, Finding, Level, in_order
 from skuref.kubernetes.pods import Workload
-from skuref.plan.plan import Plan, has_node_pools, make_plan
-from skuref.plan.simulation import hourly_if_known
+from skuref.plan.nodes import hourly_if_known
+from skuref.plan.plan import Plan, can_be_planned, make_plan
 from skuref.repository.contents import Unread
 from skuref.repository.search import IGNORED
 from skuref.review.base import Sides
@@ -267,15 +267,15 @@ def _unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
 
 
 def _plan(cluster: Cluster, types: CatalogTypes) -> Plan | None:
-    if not has_node_pools(cluster):
+    if not can_be_planned(cluster):
         return None
     try:
-        return make_plan(cluster, types.catalog, "current", types.only_cloud)
+        return make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
     except InputError:
         return None
 
 
 def _summary(plans: Sequence[Plan]) -> PlanSummary:
     pending = sum(pods.replicas for plan in plans for pods in plan.pending)
-    nodes = [node for plan in plans for node in plan.result.nodes]
+    nodes = [node for plan in plans for node in plan.result.lasting]
     return PlanSummary(hourly_if_known(nodes), plans[0].currency, len(nodes), pending)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from skuref.core.wording import some
 from skuref.kubernetes.pod_topology import HostPort
 from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.taints import Taint
 from skuref.scheduling.pool_types import Requirements
 from skuref.scheduling.refusal import Reason, Refusal
 from skuref.scheduling.relaxation import Pod
@@ -72,6 +73,10 @@ class NodeClaim(Struct, frozen=True):
         """A new node of the pool, of the types that its limits still allow."""
         types = template.selected & Match(within_limits, within_limits)
         return NodeClaim(template, template.types.requirements, types, template.selected, {})
+
+    def untolerated(self, pod: Pod) -> list[Taint]:
+        """The pool's taints that the pod does not tolerate."""
+        return self.template.untolerated(pod)
 
     def add(
         self, candidate: Candidate, topology: TopologyRequirements | None = None

@@ -1,16 +1,16 @@
 """Packing a batch of pods onto nodes, in the order of Karpenter's scheduler."""
 
 import heapq
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from operator import le
 from typing import NamedTuple, TypeAlias
 
 from skuref.core import keys
-from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import ZERO
 from skuref.kubernetes.pods import Workload
+from skuref.scheduling.existing_node import ExistingNode
 from skuref.scheduling.node_claim import Candidate, NodeClaim
 from skuref.scheduling.placement import why_never_tried
 from skuref.scheduling.refusal import Refusal
@@ -25,6 +25,7 @@ _Order: TypeAlias = tuple[int, int, int]
 
 
 _USUAL = (keys.CPU, keys.MEMORY, keys.PODS)
+_ONE_NODE = 1000
 
 
 PreferredTypes: TypeAlias = Callable[[NodeClaim], Iterable[TypeSet]]
@@ -32,21 +33,17 @@ PreferredTypes: TypeAlias = Callable[[NodeClaim], Iterable[TypeSet]]
 
 
 class PackedNode(NamedTuple):
-    """A node, running or yet to be launched, and the pods on it."""
+    """A node that is yet to be launched, and the pods on it."""
 
     claim: NodeClaim
     pods: Counter[Workload]
 
 
-class State(NamedTuple):
-    """What a batch starts from, and what it leaves. Topology is counted from the nodes' pods."""
+class Occupied(NamedTuple):
+    """A node that is there before the batch, and the pods on it."""
 
-    nodes: Sequence[PackedNode] = ()
-    remaining: Mapping[NodeClaimTemplate, Millis] = FrozenDict()
-    """What is left of each pool's limits. A pool that is not listed has all of them."""
-
-
-EMPTY_CLUSTER = State()
+    node: ExistingNode
+    pods: Counter[Workload]
 
 
 class _OpenNode:
@@ -90,8 +87,9 @@ class Pending(NamedTuple):
 class Packing(NamedTuple):
     """What became of a batch."""
 
-    state: State
-    """Its nodes are those of the starting state, and then the new ones."""
+    existing: Sequence[Occupied]
+    """In the order in which they were given, with the pods that have joined them."""
+    new: Sequence[PackedNode]
     pending: Mapping[Workload, Pending]
     relaxed: Counter[Workload]
     """How many times each workload's pods were relaxed."""
@@ -105,23 +103,26 @@ class _Attempt:
         topology: PodTopology,
         candidate: Callable[[NodeClaimTemplate], Candidate],
         needs: Sequence[int],
+        existing: int,
     ) -> None:
         self.topology, self.needs = topology, needs
         self.candidate = cache(candidate)
         self.by_label = topology.requirements if topology.by_label else None
         self.queue: list[_Order] = []
         self.nodes_seen = 0
+        self.existing = deque(range(existing))
+        """The places of the existing nodes that may still take it."""
         self.refusals: dict[NodeClaimTemplate, Refusal] = {}
 
 
 def pack(
     schedule: Schedule,
     replicas: Mapping[Workload, int],
-    state: State = EMPTY_CLUSTER,
+    existing: Sequence[Occupied] = (),
     preferred: PreferredTypes = lambda claim: (),
 ) -> Packing:
     """Place every replica that can be placed. Ties fall by name, so that the result repeats."""
-    return _Batch(schedule, replicas, state, preferred).solve()
+    return _Batch(schedule, replicas, existing, preferred).solve()
 
 
 def is_planned(template: NodeClaimTemplate) -> bool:
@@ -129,12 +130,17 @@ def is_planned(template: NodeClaimTemplate) -> bool:
     return template.is_provisioned and not why_never_tried(template.pool)
 
 
+def _number_of_existing(place: int) -> int:
+    """New nodes are numbered from zero up."""
+    return -1 - place
+
+
 class _Batch:
     def __init__(
         self,
         schedule: Schedule,
         replicas: Mapping[Workload, int],
-        state: State,
+        existing: Sequence[Occupied],
         preferred: PreferredTypes,
     ) -> None:
         self._schedule = schedule
@@ -145,21 +151,25 @@ class _Batch:
         self._relaxed: Counter[Workload] = Counter()
         self._placed = 0
 
-        running = [workload for node in state.nodes for workload in node.pods]
+        self._existing = [Occupied(node, pods.copy()) for node, pods in existing]
+        running = [workload for _, pods in existing for workload in pods]
         workloads = dict.fromkeys([*replicas, *running])
         as_written = [schedule.steps(workload, self._any)[0] for workload in workloads]
-        self._topology = Topology(as_written, self._templates or [self._any])
+        nodes = [node for node, _ in existing]
+        self._topology = Topology(as_written, self._templates or [self._any], nodes)
         self._nodes: list[_OpenNode] = []
-        for number, (claim, pods) in enumerate(state.nodes):
-            self._nodes.append(_OpenNode(number, claim, pods.copy()))
+        for place, (node, pods) in enumerate(existing):
             for workload in pods.elements():
-                self._topology.record(workload, number, claim)
+                self._topology.record(workload, _number_of_existing(place), node)
 
         self._remaining: dict[NodeClaimTemplate, Millis] = {}
         self._within: dict[NodeClaimTemplate, TypeSet] = {}
         for template in self._templates:
             limits = millis(template.pool.limits) if template.pool else {}
-            self._remaining[template] = dict(state.remaining.get(template, limits))
+            for node in (node for node in nodes if node.pool == template.types.name):
+                taken = node.capacity | {keys.NODES: _ONE_NODE}
+                limits = {name: left - taken.get(name, 0) for name, left in limits.items()}
+            self._remaining[template] = limits
             self._within[template] = template.within(self._remaining[template])
 
     def solve(self) -> Packing:
@@ -172,7 +182,7 @@ class _Batch:
             waiting = {workload: failed.replicas for workload, failed in pending.items()}
             if not pending or placed == self._placed:
                 nodes = [PackedNode(node.claim, node.pods) for node in self._nodes]
-                return Packing(State(nodes, self._remaining), pending, self._relaxed)
+                return Packing(self._existing, nodes, pending, self._relaxed)
 
     def _place_in_queue(self, workload: Workload) -> tuple[object, ...]:
         requests = self._any.requests_of(workload) or {}
@@ -183,6 +193,9 @@ class _Batch:
         steps = range(len(self._schedule.steps(workload, self._any)))
         attempts = [self._attempt(workload, step) for step in steps]
         for left in range(replicas, 0, -1):
+            # kube-scheduler gives up any preference before a pod waits for a new node.
+            if any(map(self._join_existing_node, attempts)):
+                continue
             for step, attempt in enumerate(attempts):
                 if self._join_open_node(attempt) or self._open_node(attempt):
                     self._relaxed[workload] += step
@@ -199,7 +212,27 @@ class _Batch:
             self._topology.rules(steps(self._any)[step]),
             lambda template: Candidate.of(steps(template)[step], template),
             [min(requests.get(name, ZERO) for requests in readings).milli for name in _USUAL],
+            len(self._existing),
         )
+
+    def _join_existing_node(self, attempt: _Attempt) -> bool:
+        """The first that takes the pod. Only topology can take back a refusal."""
+        topology, places = attempt.topology, attempt.existing
+        for _ in range(len(places)):
+            place = places[0]
+            (node, pods), number = self._existing[place], _number_of_existing(place)
+            group = topology.refusing(number)
+            if (joined := node.add(topology.pod)) is None or (group and group.kind != "affinity"):
+                places.popleft()
+            elif group or not topology.admits(node.requirements):
+                places.rotate(-1)
+            else:
+                self._existing[place] = Occupied(joined, pods)
+                pods[topology.pod.workload] += 1
+                self._placed += 1
+                self._topology.record(topology.pod.workload, number, joined)
+                return True
+        return False
 
     def _join_open_node(self, attempt: _Attempt) -> bool:
         """The node with the fewest pods comes first. Only topology can take back a refusal."""
@@ -272,6 +305,6 @@ class _Batch:
         for resource in remaining:
             is_count = resource == keys.NODES
             remaining[resource] -= (
-                1000 if is_count else template.amounts("capacity", resource).largest(types)
+                _ONE_NODE if is_count else template.amounts("capacity", resource).largest(types)
             )
         self._within[template] = template.within(remaining)

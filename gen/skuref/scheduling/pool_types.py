@@ -12,7 +12,7 @@ from skuref.kubernetes.requirements import Requirement, ValueSet, merge, one_of
 from skuref.node_models.label_rules import LabelRules
 from skuref.scheduling.type_index import TypeIndex
 from skuref.scheduling.type_providers import ConfiguredTypes
-from skuref.scheduling.type_set import NOTHING, Match, TypeSet
+from skuref.scheduling.type_set import NO_TYPES, NOTHING, Match, TypeSet
 
 Requirements: TypeAlias = FrozenDict[str, ValueSet]
 
@@ -35,7 +35,7 @@ class PoolTypes:
         self.index = index = configured.index
         self.model, self.cloud = index.model, index.cloud.id
         self.description, self.config = configured.description, configured.config
-        self.node_class = configured.node_class
+        self.node_class, self._listed_regions = configured.node_class, configured.regions
         self.lacks_class = pool is not None and _lacks_class(pool, configured)
         self.lines = _lines(pool, index) if pool else []
         self.stated = merge(self.lines) | (_pool_labels(pool, index) if pool else {})
@@ -54,9 +54,11 @@ class PoolTypes:
     def offered_in_region(self) -> Match:
         """The types that a node group's region has, as far as the sources know that."""
         region = self.pool.group.region if self.pool and self.pool.group else ""
-        if region not in self.index.values(keys.REGION):
+        if region not in self._listed_regions:
             return self.index.everything
-        return self.index.label(keys.REGION, ValueSet.of("In", [region]))
+        offered = self.index.values(keys.REGION).get(region, NO_TYPES)
+        offered |= self.index.unknown(keys.REGION)
+        return Match(offered, offered)
 
     def select(self, requirements: Requirements) -> Match:
         """The types that meet the requirements. What a missing NodeClass decides stays open."""

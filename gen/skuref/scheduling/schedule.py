@@ -17,13 +17,18 @@ from skuref.scheduling.template import NodeClaimTemplate
 class Schedule:
     """Placements are worked out on demand. Those of `earlier` that still hold are kept."""
 
-    def __init__(self, resolution: Resolution, earlier: "Schedule | None" = None) -> None:
+    def __init__(
+        self,
+        resolution: Resolution,
+        earlier: "Schedule | None" = None,
+        ignore_preferences: bool = False,
+    ) -> None:
         cluster = resolution.cluster
         self.resolution, self.cluster = resolution, cluster
         options = cluster.controller.options if cluster.controller else {}
         taints = (taint for pool in cluster.pools for taint in pool.taints or ())
         self.policy = Policy(
-            preferences=options.get("PREFERENCE_POLICY") != "Ignore",
+            preferences=options.get("PREFERENCE_POLICY") != "Ignore" and not ignore_preferences,
             strict_min_values=options.get("MIN_VALUES_POLICY") != "BestEffort",
             has_soft_taints=any(taint.effect == PREFER_NO_SCHEDULE for taint in taints),
         )

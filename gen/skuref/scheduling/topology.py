@@ -1,5 +1,6 @@
 """Topology spread and pod affinity among the pods of one batch, as Karpenter counts them."""
 
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -12,6 +13,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.kubernetes.pod_topology import Constraint
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
+from skuref.scheduling.existing_node import ExistingNode
 from skuref.scheduling.node_claim import NodeClaim
 from skuref.scheduling.pool_types import Requirements
 from skuref.scheduling.refusal import Refusal
@@ -38,9 +40,9 @@ class TopologyGroup:
         self.counts: Counter[Domain] = Counter()
         self._owner, self._terms = owner, terms
 
-    def counts_node(self, claim: NodeClaim) -> bool:
+    def counts_node(self, claim: NodeClaim | ExistingNode) -> bool:
         """Whether pods on this node count."""
-        if self.constraint.honours_taints and claim.template.untolerated(self._owner):
+        if self.constraint.honours_taints and claim.untolerated(self._owner):
             return False
         requirements = claim.requirements
         return not self._terms or any(
@@ -88,10 +90,16 @@ class TopologyGroup:
 class Topology:
     """Every group of a batch. Equal constraints share one."""
 
-    def __init__(self, pods: Sequence[Pod], templates: Sequence[NodeClaimTemplate]) -> None:
+    def __init__(
+        self,
+        pods: Sequence[Pod],
+        templates: Sequence[NodeClaimTemplate],
+        existing: Sequence[ExistingNode],
+    ) -> None:
         """`pods` has each workload's pod as it is written."""
-        self._templates = templates
-        self._domains = cache(self._find_domains)
+        self._templates, self._existing = templates, existing
+        self._domains = cache(domains_of)
+        self._existing_by_domain = cache(self._find_existing_by_domain)
         self._owned: dict[tuple[Workload, Constraint], TopologyGroup] = {}
         self._inverse_of: dict[Workload, list[TopologyGroup]] = defaultdict(list)
         groups: dict[object, TopologyGroup] = {}
@@ -124,7 +132,7 @@ class Topology:
             [pair for pair in pairs if pair[0].key != keys.HOSTNAME],
         )
 
-    def record(self, workload: Workload, node: int, claim: NodeClaim) -> None:
+    def record(self, workload: Workload, node: int, claim: NodeClaim | ExistingNode) -> None:
         """Count a pod that has joined a node."""
         for group in self._selecting[workload]:
             if group.counts_node(claim):
@@ -147,16 +155,27 @@ class Topology:
             if not (constraint.honours_taints and template.untolerated(pod))
         )
         domains = {domain for template in tolerated for domain in self._domains(template, key)}
-        return TopologyGroup(replace(constraint, key=key), domains, pod, terms)
+        group = TopologyGroup(replace(constraint, key=key), domains, pod, terms)
+        for domain, nodes in self._existing_by_domain(key).items():
+            if domain not in domains and any(map(group.counts_node, nodes)):
+                insort(group.domains, domain)
+        return group
 
-    @staticmethod
-    def _find_domains(template: NodeClaimTemplate, key: str) -> set[str]:
-        allowed, index = template.types.requirements.get(key, ANY_VALUE), template.index
-        own = template.types.stated.get(key, ANY_VALUE)
-        offered = (v for v, types in index.values(key).items() if types & index.launchable.possible)
-        # A value that the pool names is a domain even where no node can be.
-        stated = () if own.complement else own.values
-        return {*stated, *(value for value in offered if value in allowed)}
+    def _find_existing_by_domain(self, key: str) -> Mapping[str, list[ExistingNode]]:
+        nodes = defaultdict(list)
+        for node in self._existing if key != keys.HOSTNAME else ():
+            for domain in node.requirements.get(key, ANY_VALUE).values:
+                nodes[domain].append(node)
+        return nodes
+
+
+def domains_of(template: NodeClaimTemplate, key: str) -> set[str]:
+    """The values of a key that a pool adds to a spread, even where no node can be."""
+    allowed, index = template.types.requirements.get(key, ANY_VALUE), template.index
+    own = template.types.stated.get(key, ANY_VALUE)
+    offered = (v for v, types in index.values(key).items() if types & index.launchable.possible)
+    stated = () if own.complement else own.values
+    return {*stated, *(value for value in offered if value in allowed)}
 
 
 class PodTopology(NamedTuple):
@@ -172,6 +191,14 @@ class PodTopology(NamedTuple):
             (g for g, counts_itself in self.by_hostname if not g.admits_node(node, counts_itself)),
             None,
         )
+
+    def admits(self, labels: Requirements) -> bool:
+        """Whether the other groups let the pod onto a node that has these labels."""
+        has_keys = all(
+            group.key in labels for group, _ in self.by_label if group.kind != "anti-affinity"
+        )
+        keyed = self._replace(by_label=[pair for pair in self.by_label if pair[0].key in labels])
+        return has_keys and not isinstance(keyed.requirements(labels), Refusal)
 
     def requirements(self, of_node: Requirements) -> Requirements | Refusal:
         """What the other groups add to a node's requirements."""

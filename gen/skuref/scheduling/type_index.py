@@ -249,7 +249,7 @@ def _needs(live: tuple[str, ...], allowed: ValueSet) -> bool:
     )
 
 
-def suits(place: DeclaredLabels, asked: Mapping[str, ValueSet]) -> bool:
+def suits(place: Mapping[str, tuple[str, ...] | None], asked: Mapping[str, ValueSet]) -> bool:
     """Whether one offering may meet the requirements."""
     for key in asked.keys() & place.keys():
         allowed, values = asked[key], place[key]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from skuref.catalog import Catalog
 from skuref.clouds.cloud import Facts
+from skuref.cluster.region import listed_regions
 from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType
 from skuref.documents import Field
@@ -29,6 +30,8 @@ class ConfiguredTypes(Struct, frozen=True):
     config: Configuration | None = None
     """None for finished tables."""
     node_class: Field | None = None
+    regions: frozenset[str] = frozenset()
+    """Those of which the sources know the offerings."""
 
 
 class TypeProvider(Protocol):
@@ -123,7 +126,8 @@ class CatalogTypes:
                 catalog.computed(names[0], config).karpenter.labels,
                 lambda name: model.placements(self.facts(name), config),
             )
-        return ConfiguredTypes(self._indexes[substance], config.description, config, node_class)
+        index, regions = self._indexes[substance], listed_regions(catalog, model.cloud.id)
+        return ConfiguredTypes(index, config.description, config, node_class, frozenset(regions))
 
     def facts(self, name: str) -> Facts:
         """What the cloud reports of a type."""

@@ -27,7 +27,8 @@ from skuref.findings.finding import Finding
 from skuref.findings.folding import fold
 from skuref.kubernetes.node_pools import NodePool
 from skuref.plan import printers
-from skuref.plan.plan import Plan, has_node_pools, make_plan
+from skuref.plan.nodes import AnyNode
+from skuref.plan.plan import Plan, can_be_planned, make_plan
 from skuref.plan.savings import Saving
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import TypeProvider
@@ -145,7 +146,7 @@ class _ClusterPages:
     def _plan(self) -> Plan | None:
         cluster = self._explanation.schedule.cluster
         with suppress(InputError):  # such as a pool that could be for either cloud
-            if has_node_pools(cluster) and cluster.workloads:
+            if can_be_planned(cluster) and cluster.workloads:
                 return make_plan(cluster, self._catalog)
         return None
 
@@ -154,14 +155,14 @@ class _ClusterPages:
         return self._plan.search().run(lambda: None) if self._plan else []
 
     def _planned(self, plan: Plan, pool: NodePool | None) -> dict[str, Any]:
-        nodes = [node for node in plan.result.nodes if node.template.pool is pool]
-        tables = [printers.node_table(plan, nodes)] if nodes else []
+        nodes: list[AnyNode] = [n for n in plan.result.running if pool and n.pool == pool.name]
+        nodes += (node for node in plan.result.nodes if node.template.pool is pool)
         return {
             "headline": self._short(printers.headline(plan, nodes if pool else None)),
-            "tables": tables if pool else list(printers.tables(plan)),
+            "tables": list(printers.node_tables(plan, nodes) if pool else printers.tables(plan)),
             "pending": printers.pending_lines(plan),
             "savings": [
-                (printers.saving_line(saving, plan), saving.yaml)
+                (printers.saving_line(saving, plan), saving.diff)
                 for saving in self._savings
                 if pool is None or pool.name in saving.pools
             ],

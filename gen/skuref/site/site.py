@@ -17,6 +17,7 @@ from skuref.site import changes_page, data_files, labels_page, overviews, price_
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
+from skuref.site.running_page import RunningPage
 from skuref.site.search_index import Hit
 from skuref.site.type_page import TypePages
 from skuref.site.urls import Urls, slugs
@@ -50,6 +51,7 @@ class Site:
         self._explanations = explanations
         self._baseline = baseline
         self._pools = PoolPages(explanations, catalog) if explanations else None
+        self._running = RunningPage(project.clusters, catalog)
         self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
         self._relatives = Relatives(catalog)
         self._models = model_variants(catalog)
@@ -64,6 +66,7 @@ class Site:
             "labels": "Labels",
             "corrections": "Corrections",
             **({"pools/index": "Pools"} if explanations else {}),
+            **({"running": "Running"} if self._running.has_nodes else {}),
             **({"changes": "Changes"} if baseline else {}),
         }
         entries = (entry for section in self._labels.values() for entry in section)
@@ -112,6 +115,8 @@ class Site:
             for pool, slug in self.urls.pools.items():
                 title = f"Pool {pools.title(pool)}"
                 yield page(f"pools/{slug}", title, "pool", partial(pools.page, pool))
+        if self._running.has_nodes:
+            yield page("running", "What runs", "running", self._running.content)
         if self._baseline:
             gather = partial(changes_page.changes, self._baseline, self._changes)
             yield page("changes", "What changed", "changes", gather)

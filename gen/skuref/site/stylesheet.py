@@ -9,6 +9,7 @@ _PARTS_IN_CASCADE_ORDER = (
     "notices",
     "tables",
     "type-page",
+    "running",
     "labels",
     "explorer",
     "search",

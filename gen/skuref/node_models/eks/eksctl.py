@@ -55,6 +55,7 @@ def from_eksctl(at: Field, cluster: Field, model: str) -> NodePool:
         model=model,
         cloud="aws",
         types=tuple(types),
+        file_kind="ClusterConfig",
         region=cluster["metadata"]["region"].prose(),
         name=name,
         family=family,

@@ -36,6 +36,7 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
 
     terraform_kinds = terraform.KINDS
     kinds = ("clusterconfig", "", *terraform_kinds)
+    api_groups = ("eksctl.io",)
     terraform_arguments = FrozenDict({"eks_managed_node_groups": terraform.MODULE})
     control_plane_kinds = (terraform.CLUSTER, terraform.MODULE)
 

@@ -1,0 +1,34 @@
+"""The labels by which each maker of nodes names a real node's pool and capacity type."""
+
+from skuref.core import keys
+from skuref.kubernetes.nodes import Node
+
+_POOL_KEYS = (
+    keys.NODE_POOL,
+    keys.PROVISIONER,
+    "eks.amazonaws.com/nodegroup",
+    "alpha.eksctl.io/nodegroup-name",
+    "kubernetes.azure.com/agentpool",
+    "agentpool",
+    "kops.k8s.io/instancegroup",
+)
+_CAPACITY_TYPE_KEYS = (
+    "eks.amazonaws.com/capacityType",
+    "kubernetes.azure.com/scalesetpriority",
+    "kubernetes.azure.com/priority",
+    "node.kubernetes.io/lifecycle",
+    "node-lifecycle",
+)
+
+
+def pool_of(node: Node) -> str:
+    """The name of its NodePool or node group, or the empty string."""
+    if node.labels.get("eks.amazonaws.com/compute-type") == "fargate":
+        return "Fargate"
+    return next(filter(None, map(node.labels.get, _POOL_KEYS)), "")
+
+
+def capacity_type_of(node: Node) -> str:
+    """On demand, unless a label says otherwise."""
+    is_spot = any(node.labels.get(key, "").lower() == keys.SPOT for key in _CAPACITY_TYPE_KEYS)
+    return node.labels.get(keys.CAPACITY_TYPE) or (keys.SPOT if is_spot else keys.ON_DEMAND)
