@@ -137,6 +137,12 @@ def test_the_nodes_of_a_group_stay_in_a_repack(plan):
     assert (answer["today_hourly"], answer["hourly"]) == ("0.672", "0.288")
 
 
+def test_a_cluster_of_groups_alone_is_repacked_onto_the_pools(plan):
+    old = running_node("s", "m5.xlarge", pool=None, labels={"eks.amazonaws.com/nodegroup": "old"})
+    answer = plan(M5, old, live_pod("dns", "s"), repack=True)
+    assert (answer["today_hourly"], launched(answer)) == ("0.192", [("m5.large", 1)])
+
+
 def budget(status=None, **spec):
     selecting = spec | {"selector": {"matchLabels": {"app": "web"}}}
     return resource("policy/v1", "PodDisruptionBudget", "web", selecting) | {"status": status}

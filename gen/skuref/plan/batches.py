@@ -81,6 +81,8 @@ def afresh(schedule: Schedule, running: Running, launcher: Launcher, pricer: Nod
         )
     nodes, caveats = _existing(schedule, running, launcher, pricer)
     chosen = {"", *(pool.name for pool in cluster.pools if not pool.group and not pool.is_static)}
+    if chosen.isdisjoint(node.room.pool for node in nodes):  # The NodePools are yet to be used.
+        chosen = {node.room.pool for node in nodes if node.name}
     kept = [node for node in nodes if node.room.pool not in chosen]
     replaced = [node for node in nodes if node.room.pool in chosen]
     replicas = pods_on(replaced) + running.astray

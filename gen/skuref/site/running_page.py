@@ -1,6 +1,5 @@
 """What the site shows of the nodes that run: their bill, and how full they are. None is named."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,8 +18,6 @@ from skuref.core.wording import count
 from skuref.kubernetes.nodes import Node
 from skuref.plan import printers
 from skuref.plan.plan import can_be_planned, make_plan
-
-_WORD = re.compile(r"[\w./-]+")
 
 
 class NodePicture(NamedTuple):
@@ -60,8 +57,7 @@ class RunningPage:
             if can_be_planned(cluster):
                 plan = make_plan(cluster, self._catalog, repack=True, seek_waste=False)
                 part["repack"] = f"{printers.headline(plan)} {printers.against_today(plan)}"
-                pins = printers.pin_lines(plan, name_nodes=False)
-                part["pins"] = [_without_names(line, nodes) for line in pins]
+                part["pins"] = printers.pin_lines(plan, name_nodes=False)
         return part
 
 
@@ -95,14 +91,3 @@ def _pictures(bill: Bill) -> list[PoolPicture]:
         nodes.sort(key=lambda node: (node.percents["idle"], node.title))
         pictures.append(PoolPicture(pool, summary, nodes))
     return pictures
-
-
-def _without_names(text: str, nodes: Sequence[Node]) -> str:
-    """A pod may be named for its node, as those of `kubectl debug` are."""
-    names = [node.name for node in nodes if node.name in text]
-
-    def hidden(word: re.Match[str]) -> str:
-        is_named = any(re.search(rf"\b{re.escape(name)}\b", word[0]) for name in names)
-        return "(named for its node)" if is_named else word[0]
-
-    return _WORD.sub(hidden, text)

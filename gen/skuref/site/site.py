@@ -14,6 +14,7 @@ from skuref.findings.codes import CODES
 from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
 from skuref.site import changes_page, data_files, labels_page, overviews, price_files, search_index
+from skuref.site.node_names import hiding_node_names
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
@@ -23,6 +24,9 @@ from skuref.site.type_page import TypePages
 from skuref.site.urls import Urls, slugs
 from skuref.site.variants import model_variants, pool_variants
 from skuref.sources.reading import source_name
+
+_OF_THE_CLUSTER = ("pools", "pool", "running", "changes")
+"""The templates that quote the manifests."""
 
 
 class GeneratedPage(NamedTuple):
@@ -52,6 +56,7 @@ class Site:
         self._baseline = baseline
         self._pools = PoolPages(explanations, catalog) if explanations else None
         self._running = RunningPage(project.clusters, catalog)
+        self._hide_node_names = hiding_node_names(project.clusters)
         self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
         self._relatives = Relatives(catalog)
         self._models = model_variants(catalog)
@@ -213,8 +218,8 @@ class Site:
     def _page(
         self, path: str, title: str, template: str, gather: Callable[[], dict[str, Any]]
     ) -> GeneratedPage:
-        return GeneratedPage(
-            path,
-            title,
-            lambda: self._renderer.render(template, root=self.urls.root(path), **gather()),
-        )
+        def content() -> str:
+            html = self._renderer.render(template, root=self.urls.root(path), **gather())
+            return self._hide_node_names(html) if template in _OF_THE_CLUSTER else html
+
+        return GeneratedPage(path, title, content)
