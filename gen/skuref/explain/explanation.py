@@ -23,7 +23,10 @@ from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import CatalogTypes, TypeProvider
 
-_NEVER_EVALUATED = ("live capacity, quotas and reservations", "AMI and image compatibility")
+_NEVER_EVALUATED = (
+    "live capacity, quotas and reservations",
+    "more of an image than its architecture",
+)
 _ACROSS_NODES = {
     "spread": "topology spread",
     "affinity": "pod affinity",

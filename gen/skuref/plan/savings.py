@@ -19,7 +19,7 @@ from skuref.core.money import HOURS_A_MONTH, tidy
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.plan.launch import Launcher
-from skuref.plan.nodes import hourly_if_known, hourly_of, pods_on
+from skuref.plan.nodes import PlannedNode, hourly_if_known, hourly_of, pods_on
 from skuref.plan.pool_edits import (
     FAMILIES,
     PoolEdit,
@@ -73,7 +73,10 @@ class SavingsSearch:
         self._base, self._launcher = base, launcher
         self._base_on_spot, self._base_speed = base.on_spot, _speed(base)
         replicas = base.batch.replicas
-        used = list(filter(is_editable, dict.fromkeys(node.template for node in base.nodes)))
+        self._base_no_estimate = pods_on(_no_estimate(base))
+        unsure = {node.template for node in _no_estimate(base)}
+        templates = dict.fromkeys(node.template for node in base.nodes)
+        used = [t for t in templates if is_editable(t) and t not in unsure]
         self._narrowing = [edit for template in used for edit in narrowing_edits(template)]
         self._widening = [edit for template in used for edit in widening_edits(template)]
         listing = {edit.pool for edit in self._widening if edit.kind == FAMILIES}
@@ -165,6 +168,8 @@ class SavingsSearch:
             return best
         if not decided and result.on_spot - self._base_on_spot:
             return best
+        if pods_on(_no_estimate(result)) != self._base_no_estimate:
+            return best
         speed = self._relative_speed(result)
         if speed is not None and speed < _AS_FAST:
             costs_less = float(hourly) / speed < float(measurable_cost(base) or 0)
@@ -203,9 +208,13 @@ class SavingsSearch:
 
 
 def measurable_cost(result: Simulation) -> Decimal | None:
-    """That of the nodes that last. None where a saving cannot be measured against it."""
-    is_estimate = not any(UNPRICED_RIVALS in node.charge.caveats for node in result.nodes)
-    return hourly_if_known(result.lasting) if is_estimate and result.hourly else None
+    """That of the nodes that last. None if any has no price, or no new node's is an estimate."""
+    has_estimate = len(_no_estimate(result)) < len(result.nodes)
+    return hourly_if_known(result.lasting) if has_estimate and result.hourly else None
+
+
+def _no_estimate(result: Simulation) -> list[PlannedNode]:
+    return [node for node in result.nodes if UNPRICED_RIVALS in node.charge.caveats]
 
 
 def _speed(result: Simulation) -> float | None:
