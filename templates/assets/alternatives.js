@@ -2,8 +2,8 @@
 
 /** @import { Page, Table } from "./types.js" */
 
-import { typeRows } from "./cells.js";
-import { infoOf, numberAt } from "./columns.js";
+import { scrollingTable, typeRows, whyUnknown } from "./cells.js";
+import { columnOf, infoOf, numberAt } from "./columns.js";
 import { el, find, findAll } from "./dom.js";
 import { query } from "./query.js";
 import { rowsNamed } from "./selection.js";
@@ -23,11 +23,7 @@ function typeTable(table, title, rows, rowOfPage) {
   const ids = [...SIZES, ...(numberAt(table, "gpus", rowOfPage) > 0 ? ["gpus"] : []), ...PRICES];
   const [head, body] = typeRows(table, rows, ids, pool ? `?${new URLSearchParams({ pool })}` : "");
   body.rows[rows.indexOf(rowOfPage)]?.classList.add("sk-this");
-  return el(
-    "div",
-    { class: "sk-scroll", role: "region", tabindex: 0, "aria-label": title },
-    el("table", { class: "sk-table sk-figures sk-sizes" }, head, body),
-  );
+  return scrollingTable(title, head, body);
 }
 
 /**
@@ -45,6 +41,12 @@ export async function start(element, { host, follow }) {
     for (const { title, names } of groups) {
       element.append(title, typeTable(table, title.textContent, rowsNamed(table, names), row));
     }
+    const rows = rowsNamed(
+      table,
+      groups.flatMap(({ names }) => names),
+    );
+    const columns = [...SIZES, ...PRICES].map((id) => columnOf(table, id));
+    element.append(el("p", { class: "sk-muted" }, whyUnknown(table, columns, rows)));
     if (query().has("pool")) {
       const { computedFor } = infoOf(table, table.clouds[row]);
       const remark = `These tables are for ${computedFor}, not for the pool.`;

@@ -1,6 +1,6 @@
 // Cells as a table shows them, and as CSV.
 /** @import { Cell, Column, ColumnHead, Table, Value, View } from "./types.js" */
-import { columnOf } from "./columns.js";
+import { columnOf, infoOf } from "./columns.js";
 import { el } from "./dom.js";
 
 /** A cell with more values than this is folded. */
@@ -12,6 +12,7 @@ export const LISTED = 3;
  */
 export function asText(value, { places, leastPlaces = 0 }) {
   if (typeof value !== "number") return value || '""';
+  if (value < 0) return "none"; // More is reserved than the type has.
   const rounded = Number(value.toFixed(places));
   const padded = rounded.toFixed(leastPlaces);
   return Number(padded) === rounded ? padded : String(rounded);
@@ -24,7 +25,7 @@ export function asText(value, { places, leastPlaces = 0 }) {
 export function cellContent(cell, column) {
   if (cell === null) return el("em", {}, "unknown");
   const text = cell.map((value) => asText(value, column)).join(", ");
-  if (cell.length <= LISTED) return text || "–";
+  if (cell.length <= LISTED) return text || (column.absent ? el("em", {}, column.absent) : "–");
   return el("details", { class: "sk-list" }, el("summary", {}, `${cell.length} values`), text);
 }
 
@@ -63,11 +64,54 @@ export function typeRows(table, rows, ids, search) {
 }
 
 /**
+ * @param {string} title
+ * @param {HTMLElement} head
+ * @param {HTMLElement} body
+ */
+export function scrollingTable(title, head, body) {
+  return el(
+    "div",
+    { class: "sk-scroll", role: "region", tabindex: 0, "aria-label": title },
+    el("table", { class: "sk-table sk-figures sk-sizes" }, head, body),
+  );
+}
+
+/**
+ * For the unknown cells among these, why they are so and how to fill them.
+ * @param {Table} table
+ * @param {Column[]} columns
+ * @param {number[]} rows
+ */
+export function whyUnknown(table, columns, rows) {
+  /** @type {Map<string, Set<string>>} */
+  const titlesByCause = new Map();
+  for (const column of columns) {
+    const lacking = rows.filter((row) => column[table.view][row] === null);
+    for (const cloud of new Set(lacking.map((row) => table.clouds[row]))) {
+      const { title, region } = infoOf(table, cloud);
+      const causes = {
+        prices: `the prices of ${region ?? title} lack it. Run skuref update`,
+        scores: "no benchmark covers the processor",
+        sources: `the ${title} source lacks it. Run skuref update or skuref fetch`,
+      };
+      const cause = causes[column.restsOn];
+      titlesByCause.set(cause, (titlesByCause.get(cause) ?? new Set()).add(column.title));
+    }
+  }
+  const sentences = [...titlesByCause].map(
+    ([cause, titles]) => `Where unknown, ${[...titles].join(", ")}: ${cause}.`,
+  );
+  return sentences.join(" ");
+}
+
+/**
  * A spreadsheet must not run the value as a formula.
  * @param {Value} value
  */
 function inert(value) {
-  return typeof value === "string" && /^\s*[=+\-@]/.test(value) ? `'${value}` : String(value);
+  // The last digits of a product are the error of floating point.
+  if (typeof value === "number") return String(Number(value.toPrecision(15)));
+  return /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
 }
 
 /** @param {string} text */

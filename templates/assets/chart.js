@@ -1,13 +1,13 @@
 // The explorer's chart of price against size, and how it answers the pointer and the keys.
 // A type is unbeaten if no other is as large for less, or larger for as much.
+/** @import { Picks } from "./picks.js" */
 /** @import { Point } from "./plot.js" */
 /** @import { Selection } from "./selection.js" */
 import { asText, typeRows } from "./cells.js";
 import { columnOf, mayLaunch, numberAt } from "./columns.js";
-import { find, svg } from "./dom.js";
+import { button, find, redraw, svg } from "./dom.js";
 import { drawPlot } from "./plot.js";
 import { change, query } from "./query.js";
-import { MOST_PICKED, togglePick } from "./selection.js";
 import { count, withCommas } from "./wording.js";
 
 /** @type {Record<string, string>} */
@@ -27,10 +27,17 @@ const REACH_PIXELS = 24;
  */
 function pointsOf({ table, rows }, axis) {
   return rows
-    .filter((row) => mayLaunch(table, row, table.view) && !table.isTooSmall?.(row))
+    .filter((row) => mayLaunch(table, row, table.view))
     .map((row) => {
       const size = numberAt(table, axis, row);
-      return { row, size, price: numberAt(table, "price", row), x: 0, y: 0 };
+      return {
+        row,
+        name: table.names[row],
+        size,
+        price: numberAt(table, "price", row),
+        x: 0,
+        y: 0,
+      };
     })
     .filter(({ size, price }) => size > 0 && price > 0)
     .sort((a, b) => a.size - b.size || b.price - a.price);
@@ -58,12 +65,15 @@ export class Chart {
   /** @type {Point | undefined} */
   active;
   cursor = svg("circle", { class: "sk-cursor", r: 9 });
+  hint = svg("text", { class: "sk-hint" });
 
   /**
    * @param {HTMLElement} element
+   * @param {Picks} picks
    * @param {AbortSignal} signal
    */
-  constructor(element, signal) {
+  constructor(element, picks, signal) {
+    this.picks = picks;
     this.plot = find(element, "[data-plot]");
     this.legend = find(element, "[data-legend]");
     this.readout = find(element, "[data-point]");
@@ -76,8 +86,10 @@ export class Chart {
     axis.addEventListener("change", () =>
       change({ axis: axis.value === AXES[0] ? [] : [axis.value] }),
     );
-    plot.addEventListener("pointermove", (event) => this.point(this.nearest(event) ?? this.active));
-    plot.addEventListener("click", (event) => this.pick(this.nearest(event)));
+    // Only a click chooses a point, so that the pointer can travel to its link.
+    plot.addEventListener("pointermove", (event) => this.name(this.nearest(event)));
+    plot.addEventListener("pointerleave", () => this.name(undefined));
+    plot.addEventListener("click", (event) => this.point(this.nearest(event)));
     plot.addEventListener("keydown", (event) => this.press(event));
     this.details.addEventListener("toggle", () => this.drawTable());
     addEventListener("resize", () => this.selection && this.draw(this.selection), { signal });
@@ -119,7 +131,7 @@ export class Chart {
     const ticked = this.points.filter(({ row }) => picked.includes(row));
     const points = { all: this.points, unbeaten: this.unbeaten, picked: ticked };
     const picture = drawPlot(points, titles, this.plot.clientWidth);
-    picture.append(this.cursor);
+    picture.append(this.cursor, this.hint);
     return picture;
   }
 
@@ -150,7 +162,7 @@ export class Chart {
       const previous = among.findLast((point) => points.indexOf(point) < place);
       this.point(previous ?? active ?? among.at(-1));
     } else if (["Enter", " "].includes(event.key)) {
-      this.pick(active);
+      if (active) this.picks.toggle(active.row);
     } else if (event.key === "Escape") {
       this.point(undefined);
     } else {
@@ -159,13 +171,19 @@ export class Chart {
     event.preventDefault();
   }
 
-  /** @param {Point | undefined} point */
-  pick(point) {
-    if (!point || !this.selection) return;
-    this.point(point);
-    if (!togglePick(this.selection, point.row)) {
-      this.readout.append(` At most ${MOST_PICKED} can be ticked.`);
-    }
+  /**
+   * Names the point that is under the pointer.
+   * @param {Point | undefined} point
+   */
+  name(point) {
+    this.hint.textContent = point?.name ?? "";
+    if (!point) return;
+    const isLeft = point.x < this.plot.clientWidth / 2;
+    this.hint.setAttribute("text-anchor", isLeft ? "start" : "end");
+    this.hint.setAttribute(
+      "transform",
+      `translate(${point.x + (isLeft ? 12 : -12)} ${point.y - 8})`,
+    );
   }
 
   /**
@@ -187,6 +205,8 @@ export class Chart {
     const words = [`${size} for ${asText(point.price, prices)} ${prices.unit}`];
     if (this.unbeaten.includes(point)) words.push("nothing beats it");
     if (picked.includes(point.row)) words.push("ticked");
-    this.readout.replaceChildren(table.link(point.row), `: ${words.join(", ")}.`);
+    const action = picked.includes(point.row) ? "Untick" : "Tick to compare";
+    const tick = button(action, () => this.picks.toggle(point.row), { class: "sk-link" });
+    redraw(this.readout, [table.link(point.row), `: ${words.join(", ")}. `, tick]);
   }
 }

@@ -1,6 +1,6 @@
 // Types side by side. The address holds `type` (repeated) and `differences`.
 /** @import { Cell, ColumnHead, Page, Table, Value } from "./types.js" */
-import { cellContent, heading, LISTED } from "./cells.js";
+import { cellContent, heading, LISTED, whyUnknown } from "./cells.js";
 import { button, el, find, redraw } from "./dom.js";
 import { change, query } from "./query.js";
 import { MOST_PICKED, rowsNamed } from "./selection.js";
@@ -161,9 +161,11 @@ export async function start(element, { host, follow }) {
     const headings = el("tr", {}, el("th", { scope: "col" }, "Type"), ...rows.map(typeHeading));
     redraw(find(element, "thead"), [headings], input);
     const lines = linesOf(table, rows).filter(
-      (line) => !differences.checked || likeness(line).differs,
+      (line) => !differences.checked || likeness(line).differs || line.cells.includes(null),
     );
     find(element, "tbody").replaceChildren(...lines.map(drawLine));
+    const shown = lines.flatMap(({ column }) => table.columns.get(column.id) ?? []);
+    find(element, "[data-unknown]").textContent = whyUnknown(table, shown, rows);
 
     const names = find(element, "datalist");
     if (!names.hasChildNodes())

@@ -14,6 +14,8 @@ const AMOUNT = /^([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) *([A-Za-z%]*)$/;
 const BYTES = new Map(
   Object.entries({ ki: 2 ** 10, mi: 2 ** 20, gi: 2 ** 30, ti: 2 ** 40, m: 1e6, g: 1e9, t: 1e12 }),
 );
+/** A little over, since a tie is not exact in floating point. */
+const HALF = 0.500001;
 /** @type {Value[]} */
 const NOTHING = [0, "false", "none"];
 
@@ -30,6 +32,8 @@ export function findColumn(name, table) {
   const id = spellings.find((spelling) => columns.has(spelling));
   if (id) return columnOf(table, id);
 
+  if (Object.hasOwn(table.synonyms, wanted)) return underThisModel(wanted, table);
+
   const matches = ["", ...nameStarts].flatMap((start) =>
     [...columns.values()].filter((column) => column.id.endsWith(`/${start}${wanted}`)),
   );
@@ -44,6 +48,20 @@ export function findColumn(name, table) {
     const key = labelByCloud[clouds[row]];
     return key ? columnOf(table, key)[view][row] : [];
   });
+}
+
+/**
+ * Another maker's label: by the key that has its meaning here, or else absent from every type.
+ * @param {string} key
+ * @param {Table} table
+ * @returns {Column}
+ */
+function underThisModel(key, table) {
+  const synonym = table.synonyms[key].find((other) => table.columns.has(other));
+  if (synonym) return columnOf(table, synonym);
+  const note = `Under this node model, no type is known to have ${key}.`;
+  const head = { ...columnOf(table, "family"), id: key, title: key, isLabel: true, note };
+  return withCells(head, table.rows, () => []);
 }
 
 /**
@@ -73,24 +91,48 @@ export function parse(text, table) {
 }
 
 /**
- * A number in the column's unit, or a size with a unit of its own.
+ * A number in the column's unit, or a size with a unit of its own. Null for any other text.
+ * @param {string} text
+ * @param {Pick<ColumnHead, "id" | "unit">} column
+ */
+export function inUnit(text, column) {
+  const parts = AMOUNT.exec(text);
+  if (!parts) return null;
+  const number = Number(parts[1]);
+  const unit = parts[2];
+  const columnUnit = column.unit.toLowerCase();
+  if (unit === "" || unit === columnUnit) return number;
+  const [given, wanted] = [unit, columnUnit].map((name) => BYTES.get(name.replace(/b$/, "")));
+  if (given && wanted) return (number * given) / wanted;
+  return unit === "m" && column.id.endsWith("cpu") ? number / 1000 : null;
+}
+
+/**
  * @param {string} text
  * @param {ColumnHead} column
- * @param {string} subject What an error is about.
+ * @param {string} condition
  */
-export function amount(text, column, subject) {
-  const parts = AMOUNT.exec(text);
-  if (parts) {
-    const number = Number(parts[1]);
-    const unit = parts[2];
-    const columnUnit = column.unit.toLowerCase();
-    if (unit === "" || unit === columnUnit) return number;
-    const [given, wanted] = [unit, columnUnit].map((name) => BYTES.get(name.replace(/b$/, "")));
-    if (given && wanted) return (number * given) / wanted;
-    if (unit === "m" && column.id.endsWith("cpu")) return number / 1000;
-  }
-  const inUnit = column.unit ? ` in ${column.unit}` : "";
-  throw new Error(`${subject}: ${column.id} needs a number${inUnit}.`);
+function amount(text, column, condition) {
+  const number = inUnit(text, column);
+  if (number !== null) return number;
+  const unit = column.unit ? ` in ${column.unit}` : "";
+  throw new Error(`${condition}: ${column.id} needs a number${unit}.`);
+}
+
+/**
+ * The operand, if that is the value as a table rounds it. A whole number is taken exactly.
+ * @param {Value} value
+ * @param {Condition} condition
+ */
+function asShown(value, { column, operands }) {
+  if (typeof value !== "number") return value;
+  const scale = 10 ** column.places;
+  /** @param {number} operand */
+  const isRounded = (operand) =>
+    !Number.isInteger(operand) &&
+    Math.round(operand * scale) / scale === operand &&
+    Math.abs(value - operand) * scale <= HALF;
+  return operands.map(Number).find(isRounded) ?? value;
 }
 
 /** @param {Value} value */
@@ -103,10 +145,12 @@ function asNumber(value) {
 /**
  * An unknown value satisfies no condition.
  * @param {Condition} condition
- * @param {Cell} cell
+ * @param {Cell} exact
  */
-export function holds({ column, operator, operands }, cell) {
-  if (cell === null) return false;
+export function holds(condition, exact) {
+  if (exact === null) return false;
+  const { column, operator, operands } = condition;
+  const cell = exact.map((value) => asShown(value, condition));
   if (operator === "has" || operator === "lacks") {
     const has = cell.some((value) => column.isLabel || !NOTHING.includes(value));
     return has === (operator === "has");

@@ -1,9 +1,10 @@
-// The switch for the reader's context, and the parts of a page that it shows or hides.
+// The switches for the reader's context. A page has only those that some part of it follows.
 /** @import { Context } from "./context.js" */
 /** @import { Page } from "./types.js" */
-import { loadContext, shortest } from "./context.js";
-import { el, findAll } from "./dom.js";
+import { filteredRegion, loadContext, OFFERED_IN, shortest } from "./context.js";
+import { el } from "./dom.js";
 import { change, query } from "./query.js";
+import { applyContext, isFollowed, poolsOn } from "./variants.js";
 
 const VIEW_TITLES = { corrected: "Corrected", karpenter: "Karpenter" };
 
@@ -12,9 +13,7 @@ const VIEW_TITLES = { corrected: "Corrected", karpenter: "Karpenter" };
  * @param {Page} page
  */
 export async function start(element, { host, follow }) {
-  const variants = findAll(host, "[data-variant]");
-  const pools = variants.flatMap(poolsOf);
-  const cloudOfPage = findAll(host, "h1[data-cloud]")[0]?.dataset.cloud ?? "";
+  const pools = poolsOn(host);
   const note = el("p", { role: "status" });
   /** @type {Context} */
   let context;
@@ -26,20 +25,48 @@ export async function start(element, { host, follow }) {
    */
   function choose(parameter, cloud, value) {
     const values = shortest(context.offered[parameter], { ...context[parameter], [cloud]: value });
-    change(parameter === "model" ? { model: values, pool: [] } : { region: values });
+    if (parameter === "model") return change({ model: values, pool: [] });
+    const followsFilter = context.offered.region[cloud].includes(filteredRegion());
+    const where = query()
+      .getAll("where")
+      .map((text) => (followsFilter && text.startsWith(OFFERED_IN) ? OFFERED_IN + value : text));
+    change({ region: values, where });
+  }
+
+  /**
+   * @param {"model" | "region"} parameter
+   * @param {string} cloud
+   * @param {string} label
+   * @param {string[][]} options
+   */
+  function offer(parameter, cloud, label, options) {
+    if (options.length < 2 || !isFollowed(host, parameter, cloud)) return;
+    const menu = select(parameter, cloud, options, (value) => choose(parameter, cloud, value));
+    element.append(el("label", {}, `${label} `, menu));
+  }
+
+  /** Links carry `region`, and not the explorer's filter. */
+  function nameFilteredRegion() {
+    const isKnown = Object.values(context.region).includes(filteredRegion());
+    const values = shortest(context.offered.region, context.region);
+    if (isKnown && String(values) !== String(query().getAll("region"))) {
+      change({ region: values }, { replace: true });
+    }
   }
 
   function create() {
-    const radios = Object.entries(VIEW_TITLES).map(([view, title]) => viewRadio(view, title));
-    element.append(el("span", { role: "radiogroup", "aria-label": "View" }, "View", ...radios));
+    if (isFollowed(host, "view")) {
+      const radios = Object.entries(VIEW_TITLES).map(([view, title]) => viewRadio(view, title));
+      element.append(el("span", { role: "radiogroup", "aria-label": "View" }, "View", ...radios));
+    }
     for (const [cloud, { title, models, regions }] of Object.entries(context.choices)) {
-      const modelSelect = select("model", cloud, models, (name) => choose("model", cloud, name));
-      element.append(el("label", {}, `${title} nodes `, modelSelect));
-      if (regions.length) {
-        const options = regions.map(([name]) => [name, name]);
-        const prices = select("region", cloud, options, (name) => choose("region", cloud, name));
-        element.append(el("label", {}, `${title} prices `, prices));
-      }
+      offer("model", cloud, `${title} nodes`, models);
+      offer(
+        "region",
+        cloud,
+        `${title} region`,
+        regions.map(({ name }) => [name, name]),
+      );
     }
     if (pools.length) {
       const options = [["", "none"], ...pools.map((pool) => [pool, pool])];
@@ -60,12 +87,12 @@ export async function start(element, { host, follow }) {
     const notes = context.missing.map(
       (what) => `This site has no ${what}, so the usual one is shown.`,
     );
-    if (asked !== pool) {
+    if (asked !== pool && host.querySelector("h1[data-type]")) {
       notes.push(`The pool ${asked} does not select this type, so its NodeClass is not applied.`);
     }
     note.textContent = notes.join(" ");
-    host.dataset.view = context.view;
-    showVariant(variants, pool, context.otherModel[cloudOfPage]);
+    applyContext(host, context, pool);
+    nameFilteredRegion();
   });
 }
 
@@ -105,21 +132,4 @@ function showChoices(element, context, pool) {
     const { cloud } = menu.dataset;
     menu.value = cloud ? context[menu.name === "model" ? "model" : "region"][cloud] : pool;
   }
-}
-
-/** @param {HTMLElement} variant */
-function poolsOf(variant) {
-  return variant.dataset.pools?.split(" ") ?? [];
-}
-
-/**
- * @param {HTMLElement[]} variants
- * @param {string} pool
- * @param {string} model
- */
-function showVariant(variants, pool, model) {
-  const chosen = variants.find((variant) =>
-    pool ? poolsOf(variant).includes(pool) : variant.dataset.variant === model,
-  );
-  for (const variant of variants) variant.hidden = variant !== (chosen ?? variants[0]);
 }

@@ -1,16 +1,28 @@
-// The reader's context: `view`, and a `model` and a price `region` for each cloud.
+// The reader's context: `view`, and a `model` and a `region` for each cloud.
 /** @import { View } from "./types.js" */
 import { loadJson } from "./files.js";
 import { query } from "./query.js";
 
 export const PARAMETERS = ["view", "model", "region"];
 
+/** The explorer's filter for the types that one region offers. */
+export const OFFERED_IN = "region=";
+
+/**
+ * @typedef {object} Region
+ * @property {string} name
+ * @property {string} file Of its prices, and of the types that it does not offer.
+ * @property {string} summary
+ * @property {string} advice
+ */
+
 /**
  * @typedef {object} Choices What the site has for one cloud. The usual one of each comes first.
  * @property {string} title
  * @property {[name: string, title: string][]} models
  * @property {string[]} modelsWithFee
- * @property {[name: string, file: string][]} regions
+ * @property {Record<string, string>} aliases Other names of its models.
+ * @property {Region[]} regions
  */
 
 /** @typedef {Awaited<ReturnType<typeof loadContext>>} Context */
@@ -52,23 +64,38 @@ export function shortest(offered, chosen) {
   return values;
 }
 
+/** The region that the explorer's filter names, which is then the region of the prices too. */
+export function filteredRegion() {
+  const conditions = query().getAll("where");
+  return conditions.find((text) => text.startsWith(OFFERED_IN))?.slice(OFFERED_IN.length) ?? "";
+}
+
 export async function loadContext() {
   /** @type {Record<string, Choices>} */
   const choices = await loadJson("data/context.json");
   const given = query();
   const offered = {
     model: eachCloud(choices, ({ models }) => models.map(([name]) => name)),
-    region: eachCloud(choices, ({ regions }) => regions.map(([name]) => name)),
+    region: eachCloud(choices, ({ regions }) => regions.map(({ name }) => name)),
   };
-  const model = resolve(offered.model, given.getAll("model"));
-  const region = resolve(offered.region, given.getAll("region"));
+  /** @param {string} name */
+  function meanings(name) {
+    const having = Object.values(choices).filter(({ aliases }) => Object.hasOwn(aliases, name));
+    return having.length ? having.map(({ aliases }) => aliases[name]) : [name];
+  }
+  const asked = { model: given.getAll("model").flatMap(meanings), region: given.getAll("region") };
+  const model = resolve(offered.model, asked.model);
+  const region = resolve(offered.region, [filteredRegion(), ...asked.region]);
   /** @type {View} */
   const view = given.get("view") === "karpenter" ? "karpenter" : "corrected";
-  const missing = Object.entries(offered).flatMap(([parameter, byCloud]) => {
-    const known = Object.values(byCloud).flat();
-    const strangers = given.getAll(parameter).filter((value) => !known.includes(value));
+  const missing = /** @type {const} */ (["model", "region"]).flatMap((parameter) => {
+    const known = Object.values(offered[parameter]).flat();
+    const strangers = asked[parameter].filter((value) => !known.includes(value));
     return strangers.map((value) => `${parameter} ${value}`);
   });
+  const otherModel = eachCloud(model, (name, cloud) =>
+    name === offered.model[cloud][0] ? "" : name,
+  );
   return {
     choices,
     offered,
@@ -77,7 +104,14 @@ export async function loadContext() {
     view,
     missing,
     /** For each cloud, its model unless that is its usual one. */
-    otherModel: eachCloud(model, (name, cloud) => (name === offered.model[cloud][0] ? "" : name)),
-    priceFile: eachCloud(choices, ({ regions }, cloud) => new Map(regions).get(region[cloud])),
+    otherModel,
+    /** For each cloud, whether its model and its region are those that pages are written for. */
+    isUsual: eachCloud(
+      region,
+      (name, cloud) => name === offered.region[cloud][0] && !otherModel[cloud],
+    ),
+    place: eachCloud(choices, ({ regions }, cloud) =>
+      regions.find(({ name }) => name === region[cloud]),
+    ),
   };
 }

@@ -1,15 +1,18 @@
 // The explorer, and "My pod", which is the explorer with a few more columns.
 /** @import { Selection } from "./selection.js" */
 /** @import { Page } from "./types.js" */
-import { toCsv } from "./cells.js";
+import { toCsv, whyUnknown } from "./cells.js";
 import { Chart } from "./chart.js";
 import { button, el, find, redraw } from "./dom.js";
 import { Filters } from "./filters.js";
 import { NodePools } from "./node-pools.js";
-import { PodForm } from "./pod.js";
+import { Picks } from "./picks.js";
+import { withPod } from "./pod.js";
+import { answer } from "./pod-answer.js";
+import { PodForm } from "./pod-form.js";
 import { change } from "./query.js";
 import { Results } from "./results.js";
-import { CURRENT, changeFilter, MOST_PICKED, readSelection } from "./selection.js";
+import { CURRENT, changeFilter, readSelection } from "./selection.js";
 import { basis, loadTable } from "./table.js";
 import { count, withCommas } from "./wording.js";
 
@@ -20,23 +23,28 @@ const DOWNLOAD_MS = 60_000;
  * @param {Page} page
  */
 export async function start(element, { host, signal, follow }) {
-  const pod = element.querySelector("[data-pod]") && new PodForm(find(element, "[data-pod]"));
+  const form = element.querySelector("[data-pod]") && new PodForm(find(element, "[data-pod]"));
+  const picks = new Picks(element);
   const parts = [
+    picks,
     new Filters(element, host),
     new NodePools(element, host),
-    new Results(element, signal),
-    new Chart(element, signal),
+    new Results(element, picks, signal),
+    new Chart(element, picks, signal),
   ];
   /** @type {Selection} */
   let selection;
   find(element, "[data-download]").addEventListener("click", () => download(selection));
 
   await follow(element, loadTable, (table) => {
-    selection = readSelection(pod ? pod.extend(table) : table);
+    const asked = form?.read();
+    selection = readSelection(asked ? withPod(table, asked.pod) : table);
+    if (asked) redraw(find(element, "[data-answer]"), answer(selection, asked.pod, asked.problems));
+    const { columns, rows } = selection;
+    find(element, "[data-unknown]").textContent = whyUnknown(table, columns, rows);
     find(element, "[data-problem]").textContent = selection.problems.join(" ");
     find(host, "[data-basis]").textContent = basis(table);
     drawCounts(element, selection);
-    drawCompareLink(find(element, "[data-compare]"), selection);
     for (const part of parts) part.draw(selection);
   });
 }
@@ -73,17 +81,6 @@ function drawCounts(element, selection) {
   }
   const buttons = links.map(([text, click]) => button(text, click, { class: "sk-link" }));
   redraw(find(element, "[data-others]"), buttons, find(element, "[data-download]"));
-}
-
-/**
- * @param {HTMLAnchorElement} link
- * @param {Selection} selection
- */
-function drawCompareLink(link, { table, picked }) {
-  const search = new URLSearchParams(picked.map((row) => ["type", table.names[row]]));
-  link.hidden = !picked.length;
-  link.href = `${table.page("compare")}?${search}`;
-  link.textContent = `Compare ${picked.length} of up to ${MOST_PICKED}`;
 }
 
 /** @param {Selection} selection */

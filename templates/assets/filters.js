@@ -111,6 +111,14 @@ export class Filters {
     this.add(text);
   }
 
+  /** @param {string} text */
+  chip(text) {
+    const chip = button(text, null, { "aria-label": `Remove ${text}` });
+    // The second click of a double click would land on the chip that has taken its place.
+    chip.addEventListener("click", ({ detail }) => detail < 2 && this.remove(text));
+    return chip;
+  }
+
   /** @param {Column} column */
   columnBox(column) {
     const box = el("input", { type: "checkbox", value: column.id });
@@ -168,9 +176,7 @@ export class Filters {
       box.checked = columns.some(({ id }) => id === box.value);
       box.disabled = filtered.some(({ id }) => id === box.value);
     }
-    const chips = where
-      .filter((text) => text !== CURRENT)
-      .map((text) => button(text, () => this.remove(text), { "aria-label": `Remove ${text}` }));
+    const chips = where.filter((text) => text !== CURRENT).map((text) => this.chip(text));
     redraw(find(this.element, "[data-chips]"), chips, this.column);
   }
 }

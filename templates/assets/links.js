@@ -17,7 +17,7 @@ function carry(link, context) {
   const last = written.get(link);
   const original = last?.carried === link.getAttribute("href") ? last.original : link.href;
   const url = new URL(original);
-  const isAnchor = url.hash && url.pathname === location.pathname;
+  const isAnchor = link.getAttribute("href")?.startsWith("#");
   if (!original.startsWith(TOP) || !IS_PAGE.test(url.pathname) || isAnchor) return;
 
   const added = context.filter(([name]) => !url.searchParams.has(name));

@@ -4,13 +4,16 @@ import { svg } from "./dom.js";
 /**
  * @typedef {object} Point
  * @property {number} row
+ * @property {string} name
  * @property {number} size
  * @property {number} price
  * @property {number} x Where it is drawn, as is `y`. `drawPlot` sets both.
  * @property {number} y
  */
 
-const HEIGHT = 250;
+const HEIGHT = 400;
+const LINE_HEIGHT = 15;
+const LETTER_WIDTH = 7;
 const MARGIN = { left: 46, right: 14, top: 22, bottom: 38 };
 const PADDING = 1.25;
 
@@ -60,6 +63,20 @@ function text(content, x, y, anchor) {
 }
 
 /**
+ * A name below and beside each point that leaves room for it. Nothing lies there, or it would win.
+ * @param {Point[]} unbeaten From left to right, and so upward.
+ * @param {number} right
+ */
+function names(unbeaten, right) {
+  let above = Infinity;
+  return unbeaten.flatMap(({ name, x, y }) => {
+    if (above - y < LINE_HEIGHT || x + LETTER_WIDTH * (name.length + 1) > right) return [];
+    above = y;
+    return [text(name, x + LETTER_WIDTH, y + LINE_HEIGHT - 2, "start")];
+  });
+}
+
+/**
  * @param {{ all: Point[], unbeaten: Point[], picked: Point[] }} points
  * @param {{ size: string, price: string }} titles
  * @param {number} width
@@ -98,6 +115,7 @@ export function drawPlot({ all, unbeaten, picked }, titles, width) {
     dots(all, "sk-dots"),
     svg("polyline", { class: "sk-frontier", points: frontier }),
     dots(unbeaten, "sk-dots sk-unbeaten"),
+    ...names(unbeaten, width),
     dots(picked, "sk-dots sk-picked"),
   );
 }

@@ -1,14 +1,9 @@
 // "My pod": what a pod requests, divided into the published allocatable figures.
+/** @import { Pod } from "./pod-form.js" */
 /** @import { Cell, Column, ColumnHead, Table } from "./types.js" */
 import { columnOf, infoOf, mayLaunch, withCells } from "./columns.js";
-import { amount } from "./conditions.js";
-import { change, query } from "./query.js";
-import { messageOf } from "./wording.js";
 
-/**
- * @typedef {Record<string, number>} Pod Each field of the form, in its smallest unit.
- * @typedef {{ limitedBy: string, replicas: number }} Fit
- */
+/** @typedef {{ limitedBy: string, replicas: number }} Fit */
 
 /** Each is counted in its smallest unit, so that the division is exact. */
 const RESOURCES = [
@@ -22,28 +17,6 @@ const SHOWN = [
   ...["per-node", "limited-by", "nodes", "replica-cost", "total-cost", "price"],
   ...["spot-price", "speed", "arch", "allocatable-cpu", "allocatable-memory", "pods"],
 ];
-
-/**
- * Kubernetes rounds a request up. The first rounding removes the error of floating point.
- * @param {number} number
- */
-const roundUp = (number) => Math.ceil(Number(number.toPrecision(14)));
-
-/**
- * @param {HTMLInputElement} input
- * @param {Table} table
- */
-function readField(input, table) {
-  const text = input.value.trim().toLowerCase();
-  if (!text) return 0;
-  const label = input.labels?.[0].textContent.trim() ?? input.name;
-  const resource = RESOURCES.find(({ name }) => name === input.name.replace(DAEMON_SETS, ""));
-  if (resource && resource.scale > 1) {
-    return roundUp(amount(text, columnOf(table, resource.column), label) * resource.scale);
-  }
-  if (!/^[0-9]{1,9}$/.test(text)) throw new Error(`${label} needs a whole number.`);
-  return Number(text);
-}
 
 /**
  * Replicas on one node, and what runs out first. Null where that rests on an unknown figure.
@@ -70,62 +43,34 @@ function fit(pod, allocatable) {
   return isUnknown && least?.replicas !== 0 ? null : least;
 }
 
-export class PodForm {
-  /** @type {({ from: Table["columns"], asked: string } & ReturnType<typeof podColumns>) | null} */
-  last = null;
+/** @type {({ from: Table["columns"], asked: string } & ReturnType<typeof podColumns>) | null} */
+let last = null;
 
-  /** @param {HTMLElement} form */
-  constructor(form) {
-    this.inputs = [...form.querySelectorAll("input")];
-    for (const field of this.inputs) {
-      field.addEventListener("input", () => {
-        change({ [field.name]: field.value.trim() ? [field.value] : [] }, { field });
-      });
-    }
+/**
+ * The table with the pod's columns. With no pod, they are empty.
+ * @param {Table} table
+ * @param {Pod | null} pod
+ * @returns {Table}
+ */
+export function withPod(table, pod) {
+  const asked = JSON.stringify(pod);
+  if (last?.from !== table.columns || last.asked !== asked) {
+    last = { from: table.columns, asked, ...podColumns(table, pod) };
   }
-
-  /** @param {Table} table */
-  read(table) {
-    /** @type {Pod} */
-    const pod = {};
-    const problems = [];
-    for (const input of this.inputs) {
-      const value = query().get(input.name) ?? "";
-      if (input.value.trim() !== value.trim()) input.value = value;
-      try {
-        pod[input.name] = readField(input, table);
-      } catch (error) {
-        problems.push(messageOf(error));
-      }
-    }
-    return { pod, problems };
+  const { columns, fits } = last;
+  /** @param {number} row */
+  function holds(row) {
+    const onType = fits[row];
+    if (!table.isOffered(row)) return false;
+    return onType ? onType.replicas > 0 : null;
   }
-
-  /**
-   * The table with the pod's columns. Where a field cannot be read, they are empty.
-   * @param {Table} table
-   * @returns {Table}
-   */
-  extend(table) {
-    const { pod, problems } = this.read(table);
-    const isGiven = !problems.length && Boolean(pod.cpu || pod.memory || pod.gpus);
-    const asked = JSON.stringify(isGiven && pod);
-    if (this.last?.from !== table.columns || this.last.asked !== asked) {
-      this.last = { from: table.columns, asked, ...podColumns(table, isGiven ? pod : null) };
-    }
-    const { columns, fits } = this.last;
-    /** @param {number} row */
-    const hasRoom = (row) => Boolean(fits[row]?.replicas);
-    return {
-      ...table,
-      columns,
-      problems,
-      isTooSmall: (row) => fits[row]?.replicas === 0,
-      rows: [...table.rows.filter(hasRoom), ...table.rows.filter((row) => !hasRoom(row))],
-      defaults: pod.gpus ? [...SHOWN, "allocatable-gpus"] : SHOWN,
-      usualSort: pod.replicas ? "total-cost" : "replica-cost",
-    };
-  }
+  return {
+    ...table,
+    columns,
+    holds: pod ? holds : () => false,
+    defaults: pod?.gpus ? [...SHOWN, "allocatable-gpus"] : SHOWN,
+    usualSort: pod?.replicas ? "total-cost" : "replica-cost",
+  };
 }
 
 /**
@@ -156,7 +101,7 @@ function podColumns(table, pod) {
    * @param {(fit: Fit, row: number) => Cell} cell
    */
   function add(head, cell) {
-    const column = withCells({ ...price, ...head }, table.rows, (row) => {
+    const column = withCells({ ...price, absent: "", ...head }, table.rows, (row) => {
       const onType = fits[row];
       if (onType === undefined) return [];
       return onType && cell(onType, row);
@@ -172,14 +117,14 @@ function podColumns(table, pod) {
   function priced(cost) {
     return ({ replicas }, row) => {
       const hourly = price.corrected[row];
-      if (!replicas) return [];
+      if (!replicas || hourly?.length === 0) return [];
       return hourly && [cost(Number(hourly[0]), replicas)];
     };
   }
 
-  const whole = { unit: "", places: 0, leastPlaces: 0 };
+  const whole = /** @type {const} */ ({ unit: "", places: 0, leastPlaces: 0, restsOn: "sources" });
   add({ id: "per-node", title: "Replicas per node", ...whole }, ({ replicas }) => [replicas]);
-  add({ id: "limited-by", title: "Limited by", numeric: false, unit: "" }, ({ limitedBy }) => [
+  add({ id: "limited-by", title: "Limited by", ...whole, numeric: false }, ({ limitedBy }) => [
     limitedBy,
   ]);
   add({ id: "nodes", title: "Nodes needed", ...whole }, ({ replicas }) =>

@@ -30,20 +30,22 @@ export async function start(element, { host, follow }) {
 
   async function load() {
     const context = await loadContext();
-    const region = context.region[cloud];
-    const path = context.priceFile[cloud];
-    const isUsual = region === context.offered.region[cloud][0] && !context.otherModel[cloud];
-    if (!path || isUsual) return usual;
+    const place = context.place[cloud];
+    if (!place || context.isUsual[cloud]) return usual;
+    const region = place.name;
     /** @type {PriceFile} */
-    const file = await loadJson(path);
+    const file = await loadJson(place.file);
     if (!Object.hasOwn(file.types, type)) {
-      return [el("small", {}, `Price unknown in ${region}. ${file.advice}`)];
+      const unknown = `Price unknown in ${region}. ${place.advice}`;
+      return [
+        el("small", {}, file.notOffered.includes(type) ? `Not offered in ${region}.` : unknown),
+      ];
     }
     const hasFee = context.choices[cloud].modelsWithFee.includes(context.model[cloud]);
     const unknownFee = hasFee && !file.types[type].fee ? "The management fee is unknown. " : "";
     return [
       el("dl", { class: "sk-prices" }, ...figures(file, type, hasFee)),
-      el("small", {}, `${file.currency} an hour in ${region}. ${unknownFee}${file.advice}`),
+      el("small", {}, `${file.currency} an hour in ${region}. ${unknownFee}${place.advice}`),
     ];
   }
 

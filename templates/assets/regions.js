@@ -5,7 +5,7 @@
 import { loadContext } from "./context.js";
 import { el, find } from "./dom.js";
 import { loadJson } from "./files.js";
-import { count, messageOf } from "./wording.js";
+import { messageOf } from "./wording.js";
 
 /** @typedef {{ region: string, file: PriceFile }} Region */
 
@@ -47,17 +47,25 @@ function table(regions, type) {
  */
 async function content(cloud, type) {
   const { choices } = await loadContext();
-  const loading = choices[cloud].regions.map(async ([region, path]) => ({
-    region,
-    file: await loadJson(path),
+  const loading = choices[cloud].regions.map(async ({ name, file }) => ({
+    region: name,
+    file: await loadJson(file),
   }));
   /** @type {Region[]} */
   const regions = await Promise.all(loading);
   const priced = regions.filter(({ file }) => Object.hasOwn(file.types, type));
-  const rest = count(regions.length - priced.length, "region");
+  const rest = regions.filter((region) => !priced.includes(region));
+  const absent = rest.filter(({ file }) => file.notOffered.includes(type));
+  const unknown = rest.filter((region) => !absent.includes(region));
+  /** @param {Region[]} listed */
+  const names = (listed) => listed.map(({ region }) => region).join(", ");
+  const sentences = [
+    absent.length && `It is not offered in ${names(absent)}.`,
+    unknown.length && `No price is known in ${names(unknown)}. Run skuref update --region REGION.`,
+  ];
   return [
     ...(priced.length ? [table(priced, type)] : []),
-    ...(priced.length < regions.length ? [el("p", {}, `No price is known in ${rest}.`)] : []),
+    el("p", { class: "sk-muted" }, sentences.filter(Boolean).join(" ")),
   ];
 }
 

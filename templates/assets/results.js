@@ -1,11 +1,11 @@
 // The explorer's table of types.
+/** @import { Picks } from "./picks.js" */
 /** @import { Selection } from "./selection.js" */
 /** @import { Column } from "./types.js" */
 import { cellContent, heading, sameCell } from "./cells.js";
 import { valueAt } from "./columns.js";
 import { el, find, redraw } from "./dom.js";
 import { change, query } from "./query.js";
-import { togglePick } from "./selection.js";
 
 // Drawing is most of the time that a keystroke takes, so rows below the screen wait for a pause.
 const SCREEN_ROWS = 20;
@@ -37,9 +37,11 @@ export class Results {
 
   /**
    * @param {HTMLElement} element
+   * @param {Picks} picks
    * @param {AbortSignal} signal
    */
-  constructor(element, signal) {
+  constructor(element, picks, signal) {
+    this.picks = picks;
     this.frame = find(element, "[data-results]");
     this.more = find(element, "[data-more]");
     this.head = find(this.frame, "thead");
@@ -132,7 +134,7 @@ export class Results {
       checked: picked.includes(row),
     });
     box.addEventListener("change", () => {
-      if (this.selection && !togglePick(this.selection, row)) box.checked = false;
+      if (!this.picks.toggle(row)) box.checked = false;
     });
     const name = el("th", { scope: "row" }, box, table.link(row));
     if (valueAt(table, "corrected", row, "corrected") === "true") {

@@ -1,7 +1,17 @@
 // What search can find, and how its hits are ranked.
 import { loadJson, remembered } from "./files.js";
 
-const KIND_ORDER = ["GPU", "family", "type", "label", "rule", "finding", "pool", "page"];
+const KIND_ORDER = [
+  "GPU",
+  "family",
+  "type",
+  "label",
+  "resource",
+  "rule",
+  "finding",
+  "pool",
+  "page",
+];
 const IN_TEXT = 5;
 const MOST_NEAR_NAMES = 6;
 const LONGEST_NAME = 60;

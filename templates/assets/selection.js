@@ -23,18 +23,6 @@ export function changeFilter(where, options) {
 }
 
 /**
- * Ticks or unticks a type. False if as many are ticked as can be compared.
- * @param {Selection} selection
- * @param {number} row
- */
-export function togglePick({ table, picked }, row) {
-  const rows = picked.includes(row) ? picked.filter((other) => other !== row) : [...picked, row];
-  if (rows.length > MOST_PICKED) return false;
-  change({ pick: rows.map((each) => table.names[each]) }, { replace: true });
-  return true;
-}
-
-/**
  * The distinct rows of the names that the table has.
  * @param {Table} table
  * @param {string[]} names
@@ -44,20 +32,34 @@ export function rowsNamed(table, names) {
 }
 
 /**
+ * On "My pod", a type that does not hold the pod is left out as well.
+ * @param {Table} table
+ * @param {Condition[]} conditions
+ */
+function filterRows({ rows, view, holds }, conditions) {
+  if (!holds) return filter(rows, conditions, view);
+  const mayHold = rows.filter((row) => holds(row) !== false);
+  const { matching, undecided } = filter(mayHold, conditions, view);
+  return {
+    matching: matching.filter(holds),
+    undecided: [...undecided, ...matching.filter((row) => !holds(row))],
+  };
+}
+
+/**
  * Where only older generations match, as when one is asked for by name, those are shown.
  * @param {Table} table
  * @param {Condition[]} conditions
  */
 function match(table, conditions) {
-  const { rows, view } = table;
-  const asked = filter(rows, conditions, view);
+  const asked = filterRows(table, conditions);
   const anyGeneration = conditions.filter(
     ({ column, operator }) => column.id !== CURRENT || operator !== "has",
   );
   if (anyGeneration.length === conditions.length) {
     return { ...asked, conditions, older: 0, isAllOlder: false };
   }
-  const wider = filter(rows, anyGeneration, view);
+  const wider = filterRows(table, anyGeneration);
   const older = wider.matching.filter((row) => valueAt(table, CURRENT, row) === "false").length;
   if (asked.matching.length || !wider.matching.length) {
     return { ...asked, conditions, older, isAllOlder: false };
@@ -72,7 +74,8 @@ function match(table, conditions) {
  */
 export function readSelection(table) {
   const given = query();
-  const problems = [...(table.problems ?? [])];
+  /** @type {string[]} */
+  const problems = [];
 
   /**
    * @template T
@@ -92,6 +95,7 @@ export function readSelection(table) {
 
   const where = given.has("where") || given.has("all") ? given.getAll("where") : [CURRENT];
   const understood = readEach(where, parse);
+  problems.push(...understood.flatMap(({ column }) => column.note ?? []));
   const matched = match(table, understood);
   const showsUndecided = given.has("unknown");
   const shown = showsUndecided ? matched.undecided : matched.matching;

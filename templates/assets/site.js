@@ -11,8 +11,10 @@ import { count, messageOf } from "./wording.js";
 import "./context.js";
 import "./files.js";
 import "./search-index.js";
+import "./variants.js";
 
 const DAY_MS = 86_400_000;
+const TAKES_TEXT = "textarea, input:not([type=radio], [type=checkbox])";
 
 /** @type {Record<string, { start: (element: HTMLElement, page: Page) => Promise<void> }>} */
 const LOADED_FEATURES = { context: contextSwitch, "not-found": { start: suggestNearNames } };
@@ -49,11 +51,14 @@ function addTools({ host, signal }) {
   const scheme = button("◐", switchScheme, { "aria-label": "Switch between light and dark" });
   const tools = el("div", { class: "sk-tools" }, search, isOwnTheme && scheme);
   find(host, isOwnTheme ? ".masthead" : ".sk-nav").append(tools);
+  for (const opener of findAll(host, "[data-search]")) {
+    opener.addEventListener("click", () => openSearch(host));
+  }
 
   /** @param {KeyboardEvent} event */
   function searchOnKey(event) {
     const { target, key } = event;
-    const isTyping = target instanceof Element && target.matches("input, select, textarea");
+    const isTyping = target instanceof Element && target.matches(TAKES_TEXT);
     const isSlash = isOwnTheme && key === "/" && !isTyping;
     if (isSlash || (key === "k" && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();

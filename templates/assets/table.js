@@ -1,4 +1,5 @@
 // The catalog as columns, under the reader's models and prices.
+/** @import { Region } from "./context.js" */
 /** @import { Cell, CloudInfo, Column, ColumnHead, PriceFile, Table } from "./types.js" */
 /** @import { TypePrice, View } from "./types.js" */
 import { columnOf, infoOf, withCells } from "./columns.js";
@@ -20,6 +21,7 @@ import { address, loadJson, remembered } from "./files.js";
  * @property {string[]} defaults
  * @property {Record<string, string>} priceFields For each column of prices, its field.
  * @property {string[]} nameStarts
+ * @property {Record<string, string[]>} synonyms
  * @property {string} pageEnding
  * @property {[name: string, path: string][]} oddPaths Of types whose name is no safe path.
  */
@@ -51,10 +53,10 @@ const loadModel = remembered(async (/** @type {string} */ model) => {
 });
 
 /**
- * @param {string | undefined} file
+ * @param {Region | undefined} region
  * @returns {Promise<PriceFile | undefined>}
  */
-const loadPrices = async (file) => file && loadJson(file);
+const loadPrices = async (region) => region && loadJson(region.file);
 
 /**
  * @template Key, Loaded
@@ -97,18 +99,20 @@ function mergeColumns(models, clouds) {
  * @param {Map<string, Column>} columns
  * @param {(TypePrice | undefined)[]} prices Those of each row.
  * @param {Record<string, string>} fields
+ * @param {(row: number) => boolean} isOffered
  */
-function addPrices(columns, prices, fields) {
+function addPrices(columns, prices, fields, isOffered) {
   /**
    * @param {string} id
    * @param {number} places
    * @param {(row: number, view: View) => number} figure Zero or NaN where it is unknown.
    */
   function fill(id, places, figure) {
-    const head = { ...columnOf({ columns }, id), places, leastPlaces: 4 };
+    const head = { ...columnOf({ columns }, id), places, leastPlaces: 4, absent: "not offered" };
     const filled = withCells(head, [...prices.keys()], (row, view) => {
       const number = figure(row, view);
-      return number > 0 && Number.isFinite(number) ? [number] : null;
+      if (number > 0 && Number.isFinite(number)) return [number];
+      return isOffered(row) ? null : [];
     });
     columns.set(id, filled);
   }
@@ -143,13 +147,13 @@ function rowsByName(table) {
 
 /**
  * @param {Record<string, string>} modelNames
- * @param {Record<string, string | undefined>} priceFiles
+ * @param {Record<string, Region | undefined>} regions
  * @returns {Promise<Omit<Table, "view">>}
  */
-async function assemble(modelNames, priceFiles) {
+async function assemble(modelNames, regions) {
   const [models, prices] = await Promise.all([
     loadEach(modelNames, loadModel),
-    loadEach(priceFiles, loadPrices),
+    loadEach(regions, loadPrices),
   ]);
   const [first, ...others] = new Set(Object.values(models));
   const names = columnOf(first, "name").corrected.map(String);
@@ -162,13 +166,17 @@ async function assemble(modelNames, priceFiles) {
     const price = prices[cloud]?.types[name];
     return models[cloud].clouds[cloud].hasFee ? price : { ...price, fee: undefined };
   });
-  addPrices(columns, ofRows, first.priceFields);
+  const absent = new Set(Object.values(prices).flatMap((file) => file?.notOffered ?? []));
+  /** @param {number} row */
+  const isOffered = (row) => !absent.has(names[row]);
+  addPrices(columns, ofRows, first.priceFields, isOffered);
 
   /** @type {Map<string, CloudInfo>} */
   const cloudInfo = new Map();
   for (const [cloud, model] of Object.entries(models)) {
-    const priceBasis = prices[cloud] && `${prices[cloud].summary} ${prices[cloud].advice}`.trim();
-    cloudInfo.set(cloud, { ...model.clouds[cloud], priceBasis });
+    const region = regions[cloud];
+    const priceBasis = region && `${region.summary} ${region.advice}`.trim();
+    cloudInfo.set(cloud, { ...model.clouds[cloud], region: region?.name, priceBasis });
   }
   const rows = rowsByName({ names, clouds, cloudInfo });
   const oddPaths = new Map(first.oddPaths);
@@ -183,6 +191,8 @@ async function assemble(modelNames, priceFiles) {
     rows: [...names.keys()],
     defaults: first.defaults,
     nameStarts: first.nameStarts,
+    synonyms: first.synonyms,
+    isOffered,
     rowOf: (name) => rows.get(name.trim().toLowerCase()),
     link(row, search = "") {
       const path = oddPaths.get(names[row]) ?? `${clouds[row]}/${names[row]}`;
@@ -197,8 +207,8 @@ const assembleOnce = remembered(assemble);
 
 /** @returns {Promise<Table>} */
 export async function loadTable() {
-  const { otherModel, priceFile, view } = await loadContext();
-  return { ...(await assembleOnce(otherModel, priceFile)), view };
+  const { otherModel, place, view } = await loadContext();
+  return { ...(await assembleOnce(otherModel, place)), view };
 }
 
 /**

@@ -17,6 +17,9 @@
  * @property {Record<string, string>} labelByCloud The label that measures the same thing.
  * @property {number} labelScale
  * @property {number} places
+ * @property {"prices" | "scores" | "sources"} restsOn
+ * @property {string} [absent] What a cell with no value says.
+ * @property {string} [note] What the reader must know of a filter on it.
  * @property {number} [leastPlaces] Keeps zeros at the end, so that prices line up.
  */
 
@@ -33,6 +36,7 @@
  * @property {[group: string, kind: string] | null} nodeClass
  * @property {View} fitView The view that the scheduler goes by.
  * @property {boolean} hasFee Whether its node model costs something on top of a machine.
+ * @property {string} [region]
  * @property {string} [priceBasis]
  */
 
@@ -46,12 +50,13 @@
  * @property {View} view
  * @property {string[]} defaults The columns that are shown at first.
  * @property {string[]} nameStarts
+ * @property {Record<string, string[]>} synonyms For each label, other makers' keys for the same.
+ * @property {(row: number) => boolean} isOffered False if the reader's region is known to lack it.
  * @property {(path: string) => string} page
  * @property {(name: string) => number | undefined} rowOf
  * @property {(row: number, search?: string) => HTMLElement} link
- * @property {string[]} [problems]
  * @property {string} [usualSort]
- * @property {(row: number) => boolean} [isTooSmall]
+ * @property {(row: number) => boolean | null} [holds] The reader's pod. Null if that is unknown.
  */
 
 /**
@@ -63,8 +68,7 @@
 
 /**
  * @typedef {object} PriceFile One cloud's prices in one region.
- * @property {string} summary
- * @property {string} advice
+ * @property {string[]} notOffered
  * @property {string} currency
  * @property {Record<string, string>} titles Of each field, in the order in which they are shown.
  * @property {string[]} bases Who gave a figure, and when.

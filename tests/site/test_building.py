@@ -194,3 +194,30 @@ def test_every_link_of_our_pages_leads_somewhere(options, use_directory_urls, pr
     theme = {"name": "skuref", "custom_dir": "overrides"}
     project(options, theme=theme, use_directory_urls=use_directory_urls)
     assert "does not exist" not in run("build").stderr
+
+
+def test_materials_offline_plugin_leaves_no_link_broken(project, write):
+    write("theme/.keep", "")
+    theme = {"name": "material", "font": False, "custom_dir": "theme"}
+    out = project(theme=theme, plugins=[{"skuref": {"sources": "aws.json"}}, "search", "offline"])
+    shell("mkdocs", "build", "--strict")
+    assert 'href="../explore.html"' in (out / "aws/m5.large.html").read_text()
+
+
+def test_a_git_baseline_counts_from_the_file_of_the_project(project, tmp_path, write):
+    project({"baseline": "HEAD:aws.json"})
+    (tmp_path / "repository/ref").mkdir(parents=True)
+    for name in ("mkdocs.yml", "aws.json", "docs"):
+        (tmp_path / name).rename(tmp_path / "repository/ref" / name)
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    for arguments in (("init",), ("add", "."), (*author, "commit", "-m", "Start")):
+        shell("git", "-C", "repository", *arguments)
+    shell("mkdocs", "build", "--strict", "-f", "repository/ref/mkdocs.yml")
+    assert (tmp_path / "repository/ref/out/changes/index.html").is_file()
+
+
+def test_under_mike_with_no_site_url_the_missing_page_finds_its_styles(project, monkeypatch):
+    out = project()
+    monkeypatch.setenv("MIKE_DOCS_VERSION", "2026.1")
+    run("build")
+    assert 'href="/2026.1/assets/skuref/theme.css"' in (out / "404.html").read_text()

@@ -16,15 +16,16 @@ def stat(page, title):
 
 def test_the_context_survives_links_search_compare_and_back(page, site_url):
     def is_kept():
-        expect(page.get_by_label("AWS prices")).to_have_value("eu-west-1")
+        expect(page.get_by_label("AWS region")).to_have_value("eu-west-1")
         return {name: query(page).get(name) for name in CHOSEN} == CHOSEN
 
-    visit(page, site_url + "aws/")
+    visit(page, site_url + "explore/?where=family%3Dm5")
     page.evaluate("window.first = true")
     page.get_by_role("radio", name="Karpenter").check()
     page.get_by_label("AWS nodes").select_option("eks-auto")
     page.get_by_label("Azure nodes").select_option("aks")
-    page.get_by_label("AWS prices").select_option("eu-west-1")
+    page.get_by_label("AWS region").select_option("eu-west-1")
+    follow(page, page.locator(".sk-nav").get_by_role("link", name="AWS"))
     follow(page, page.get_by_role("link", name="m5", exact=True))
     expect(page.get_by_text("Computed for EKS Auto Mode")).to_be_visible()
     follow(page, search(page, "m5.xlarge").first)
@@ -110,3 +111,36 @@ def test_under_a_path_in_any_theme(page, project, config):
         expect(page.get_by_text("= 6903Mi")).to_be_visible()
         follow(page, search(page, "d3en.x").first)
         assert page.url == f"{server.url}/ref/types/aws/d3en.xlarge{ending}?view=karpenter"
+
+
+@pytest.mark.parametrize(
+    ("path", "switches"),
+    [
+        ("aws/", ["AWS nodes", "AWS region"]),
+        ("azure/", ["View", "Azure nodes"]),
+        ("aws/family/m5/", ["AWS nodes"]),
+        ("pools/general/", []),
+        ("corrections/", []),
+        ("guide/aws/", []),
+    ],
+)
+def test_a_page_has_only_the_switches_that_it_follows(page, site_url, path, switches):
+    visit(page, site_url + path)
+    shown = page.locator(".sk-context > :is(span, label)")
+    assert shown.evaluate_all("all => all.map(e => e.firstChild.data.trim())") == switches
+
+
+def test_a_models_name_needs_no_release(page, site_url):
+    visit(page, site_url + "aws/m5.large/?model=karpenter")
+    expect(page.locator(".sk-context [role=status]")).to_be_empty()
+
+
+def test_materials_front_page_has_one_frame_and_code_one_button(page, project):
+    theme = {"name": "material", "font": False, "features": ["content.code.copy"]}
+    out = project({"path": "ref"}, theme=theme)
+    run("build")
+    with StaticSite(out) as server:
+        visit(page, f"{server.url}/ref/")
+        expect(page.locator("skuref-page")).to_have_count(1)
+        visit(page, f"{server.url}/ref/aws/d3en.xlarge/")
+        expect(page.locator("pre").first.locator("button:visible")).to_have_count(1)

@@ -1,8 +1,11 @@
+from urllib.parse import urlencode
+
 import pytest
 import yaml
 from playwright.sync_api import expect
 
 from tests.support.browser import clipboard, download, follow, names, query, settle, visit
+from tests.support.commands import run
 from tests.support.manifests import AWS, line
 
 COPY = "Copy as a NodePool"
@@ -57,8 +60,9 @@ def test_choosing_columns_and_downloading(page, site_url):
     assert download(page) == [{"name": "d3en.xlarge", "pods": "10", "disk": "hdd"}]
 
 
-def test_a_negative_number_is_downloaded_as_a_number(page, site_url):
-    visit(page, site_url + "explore/?where=name%3DStandard_B1s")
+def test_a_negative_amount_is_shown_as_none_and_downloaded_as_a_number(page, site_url):
+    visit(page, site_url + "explore/?where=name%3DStandard_B1s&columns=allocatable-memory")
+    expect(page.locator(".sk-results td")).to_have_text(["none"])
     assert float(download(page)[0]["allocatable-memory (GiB)"]) < 0
 
 
@@ -165,10 +169,110 @@ def test_the_chart_ticks_types_by_keyboard_and_by_pointer(page, site_url):
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("[data-point]")).to_have_text(
-        "c6gd.xlarge: 3.92 CPU for 0.1500 USD/h, nothing beats it, ticked."
+        "c6gd.xlarge: 3.92 CPU for 0.1500 USD/h, nothing beats it, ticked. Untick"
     )
     expect(page.get_by_label("Compare c6gd.xlarge")).to_be_checked()
-    ring = page.locator(".sk-cursor").bounding_box()
-    page.mouse.click(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2)
-    settle(page)
+    page.get_by_role("button", name="Untick").click()
     expect(page.get_by_label("Compare c6gd.xlarge")).not_to_be_checked()
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def place_of_a_dot(page):
+    """That of the largest type that nothing beats, far from the link under the chart."""
+    page.get_by_role("application").scroll_into_view_if_needed()
+    page.get_by_role("application").focus()
+    page.keyboard.press("ArrowLeft")
+    place = middle(page.locator(".sk-cursor"))
+    page.keyboard.press("Escape")
+    return place
+
+
+def test_a_chosen_dot_stays_chosen_while_the_pointer_travels_to_its_link(page, site_url):
+    page.set_viewport_size({"width": 1280, "height": 1000})
+    visit(page, site_url + "explore/?where=cloud%3Daws")
+    page.mouse.click(*place_of_a_dot(page))
+    link = page.locator("[data-point] a")
+    expect(link).to_have_text("m5.2xlarge")
+    page.mouse.move(*middle(link), steps=60)
+    follow(page, link)
+    expect(page.locator("h1")).to_have_text("m5.2xlarge")
+
+
+def test_a_tap_near_a_dot_names_it_and_ticks_nothing(chromium, site_url):
+    with chromium.new_context(has_touch=True, viewport={"width": 375, "height": 667}) as phone:
+        page = phone.new_page()
+        visit(page, site_url + "explore/?where=cloud%3Daws")
+        x, y = place_of_a_dot(page)
+        page.touchscreen.tap(x - 8, y + 8)
+        expect(page.locator("[data-point] a")).to_have_text("m5.2xlarge")
+        assert "pick" not in query(page)
+        page.get_by_role("button", name="Tick to compare").tap()
+        assert query(page)["pick"] == ["m5.2xlarge"]
+
+
+def test_a_double_click_removes_one_chip(page, site_url):
+    visit(page, site_url + "explore/?where=cpu>%3D2&where=cpu<%3D8")
+    page.mouse.dblclick(*middle(page.get_by_role("button", name="Remove cpu>=2")), delay=60)
+    assert query(page)["where"] == ["cpu<=8"]
+
+
+def test_ticks_move_nothing_and_a_seventh_is_refused_with_a_way_out(page, site_url):
+    visit(page, site_url + "explore/?where=family%3Dm5")
+    boxes, top = page.locator(".sk-results input"), "e => e.getBoundingClientRect().top + scrollY"
+    before = boxes.first.evaluate(top)
+    for number in range(7):
+        boxes.nth(number).click()
+        settle(page)
+    assert boxes.first.evaluate(top) == before
+    expect(page.get_by_text("At most 6 can be compared.")).to_be_in_viewport()
+    page.get_by_role("button", name="Clear the ticks").click()
+    expect(page.locator(".sk-results input:checked")).to_have_count(0)
+
+
+@pytest.mark.parametrize("test", ["=", ">=", "<="])
+def test_a_figure_is_found_as_it_is_shown(page, published, small_sources, test):
+    """An m5.large has 6903Mi, which is 6.7412 GiB."""
+    where = ("family=m5", "cpu=2", f"allocatable-memory{test}6.74")
+    visit(page, f"{published('skuref')[1]}explore/?{urlencode([('where', w) for w in where])}")
+    expect(names(page)).to_have_text(["m5.large"])
+    listed = run("list", *(f"--where={w}" for w in where), "--format=names", sources=small_sources)
+    assert listed.stdout.split() == ["m5.large"]
+
+
+def test_a_download_has_exact_decimals(page, published):
+    visit(page, published("skuref")[1] + "my-pod/?cpu=1&replicas=3&where=name%3Dm5.large")
+    assert download(page)[0]["total-cost (USD/h)"] == "0.3"
+
+
+def test_the_region_of_offerings_is_that_of_prices(page, site_url):
+    visit(page, site_url + "explore/?where=name%3Dm5.large&columns=price")
+    page.get_by_label("Offered in").select_option("eu-west-1")
+    expect(page.locator(".sk-results td")).to_have_text(["0.3000"])
+    expect(page.get_by_label("AWS region")).to_have_value("eu-west-1")
+    page.get_by_label("AWS region").select_option("sa-east-1")
+    expect(page.get_by_label("Offered in")).to_have_value("sa-east-1")
+    expect(page.locator(".sk-results td")).to_have_text(["unknown"])
+    expect(page.locator("[data-unknown]")).to_contain_text("the prices of sa-east-1 lack it")
+    visit(page, site_url + "explore/?where=name%3Dd3en.xlarge&columns=price&region=sa-east-1")
+    expect(page.locator(".sk-results td")).to_have_text(["not offered"])
+
+
+def test_a_filter_on_a_label_survives_a_change_of_model(page, site_url):
+    visit(page, f"{site_url}explore/?where={AWS}family%3Dm5")
+    page.get_by_label("AWS nodes").select_option("eks-auto")
+    expect(page.get_by_title("eks.amazonaws.com/instance-family")).to_be_visible()
+    assert {row["name"].split(".")[0] for row in download(page)} == {"m5"}
+    visit(page, f"{site_url}explore/?where=karpenter.azure.com/sku-family%3DD&model=aks")
+    expect(page.locator("[data-problem]")).to_contain_text("no type is known to have")
+    expect(names(page)).to_have_count(0)
+
+
+def test_names_stay_in_view_while_a_table_scrolls_on_a_phone(page, site_url):
+    page.set_viewport_size({"width": 360, "height": 700})
+    visit(page, site_url + "explore/?where=family%3Dm5")
+    page.locator("[data-results]").evaluate("e => { e.scrollIntoView(); e.scrollLeft = 400 }")
+    assert 0 < names(page).first.bounding_box()["x"] < 100

@@ -1,9 +1,10 @@
 import math
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import download, names, query, set_query, visit
+from tests.support.browser import clipboard, download, names, query, set_query, visit
 from tests.support.commands import run_json
 from tests.support.manifests import dump, pool, workload
 
@@ -17,7 +18,12 @@ PODS = [
 ]
 
 
-def test_it_agrees_with_explain(page, site_url, small_sources, write):
+def test_it_agrees_with_explain(page, site_url, small, small_sources, write):
+    absent = {
+        t.name
+        for t in small.types
+        if t.cloud == "aws" and "us-east-1" not in {o.region for o in t.offerings}
+    }
     visit(page, site_url + "my-pod/")
     for pod in PODS:
         limits = {GPU: pod["gpus"]} if "gpus" in pod else None
@@ -32,10 +38,13 @@ def test_it_agrees_with_explain(page, site_url, small_sources, write):
         set_query(page, {**pod, "daemon-pods": int(has_daemon), "replicas": 7, "all": 1})
         rows = {row["name"]: row for row in download(page)}
         assert len(fits) > 40
+        fits = {name: fit for name, fit in fits.items() if name not in absent}
         for name, fit in fits.items():
-            row, each = rows[name], fit["replicas"]
-            assert int(row["per-node"]) == each, (pod, name)
+            each = fit["replicas"]
+            assert (name in rows) == bool(each), (pod, name)
             if each:
+                row = rows[name]
+                assert int(row["per-node"]) == each, (pod, name)
                 assert row["limited-by"].replace("gpus", GPU) == fit["limited_by"], (pod, name)
                 assert int(row["nodes"]) == math.ceil(7 / each)
 
@@ -54,5 +63,47 @@ def test_the_cheapest_comes_first_and_the_address_keeps_the_pod(page, site_url):
 
 def test_a_request_that_cannot_be_read_gives_no_figures(page, site_url):
     visit(page, site_url + "my-pod/?cpu=1&memory=lots")
-    expect(page.locator("[data-problem]")).to_contain_text("Memory")
-    assert {row["per-node"] for row in download(page)} == {""}
+    expect(page.locator("[data-answer]")).to_contain_text("Memory needs an amount")
+    assert download(page) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ({"cpu": "1", "memory": "600"}, "Memory: is that 600Mi, or 600Gi?"),
+        ({"cpu": "1", "memory": "5368709120"}, "of 1 CPU, 5 GiB"),
+        ({"cpu": "1,5", "memory": "4"}, "of 1.5 CPU, 4 GiB"),
+        ({"cpu": "1,500"}, "CPU needs an amount such as 500m or 1.5."),
+        ({"cpu": "1", "replicas": "0"}, "Replicas must be 1 or more."),
+        ({"cpu": "9000"}, "No type that can be launched here holds a pod of 9000 CPU."),
+        ({"cpu": "20", "where": "family=t3"}, "No type within the filter holds"),
+    ],
+    ids=str,
+)
+def test_a_request_is_read_as_meant_or_asked_about(page, published, typed, said):
+    visit(page, f"{published('skuref')[1]}my-pod/?{urlencode(typed)}")
+    expect(page.locator("[data-answer]")).to_contain_text(said)
+
+
+def test_only_the_types_that_hold_the_pod_are_counted_and_copied(page, published):
+    visit(page, published("skuref")[1] + "my-pod/?cpu=70&where=family%3Dm5")
+    expect(names(page)).to_have_text(["m5.24xlarge", "m5.metal"])
+    expect(page.locator("[data-count]")).to_have_text("2 types")
+    page.get_by_role("button", name="Copy as a NodePool").click()
+    expect(page.locator("[data-copy-status]")).to_have_text("Copied. It selects 2 types.")
+    assert "m5.24xlarge" in clipboard(page)
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (375, 667)])
+def test_the_answer_is_in_view_at_once(page, published, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    visit(page, published("skuref")[1] + "my-pod/?cpu=1&memory=1Gi&replicas=3&where=family%3Dm5")
+    best = page.locator(".sk-best li").first
+    expect(best).to_be_in_viewport(ratio=1)
+    expect(best.locator("> *")).to_have_text(
+        [
+            "1 × m5.xlarge",
+            "0.2000 USD an hour, 146.00 a month, in us-east-1",
+            "3 replicas a node, limited by cpu. amd64.",
+        ]
+    )

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -68,3 +70,31 @@ def test_a_missing_page_suggests_near_names(page, published):
         "href", site_url + "azure/Standard_D4s_v5/"
     )
     assert "404" in page.problems.pop()
+
+
+def test_a_resource_leads_to_its_types(page, site_url):
+    visit(page, site_url + "aws/")
+    follow(page, search(page, "nvidia.com/gpu").first)
+    expect(names(page).last).to_have_text("Standard_ND96isr_H100_v5")
+
+
+def test_a_hit_on_the_same_page_keeps_the_context(page, site_url):
+    visit(page, site_url + "labels/?model=eks-auto")
+    search(page, "instance-local-nvme").first.click()
+    expect(page).to_have_url(
+        re.compile(r"labels/\?model=eks-auto#karpenter.k8s.aws-instance-local")
+    )
+
+
+def test_the_slash_opens_it_after_a_switch_was_used(page, published):
+    visit(page, published("skuref")[1] + "explore/")
+    for control in (page.get_by_role("radio", name="Karpenter"), page.get_by_label("AWS nodes")):
+        control.focus()
+        expect(search(page, "m5.large", key="/").first).to_be_visible()
+        page.keyboard.press("Escape")
+
+
+def test_the_home_page_opens_with_search(page, site_url):
+    visit(page, site_url)
+    page.get_by_role("button", name="Search for a type").click()
+    expect(page.get_by_role("combobox", name="Search")).to_be_focused()

@@ -19,8 +19,8 @@ def served(program, *options):
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
 
-    def eventually(path, text):
-        for _ in range(600):
+    def eventually(path, text, tries=600):
+        for _ in range(tries):
             with suppress(OSError), urlopen(f"http://{address}/{path}", timeout=30) as reply:
                 if text in reply.read().decode():
                     return True

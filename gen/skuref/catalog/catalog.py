@@ -309,7 +309,9 @@ class Catalog:
             return self._workaround_for(rule, [facts.name], config)
         if (rule.id, config) not in self._workarounds:  # The YAML names all that the rule matches.
             fired = [
-                name for name in self.names(rule.cloud) if rule in self.facts(name).outcome.fired
+                name
+                for name in self.names(rule.cloud)
+                if any(each.id == rule.id for each in self.facts(name).outcome.fired)
             ]
             self._workarounds[rule.id, config] = self._workaround_for(rule, fired, config)
         return self._workarounds[rule.id, config]

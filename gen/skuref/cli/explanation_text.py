@@ -98,10 +98,7 @@ def show_findings(findings: Sequence[Finding], verbose: bool, name_clusters: boo
 def _pools(explanation: Explanation, verbose: bool) -> None:
     names = Counter(pool.name for pool in explanation.cluster.pools)
     for template in _first(explanation.pools, _POOLS, verbose):
-        rejected = template.pool and explanation.is_rejected(template.pool)
-        terminal.say(
-            sentences.pool(template) + (" But it is rejected." if rejected else ""), bold=True
-        )
+        terminal.say(sentences.pool(template, explanation.schedule), bold=True)
         if template.pool and names[template.pool.name] > 1:
             terminal.say(f"{template.pool.at.file}:{template.pool.at.line}", 2)
         if verbose:

@@ -126,7 +126,7 @@ def _show_plan(plan: Plan, savings: list[Saving] | None, verbose: bool) -> None:
             terminal.say(f"… and {len(pins) - _ROWS:,} more. Pass --verbose.", 2)
     if plan.pending:
         terminal.heading("Pending")
-        for line in printers.pending_lines(plan):
+        for line in printers.pending_lines(plan, plan.pending):
             terminal.say(line, 2, "red")
     for table in printers.tables(plan):
         terminal.titled_table(table, None if verbose else _ROWS)

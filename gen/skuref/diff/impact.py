@@ -7,6 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.catalog import Catalog
 from skuref.cluster.cluster import Cluster
 from skuref.core import keys
 from skuref.core.wording import count, in_cluster, some
@@ -154,13 +155,9 @@ def _impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
     )
     models = [{t.cloud: t.model for t in side.tables.types} for side in (old, new)]
     providers: tuple[TypeProvider, TypeProvider]
-    if (
-        (needs_sources or models[0] != models[1])
-        and old.catalog
-        and new.catalog
-        and old.clouds == new.clouds
-    ):
-        providers = CatalogTypes(old.catalog), CatalogTypes(new.catalog)
+    if (needs_sources or models[0] != models[1]) and old.catalog and new.catalog:
+        shared = old.clouds & new.clouds
+        providers = _types_of(old.catalog, shared), _types_of(new.catalog, shared)
     else:
         every = [*diff.old.values(), *diff.new.values()]
         declared = {key for member in every for key in (*member.karpenter.labels, *member.unknown)}
@@ -197,6 +194,13 @@ def _impact(cluster: Cluster, diff: Diff, old: Side, new: Side) -> Impact:
     return Impact(
         pools, _workloads(before, after, pairs), _replica_changes(before, after, pairs), notes
     )
+
+
+def _types_of(catalog: Catalog, clouds: frozenset[str]) -> CatalogTypes:
+    """A cloud that only one side has is not compared."""
+    types = CatalogTypes(catalog)
+    types.clouds = [cloud for cloud in types.clouds if cloud in clouds]
+    return types
 
 
 def _successor(

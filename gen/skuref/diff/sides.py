@@ -39,8 +39,11 @@ def side_of(catalog: Catalog) -> Side:
     return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
-def read_side(spec: str, inputs: Inputs) -> Side:
-    """A source is computed with `inputs`, whose own sources add to it."""
+def read_side(spec: str, inputs: Inputs, project: Path | None = None) -> Side:
+    """A source is computed with `inputs`, whose own sources add to it.
+
+    A path in git counts first from the folder of the `project`, if that names it.
+    """
 
     def computed(*last: CloudSource | PublishedPage) -> Side:
         earlier = reading.read_sources(inputs.sources, inputs.data_folder)
@@ -48,7 +51,7 @@ def read_side(spec: str, inputs: Inputs) -> Side:
 
     if reading.is_built_in(spec):
         return computed(*reading.read_sources([spec], inputs.data_folder))
-    document = _open(spec)
+    document = _open(spec, project)
     if not document.is_json:
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
@@ -73,7 +76,7 @@ def for_any_side(inputs: Inputs) -> Inputs:
     return inputs._replace(sources=pages, models_are_the_projects=True)
 
 
-def _open(spec: str) -> Document:
+def _open(spec: str, project: Path | None) -> Document:
     path = Path(spec)
     if path.is_dir():
         matches = (
@@ -87,16 +90,18 @@ def _open(spec: str) -> Document:
             )
         return reading.open_source(str(matches[0]))
     if ":" in spec and not path.exists() and not path.drive:
-        return _from_git(spec)
+        return _from_git(spec, project)
     return reading.open_source(spec)
 
 
-def _from_git(spec: str) -> Document:
+def _from_git(spec: str, project: Path | None) -> Document:
     """The path counts from the top of the repository or, failing that, from the current folder."""
     ref, _, path = spec.partition(":")
-    if (top := git.top_of_repository(Path())) and (commit := git.commit_of(ref or "HEAD", top)):
-        here = os.path.relpath(Path.cwd().resolve() / path, top)
-        for name in (here,) if path.startswith(".") else (posixpath.normpath(path), here):
+    folder = project or Path()
+    if (top := git.top_of_repository(folder)) and (commit := git.commit_of(ref or "HEAD", top)):
+        here, from_top = os.path.relpath(folder.resolve() / path, top), posixpath.normpath(path)
+        places = (here, from_top) if project else (from_top, here)
+        for name in (here,) if path.startswith(".") else places:
             if (data := git.file_at(commit, top, name, TABLES_FILE, reading.LIMIT_MIB)) is not None:
                 return read_stream(io.BytesIO(data), spec, reading.LIMIT_MIB)
     raise InputError(

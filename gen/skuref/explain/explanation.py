@@ -15,7 +15,6 @@ from skuref.explain.judgement import judge
 from skuref.explain.validation import validate
 from skuref.findings import codes
 from skuref.findings.finding import Finding, in_order
-from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.scheduling.placement import Placement
 from skuref.scheduling.resolution import resolve
@@ -33,13 +32,6 @@ _ACROSS_NODES = {
     "anti-affinity": "pod affinity",
 }
 """Only `plan` follows these among nodes."""
-_REJECTIONS = frozenset(
-    code.name
-    for code in (
-        *(codes.REMOVED_KEY, codes.RESTRICTED_KEY, codes.TOO_MANY_REQUIREMENTS),
-        *(codes.INVALID_VALUE, codes.WRONG_API, codes.NOT_IN_RELEASE),
-    )
-)
 
 
 class ScheduledWorkload(NamedTuple):
@@ -94,13 +86,6 @@ class Explanation(NamedTuple):
     def provider(self) -> TypeProvider:
         """Where its types and prices come from."""
         return self.schedule.resolution.provider
-
-    def is_rejected(self, pool: NodePool) -> bool:
-        """Whether the API server or Karpenter would refuse the pool, whatever it selects."""
-        return any(
-            finding.at.root is pool.at and finding.level == "error" and finding.code in _REJECTIONS
-            for finding in (*self.findings, *self.accepted)
-        )
 
 
 def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] = ()) -> Explanation:

@@ -18,19 +18,20 @@ from skuref.explain.reasons import label_reasons, shortfall, why_not
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.overlays import Reach
 from skuref.scheduling.placement import Placement
+from skuref.scheduling.schedule import Schedule
 from skuref.scheduling.template import NodeClaimTemplate
 
 
-def pool(template: NodeClaimTemplate) -> str:
+def pool(template: NodeClaimTemplate, schedule: Schedule) -> str:
     """How many types a pool selects."""
     match, noun = template.selected, f"{template.index.cloud.title} type"
     kind = "Node group" if template.pool and template.pool.group else "Pool"
-    if not match.sure and match.undecided:
-        return (
-            f"{kind} {template.types.name} is undecided: up to {count(len(match.undecided), noun)}."
-        )
+    lead = f"{kind} {template.types.name}"
     undecided = f", and {len(match.undecided):,} are undecided" if match.undecided else ""
-    return f"{kind} {template.types.name} selects {count(len(match.sure), noun)}{undecided}."
+    text = f"{lead} selects {count(len(match.sure), noun)}{undecided}."
+    if not match.sure and match.undecided:
+        text = f"{lead} is undecided: up to {count(len(match.undecided), noun)}."
+    return f"{text} But it is rejected." if schedule.is_rejected(template) else text
 
 
 def families(template: NodeClaimTemplate) -> str:
@@ -69,6 +70,8 @@ def workload(scheduled: ScheduledWorkload) -> str:
     """Where a workload goes."""
     lead, placement = f"{scheduled.workload.title} ({requests(scheduled)})", scheduled.first_fit
     if placement is None:
+        if rejected := [where(each) for each in scheduled.placements if each.fits.possible]:
+            return f"{lead} fits only what is rejected: {some(rejected)}."
         return f"{lead} fits no pool." if scheduled.placements else f"{lead} is not evaluated."
     if not placement.fits.sure:
         return f"{lead} may fit in {where(placement)}: a value is unknown."
@@ -84,9 +87,17 @@ def workload(scheduled: ScheduledWorkload) -> str:
     return text
 
 
+def fits_on(placement: Placement) -> str:
+    """On how many of a pool's types a workload fits, or may."""
+    sure, undecided = len(placement.fits.sure), len(placement.fits.undecided)
+    if undecided and not sure:
+        return f"may fit on {count(undecided, 'type')}"
+    return count(sure, "type") + (f", and may fit on {undecided:,} more" if undecided else "")
+
+
 def without_fit(placement: Placement) -> str:
     """Why no type surely fits."""
-    return "unknown" if placement.fits.possible else why_not(placement)
+    return "a value is unknown" if placement.fits.possible else why_not(placement)
 
 
 def on_type(placement: Placement, name: str, cpu_at_target: float | None) -> str:

@@ -35,6 +35,15 @@ def everything(_: Field | None) -> bool:
     return True
 
 
+_REJECTIONS = frozenset(
+    code.name
+    for code in (
+        *(codes.REMOVED_KEY, codes.RESTRICTED_KEY, codes.TOO_MANY_REQUIREMENTS),
+        *(codes.INVALID_VALUE, codes.WRONG_API, codes.NOT_IN_RELEASE),
+    )
+)
+
+
 class Validation(NamedTuple):
     """The pools with their types, and what is wrong with the objects as they are written."""
 
@@ -61,7 +70,9 @@ def validate(resolution: Resolution, scope: Scope = everything) -> Validation:
         if scope(pod.at):
             with cluster.setting_errors_aside():
                 findings += _check_workload(pod, resolution)
-    return Validation(resolution, findings)
+    refused = {f.at.root for f in findings if f.level == "error" and f.code in _REJECTIONS}
+    rejected = resolution.rejected | {pool for pool in cluster.pools if pool.at in refused}
+    return Validation(resolution._replace(rejected=rejected), findings)
 
 
 def _other_objects(resolution: Resolution) -> Iterator[tuple[Field, AnyModel]]:

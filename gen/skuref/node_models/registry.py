@@ -1,5 +1,6 @@
 """The node models that skuref knows. A new one is added to `MODELS` and nowhere else."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -160,3 +161,19 @@ def _merged_glossary(models: tuple[AnyModel, ...]) -> Mapping[str, Term]:
 def name_starts() -> tuple[str, ...]:
     """What the models' hardware keys start with after their domain."""
     return tuple(filter(None, dict.fromkeys(model.label_rules.name_start for model in MODELS)))
+
+
+@cache
+def label_synonyms() -> Mapping[str, list[str]]:
+    """For each label, the other keys that mean the same on its cloud."""
+    terms = label_keys()
+    alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for model in MODELS:
+        for key in model.label_rules.glossary:
+            same = alike[model.cloud.id, terms.get(terms[key].same_as, terms[key]).meaning]
+            same += [] if key in same else [key]
+    synonyms: dict[str, list[str]] = {key: [] for key in terms}
+    for same in alike.values():
+        for key in same:
+            synonyms[key] += (k for k in same if k != key and k not in synonyms[key])
+    return synonyms

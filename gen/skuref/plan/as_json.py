@@ -87,7 +87,7 @@ def _lists(
             for node in plan.result.nodes
         ],
         "pending": [
-            {"name": names[w], "replicas": n, "because": why} for w, n, why in plan.pending
+            {"name": names[w], "replicas": n, "because": why} for w, n, why, _ in plan.pending
         ],
         "pinned": [
             {"node": node.name, **running(node), "because": because}

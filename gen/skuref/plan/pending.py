@@ -1,25 +1,43 @@
 """Why a pod of a plan stays Pending."""
 
+from typing import NamedTuple
+
 from skuref.core import keys
 from skuref.core.wording import some
 from skuref.explain.catalog_gaps import gaps, how_to_fetch
 from skuref.explain.reasons import closest_placement, refusal_text, why_not
+from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.requirements import ANY_VALUE
-from skuref.scheduling.packing import Pending, is_planned
+from skuref.scheduling.packing import Pending
 from skuref.scheduling.relaxation import Pod
 from skuref.scheduling.schedule import Schedule
+from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.topology import domains_of
 
 _LATER = "A later batch, which sees the nodes as they were launched, may place some."
 
 
-def why_pending(workload: Workload, pending: Pending, schedule: Schedule) -> str:
-    """A sentence on the pool that comes closest."""
-    alone = [t for t in pending.refusals if schedule.placement(workload, t).fits.possible]
-    if not alone:
-        return _fits_no_pool(workload, schedule)
-    template = min(alone, key=lambda t: pending.refusals[t].reason != "limits")
+class PendingPods(NamedTuple):
+    """The replicas of a workload that get no node, and the pool that comes closest."""
+
+    workload: Workload
+    replicas: int
+    because: str
+    pool: NodePool | None
+
+
+def pending_pods(workload: Workload, pending: Pending, schedule: Schedule) -> PendingPods:
+    """With a sentence on why."""
+    if alone := [t for t in pending.refusals if schedule.placement(workload, t).fits.possible]:
+        template = min(alone, key=lambda t: pending.refusals[t].reason != "limits")
+        because = _refused_in_batch(pending, template, schedule)
+    else:
+        template, because = _fits_no_pool(workload, schedule)
+    return PendingPods(workload, pending.replicas, because, template.pool)
+
+
+def _refused_in_batch(pending: Pending, template: NodeClaimTemplate, schedule: Schedule) -> str:
     refusal = pending.refusals[template]
     lead = f"In pool {template.types.name},"
     if refusal.reason in ("limits", "minValues"):
@@ -38,25 +56,28 @@ def why_pending(workload: Workload, pending: Pending, schedule: Schedule) -> str
     return f"{text} {more}".strip()
 
 
-def _fits_no_pool(workload: Workload, schedule: Schedule) -> str:
+def _fits_no_pool(workload: Workload, schedule: Schedule) -> tuple[NodeClaimTemplate, str]:
     placements = schedule.placements(workload)
     for placement in placements:
         template = placement.template
         is_of_types = placement.refusal and placement.refusal.reason in ("labels", "resources")
         if is_of_types and (missing := gaps(template.types, placement.pod.lines)):
-            return (
+            return template, (
                 f"Whether pool {template.types.name} takes it is unknown: {some(missing)} is not "
                 f"in this catalog, but may be real. {how_to_fetch(template.index)}"
             )
     closest = closest_placement(placements)
-    if closest.refusal is None:
-        return f"The nodes of {closest.template.types.name} have no room for it."
-    return f"In pool {closest.template.types.name}, {why_not(closest)}."
+    template, name = closest.template, closest.template.types.name
+    if closest.refusal:
+        return template, f"In pool {name}, {why_not(closest)}."
+    if schedule.is_rejected(template):
+        return template, f"It fits pool {name}, which is rejected."
+    return template, f"The nodes of {name} have no room for it."
 
 
 def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
     """Karpenter counts the domains of every pool, even of those that the pod cannot use."""
-    templates, usable = list(filter(is_planned, schedule.templates)), set[str]()
+    templates, usable = schedule.planned, set[str]()
     for template in templates:
         if schedule.placement(pod.workload, template).fits.possible:
             allowed = template.types.requirements.get(key, ANY_VALUE)

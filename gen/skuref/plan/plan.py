@@ -26,7 +26,7 @@ from skuref.plan.batches import Start, afresh, not_yet_placed
 from skuref.plan.findings import assumptions, autoscaler_findings
 from skuref.plan.launch import Launcher
 from skuref.plan.nodes import AnyNode, PlannedNode, RunningNode, pods_on
-from skuref.plan.pending import why_pending
+from skuref.plan.pending import PendingPods, pending_pods
 from skuref.plan.pins import PinnedNode, pinned
 from skuref.plan.region import RegionalTypes
 from skuref.plan.replicas import ReplicaLevel
@@ -44,14 +44,6 @@ LEFT_OUT = (
     "discounts that the prices do not hold",
     "disks and traffic",
 )
-
-
-class PendingPods(NamedTuple):
-    """The replicas of a workload that get no node."""
-
-    workload: Workload
-    replicas: int
-    because: str
 
 
 class Repack(NamedTuple):
@@ -149,7 +141,8 @@ def make_plan(
     catalog, running = types.catalog, read_running(cluster)
     resolution = resolve(_without_bound_pods(cluster, running), types)
     _refuse_unplannable(resolution)
-    schedule = Schedule(resolution)
+    validation = validate(resolution)
+    schedule = Schedule(validation.resolution)
     launcher, pricer = Launcher(catalog, commitment), NodePricer(catalog, commitment)
     if repack:
         start = afresh(schedule, running, launcher, pricer)
@@ -159,7 +152,7 @@ def make_plan(
     findings = [
         *start.findings,
         *_left_out(result, start),
-        *(finding for finding in validate(resolution).findings if finding.level == "error"),
+        *(finding for finding in validation.findings if finding.level == "error"),
         *unread_findings(cluster.unread),
         *assumptions(result, types, commitment),
         *autoscaler_findings(result),
@@ -172,7 +165,7 @@ def make_plan(
         result=result,
         level=level,
         pending=[
-            PendingPods(workload, pods.replicas, why_pending(workload, pods, schedule))
+            pending_pods(workload, pods, schedule)
             for workload, pods in result.pending.items()
             if workload not in start.elsewhere
         ],

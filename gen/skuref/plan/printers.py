@@ -18,6 +18,7 @@ from skuref.explain.coverage import Coverage
 from skuref.findings.folding import fold
 from skuref.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.plan.nodes import AnyNode, PlannedNode, RunningNode, hourly_if_known, hourly_of
+from skuref.plan.pending import PendingPods
 from skuref.plan.plan import LEFT_OUT, Plan
 from skuref.plan.savings import Saving
 from skuref.repository.contents import Unread
@@ -203,10 +204,10 @@ def tables(plan: Plan) -> Iterator[Table]:
     yield Table("Workloads", ("Workload", "Replicas", "A month", "Share"), rows, (1, 2, 3))
 
 
-def pending_lines(plan: Plan) -> list[str]:
+def pending_lines(plan: Plan, pending: Sequence[PendingPods]) -> list[str]:
     """A sentence for each workload with Pending pods."""
     replicas = plan.replicas
-    return [f"{w.title}: {n:,} of {replicas[w]:,}. {why}" for w, n, why in plan.pending]
+    return [f"{w.title}: {n:,} of {replicas[w]:,}. {why}" for w, n, why, _ in pending]
 
 
 def saving_line(saving: Saving, plan: Plan) -> str:
@@ -258,7 +259,10 @@ def _markdown_blocks(plan: Plan, savings: Sequence[Saving]) -> Iterator[str]:
     if pins := pin_lines(plan):
         yield from ("### What pins today's nodes", markdown.bullets(pins, _MARKDOWN_ROWS))
     if plan.pending:
-        yield from ("### Pending", markdown.bullets(pending_lines(plan), _MARKDOWN_ROWS))
+        yield from (
+            "### Pending",
+            markdown.bullets(pending_lines(plan, plan.pending), _MARKDOWN_ROWS),
+        )
     for title, header, rows, numeric in tables(plan):
         yield from (f"### {title}", markdown.table(header, rows, numeric, _MARKDOWN_ROWS))
     if savings:

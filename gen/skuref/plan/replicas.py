@@ -10,7 +10,6 @@ from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.autoscalers import Autoscaler
 from skuref.kubernetes.pods import Workload
-from skuref.scheduling.packing import is_planned
 from skuref.scheduling.schedule import Schedule
 
 ReplicaLevel: TypeAlias = Literal["current", "min", "max"]
@@ -55,11 +54,10 @@ def _number(level: ReplicaLevel, workload: Workload, autoscaler: Autoscaler | No
 
 def why_no_node(workload: Workload, schedule: Schedule) -> str | None:
     """A clause on why Karpenter is not the one to make nodes for a workload, if that is so."""
-    planned = filter(is_planned, schedule.templates)
-    if any(schedule.placement(workload, template).fits.possible for template in planned):
+    if any(schedule.placement(workload, template).fits.possible for template in schedule.planned):
         return None
     placements = schedule.placements(workload)
-    for placement in placements:
+    for placement in (each for each in placements if not schedule.is_rejected(each.template)):
         is_static = placement.refusal and placement.refusal.reason == "static pool"
         if placement.fits.possible or is_static:
             return f"runs on {placement.template.types.name}, whose growth is not planned"

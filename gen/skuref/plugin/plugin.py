@@ -9,12 +9,13 @@ from html import escape
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from jinja2 import Environment, TemplateError
 from markupsafe import Markup
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
@@ -26,7 +27,7 @@ from skuref.core.garbage import collector_paused
 from skuref.core.wording import folded, hint
 from skuref.documents import write_atomically
 from skuref.plugin.options import Options, log, with_overrides
-from skuref.plugin.serving import InputWatcher
+from skuref.plugin.serving import InputWatcher, Rebuilder
 from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index, stylesheet
@@ -66,16 +67,18 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         self._during_build = ExitStack()
         self._watcher: InputWatcher | None = None
-        """Set once the site is being served."""
+        self._rebuilder: Rebuilder | None = None
+        """Both are set once the site is being served."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """With this hook, MkDocs keeps one instance through every rebuild."""
 
     def on_shutdown(self) -> None:
         """Stop watching."""
-        if self._watcher:
+        if self._watcher and self._rebuilder:
             self._watcher.stop()
-            self._watcher = None
+            self._rebuilder.stop()
+            self._watcher = self._rebuilder = None
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         """MkDocs only warns of an unknown key, and a site built without its rules is wrong."""
@@ -89,8 +92,15 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         """Undo what was set up for the build."""
         self._during_build.close()
 
-    def on_config(self, config: MkDocsConfig) -> None:
-        """Everything is read here, before MkDocs empties the site folder."""
+    @event_priority(100)
+    def _choose_site_dir(self, config: MkDocsConfig) -> None:
+        """Before any other plugin looks at it."""
+        if self._rebuilder:
+            config.site_dir = self._rebuilder.site_dir
+
+    @event_priority(-100)
+    def _read_inputs(self, config: MkDocsConfig) -> None:
+        """After other plugins have set the form of URLs, and before MkDocs empties the folder."""
         self._during_build.enter_context(collector_paused())
         self._own_theme = config.theme.name == THEME
         self._prefix: str = self.config.path
@@ -101,14 +111,10 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._prose: list[search_index.Hit] = []
         if self._own_theme:
             config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
-        try:
-            with _as_plugin_errors():
-                self._site = self._read(config)
-        except PluginError as error:
-            if self._watcher is None:
-                raise
-            log.error("Error: %s", error.message)  # The last good site is served, with the error.
-            self._site.show_problem(error.message)
+        with _as_plugin_errors():
+            self._site = self._read(config)
+
+    on_config = CombinedEvent(_choose_site_dir, _read_inputs)
 
     def _read(self, config: MkDocsConfig) -> Site:
         project = Project.of(self._keys)
@@ -173,7 +179,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         if not _OVERVIEW.search(html):
             return html
         with _as_plugin_errors():
-            overview = self._dressed(self._site.overview(self._top(page) + self._prefix), page)
+            overview = str(self._site.overview(self._top(page) + self._prefix))
+            if page.file.generated_by != THEME:  # A page of ours gets its frame as a whole.
+                overview = self._dressed(overview, page)
         return _OVERVIEW.sub(lambda _: overview, html)
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -190,6 +198,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             for page in prose
             if not page.is_homepage
         ]
+        version = os.environ.get("MIKE_DOCS_VERSION", "")
         env.globals["skuref"] = SimpleNamespace(
             site=self._site,
             name=escape(config.site_name),
@@ -197,7 +206,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             prefix=self._prefix,
             assets=ASSETS,
             prose=guide,
-            version=escape(os.environ.get("MIKE_DOCS_VERSION", "")),
+            version=escape(version),
+            # mike adds the version to the site's URL only if there is one.
+            unnamed_folder=f"{quote(version)}/" if version and not config.site_url else "",
         )
         if self._own_theme:
             with _as_plugin_errors():
@@ -238,6 +249,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             if path.exists():
                 server.watch(str(path))
         self._watcher = InputWatcher(server, lambda: self._keys.fingerprint())
+        self._rebuilder = Rebuilder(server)
 
     def _check_links(self, uri: str, html: str) -> None:
         for link in self._links.broken(uri, html):

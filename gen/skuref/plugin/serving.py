@@ -1,18 +1,33 @@
-"""What the plugin adds to `mkdocs serve`: watching its inputs."""
+"""What the plugin adds to `mkdocs serve`: watching its inputs, and keeping the last good site."""
 
+import logging
+import re
+import shutil
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from html import escape
+from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from skuref.core.errors import InputError
+from skuref.plugin.options import log
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
 _POLL_SECONDS = 0.3
+_MOST_ERRORS = 10_000
+_BODY = re.compile(rb"<body[^>]*>")
+_NOTICE = (
+    '<div role="alert" style="padding:1rem;background:#ad2c23;color:#fff;font:15px sans-serif">'
+    "<strong>The site is out of date, since the last build failed.</strong>"
+    '<pre style="white-space:pre-wrap;color:inherit">{}</pre></div>'
+)
+"""It must show in any theme, and without our stylesheet."""
 
 
 class InputWatcher:
@@ -35,3 +50,54 @@ class InputWatcher:
                 if (now := self._fingerprint()) != last:
                     last = now
                     Path(self._folder.name, "changed").write_bytes(b"")
+
+
+class Rebuilder:
+    """Builds into a new folder each time, and serves that only once it is whole.
+
+    After a build that fails, for any cause, the last good site is served with the error.
+    """
+
+    def __init__(self, server: "LiveReloadServer") -> None:
+        self._server, self._build = server, server.builder
+        self._folders = tempfile.TemporaryDirectory(prefix="skuref-sites-")
+        self._problem = ""
+        self.site_dir = ""
+        """Where the build that is under way must write."""
+        server.builder = self._rebuild
+        server.set_app(self._serve)
+
+    def stop(self) -> None:
+        """Remove the folders."""
+        self._folders.cleanup()
+
+    def _rebuild(self) -> None:
+        for folder in Path(self._folders.name).iterdir():
+            if folder != Path(self._server.root):
+                shutil.rmtree(folder)
+        self.site_dir = tempfile.mkdtemp(dir=self._folders.name)
+        # MkDocs logs the cause of a failure, and then raises an error that does not hold it.
+        errors, logger = BufferingHandler(_MOST_ERRORS), logging.getLogger("mkdocs")
+        errors.setLevel(logging.ERROR)
+        logger.addHandler(errors)
+        try:
+            self._build()
+        except (Exception, SystemExit) as error:
+            logged = "\n".join(record.getMessage() for record in errors.buffer)
+            self._problem = f"{logged}\n{error}".strip()
+            log.error("%s", str(error).strip())
+        else:
+            self._problem, self._server.root = "", self.site_dir
+        finally:
+            logger.removeHandler(errors)
+
+    def _serve(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        started: list[Any] = []
+        body = self._server.serve_request(environ, lambda *given: started.extend(given))
+        status, headers = started
+        if self._problem and ("Content-Type", "text/html") in headers:
+            notice = _NOTICE.format(escape(self._problem)).encode("ascii", "xmlcharrefreplace")
+            body = [_BODY.sub(lambda tag: tag[0] + notice, b"".join(body), count=1)]
+            headers = [pair for pair in headers if pair[0] != "Content-Length"]
+        start_response(status, headers)
+        return body

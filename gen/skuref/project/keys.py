@@ -39,7 +39,7 @@ class ProjectKeys:
 
     def __init__(self, keys: Mapping[str, Any], folder: Path) -> None:
         self._keys = keys
-        self._folder = folder
+        self.folder = folder
 
     def inputs(self) -> Inputs:
         """What the catalog is made of."""
@@ -75,13 +75,13 @@ class ProjectKeys:
 
     def _data_dir(self) -> str | None:
         path = self._keys.get("data_dir")
-        return _for_messages(self._folder / Path(path).expanduser()) if path else None
+        return _for_messages(self.folder / Path(path).expanduser()) if path else None
 
     def baseline(self) -> str | None:
         """Anything that `diff` takes."""
         baseline: str | None = self._keys.get("baseline")
-        if baseline and (self._folder / baseline).exists():
-            return _for_messages(self._folder / baseline)
+        if baseline and (self.folder / baseline).exists():
+            return _for_messages(self.folder / baseline)
         return baseline
 
     def paths(self, key: str) -> list[str]:
@@ -110,9 +110,9 @@ class ProjectKeys:
         if not is_on_disk(path):
             return [path]
         if "*" not in path:
-            return [_for_messages(self._folder / path)]
-        matches = glob.glob(path, root_dir=self._folder, recursive=True)  # noqa: PTH207
-        return [_for_messages(self._folder / entry) for entry in sorted(matches)]
+            return [_for_messages(self.folder / path)]
+        matches = glob.glob(path, root_dir=self.folder, recursive=True)  # noqa: PTH207
+        return [_for_messages(self.folder / entry) for entry in sorted(matches)]
 
 
 def _for_messages(path: Path) -> str:

@@ -36,12 +36,14 @@ class Project:
     accepted_codes: Collection[str] = ()
     baseline_side: str | None = None
     """Anything that `diff` takes."""
+    folder: Path | None = None
+    """That of its mkdocs.yml."""
 
     @classmethod
     def of(cls, keys: ProjectKeys) -> "Project":
         """The project that the plugin's keys describe."""
         manifests = Manifests(keys.paths("manifests"), clusters=keys.clusters())
-        return cls(keys.inputs(), manifests, baseline_side=keys.baseline())
+        return cls(keys.inputs(), manifests, baseline_side=keys.baseline(), folder=keys.folder)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -64,7 +66,7 @@ class Project:
         """How the catalog differs from the baseline, if there is one."""
         if not self.baseline_side:
             return None
-        earlier = read_side(self.baseline_side, for_any_side(self.inputs))
+        earlier = read_side(self.baseline_side, for_any_side(self.inputs), self.folder)
         present = side_of(self.catalog)
         diff = compare(earlier, present)
         effect = impact(self.clusters, diff, earlier, present) if self.clusters else None

@@ -16,7 +16,7 @@ from skuref.core.instance_type import InstanceType, ViewName
 from skuref.core.quantity import GIB, ZERO, Quantity
 from skuref.core.wording import hint, some
 from skuref.node_models.node_model import AnyModel
-from skuref.node_models.registry import label_keys, name_starts
+from skuref.node_models.registry import label_keys, label_synonyms, name_starts
 
 Cell: TypeAlias = tuple[str, ...] | tuple[float] | None
 """No values means absent, and None unknown."""
@@ -108,6 +108,8 @@ def find(name: str, known: dict[str, Column]) -> Column:
     for spelling in (name.strip(), wanted, wanted.replace("_", "-")):
         if spelling in known:
             return known[spelling]
+    if synonyms := [key for key in label_synonyms().get(wanted, ()) if key in known]:
+        return known[synonyms[0]]
     endings = [f"/{start}{wanted}" for start in ("", *name_starts())]
     if matches := [known[key] for ending in endings for key in known if key.endswith(ending)]:
         return _in_each_cloud(wanted, matches)
@@ -133,8 +135,14 @@ def as_text(cell: Cell, places: int = 2) -> str:
     """A cell as a table shows it."""
     if cell is None:
         return "unknown"
-    texts = (v if isinstance(v, str) else f"{v:.{places}f}".rstrip("0").rstrip(".") for v in cell)
-    return some(texts, 3)
+    return some((_value_as_text(value, places) for value in cell), 3)
+
+
+def _value_as_text(value: str | float, places: int) -> str:
+    if isinstance(value, str):
+        return value
+    # An amount is negative where more is reserved than the type has.
+    return "none" if value < 0 else f"{value:.{places}f}".rstrip("0").rstrip(".")
 
 
 def _amount(amount: Quantity | None, unit: int = 1) -> Cell:

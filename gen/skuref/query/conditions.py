@@ -23,6 +23,8 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 _SYNTAX = re.compile(r"(!?) *([A-Za-z0-9_./-]+) *(?:(>=|<=|!=|==?|>|<|~)(.*))?")
 _AMOUNT = re.compile(r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) *([A-Za-z%]*)")
 _BYTES = {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40, "m": 10**6, "g": 10**9, "t": 10**12}
+_HALF = 0.500001
+"""A little over, since a tie is not exact in floating point."""
 _NOTHING = (0, "false", "none")
 
 
@@ -34,10 +36,11 @@ class Condition(NamedTuple):
     """A comparison, `=`, `!=`, `~`, `has` or `lacks`."""
     operands: tuple[str | float, ...] = ()
 
-    def holds(self, cell: Cell) -> bool:
+    def holds(self, exact: Cell) -> bool:
         """Whether the cell passes."""
-        if cell is None:
+        if exact is None:
             return False
+        cell = list(map(self._as_shown, exact))
         if self.operator in ("has", "lacks"):
             has = any(self.column.is_label or value not in _NOTHING for value in cell)
             return has == (self.operator == "has")
@@ -48,6 +51,16 @@ class Condition(NamedTuple):
         if self.operator == "~":
             return any(str(part) in str(value) for value in values for part in self.operands)
         return any(value in self.operands for value in values) == (self.operator == "=")
+
+    def _as_shown(self, value: str | float) -> str | float:
+        """The operand, if that is the value as a table rounds it. A whole one is taken exactly."""
+        places = self.column.places
+        for operand in self.operands:
+            if isinstance(value, str) or isinstance(operand, str) or operand.is_integer():
+                continue
+            if round(operand, places) == operand and abs(value - operand) * 10**places <= _HALF:
+                return operand
+        return value
 
 
 def parse(text: str, columns: dict[str, Column]) -> Condition:

@@ -12,7 +12,6 @@ from skuref.core.quantity import ZERO
 from skuref.kubernetes.pods import Workload
 from skuref.scheduling.existing_node import ExistingNode
 from skuref.scheduling.node_claim import Candidate, NodeClaim
-from skuref.scheduling.placement import why_never_tried
 from skuref.scheduling.refusal import Refusal
 from skuref.scheduling.relaxation import Pod
 from skuref.scheduling.schedule import Schedule
@@ -125,11 +124,6 @@ def pack(
     return _Batch(schedule, replicas, existing, preferred).solve()
 
 
-def is_planned(template: NodeClaimTemplate) -> bool:
-    """Whether Karpenter launches nodes of the pool for pending pods."""
-    return template.is_provisioned and not why_never_tried(template.pool)
-
-
 def _number_of_existing(place: int) -> int:
     """New nodes are numbered from zero up."""
     return -1 - place
@@ -146,7 +140,7 @@ class _Batch:
         self._schedule = schedule
         self._replicas = replicas
         self._preferred = preferred
-        self._templates = [template for template in schedule.templates if is_planned(template)]
+        self._templates = schedule.planned
         self._any = (self._templates or schedule.templates)[0]
         self._relaxed: Counter[Workload] = Counter()
         self._placed = 0

@@ -34,6 +34,8 @@ class Resolution(NamedTuple):
     provider: TypeProvider
     pools: list[PoolTypes]
     unevaluated: list[UnevaluatedPool]
+    rejected: frozenset[NodePool] = frozenset()
+    """The pools that validation has found the API server or Karpenter to refuse."""
 
 
 def resolve(
@@ -46,7 +48,10 @@ def resolve(
     outcomes = [outcome for pool in _in_order(cluster.pools) for outcome in resolver.of_pool(pool)]
     pools = [outcome for outcome in outcomes if isinstance(outcome, PoolTypes)]
     unevaluated = [outcome for outcome in outcomes if isinstance(outcome, UnevaluatedPool)]
-    return Resolution(cluster, provider, pools if outcomes else resolver.of_clouds(), unevaluated)
+    rejected = earlier.rejected if earlier else frozenset()
+    return Resolution(
+        cluster, provider, pools if outcomes else resolver.of_clouds(), unevaluated, rejected
+    )
 
 
 def _has_same_pools(one: Cluster, other: Cluster) -> bool:

@@ -8,7 +8,7 @@ from skuref.kubernetes.node_pools import read_pool
 from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.taints import PREFER_NO_SCHEDULE
 from skuref.scheduling.overlays import apply_overlays
-from skuref.scheduling.placement import Placement, place
+from skuref.scheduling.placement import Placement, place, why_never_tried
 from skuref.scheduling.relaxation import Pod, Policy, relaxations
 from skuref.scheduling.resolution import Resolution, resolve
 from skuref.scheduling.template import NodeClaimTemplate
@@ -47,10 +47,21 @@ class Schedule:
                 kept.get((types, overlays))
                 or NodeClaimTemplate(types, overlays, cluster.daemon_sets, self.policy)
             )
+        self.templates.sort(key=self.is_rejected)
         self._steps: dict[tuple[Workload, str], list[Pod]] = earlier._steps if earlier else {}
         self._built_in: dict[Path, Schedule] = {}
         self._of_others: dict[Cluster, Schedule] = {}
         self._placements: dict[tuple[Workload, NodeClaimTemplate], Placement] = {}
+
+    def is_rejected(self, template: NodeClaimTemplate) -> bool:
+        """Whether the API server or Karpenter would refuse the pool, whatever it selects."""
+        return template.pool in self.resolution.rejected
+
+    @property
+    def planned(self) -> list[NodeClaimTemplate]:
+        """The pools of which Karpenter launches nodes for pending pods."""
+        tried = (t for t in self.templates if t.is_provisioned and not why_never_tried(t.pool))
+        return [template for template in tried if not self.is_rejected(template)]
 
     def steps(self, workload: Workload, template: NodeClaimTemplate) -> list[Pod]:
         """The pod at each relaxation, in the spelling of the pool's cloud."""
@@ -94,7 +105,8 @@ class Schedule:
 
         A pod is relaxed only when every pool has refused it.
         """
-        taking = (placement for placement in self.placements(workload) if placement.fits.possible)
+        usable = (p for p in self.placements(workload) if not self.is_rejected(p.template))
+        taking = (placement for placement in usable if placement.fits.possible)
         ordered = sorted(taking, key=lambda p: (not p.template.is_provisioned, p.step))
         last = next((n for n, placement in enumerate(ordered) if placement.fits.sure), len(ordered))
         return ordered[: last + 1]

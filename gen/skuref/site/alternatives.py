@@ -15,7 +15,7 @@ from skuref.site.type_parts import headline
 
 
 class CheaperTypes:
-    """It is fixed to each cloud's usual model and region, and to the corrected view."""
+    """For each cloud's usual model and region, corrected. `cheaper.js` has any other context."""
 
     def __init__(
         self, catalog: Catalog, renderer: Renderer, root: str, link: Callable[[str], Markup]

@@ -7,10 +7,11 @@ import msgspec
 
 from skuref.catalog import Catalog
 from skuref.node_models.node_model import Configuration
-from skuref.node_models.registry import label_keys, name_starts
+from skuref.node_models.registry import label_keys, label_synonyms, models_named, name_starts
 from skuref.prices.region_prices import RegionPrices
 from skuref.query import columns
 from skuref.query.columns import Cell, Column, Row
+from skuref.site.region_files import advice
 from skuref.site.urls import Urls
 from skuref.site.variants import Variant
 
@@ -35,6 +36,7 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
         {
             "clouds": {name: _cloud(config) for name, config in catalog.configurations.items()},
             "nameStarts": name_starts(),
+            "synonyms": label_synonyms(),
             "defaults": columns.DEFAULT,
             "priceFields": {name: field for name, (_, field) in columns.HOURLY_PRICES.items()},
             "pageEnding": urls.page("_")[1:],
@@ -66,19 +68,33 @@ def _cloud(config: Configuration) -> dict[str, Any]:
 
 
 def context(catalog: Catalog, regions: Iterable[tuple[RegionPrices, str]]) -> bytes:
-    """What the reader can choose among: each cloud's models, and the files of its prices."""
+    """What the reader can choose among: each cloud's models, and its regions."""
     choices: dict[str, Any] = {
         cloud: {
             "title": catalog.clouds[cloud].title,
             "models": [(config.model.name, config.model.title) for config in configurations],
             "modelsWithFee": [c.model.name for c in configurations if c.model.has_fee],
+            "aliases": dict(filter(None, map(_alias, configurations))),
             "regions": [],
         }
         for cloud, configurations in catalog.all_configurations.items()
     }
     for prices, file in regions:
-        choices[prices.cloud]["regions"].append((prices.region, file))
+        choices[prices.cloud]["regions"].append(
+            {
+                "name": prices.region,
+                "file": file,
+                "summary": str(prices.source or f"There are no prices in {prices.region}."),
+                "advice": advice(catalog, prices),
+            }
+        )
     return msgspec.json.encode(choices)
+
+
+def _alias(config: Configuration) -> tuple[str, str] | None:
+    """The name without its release, if that is another name for the model."""
+    model, short = config.model, config.model.name.partition("-")[0]
+    return (short, model.name) if any(each is model for each in models_named(short)) else None
 
 
 def _column(
@@ -104,6 +120,7 @@ def _column(
         "labelByCloud": column.label_by_cloud,
         "labelScale": column.label_scale,
         "places": column.places,
+        "restsOn": "prices" if column.is_price else "scores" if "speed" in column.id else "sources",
         "cells": list(first_seen),
         "rows": rows,
         "karpenter": [(index, cell) for index, cell in others if cell != cells[index]],

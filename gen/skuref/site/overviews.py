@@ -1,6 +1,6 @@
 """What the home, cloud and family pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skuref.catalog import Catalog
@@ -8,6 +8,7 @@ from skuref.catalog.catalog import ComputedType
 from skuref.core import keys
 from skuref.core.breakdown import Breakdown
 from skuref.core.instance_type import VIEWS, InstanceType, ViewName
+from skuref.core.quantity import GIB
 from skuref.core.wording import natural
 from skuref.site.relatives import Relatives
 from skuref.site.type_parts import Headline, headline
@@ -25,12 +26,16 @@ def tally(types: list[InstanceType]) -> dict[str, int]:
     }
 
 
-def home(catalog: Catalog) -> dict[str, Any]:
+def _types(catalog: Catalog, variant: Variant) -> list[InstanceType]:
+    return [catalog.computed(name, variant.config).type for name in catalog.names(variant.cloud)]
+
+
+def home(catalog: Catalog, variants: Sequence[Variant]) -> dict[str, Any]:
     """What the overview on the home page shows."""
     return {
         "tallies": [
-            (cloud, tally([t for t in catalog.types if t.cloud == name]))
-            for name, cloud in catalog.clouds.items()
+            (catalog.clouds[variant.cloud], variant, tally(_types(catalog, variant)))
+            for variant in variants
         ],
         "fixes": [
             report
@@ -40,41 +45,52 @@ def home(catalog: Catalog) -> dict[str, Any]:
     }
 
 
-def cloud(catalog: Catalog, relatives: Relatives, name: str) -> dict[str, Any]:
-    """What a cloud's page shows."""
+def cloud(catalog: Catalog, relatives: Relatives, variants: Sequence[Variant]) -> dict[str, Any]:
+    """What a cloud's page shows: its families under each model."""
+    name = variants[0].cloud
+    families = sorted((key[1] for key in relatives.families if key[0] == name), key=natural)
 
-    def span(values: list[float]) -> str:
-        return " – ".join(dict.fromkeys(f"{value:g}" for value in (min(values), max(values))))
-
-    def family_row(family: str, members: list[InstanceType]) -> dict[str, Any]:
-        shapes = [relatives.shapes[member.name] for member in members]
-        return tally(members) | {
-            "name": family,
-            "arch": ", ".join(sorted({arch for shape in shapes for arch in shape.arch})),
-            "cpus": span([shape.cpus for shape in shapes]),
-            "gib": span([round(shape.gib, 2) for shape in shapes]),
-            "gpus": span([shape.gpus for shape in shapes])
-            if any(shape.gpus for shape in shapes)
-            else "",
-        }
+    def rows(variant: Variant) -> Iterator[dict[str, Any]]:
+        for each in families:
+            members = relatives.families[name, each]
+            yield _family_row(catalog, [catalog.computed(t.name, variant.config) for t in members])
 
     return {
         "cloud": catalog.clouds[name],
-        "configuration": Variant(catalog.configurations[name]).description,
         "lacks_regions": any(
             source.cloud == name and source.name.startswith(BUNDLED) and not source.regions
             for source in catalog.sources
         ),
         "price_advice": catalog.price_advice(name).replace("`", ""),
-        "tally": tally([member for member in catalog.types if member.cloud == name]),
-        "families": [
-            family_row(family, members)
-            for (owner, family), members in sorted(
-                relatives.families.items(), key=lambda pair: natural(pair[0][1])
-            )
-            if owner == name
-        ],
+        "variants": [(each, tally(_types(catalog, each)), list(rows(each))) for each in variants],
     }
+
+
+def _family_row(catalog: Catalog, sizes: list[ComputedType]) -> dict[str, Any]:
+    """Each span is given in the corrected view, and then in the other."""
+    types = [size.type for size in sizes]
+    outcomes = [catalog.facts(member.name).outcome for member in types]
+    views = ([size.corrected for size in sizes], [size.karpenter for size in sizes])
+
+    def nominal(resource: str, unit: int) -> list[str]:
+        amounts = ([each.breakdowns[resource].nominal for each in view] for view in views)
+        return [_span([amount.per(unit) for amount in view if amount]) for view in amounts]
+
+    gpus = ([o.corrected.gpus or 0 for o in outcomes], [o.reported.gpus or 0 for o in outcomes])
+    return tally(types) | {
+        "name": types[0].family,
+        "arch": ", ".join(
+            sorted({a for t in types for a in t.corrected.labels.get(keys.ARCH, ())})
+        ),
+        "cpus": nominal(keys.CPU, 1),
+        "gib": nominal(keys.MEMORY, GIB),
+        "gpus": [_span(view) if any(view) else "" for view in gpus],
+    }
+
+
+def _span(values: Sequence[float]) -> str:
+    ends = (min(values), max(values)) if values else ()
+    return " – ".join(dict.fromkeys(f"{round(value, 2):g}" for value in ends))
 
 
 def family(

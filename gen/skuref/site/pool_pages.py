@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -32,6 +31,7 @@ from skuref.plan.plan import Plan, can_be_planned, make_plan
 from skuref.plan.savings import Saving
 from skuref.scheduling.template import NodeClaimTemplate
 from skuref.scheduling.type_providers import TypeProvider
+from skuref.site.type_parts import amount_text
 
 _EXAMPLES = 3
 _TOLD_BY_EXPLAIN = frozenset(
@@ -115,16 +115,19 @@ class _ClusterPages:
 
     def index(self) -> dict[str, Any]:
         """What the list of pools shows."""
-        explanation, plan = self._explanation, self._plan
+        explanation = self._explanation
         return {
             "pools": [
-                (t.pool, sentences.pool(t), sentences.families(t)) for t in explanation.pools
+                (t.pool, sentences.pool(t, explanation.schedule), sentences.families(t))
+                for t in explanation.pools
             ],
-            "workloads": list(map(sentences.workload, explanation.workloads)),
-            "targets": list(map(sentences.target, explanation.targets)),
+            "workloads": [
+                *map(sentences.workload, explanation.workloads),
+                *map(sentences.target, explanation.targets),
+            ],
             "name": self.cluster.name if self.cluster.told_apart_by else "",
             "repeated": {name for name, times in self.times_named.items() if times > 1},
-            "plan": plan and self._planned(plan, None),
+            **self._planned(None),
             **self._findings(lambda finding: True),
         }
 
@@ -133,34 +136,56 @@ class _ClusterPages:
         templates = [template for template in self._explanation.pools if template.pool is pool]
         roots = {root for template in templates for root in self._concerns(template)}
         is_only = self.times_named[pool.name] == 1
+
+        def is_its_own(finding: Finding) -> bool:
+            if finding.pool not in (None, pool.name):
+                return False
+            return finding.at.root in roots or (is_only and finding.pool == pool.name)
+
         return {
             "pool": pool,
             **_coverage(self._explanation.coverage, self._short),
             "limits": [f"{name} {readable(amount)}" for name, amount in pool.limits.items()],
             "sections": list(map(self._section, templates)),
-            "plan": self._plan and not pool.group and self._planned(self._plan, pool),
-            **self._findings(lambda f: f.at.root in roots or (is_only and f.pool == pool.name)),
+            **self._planned(pool),
+            **self._findings(is_its_own),
         }
 
     @cached_property
-    def _plan(self) -> Plan | None:
+    def _plan_or_reason(self) -> Plan | str:
         cluster = self._explanation.schedule.cluster
-        with suppress(InputError):  # such as a pool that could be for either cloud
-            if can_be_planned(cluster) and cluster.workloads:
-                return make_plan(cluster, self._catalog)
-        return None
+        if not can_be_planned(cluster):
+            return "the manifests hold no NodePool, and no node group of a stated size."
+        if not (cluster.workloads or cluster.running):
+            return "the manifests hold no workload."
+        try:
+            return make_plan(cluster, self._catalog)
+        except InputError as error:
+            return self._short(str(error))
+
+    @property
+    def _plan(self) -> Plan | None:
+        return self._plan_or_reason if isinstance(self._plan_or_reason, Plan) else None
 
     @cached_property
     def _savings(self) -> list[Saving]:
         return self._plan.search().run(lambda: None) if self._plan else []
 
-    def _planned(self, plan: Plan, pool: NodePool | None) -> dict[str, Any]:
+    def _planned(self, pool: NodePool | None) -> dict[str, Any]:
+        plan = self._plan
+        if plan is None:
+            return {"plan": None, "why_no_plan": self._plan_or_reason}
+        return {"plan": self._account(plan, pool), "why_no_plan": ""}
+
+    def _account(self, plan: Plan, pool: NodePool | None) -> dict[str, Any]:
+        """Of the whole plan, or of one pool's part in it."""
+        pending = [pods for pods in plan.pending if pool is None or pods.pool is pool]
         nodes: list[AnyNode] = [n for n in plan.result.running if pool and n.pool == pool.name]
         nodes += (node for node in plan.result.nodes if node.template.pool is pool)
         return {
             "headline": self._short(printers.headline(plan, nodes if pool else None)),
             "tables": list(printers.node_tables(plan, nodes) if pool else printers.tables(plan)),
-            "pending": printers.pending_lines(plan),
+            "pending": printers.pending_lines(plan, pending),
             "savings": [
                 (printers.saving_line(saving, plan), saving.diff)
                 for saving in self._savings
@@ -203,7 +228,7 @@ class _ClusterPages:
         types, index = template.types, template.index
         return {
             "cloud": index.cloud.title,
-            "summary": sentences.pool(template),
+            "summary": sentences.pool(template, self._explanation.schedule),
             "configuration": f"{template.model.title}, {types.description}",
             "requirements": types.lines,
             "overlays": list(map(sentences.overlay, template.overlays)),
@@ -228,7 +253,7 @@ def _workload(
         "title": scheduled.workload.title,
         "requests": sentences.requests(scheduled),
         "chosen": scheduled.is_chosen(placement),
-        "types": len(placement.fits.sure),
+        "fits_on": sentences.fits_on(placement),
         "smallest": [(name, sentences.fit(fit)) for name, fit in smallest],
         "cheapest": list(map(sentences.cost, cheapest)),
         "replicas": replicas_wanted(scheduled.workload),
@@ -240,8 +265,6 @@ def _workload(
 def _type_row(template: NodeClaimTemplate, position: int) -> tuple[InstanceType, list[str]]:
     member, amounts = template.index.types[position], template.allocatable(position)
     return member, [
-        "unknown"
-        if resource in member.unknown
-        else readable(max(amounts.get(resource, ZERO), ZERO))
+        "unknown" if resource in member.unknown else amount_text(amounts.get(resource, ZERO))
         for resource in (keys.CPU, keys.MEMORY, keys.PODS)
     ]

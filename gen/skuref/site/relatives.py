@@ -56,9 +56,7 @@ class Relatives:
         return Shape(
             instance_type.cloud,
             instance_type.corrected.labels.get(keys.ARCH, ()),
-            sum(
-                instance_type.corrected.capacity.get(resource, ZERO).value for resource in keys.GPUS
-            ),
+            instance_type.hardware.gpus or 0,
             max((breakdowns[keys.CPU].nominal or ZERO).per(), 0.01),
             max((breakdowns[keys.MEMORY].nominal or ZERO).per(GIB), 0.01),
         )

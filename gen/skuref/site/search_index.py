@@ -1,7 +1,7 @@
 """What search can find."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from html import unescape
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from skuref.catalog import Catalog
+from skuref.core import keys
 from skuref.core.wording import count
 from skuref.site.relatives import Relatives
 from skuref.site.urls import Urls
@@ -77,3 +78,19 @@ def type_hits(catalog: Catalog, relatives: Relatives, urls: Urls) -> Iterator[Hi
         yield Hit(
             "GPU", name.upper(), urls.explore(f"gpu-name={name}"), f"All {count(types, 'type')}"
         )
+
+
+def resource_hits(catalog: Catalog, urls: Urls) -> Iterator[Hit]:
+    """One for each extended resource. A GPU's leads to its types, and any other's to an example."""
+    having = defaultdict(list)
+    for member in catalog.types:
+        for resource, amount in member.corrected.capacity.items():
+            if "/" in resource and amount:
+                having[resource].append(member.name)
+    for resource, names in having.items():
+        if resource in keys.GPUS:
+            maker = f"gpu-manufacturer={resource.partition('.')[0]}"
+            yield Hit("resource", resource, urls.explore("allocatable-gpus", maker), "Its types")
+        else:
+            example = f"{urls.type(names[0])}#allocatable"
+            yield Hit("resource", resource, example, f"On types such as {names[0]}")

@@ -13,7 +13,7 @@ from skuref.export import tables as exported_tables
 from skuref.findings.codes import CODES
 from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
-from skuref.site import changes_page, data_files, labels_page, overviews, price_files, search_index
+from skuref.site import changes_page, data_files, labels_page, overviews, region_files, search_index
 from skuref.site.node_names import hiding_node_names
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
@@ -93,19 +93,13 @@ class Site:
         )
         self.navigation = cache(self._navigation)
         self.provenance = cache(lambda root: self._renderer.render("parts/provenance", root=root))
-        self.notices = self._partial_notice = self._renderer.render("parts/partial")
-
-    def show_problem(self, problem: str) -> None:
-        """Say on every page that the inputs have since become unreadable."""
-        self.notices = (
-            self._renderer.render("parts/problem", problem=problem) + self._partial_notice
-        )
+        self.notices = self._renderer.render("parts/partial")
 
     def pages(self) -> Iterator[GeneratedPage]:
         """Every generated page."""
         catalog, pools, page = self.catalog, self._pools, self._page
         for name, cloud in catalog.clouds.items():
-            gather = partial(overviews.cloud, catalog, self._relatives, name)
+            gather = partial(overviews.cloud, catalog, self._relatives, self._models[name])
             yield page(f"{name}/index", cloud.title, "cloud", gather)
         yield page("explore", "Explore", "explore", partial(dict, for_pod=False))
         yield page("my-pod", "My pod", "explore", partial(dict, for_pod=True))
@@ -144,18 +138,19 @@ class Site:
         regions = {
             f"{cloud}-{prices.region}": prices
             for cloud in catalog.clouds
-            for prices in price_files.price_regions(catalog, cloud)
+            for prices in region_files.regions_of(catalog, cloud)
         }
         names = slugs(regions)
         files = [(prices, f"data/prices-{names[name]}.json") for name, prices in regions.items()]
         for prices, file in files:
-            yield file, partial(price_files.encode, catalog, prices)
+            yield file, partial(region_files.encode, catalog, prices)
         yield "data/context.json", partial(data_files.context, catalog, files)
 
     def hits(self) -> Iterator[Hit]:
         """Everything generated that search can find."""
         urls = self.urls
         yield from search_index.type_hits(self.catalog, self._relatives, urls)
+        yield from search_index.resource_hits(self.catalog, urls)
         for entry in (entry for section in self._labels.values() for entry in section):
             for key in (entry.key, *entry.twins):
                 yield Hit("label", key, urls.label(key), entry.term.meaning, " ".join(entry.traps))
@@ -192,7 +187,9 @@ class Site:
 
     def overview(self, root: str) -> Markup:
         """The part of the home page that comes from the data."""
-        return self._renderer.render("home", root=root, **overviews.home(self.catalog))
+        return self._renderer.render(
+            "home", root=root, **overviews.home(self.catalog, self._variants)
+        )
 
     def framed(self, content: str, top: str, prefix: str, assets: str) -> Markup:
         """Content for another theme, which knows nothing of our navigation, styles or sources."""

@@ -14,6 +14,8 @@ from markupsafe import Markup
 
 from skuref.catalog import Catalog
 from skuref.catalog.rule_reports import TypeFacts
+from skuref.clouds.cloud import Facts
+from skuref.cluster.region import listed_regions
 from skuref.core import keys
 from skuref.core.hardware import describe
 from skuref.core.instance_type import Correction, InstanceType
@@ -26,7 +28,7 @@ from skuref.node_models.registry import representatives
 from skuref.similarity.node_groups import compatible_types
 from skuref.site import type_parts
 from skuref.site.alternatives import CheaperTypes
-from skuref.site.price_files import price_regions
+from skuref.site.region_files import is_offered, regions_of
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
 from skuref.site.type_parts import NONE, SUBTRACTED, headline
@@ -84,10 +86,13 @@ class TypePages:
                 "region": catalog.prices_of(cloud).region,
                 "price_advice": catalog.price_advice(cloud).replace("`", ""),
                 "has_fee": catalog.models[cloud].has_fee,
-                "has_several_regions": len(price_regions(catalog, cloud)) > 1,
+                "has_several_regions": len(regions_of(catalog, cloud)) > 1,
+                "usual_model": catalog.models[cloud].title,
             }
             for cloud in catalog.clouds
         }
+        self._listed = {cloud: listed_regions(catalog, cloud) for cloud in catalog.clouds}
+        self._contents = part("contents", type_parts.contents)
         self._link = part("type-link", self._link_to)
         self._cheaper = CheaperTypes(catalog, renderer, root, self._link)
 
@@ -103,6 +108,7 @@ class TypePages:
         }
         alternatives = {"Neighbouring sizes": relatives.neighbours(instance_type), **elsewhere}
         facts = self._fact_names[cloud]
+        context = self._price_context[cloud]
         reported = attrgetter(*facts)(member.outcome.reported)
         return self._renderer.render(
             "type",
@@ -111,7 +117,13 @@ class TypePages:
             trail=self._trail(cloud, instance_type.family),
             source=self._source(member.source),
             prices=price_figures(instance_type.price) if instance_type.price else (),
-            **self._price_context[cloud],
+            **context,
+            is_offered=is_offered(instance_type, str(context["region"]), self._listed[cloud]),
+            contents=self._contents(
+                any(each.kind != "addition" for each in instance_type.corrections),
+                context["has_several_regions"],
+                instance_type.offerings is not None,
+            ),
             hardware_rows=_join(map(self._hardware_row, describe(instance_type.hardware))),
             cheaper=self._cheaper.render(instance_type),
             changes=self._changes.get(name),
@@ -121,7 +133,7 @@ class TypePages:
                 for variant in self._variants[cloud]
                 if variant.types is None or name in variant.types
             ],
-            maker_rows=_join([self._maker_row(member, config) for config in self._makers[cloud]]),
+            maker_rows=self._maker_rows(member),
             offering_rows=self._offerings(instance_type.offerings or ()),
             alternatives=[
                 (title, _join([self._link(other.name) for other in types]))
@@ -188,15 +200,25 @@ class TypePages:
             unknown=self._unknown(variant.config, member.source, node.unknown),
         )
 
-    def _maker_row(self, member: TypeFacts, config: Configuration) -> Markup:
+    def _maker_rows(self, member: TypeFacts) -> list[tuple[str, Markup]]:
+        """In each view, if they differ."""
+        outcome, makers = member.outcome, self._makers[member.cloud.id]
+        views = {"corrected": outcome.corrected, "karpenter": outcome.reported}
+        if outcome.corrected is outcome.reported:
+            views = {"": outcome.reported}
+        return [
+            (view, _join([self._maker_row(member, facts, config) for config in makers]))
+            for view, facts in views.items()
+        ]
+
+    def _maker_row(self, member: TypeFacts, facts: Facts, config: Configuration) -> Markup:
         model, outcome = config.model, member.outcome
-        facts = outcome.reported if model.scheduler.view == "karpenter" else outcome.corrected
         breakdowns = None
         if config in self._catalog.all_configurations[model.cloud.id] and facts is outcome.reported:
             computed = self._catalog.computed(member.name, config)  # as the page has it already
             if computed.type.launchable is not False:
                 breakdowns = computed.karpenter.breakdowns
-        elif model.launchability(facts, config).possible is not False:
+        elif model.launchability(outcome.reported, config).possible is not False:
             breakdowns = model.breakdowns(facts, config)
         if breakdowns is None:
             return self._maker(model.title)

@@ -51,8 +51,6 @@ def headline(breakdowns: Mapping[str, Breakdown], gpus: int | None) -> Headline:
 @lru_cache(maxsize=4096)
 def _headline(cpu: Breakdown, memory: Breakdown, pods: Breakdown, gpus: int | None) -> Headline:
     def text(amount: Quantity | None, unit: int = 1) -> str:
-        if amount is not None and amount < ZERO:
-            return _NOTHING_LEFT
         return as_text(None if amount is None else (amount.per(unit),))
 
     return Headline(
@@ -91,6 +89,21 @@ def stats(uncorrected: Headline, corrected: Headline) -> dict[str, Any]:
     return {"stats": shown}
 
 
+def contents(has_corrections: bool, has_regions: bool, has_offerings: bool) -> dict[str, Any]:
+    """The sections of a page."""
+    sections = (
+        ("hardware", "Hardware", True),
+        ("corrections", "Corrections", has_corrections),
+        ("allocatable", "Allocatable", True),
+        ("labels", "Labels", True),
+        ("models", "Node models", True),
+        ("alternatives", "Alternatives", True),
+        ("regions", "Price by region", has_regions),
+        ("offered", "Where it is offered", has_offerings),
+    )
+    return {"sections": [(target, title) for target, title, is_there in sections if is_there]}
+
+
 def subtraction(resource: str, uncorrected: Breakdown, corrected: Breakdown) -> dict[str, Any]:
     """One resource's subtraction, in both views if they differ."""
     title = SUBTRACTED[resource]
@@ -100,7 +113,8 @@ def subtraction(resource: str, uncorrected: Breakdown, corrected: Breakdown) -> 
     return {"figures": [_figure(name, resource, shown) for name, shown in views.items()]}
 
 
-def _text(amount: Quantity | None, resource: str = "") -> str:
+def amount_text(amount: Quantity | None, resource: str = "") -> str:
+    """An amount as a page shows it."""
     if amount is None:
         return "unknown"
     if amount < ZERO:
@@ -120,14 +134,14 @@ def bar(breakdown: Breakdown) -> list[tuple[str, str]]:
 def maker_row(title: str, *figures: Breakdown) -> dict[str, Any]:
     """One node model's CPU, memory and pods. With none, it does not launch the type."""
     cells = [
-        _text(breakdown.allocatable, resource)
+        amount_text(breakdown.allocatable, resource)
         for breakdown, resource in zip(figures, _MAIN, strict=False)
     ]
     return {"title": title, "cells": cells, "bar": bar(figures[1]) if figures else []}
 
 
 def _figure(title: str, resource: str, breakdown: Breakdown) -> dict[str, Any]:
-    text, shares = partial(_text, resource=resource), bar(breakdown)
+    text, shares = partial(amount_text, resource=resource), bar(breakdown)
     return {
         "title": title,
         "how": breakdown.how,
@@ -153,7 +167,7 @@ def resource_row(
         taken = {step.stage: step.amount for step in breakdown.steps}
         reserved = (taken.get(s, ZERO) for s in ("kube_reserved", "system_reserved", "eviction"))
         amounts = (breakdown.capacity, *reserved, breakdown.allocatable)
-        return [_text(amount, name) for amount in amounts]
+        return [amount_text(amount, name) for amount in amounts]
 
     return {
         "name": name,

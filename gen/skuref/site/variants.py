@@ -25,6 +25,11 @@ class Variant:
     """Those that its pools select, or None for all."""
 
     @property
+    def cloud(self) -> str:
+        """The id of its cloud."""
+        return self.config.model.cloud.id
+
+    @property
     def description(self) -> str:
         """Its node model and its settings."""
         return f"{self.config.model.title}, {self.config.description}"
@@ -32,7 +37,9 @@ class Variant:
     @cached_property
     def attributes(self) -> Markup:
         """Those of its element, by which the script shows one variant."""
-        attributes = Markup(' data-variant="{}"').format(self.model)
+        attributes = Markup(' data-variant="{}" data-cloud="{}" data-follows="model"').format(
+            self.model, self.cloud
+        )
         if self.pools:
             attributes += Markup(' data-pools="{}"').format(" ".join(self.pools))
         if self.model or self.pools:

@@ -1,0 +1,145 @@
+// The cheaper types on a type's page, in any context but the one that the page was written for.
+// It mirrors skuref/query/alternatives.py, and a test holds the two together.
+/** @import { Page, Table } from "./types.js" */
+import { scrollingTable, typeRows } from "./cells.js";
+import { infoOf, numberAt, valueAt } from "./columns.js";
+import { loadContext } from "./context.js";
+import { el, find } from "./dom.js";
+import { rowsNamed } from "./selection.js";
+import { loadTable } from "./table.js";
+
+const TITLE = "Cheaper, and at least as large";
+const NEAR = 0.95;
+const OF_EACH_ARCHITECTURE = 3;
+const NEAR_MISSES = 3;
+const MAY_MISS = ["allocatable-cpu", "allocatable-memory"];
+const AT_LEAST = ["pods", "gpus", "disk-size"];
+const FIGURES = ["speed", "price", "spot-price", "arch", ...MAY_MISS];
+
+/**
+ * The columns in which another type must have as much, and those in which it must have the same.
+ * @param {Table} table
+ * @param {number} row
+ */
+function demandsOf(table, row) {
+  /** @param {string} end */
+  const labels = (end) => [...table.columns.keys()].filter((id) => id.endsWith(end));
+  const atLeast = [...AT_LEAST, "speed", "baseline", "memory-per-gpu", "allocatable-gpus"];
+  const same = labels("accelerator-name");
+  if (valueAt(table, "gpu-model", row)) same.push("gpu-model");
+  else if (numberAt(table, "gpus", row) > 0) same.push("family");
+  if (valueAt(table, "disk", row) === "ssd") same.push("disk");
+  return {
+    atLeast: [...atLeast, ...labels("accelerator-count")].filter((id) => numberAt(table, id, row)),
+    same: same.filter((id) => valueAt(table, id, row) !== undefined),
+  };
+}
+
+/**
+ * The cheapest few of each architecture, and then the near misses.
+ * @param {Table} table
+ * @param {number} row
+ */
+function cheaperThan(table, row) {
+  const { atLeast, same } = demandsOf(table, row);
+  /** @param {number} other */
+  const price = (other) => numberAt(table, "price", other);
+  /**
+   * @param {string[]} ids
+   * @param {number} share
+   * @returns {(other: number) => boolean}
+   */
+  const has = (ids, share) => (other) =>
+    ids.every((id) => numberAt(table, id, other) >= share * numberAt(table, id, row));
+  const alike = table.rows
+    .filter((other) => table.clouds[other] === table.clouds[row] && price(other) < price(row))
+    .filter((other) => valueAt(table, "launchable", other) === "true" && table.isOffered(other))
+    .filter((other) => same.every((id) => valueAt(table, id, other) === valueAt(table, id, row)))
+    .filter(has(atLeast, 1))
+    .sort((a, b) => price(a) - price(b));
+  const asLarge = alike.filter(has(MAY_MISS, 1));
+  const byArchitecture = Map.groupBy(asLarge, (other) => valueAt(table, "arch", other));
+  const first = [...byArchitecture.values()].flatMap((rows) => rows.slice(0, OF_EACH_ARCHITECTURE));
+  const nearly = alike.filter(has(MAY_MISS, NEAR)).filter((other) => !asLarge.includes(other));
+  return [...asLarge.filter((other) => first.includes(other)), ...nearly.slice(0, NEAR_MISSES)];
+}
+
+/**
+ * @param {Table} table
+ * @param {number} row
+ * @param {number} other
+ */
+function shortfall(table, row, other) {
+  const [cpu, gib] = MAY_MISS.map((id) => numberAt(table, id, row) - numberAt(table, id, other));
+  const lacks = [
+    cpu > 0 && `${Math.round(cpu * 1000)}m of cpu`,
+    gib > 0 && `${Math.round(gib * 1024)}Mi of memory`,
+  ];
+  return lacks.filter(Boolean).join(" and ");
+}
+
+/**
+ * @param {Table} table
+ * @param {number} row
+ */
+function comparison(table, row) {
+  if (Number.isNaN(numberAt(table, "speed", row))) {
+    return el("p", {}, "Its speed is unknown, so no other type is known to be as fast.");
+  }
+  const rows = [row, ...cheaperThan(table, row)];
+  if (rows.length === 1) return el("p", {}, "No cheaper type is known to be as large and as fast.");
+  const [head, body] = typeRows(table, rows, FIGURES);
+  head.rows[0].cells[0].after(el("th", {}, "Of this price"), el("th", {}, "Short by"));
+  for (const [index, other] of rows.entries()) {
+    const ratio = numberAt(table, "price", other) / numberAt(table, "price", row);
+    const percent = `${Math.floor(Number((100 * ratio).toPrecision(12)))}%`;
+    body.rows[index].cells[0].after(
+      el("td", { class: "sk-share", style: `--share:${percent}` }, percent),
+      el("td", { class: "sk-short" }, shortfall(table, row, other)),
+    );
+  }
+  body.rows[0].classList.add("sk-this");
+  return scrollingTable(TITLE, head, body);
+}
+
+/**
+ * @param {Table} table
+ * @param {number} row
+ */
+function content(table, row) {
+  if (Number.isNaN(numberAt(table, "price", row))) return [];
+  const cloud = table.clouds[row];
+  const { computedFor, region } = infoOf(table, cloud);
+  const least = [...MAY_MISS, ...AT_LEAST, "speed"].filter((id) => numberAt(table, id, row) > 0);
+  const where = least.map((id) => ["where", `${id}>=${numberAt(table, id, row)}`]);
+  const search = new URLSearchParams([["where", `cloud=${cloud}`], ["sort", "price"], ...where]);
+  return [
+    el("h3", {}, TITLE),
+    comparison(table, row),
+    el(
+      "p",
+      { class: "sk-muted" },
+      `On demand in ${region}, for ${computedFor}. None is slower or bursts more. Explore `,
+      el("a", { href: `${table.page("explore")}?${search}` }, "all that are as large and as fast"),
+      ".",
+    ),
+  ];
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Page} page
+ */
+export async function start(element, { host, follow }) {
+  const { cloud = "", type = "" } = find(host, "h1").dataset;
+  const usual = [...element.childNodes];
+
+  async function load() {
+    const { isUsual, view } = await loadContext();
+    if (isUsual[cloud] && view === "corrected") return usual;
+    const table = await loadTable();
+    return content(table, rowsNamed(table, [type])[0]);
+  }
+
+  await follow(element, load, (children) => element.replaceChildren(...children));
+}

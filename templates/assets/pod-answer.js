@@ -1,0 +1,89 @@
+// What "My pod" opens with: the best few nodes for the pod, their cost, and why.
+/** @import { Pod } from "./pod-form.js" */
+/** @import { Selection } from "./selection.js" */
+/** @import { Table } from "./types.js" */
+import { columnOf, infoOf, numberAt, valueAt } from "./columns.js";
+import { ordered } from "./conditions.js";
+import { el } from "./dom.js";
+import { count } from "./wording.js";
+
+const BEST = 3;
+const HOURS_A_MONTH = 730;
+
+/** @param {Pod} pod */
+function requestsOf({ cpu, memory, gpus }) {
+  const size = memory >= 2 ** 30 ? [memory / 2 ** 30, "GiB"] : [memory / 2 ** 20, "MiB"];
+  const parts = [
+    cpu && `${cpu / 1000} CPU`,
+    memory && `${Number(Number(size[0]).toFixed(2))} ${size[1]}`,
+    gpus && count(gpus, "GPU"),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+/**
+ * @param {Table} table
+ * @param {number} row
+ * @param {string} costColumn
+ */
+function costOf(table, row, costColumn) {
+  const hourly = numberAt(table, costColumn, row);
+  const { hasFee, region, title } = infoOf(table, table.clouds[row]);
+  if (Number.isNaN(hourly)) return `No price is known on ${title}`;
+  const currency = columnOf(table, "price").unit.replace("/h", "");
+  const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  const monthly = (hourly * HOURS_A_MONTH).toLocaleString("en", digits);
+  const fee = hasFee ? ", before the management fee" : "";
+  return `${hourly.toFixed(4)} ${currency} an hour, ${monthly} a month, in ${region}${fee}`;
+}
+
+/**
+ * @param {Table} table
+ * @param {number} row
+ * @param {Pod} pod
+ */
+function choice(table, row, pod) {
+  const nodes = pod.replicas ? `${numberAt(table, "nodes", row)} × ` : "";
+  const each = count(numberAt(table, "per-node", row), "replica");
+  const limit = valueAt(table, "limited-by", row);
+  return el(
+    "li",
+    {},
+    el("strong", {}, nodes, table.link(row)),
+    el("span", {}, costOf(table, row, pod.replicas ? "total-cost" : "replica-cost")),
+    el("small", {}, `${each} a node, limited by ${limit}. ${valueAt(table, "arch", row)}.`),
+  );
+}
+
+/**
+ * @param {Selection} selection
+ * @param {Pod} pod
+ */
+function whyNone({ table }, pod) {
+  const holding = table.rows.filter((row) => table.holds?.(row)).length;
+  const lead = `holds a pod of ${requestsOf(pod)}`;
+  if (!holding) return `No type that can be launched here ${lead}.`;
+  return `No type within the filter ${lead}. Without it, ${count(holding, "type")} would.`;
+}
+
+/**
+ * @param {Selection} selection
+ * @param {Pod | null} pod
+ * @param {string[]} problems
+ */
+export function answer(selection, pod, problems) {
+  if (problems.length) return [el("p", { class: "sk-problem" }, problems.join(" "))];
+  if (!pod) return [el("p", {}, "Give the pod's CPU, memory or GPUs.")];
+  const { table, matching } = selection;
+  if (!matching.length) return [el("p", { class: "sk-notice sk-warn" }, whyNone(selection, pod))];
+  const costs = columnOf(table, pod.replicas ? "total-cost" : "replica-cost").corrected;
+  const best = ordered(matching, costs, false).slice(0, BEST);
+  const priced = matching.filter((row) => costs[row]).length;
+  const asked = `${pod.replicas ? count(pod.replicas, "replica") : "each replica"} of ${requestsOf(pod)}`;
+  const among = priced < matching.length ? `, among the ${priced} that have a price` : "";
+  const lead = priced ? `Cheapest on demand for ${asked}${among}` : `Types that hold ${asked}`;
+  return [
+    el("p", {}, `${lead}:`),
+    el("ol", { class: "sk-best" }, ...best.map((row) => choice(table, row, pod))),
+  ];
+}
