@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 
 /** A cell with more values than this is folded. */
 export const LISTED = 3;
+const EITHER = new Intl.ListFormat("en", { type: "disjunction" });
 
 /**
  * @param {Value} value
@@ -90,16 +91,16 @@ export function whyUnknown(table, columns, rows) {
     for (const cloud of new Set(lacking.map((row) => table.clouds[row]))) {
       const { title, region } = infoOf(table, cloud);
       const causes = {
-        prices: `the prices of ${region ?? title} lack it. Run skuref update`,
+        prices: `the prices of ${region ?? title} lack it: run skuref update`,
         scores: "no benchmark covers the processor",
-        sources: `the ${title} source lacks it. Run skuref update or skuref fetch`,
+        sources: `the ${title} source lacks it: run skuref update or skuref fetch`,
       };
       const cause = causes[column.restsOn];
       titlesByCause.set(cause, (titlesByCause.get(cause) ?? new Set()).add(column.title));
     }
   }
   const sentences = [...titlesByCause].map(
-    ([cause, titles]) => `Where unknown, ${[...titles].join(", ")}: ${cause}.`,
+    ([cause, titles]) => `${EITHER.format(titles)} is unknown where ${cause}.`,
   );
   return sentences.join(" ");
 }

@@ -28,13 +28,13 @@ function requestsOf({ cpu, memory, gpus }) {
  */
 function costOf(table, row, costColumn) {
   const hourly = numberAt(table, costColumn, row);
-  const { hasFee, region, title } = infoOf(table, table.clouds[row]);
+  const { hasFee, title } = infoOf(table, table.clouds[row]);
   if (Number.isNaN(hourly)) return `No price is known on ${title}`;
   const currency = columnOf(table, "price").unit.replace("/h", "");
   const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   const monthly = (hourly * HOURS_A_MONTH).toLocaleString("en", digits);
   const fee = hasFee ? ", before the management fee" : "";
-  return `${hourly.toFixed(4)} ${currency} an hour, ${monthly} a month, in ${region}${fee}`;
+  return `${hourly.toFixed(4)} ${currency} an hour, ${monthly} a month${fee}`;
 }
 
 /**
@@ -46,13 +46,31 @@ function choice(table, row, pod) {
   const nodes = pod.replicas ? `${numberAt(table, "nodes", row)} × ` : "";
   const each = count(numberAt(table, "per-node", row), "replica");
   const limit = valueAt(table, "limited-by", row);
+  const facts = [valueAt(table, "arch", row), infoOf(table, table.clouds[row]).region];
+  const baseline = numberAt(table, "baseline", row);
+  const bursts = baseline < 100 ? ` It keeps up only ${baseline}% of its vCPUs.` : "";
   return el(
     "li",
     {},
     el("strong", {}, nodes, table.link(row)),
     el("span", {}, costOf(table, row, pod.replicas ? "total-cost" : "replica-cost")),
-    el("small", {}, `${each} a node, limited by ${limit}. ${valueAt(table, "arch", row)}.`),
+    el(
+      "small",
+      {},
+      `${each} a node, limited by ${limit}; ${facts.filter(Boolean).join(", ")}.${bursts}`,
+    ),
   );
+}
+
+/**
+ * Burstable types are cheap for a reason, so only one of them is among the best.
+ * @param {Table} table
+ * @param {number[]} cheapestFirst
+ */
+function fewBest(table, cheapestFirst) {
+  const burstable = cheapestFirst.filter((row) => valueAt(table, "burstable", row) === "true");
+  const passedOver = new Set(burstable.length < cheapestFirst.length ? burstable.slice(1) : []);
+  return cheapestFirst.filter((row) => !passedOver.has(row)).slice(0, BEST);
 }
 
 /**
@@ -77,7 +95,7 @@ export function answer(selection, pod, problems) {
   const { table, matching } = selection;
   if (!matching.length) return [el("p", { class: "sk-notice sk-warn" }, whyNone(selection, pod))];
   const costs = columnOf(table, pod.replicas ? "total-cost" : "replica-cost").corrected;
-  const best = ordered(matching, costs, false).slice(0, BEST);
+  const best = fewBest(table, ordered(matching, costs, false));
   const priced = matching.filter((row) => costs[row]).length;
   const asked = `${pod.replicas ? count(pod.replicas, "replica") : "each replica"} of ${requestsOf(pod)}`;
   const among = priced < matching.length ? `, among the ${priced} that have a price` : "";

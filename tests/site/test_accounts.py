@@ -15,7 +15,7 @@ SAMPLES = (
         f"tests/faults/{name}/input.yaml"
         for name in ("cost-cron-job", "cost-saving-on-type-list", "report-zone-of-another-pool")
     ),
-    "tests/faults/invalid-v1-pool",
+    "tests/faults/limits-reached",
     "tests/faults/blames-wrong-pool",
     "tests/faults/missing-node-class",
 )
@@ -118,10 +118,10 @@ def test_pools_of_one_name_are_told_apart_by_their_paths(built, write, tmp_path)
 def test_the_page_of_changes_gives_diffs_answer_with_a_baseline_of_one_cloud(
     built, write, small_sources
 ):
-    """With 110 pods an m5.large leaves 6012Mi, and the larger type is gone."""
+    """With 2Gi reserved an m5.large leaves 5429Mi, and the larger type is gone."""
     old = write("old.json", records.ec2_dump("m5.large", "m5.xlarge"))
     new = write("new.json", records.ec2_dump("m5.large"))
-    objects = (pool(), node_class(kubelet={"maxPods": 110}), workload("1", "6500Mi"))
+    objects = (pool(), node_class(kubelet={"kubeReserved": {"memory": "2Gi"}}), workload("1", "6500Mi"))
     path = write("c.yaml", dump(*objects))
     page = built("--manifests", path, "--baseline", old, sources=[new, small_sources[1]])("changes")
     printed = plain(run("diff", old, new, "--manifests", path).stdout)

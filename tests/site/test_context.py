@@ -116,8 +116,8 @@ def test_under_a_path_in_any_theme(page, project, config):
 @pytest.mark.parametrize(
     ("path", "switches"),
     [
-        ("aws/", ["AWS nodes", "AWS region"]),
-        ("azure/", ["View", "Azure nodes"]),
+        ("aws/", ["View", "AWS nodes", "AWS region"]),
+        ("azure/", ["View", "Azure nodes", "Azure region"]),
         ("aws/family/m5/", ["AWS nodes"]),
         ("pools/general/", []),
         ("corrections/", []),

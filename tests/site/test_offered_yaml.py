@@ -171,7 +171,7 @@ def test_a_saving_on_a_pools_page_costs_what_it_says(pool_page, write):
     others = [node_class(), workload("1", "1Gi", replicas=17)]
     text = pool_page(pool(line(AWS + "family", "In", "m5")), *others)
     before = Decimal(run_json("plan", "cluster.yaml", "--source=aws.json")["hourly"])
-    savings = re.findall(r"(?s)<summary>([^<]*)</summary>\s*<pre[^>]*><code>(.*?)</code>", text)
+    savings = re.findall(r"(?s)<summary>([^<]*)</summary>.*?data-saving><code>(.*?)</code>", text)
     assert savings
     for promise, block in savings:
         edited = write("edited.yaml", dump(*yaml.safe_load_all(html.unescape(block)), *others))

@@ -15,7 +15,7 @@ from tests.support.commands import run, run_json
 from tests.support.servers import StaticSite
 
 MODELS = {"aws": ["karpenter-1.16", "eks-auto", "eks-managed"], "azure": ["karpenter-1.14", "aks"]}
-REGIONS = {"aws": ["us-east-1", "eu-west-1", "sa-east-1"], "azure": ["eastus", "westeurope"]}
+REGIONS = {"aws": ["us-east-1", "eu-west-1", "sa-east-1"], "azure": ["eastus", "westus"]}
 COLUMNS = {
     "vCPUs": "cpu",
     "Memory": "memory",
@@ -94,11 +94,18 @@ class Reader:
         model = self.chosen["model"][cloud]
         return self.listed(cloud, f"--view={self.view}", f"--model={model}", *more)
 
+    def setting(self, cloud):
+        """No source lists eastus, which is Azure's region by default."""
+        region = self.chosen["region"][cloud]
+        return {} if region == "eastus" else {"region": region}
+
     def figure(self, name, column):
         cloud = "aws" if "." in name else "azure"
         if "price" not in column:
             return self.rows(cloud)[name][column]
-        row = self.rows(cloud, f"--set=region={self.chosen['region'][cloud]}").get(name)
+        row = self.rows(cloud, *(f"--set=region={r}" for r in self.setting(cloud).values())).get(
+            name
+        )
         return row[column] if row else "not offered"
 
     def step(self):
@@ -192,7 +199,7 @@ class Reader:
                 self.sources,
                 prices=[self.prices],
                 models=[self.chosen["model"][cloud]],
-                settings={"region": self.chosen["region"][cloud]},
+                settings=self.setting(cloud),
             )
             member = next(each for each in catalog.types if each.name == name)
             cheaper = [each.type.name for each in Alternatives(catalog, cloud).of(member)]

@@ -187,7 +187,7 @@ class _ClusterPages:
             "tables": list(printers.node_tables(plan, nodes) if pool else printers.tables(plan)),
             "pending": printers.pending_lines(plan, pending),
             "savings": [
-                (printers.saving_line(saving, plan), saving.diff)
+                (printers.saving_line(saving, plan), saving.diff, saving.yaml)
                 for saving in self._savings
                 if pool is None or pool.name in saving.pools
             ],
