@@ -97,7 +97,7 @@ def browser():
                 page.wait_for_timeout(_PAUSE_MS)
                 page.goto(server.url)
                 hits.append(page.evaluate("window.firstHit"))
-        yield Figure("First search hit, from navigating", median(hits), "ms", 500)
+        yield Figure("First search hit, from navigating", median(hits), "ms", 300)
 
         page = chromium.new_page()
         browsers.visit(page, f"{server.url}/explore/?where=cpu>=4&sort=-memory")

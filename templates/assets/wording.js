@@ -1,7 +1,10 @@
 // Phrases that several scripts share.
 
-/** @param {number} number */
-export const withCommas = (number) => number.toLocaleString("en");
+/**
+ * Of a whole number. `toLocaleString` would hold up the first search while it loads its locale.
+ * @param {number} number
+ */
+export const withCommas = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 
 /**
  * @param {number} number
