@@ -5,7 +5,7 @@ import sys
 import tempfile
 from contextlib import chdir
 
-from benchmarks import commands, fetching, limits, scaling, site, updating
+from benchmarks import commands, fetching, limits, scaling, site, updating, writing
 from tests.support.commands import ROOT
 from tests.support.isolation import isolate
 
@@ -18,6 +18,7 @@ SUITES = {
     "update": updating.run,
     "limits": limits.run,
     "scaling": scaling.run,
+    "writing": writing.run,
 }
 
 

@@ -30,7 +30,8 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page):
-    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+    found = re.findall(r"(?ms)^(```|~~~)(\w+)\n(.*?)^\1", page.read_text())
+    return [(language, body) for _, language, body in found]
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ import { address, loadJson, remembered } from "./files.js";
  * @property {string[]} nameStarts
  * @property {Record<string, string[]>} synonyms
  * @property {string} pageEnding
+ * @property {string[] | null} withPages The types that have a page, unless all do.
  * @property {[name: string, path: string][]} oddPaths Of types whose name is no safe path.
  */
 
@@ -179,6 +180,7 @@ async function assemble(modelNames, regions) {
     cloudInfo.set(cloud, { ...model.clouds[cloud], region: region?.name, priceBasis });
   }
   const rows = rowsByName({ names, clouds, cloudInfo });
+  const withPages = new Set(first.withPages ?? names);
   const oddPaths = new Map(first.oddPaths);
   /** @param {string} path */
   const page = (path) => address(path + first.pageEnding);
@@ -197,7 +199,9 @@ async function assemble(modelNames, regions) {
     link(row, search = "") {
       const path = oddPaths.get(names[row]) ?? `${clouds[row]}/${names[row]}`;
       const isBurstable = columnOf({ columns }, "burstable").corrected[row]?.[0] === "true";
-      const attributes = { href: page(path) + search, class: isBurstable ? "sk-burstable" : null };
+      const alone = `${page("compare")}?${new URLSearchParams({ type: names[row] })}`;
+      const href = withPages.has(names[row]) ? page(path) + search : alone;
+      const attributes = { href, class: isBurstable ? "sk-burstable" : null };
       return el("a", attributes, names[row]);
     },
   };

@@ -121,7 +121,11 @@ def test_the_page_of_changes_gives_diffs_answer_with_a_baseline_of_one_cloud(
     """With 2Gi reserved an m5.large leaves 5429Mi, and the larger type is gone."""
     old = write("old.json", records.ec2_dump("m5.large", "m5.xlarge"))
     new = write("new.json", records.ec2_dump("m5.large"))
-    objects = (pool(), node_class(kubelet={"kubeReserved": {"memory": "2Gi"}}), workload("1", "6500Mi"))
+    objects = (
+        pool(),
+        node_class(kubelet={"kubeReserved": {"memory": "2Gi"}}),
+        workload("1", "6500Mi"),
+    )
     path = write("c.yaml", dump(*objects))
     page = built("--manifests", path, "--baseline", old, sources=[new, small_sources[1]])("changes")
     printed = plain(run("diff", old, new, "--manifests", path).stdout)

@@ -17,6 +17,7 @@ from skuref.documents import write_atomically
 from skuref.documents.writing import refuse_overwriting
 from skuref.export import tables as exported_tables
 from skuref.kubernetes.nodes import NODE_SUFFIXES
+from skuref.site.markdown_tree import write_tree
 from skuref.sources import karpenter_page
 
 _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
@@ -24,9 +25,12 @@ _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
 
 @click.command("export")
 @click.option(
-    "-o", "--output", type=FILE, help="Write to a file. Its ending sets the default format."
+    "-o",
+    "--output",
+    type=FILE,
+    help="The file, whose ending sets the default format, or for markdown the folder.",
 )
-@format_option("json", "csv", "karpenter")
+@format_option("json", "csv", "karpenter", "markdown")
 @click.option(
     "--cloud", type=click.Choice(list(CLOUDS), case_sensitive=False), help="Only this cloud."
 )
@@ -35,11 +39,12 @@ _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
 def export_command(
     output: str | None, output_format: str, cloud: str | None, view: ViewName, inputs: Inputs
 ) -> None:
-    """Export every type as JSON, as CSV or in the layout of Karpenter's page.
+    """Export every type as JSON, as CSV, in the layout of Karpenter's page or as Markdown files.
 
     \b
     Examples:
       skuref export -o types.json
+      skuref export --format markdown -o reference
       skuref export --format karpenter --cloud azure --view corrected
     """
     if (
@@ -50,7 +55,8 @@ def export_command(
         output_format = _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), output_format)
     if output:
         refuse_overwriting(Path(output), inputs.paths, NODE_SUFFIXES)
-    tables = exported_tables.tables_of(load(inputs))
+    catalog = load(inputs)
+    tables = exported_tables.tables_of(catalog)
     if cloud:
         if cloud not in tables.configuration:
             raise InputError(f"The sources have no {CLOUDS[cloud].title} types.")
@@ -61,6 +67,11 @@ def export_command(
             prices=tuple(source for source in tables.prices if source.cloud == cloud),
             types=tuple(member for member in tables.types if member.cloud == cloud),
         )
+    if output_format == "markdown":
+        if output is None or output == "-" or Path(output).is_file():
+            raise InputError("--format markdown writes a tree of files. Name its folder with -o.")
+        write_tree(catalog, tables.types, Path(output))
+        return
     if output_format == "json":
         data = exported_tables.to_json(tables)
     elif output_format == "csv":

@@ -15,6 +15,7 @@ from mkdocs.exceptions import Abort, BuildError, ConfigurationError
 
 from skuref.catalog import Inputs
 from skuref.core.errors import InputError, SkurefError
+from skuref.diff.sides import is_in_git
 from skuref.plugin.options import OVERRIDES
 from skuref.project import mkdocs_file
 from skuref.project.keys import PATH_KEYS, is_on_disk
@@ -30,6 +31,7 @@ class Request(NamedTuple):
     inputs: Inputs
     manifests: tuple[str, ...]
     baseline: str | None
+    history: tuple[str, ...]
     no_project: bool
 
     def overrides(self) -> dict[str, Any]:
@@ -41,7 +43,8 @@ class Request(NamedTuple):
             "settings": inputs.settings,
             "models": list(inputs.models),
             "data_dir": inputs.data_dir and str(Path(inputs.data_dir).absolute()),
-            "baseline": _absolute(baseline) if baseline and Path(baseline).exists() else baseline,
+            "baseline": baseline and _side(baseline),
+            "history": list(map(_side, self.history)),
         }
         return {key: value for key, value in given.items() if value}
 
@@ -83,6 +86,10 @@ def _configuration(request: Request) -> Iterator[tuple[str, bool]]:
             (scratch / mkdocs_file.NAMES[0]).write_text(_DEFAULT_CONFIG)
             (scratch / "docs").mkdir()
             yield str(scratch / mkdocs_file.NAMES[0]), False
+
+
+def _side(spec: str) -> str:
+    return spec if is_in_git(spec) else _absolute(spec)
 
 
 def _absolute(path: str) -> str:

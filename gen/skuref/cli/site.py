@@ -15,6 +15,12 @@ def _site_options(command: Command) -> Command:
         "--baseline", type=FILE, help='Earlier tables, for the "What changed" page.'
     )(command)
     command = click.option(
+        "--history",
+        multiple=True,
+        type=FILE,
+        help="A release, or TAGS:PATH. The oldest comes first.",
+    )(command)
+    command = click.option(
         "--manifests", multiple=True, type=FILE, help="NodePools and workloads that get pages."
     )(command)
     return given_options(command)
@@ -33,6 +39,7 @@ def build_command(
     no_project: bool,
     manifests: tuple[str, ...],
     baseline: str | None,
+    history: tuple[str, ...],
 ) -> None:
     """Build the site, strictly. If that fails, the previous site stays.
 
@@ -45,7 +52,7 @@ def build_command(
     """
     from skuref.cli.mkdocs_runner import Request, build
 
-    target = build(Request(inputs, manifests, baseline, no_project), out)
+    target = build(Request(inputs, manifests, baseline, history, no_project), out)
     terminal.tell(f"The site is in {target}.")
 
 
@@ -58,6 +65,7 @@ def serve_command(
     no_project: bool,
     manifests: tuple[str, ...],
     baseline: str | None,
+    history: tuple[str, ...],
 ) -> None:
     """Serve the site, and reload it when a source, rule or template changes.
 
@@ -67,4 +75,4 @@ def serve_command(
     """
     from skuref.cli.mkdocs_runner import Request, serve
 
-    serve(Request(inputs, manifests, baseline, no_project), dev_addr)
+    serve(Request(inputs, manifests, baseline, history, no_project), dev_addr)

@@ -212,3 +212,11 @@ def _whole_types(
         sizes = Counter((member.cloud, member.family) for member in side.values())
         listed = some(_by_family((side[name] for name in names), sizes), 20)
         yield Line(rank, f"{verb} {count(len(names), 'type')}: {listed}")
+
+
+def changes_by_type(diff: Diff, new: str) -> dict[str, list[str]]:
+    """Each type's changes, in words. One that was added has only the word `new`."""
+    by_type: dict[str, list[str]] = defaultdict(list, {name: [new] for name in diff.added})
+    for change, scope in distinct(diff):
+        by_type[change.type].append(describe(change) + scope)
+    return dict(sorted(by_type.items()))

@@ -24,6 +24,10 @@ from skuref.sources.reading import CloudSource, PublishedPage
 TABLES_FILE = "types.json"
 
 
+class NotInGitError(InputError):
+    """Git has no such file at the ref."""
+
+
 class Side(NamedTuple):
     """Tables to compare, and the catalog behind them if there is one."""
 
@@ -76,6 +80,12 @@ def for_any_side(inputs: Inputs) -> Inputs:
     return inputs._replace(sources=pages, models_are_the_projects=True)
 
 
+def is_in_git(spec: str) -> bool:
+    """Whether a side is written as GITREF:PATH."""
+    path = Path(spec)
+    return ":" in spec and not (reading.is_built_in(spec) or path.exists() or path.drive)
+
+
 def _open(spec: str, project: Path | None) -> Document:
     path = Path(spec)
     if path.is_dir():
@@ -89,7 +99,7 @@ def _open(spec: str, project: Path | None) -> Document:
                 f"a built site has one {TABLES_FILE}, and this folder has {len(matches)}", spec
             )
         return reading.open_source(str(matches[0]))
-    if ":" in spec and not path.exists() and not path.drive:
+    if is_in_git(spec):
         return _from_git(spec, project)
     return reading.open_source(spec)
 
@@ -104,7 +114,7 @@ def _from_git(spec: str, project: Path | None) -> Document:
         for name in (here,) if path.startswith(".") else places:
             if (data := git.file_at(commit, top, name, TABLES_FILE, reading.LIMIT_MIB)) is not None:
                 return read_stream(io.BytesIO(data), spec, reading.LIMIT_MIB)
-    raise InputError(
+    raise NotInGitError(
         f"no such file, and git has no {path} at {ref}. In CI, fetch the tags and the history.",
         spec,
     )

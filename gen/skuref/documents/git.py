@@ -66,6 +66,22 @@ def commit_of(ref: str, top: Path) -> str | None:
     return printed.decode().strip() if printed else None
 
 
+def tags(pattern: str, top: Path) -> list[str]:
+    """The tags that match, in the order of their versions."""
+    order = ("-c", "versionsort.suffix=-")  # so that v2-rc1 comes before v2
+    printed = git(*order, "tag", "--list", "--sort=version:refname", "--", pattern, folder=top)
+    return os.fsdecode(printed or b"").split()
+
+
+def day_of(ref: str, top: Path) -> str | None:
+    """The day on which the ref's commit was made."""
+    commit = commit_of(ref, top)
+    printed = commit and git(
+        "show", "--no-patch", "--no-show-signature", "--format=%cs", commit, folder=top
+    )
+    return printed.decode().strip() if printed else None
+
+
 def is_shallow(top: Path) -> bool:
     """Whether the clone lacks part of the history."""
     return git("rev-parse", "--is-shallow-repository", folder=top) == b"true\n"

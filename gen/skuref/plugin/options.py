@@ -10,7 +10,7 @@ from mkdocs.config import config_options
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 
 from skuref.core.frozen import FrozenDict
-from skuref.project.keys import are_clusters
+from skuref.project.keys import PAGES, are_clusters
 
 OVERRIDES: ContextVar[Mapping[str, Any]] = ContextVar("overrides", default=FrozenDict())  # noqa: B039
 """The command line's replacements for the keys. They hold through every rebuild."""
@@ -57,6 +57,9 @@ class Options(Config):  # type: ignore[no-untyped-call]
     manifests = _Paths()
     clusters = _Clusters()
     baseline = config_options.Optional(config_options.Type(str))
+    history = _Paths()
+    pages = config_options.Choice(PAGES, default="all")
+    where = _Paths()
     data_dir = config_options.Optional(config_options.Type(str))
     path = _Folder()
 

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from jinja2 import Environment, TemplateError
 from markupsafe import Markup
@@ -26,11 +26,15 @@ from skuref.core.errors import InputError, SkurefError
 from skuref.core.garbage import collector_paused
 from skuref.core.wording import folded, hint
 from skuref.documents import write_atomically
+from skuref.markdown import SkurefExtension, extension, hosts
+from skuref.markdown.quoter import AddressOf, Quoter
+from skuref.plugin import quoting
 from skuref.plugin.options import Options, log, with_overrides
 from skuref.plugin.serving import InputWatcher, Rebuilder
 from skuref.project.keys import ProjectKeys
 from skuref.project.project import Project
 from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index, stylesheet
+from skuref.site.history_pages import FEED
 from skuref.site.links import LinkChecker
 from skuref.site.rendering import flatten_globals, located
 from skuref.site.site import GeneratedPage, Site
@@ -113,6 +117,8 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
         with _as_plugin_errors():
             self._site = self._read(config)
+        others = (each for each in config.markdown_extensions if each != extension.NAME)
+        config.markdown_extensions = [*others, SkurefExtension(self._quoter_for)]  # type: ignore[list-item]
 
     on_config = CombinedEvent(_choose_site_dir, _read_inputs)
 
@@ -123,10 +129,22 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             (*self._keys.unmatched(), *catalog.warnings, *unused_settings(catalog))
         ):
             log.warning("Warning: %s", warning)
-        site = Site(project, self._overrides, config.use_directory_urls)
+        self._quoter = Quoter(project, self._overrides)
+        self._has_defaults = project.inputs == ProjectKeys({}, Path()).inputs()
+        with_pages = quoting.types_with_pages(
+            self._keys, project, self._quoter, Path(config.docs_dir)
+        )
+        site = Site(project, self._overrides, config.use_directory_urls, with_pages)
         if errors := [str(error) for cluster in project.clusters for error in cluster.errors]:
             raise InputError("\n".join(dict.fromkeys(errors)))
         return site
+
+    def _quoter_for(self, page: hosts.Page) -> tuple[Quoter, AddressOf]:
+        file = page.file
+        if file and file.generated_by == THEME and not self._has_defaults:
+            return quoting.quoter_of_guides(), lambda name, context: None
+        top = "../" * file.url.removeprefix("./").count("/") if file else ""
+        return self._quoter, quoting.addresses_in(self._site, top + self._prefix)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         """Add the generated pages, the guides, the assets and the data files."""
@@ -147,6 +165,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             _FinishedPage(generated, file, config)
         for name, make in self._site.data_files():
             add(generate(self._prefix + name, make()))
+        address = urljoin(config.site_url, self._prefix) if config.site_url else ""
+        if feed := self._site.feed(config.site_name, address):
+            add(generate(self._prefix + FEED, feed))
         self._search_index = generate(self._prefix + SEARCH_INDEX, b"")
         add(self._search_index)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from skuref.catalog import Inputs
 from skuref.clouds.registry import CLOUDS
+from skuref.core.wording import natural
 from skuref.documents.files import files_under, is_folder
 from skuref.kubernetes.nodes import NODE_SUFFIXES
 from skuref.prices.reading import NO_PRICES
@@ -17,6 +18,7 @@ from skuref.sources.data_folder import DataFolder
 from skuref.sources.reading import is_built_in
 
 PATH_KEYS = ("sources", "rules", "node_classes", "nodes", "prices", "manifests")
+PAGES = ("all", "used", "none")
 
 
 def is_on_disk(entry: str) -> bool:
@@ -66,7 +68,7 @@ class ProjectKeys:
     def fingerprint(self) -> list[tuple[str, int, int]]:
         """Each file that is read now, with its size and its time of change."""
         files = []
-        for path in filter(None, (*self.all_paths(), self.baseline())):
+        for path in filter(None, (*self.all_paths(), self.baseline(), *self.history())):
             files += files_under(path, (*NODE_SUFFIXES, *SEARCHED)) if is_folder(path) else [path]
         folder = DataFolder.chosen(self._data_dir())
         files += (str(file) for cloud in CLOUDS for file in folder.files_in_use(cloud))
@@ -83,6 +85,18 @@ class ProjectKeys:
         if baseline and (self.folder / baseline).exists():
             return _for_messages(self.folder / baseline)
         return baseline
+
+    def history(self) -> list[str]:
+        """The releases, oldest first. A pattern's files go by the numbers in their names."""
+        specs: list[str] = []
+        for entry in self._keys.get("history") or ():
+            is_path = ":" not in entry or (self.folder / entry).exists() or Path(entry).drive
+            specs += sorted(self._resolve(entry), key=natural) if is_path else [entry]
+        return specs
+
+    def pages(self) -> tuple[str, list[str]]:
+        """Which types get pages: `all`, `used` or `none`, and what they must meet."""
+        return self._keys.get("pages") or "all", list(self._keys.get("where") or ())
 
     def paths(self, key: str) -> list[str]:
         """What one of the PATH_KEYS names now."""

@@ -13,8 +13,8 @@ from skuref.project.keys import PATH_KEYS, are_clusters
 
 NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _PLUGIN = "skuref"
-_LIST_KEYS = (*PATH_KEYS, "models")
-_TEXT_KEYS = ("baseline", "path", "data_dir")
+_LIST_KEYS = (*PATH_KEYS, "models", "history", "where")
+_TEXT_KEYS = ("baseline", "path", "data_dir", "pages")
 _LIMIT_MIB = 16
 
 
@@ -32,9 +32,9 @@ _Loader.add_constructor("!ENV", yaml_env_tag.construct_env_tag)
 _Loader.add_multi_constructor("", lambda loader, tag, node: _Tagged(tag))
 
 
-def find_file() -> str | None:
-    """The current folder's configuration of MkDocs."""
-    return next((name for name in NAMES if Path(name).is_file()), None)
+def find_file(folder: Path = Path()) -> str | None:
+    """A folder's configuration of MkDocs."""
+    return next((str(folder / name) for name in NAMES if (folder / name).is_file()), None)
 
 
 def plugin_keys(file: str) -> dict[str, Any] | None:
@@ -45,7 +45,7 @@ def plugin_keys(file: str) -> dict[str, Any] | None:
         plugins = next((e for e in entries if isinstance(e, dict) and _PLUGIN in e), None)
     if not isinstance(plugins, dict) or _PLUGIN not in plugins:
         return None
-    return _checked(plugins[_PLUGIN] or {}, file)
+    return checked_keys(plugins[_PLUGIN] or {}, file)
 
 
 def _plugins(path: Path, heirs: tuple[Path, ...]) -> Any:
@@ -84,7 +84,8 @@ def _parsed(path: Path) -> dict[Any, Any]:
     return config if isinstance(config, dict) else {}
 
 
-def _checked(keys: Any, file: str) -> dict[str, Any]:
+def checked_keys(keys: Any, file: str) -> dict[str, Any]:
+    """The plugin's keys, with a lone value as a list where one is wanted. Raises InputError."""
     if not isinstance(keys, dict):
         raise InputError("under the plugin skuref, expected keys such as sources", file)
     known = (*_LIST_KEYS, *_TEXT_KEYS, "settings", "clusters")

@@ -1,6 +1,6 @@
 """The catalog, the cluster and the baseline of one project, each read when it is first needed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from skuref.catalog import Catalog, Inputs
 from skuref.cluster.cluster import Cluster
 from skuref.cluster.reading import Manifests
 from skuref.diff.changes import Diff, compare
+from skuref.diff.history import History, read_history
 from skuref.diff.impact import Impact, impact
 from skuref.diff.sides import for_any_side, read_side, side_of
 from skuref.explain.explanation import Explanation, explain_each
@@ -36,6 +37,7 @@ class Project:
     accepted_codes: Collection[str] = ()
     baseline_side: str | None = None
     """Anything that `diff` takes."""
+    history_sides: Sequence[str] = ()
     folder: Path | None = None
     """That of its mkdocs.yml."""
 
@@ -43,7 +45,13 @@ class Project:
     def of(cls, keys: ProjectKeys) -> "Project":
         """The project that the plugin's keys describe."""
         manifests = Manifests(keys.paths("manifests"), clusters=keys.clusters())
-        return cls(keys.inputs(), manifests, baseline_side=keys.baseline(), folder=keys.folder)
+        return cls(
+            keys.inputs(),
+            manifests,
+            baseline_side=keys.baseline(),
+            history_sides=keys.history(),
+            folder=keys.folder,
+        )
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -74,3 +82,8 @@ class Project:
         return Baseline(
             source_name(self.baseline_side) if is_file else self.baseline_side, diff, effect
         )
+
+    @cached_property
+    def history(self) -> History:
+        """Its releases, if it has any."""
+        return read_history(self.history_sides, for_any_side(self.inputs), self.folder)

@@ -74,14 +74,15 @@ class Column(NamedTuple):
 
 def rows(catalog: Catalog, view: ViewName) -> list[Row]:
     """Every type in one view."""
-    every = []
-    for member in catalog.types:
-        computed, outcome = catalog.computed(member.name), catalog.facts(member.name).outcome
-        if view == "karpenter":
-            every.append(Row(member, computed.karpenter, outcome.reported))
-        else:
-            every.append(Row(member, computed.corrected, outcome.corrected))
-    return every
+    return [row_of(catalog, member, view) for member in catalog.types]
+
+
+def row_of(catalog: Catalog, member: InstanceType, view: ViewName) -> Row:
+    """One type in one view."""
+    computed, outcome = catalog.computed(member.name), catalog.facts(member.name).outcome
+    if view == "karpenter":
+        return Row(member, computed.karpenter, outcome.reported)
+    return Row(member, computed.corrected, outcome.corrected)
 
 
 def columns(every: Sequence[Row], catalog: Catalog) -> dict[str, Column]:

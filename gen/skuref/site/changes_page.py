@@ -1,21 +1,9 @@
 """What the site shows of the changes since its baseline."""
 
-from collections import defaultdict
 from typing import Any
 
-from skuref.diff.changes import Diff
-from skuref.diff.digest import HEADINGS, describe, digest, distinct, summary
+from skuref.diff.digest import HEADINGS, digest, summary
 from skuref.project.project import Baseline
-
-
-def changes_by_type(diff: Diff) -> dict[str, list[str]]:
-    """Each type's changes, in words."""
-    by_type: dict[str, list[str]] = defaultdict(
-        list, {name: ["new since the baseline"] for name in diff.added}
-    )
-    for change, scope in distinct(diff):
-        by_type[change.type].append(describe(change) + scope)
-    return dict(sorted(by_type.items()))
 
 
 def changes(baseline: Baseline, by_type: dict[str, list[str]]) -> dict[str, Any]:

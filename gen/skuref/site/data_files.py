@@ -40,6 +40,7 @@ def explorer(catalog: Catalog, urls: Urls) -> bytes:
             "defaults": columns.DEFAULT,
             "priceFields": {name: field for name, (_, field) in columns.HOURLY_PRICES.items()},
             "pageEnding": urls.page("_")[1:],
+            "withPages": None if len(urls.paged_types) == len(usual) else sorted(urls.paged_types),
             "oddPaths": [
                 (name, urls.types[name]) for name, path in usual.items() if urls.types[name] != path
             ],

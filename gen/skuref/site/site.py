@@ -1,6 +1,7 @@
 """Every generated page and data file of one site."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Container, Iterator
 from functools import cache, cached_property, partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +10,14 @@ from markupsafe import Markup
 
 from skuref.catalog import Catalog
 from skuref.core.instance_type import InstanceType
+from skuref.diff.digest import changes_by_type
 from skuref.export import tables as exported_tables
 from skuref.findings.codes import CODES
+from skuref.node_models.registry import models_named
 from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
 from skuref.site import changes_page, data_files, labels_page, overviews, region_files, search_index
+from skuref.site.history_pages import HistoryPages
 from skuref.site.node_names import hiding_node_names
 from skuref.site.pool_pages import PoolPages
 from skuref.site.relatives import Relatives
@@ -25,6 +29,7 @@ from skuref.site.urls import Urls, slugs
 from skuref.site.variants import model_variants, pool_variants
 from skuref.sources.reading import source_name
 
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _OF_THE_CLUSTER = ("pools", "pool", "running", "changes")
 """The templates that quote the manifests."""
 
@@ -47,8 +52,13 @@ class Site:
     """The pages and data files for one catalog. Each is worked out only when it is asked for."""
 
     def __init__(
-        self, project: Project, template_folders: list[Path], directory_urls: bool
+        self,
+        project: Project,
+        template_folders: list[Path],
+        directory_urls: bool,
+        with_pages: Container[str] | None = None,
     ) -> None:
+        """`with_pages` names the types that get a page, unless all do."""
         catalog, baseline = project.catalog, project.baseline
         explanations = project.explanations
         self.catalog = catalog
@@ -57,12 +67,15 @@ class Site:
         self._pools = PoolPages(explanations, catalog) if explanations else None
         self._running = RunningPage(project.clusters, catalog)
         self._hide_node_names = hiding_node_names(project.clusters)
-        self.urls = Urls(catalog.types, self._pools.pools if self._pools else (), directory_urls)
+        self.urls = Urls(
+            catalog.types, self._pools.pools if self._pools else (), directory_urls, with_pages
+        )
+        self._history = HistoryPages(project.history)
         self._relatives = Relatives(catalog)
         self._models = model_variants(catalog)
         self._variants = [variant for variants in self._models.values() for variant in variants]
         self._labels = labels_page.labels(catalog, self._variants)
-        self._changes = changes_page.changes_by_type(baseline.diff) if baseline else {}
+        self._changes = changes_by_type(baseline.diff, "new since the baseline") if baseline else {}
         self._sections = {
             **{f"{name}/index": cloud.title for name, cloud in catalog.clouds.items()},
             "explore": "Explore",
@@ -72,7 +85,7 @@ class Site:
             "corrections": "Corrections",
             **({"pools/index": "Pools"} if explanations else {}),
             **({"running": "Running"} if self._running.has_nodes else {}),
-            **({"changes": "Changes"} if baseline else {}),
+            **({"changes": "Changes"} if baseline or self._history.paths else {}),
         }
         entries = (entry for section in self._labels.values() for entry in section)
         self._label_keys = {key for entry in entries for key in (entry.key, *entry.twins)}
@@ -85,6 +98,7 @@ class Site:
             clouds=catalog.clouds,
             label_keys=self._label_keys,
             file_name=source_name,
+            release_paths=self._history.paths,
             pool_title=self._pools.title if self._pools else None,
             configurations={
                 catalog.clouds[name].title: first.description
@@ -116,16 +130,42 @@ class Site:
                 yield page(f"pools/{slug}", title, "pool", partial(pools.page, pool))
         if self._running.has_nodes:
             yield page("running", "What runs", "running", self._running.content)
-        if self._baseline:
-            gather = partial(changes_page.changes, self._baseline, self._changes)
-            yield page("changes", "What changed", "changes", gather)
+        if "changes" in self._sections:
+            yield page("changes", "What changed", "changes", self._what_changed)
+        for release in self._history.newest_first:
+            gather = partial(self._history.page, release)
+            yield page(
+                self._history.paths[release.name], f"Release {release.name}", "release", gather
+            )
         for key, members in self._relatives.families.items():
-            gather = partial(overviews.family, catalog, self._models[key[0]], members)
-            yield page(self.urls.families[key], f"{key[1]} family", "family", gather)
-        for member in catalog.types:
+            if key in self.urls.paged_families:
+                gather = partial(overviews.family, catalog, self._models[key[0]], members)
+                yield page(self.urls.families[key], f"{key[1]} family", "family", gather)
+        for member in (member for member in catalog.types if member.name in self.urls.paged_types):
             yield GeneratedPage(
                 self.urls.types[member.name], member.name, partial(self._type, member)
             )
+
+    def _what_changed(self) -> dict[str, Any]:
+        since = changes_page.changes(self._baseline, self._changes) if self._baseline else {}
+        return {"baseline": None, **since, "releases": self._history.newest_first}
+
+    def shows(self, name: str, model: str, region: str) -> bool:
+        """Whether a type's page can be set to a model and a region. Empty ones are the usual."""
+        cloud = self.catalog.facts(name).cloud.id
+        models = (variant.config.model for variant in self._models[cloud])
+        if model and not any(each is other for each in models for other in models_named(model)):
+            return False
+        return not region or any(
+            r.region == region for r in region_files.regions_of(self.catalog, cloud)
+        )
+
+    def feed(self, site_name: str, address: str) -> bytes | None:
+        """The Atom feed of the releases, if there are any."""
+        if not self._history.paths:
+            return None
+        xml = self._renderer.render("feed", **self._history.feed(self.urls, site_name, address))
+        return _NOT_IN_XML.sub("", xml).encode()
 
     def data_files(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
         """The name of each data file, and how to make it."""
@@ -178,6 +218,7 @@ class Site:
             [*self._variants, *pool_variants(self._explanations, self.urls)],
             self._label_keys,
             self._changes,
+            self._history,
             pools.by_type() if pools and pools.pools else None,
         )
 

@@ -28,6 +28,7 @@ from skuref.node_models.registry import representatives
 from skuref.similarity.node_groups import compatible_types
 from skuref.site import type_parts
 from skuref.site.alternatives import CheaperTypes
+from skuref.site.history_pages import HistoryPages
 from skuref.site.region_files import is_offered, regions_of
 from skuref.site.relatives import Relatives
 from skuref.site.rendering import Renderer
@@ -49,11 +50,12 @@ class TypePages:
         variants: Sequence[Variant],
         label_keys: Collection[str],
         changes: Mapping[str, list[str]],
+        history: HistoryPages,
         pools: Mapping[str, list[tuple[NodePool, bool]]] | None,
     ) -> None:
         """`pools` gives, for each type, the pools that select it and whether they surely do."""
         self._catalog, self._renderer, self._relatives = catalog, renderer, relatives
-        self._changes, self._pools = changes, pools
+        self._changes, self._history, self._pools = changes, history, pools
         self._compatible = compatible_types(t for t in catalog.types if t.launchable is not False)
         self._variants = {
             cloud: [variant for variant in variants if variant.config.model.cloud.id == cloud]
@@ -108,6 +110,7 @@ class TypePages:
         }
         alternatives = {"Neighbouring sizes": relatives.neighbours(instance_type), **elsewhere}
         facts = self._fact_names[cloud]
+        history = self._history.of_type(name)
         context = self._price_context[cloud]
         reported = attrgetter(*facts)(member.outcome.reported)
         return self._renderer.render(
@@ -123,7 +126,11 @@ class TypePages:
                 any(each.kind != "addition" for each in instance_type.corrections),
                 context["has_several_regions"],
                 instance_type.offerings is not None,
+                history is not None,
             ),
+            history=self._renderer.render("parts/type-history", root=self._root, **history)
+            if history
+            else "",
             hardware_rows=_join(map(self._hardware_row, describe(instance_type.hardware))),
             cheaper=self._cheaper.render(instance_type),
             changes=self._changes.get(name),

@@ -89,7 +89,9 @@ def stats(uncorrected: Headline, corrected: Headline) -> dict[str, Any]:
     return {"stats": shown}
 
 
-def contents(has_corrections: bool, has_regions: bool, has_offerings: bool) -> dict[str, Any]:
+def contents(
+    has_corrections: bool, has_regions: bool, has_offerings: bool, has_history: bool
+) -> dict[str, Any]:
     """The sections of a page."""
     sections = (
         ("hardware", "Hardware", True),
@@ -100,6 +102,7 @@ def contents(has_corrections: bool, has_regions: bool, has_offerings: bool) -> d
         ("alternatives", "Alternatives", True),
         ("regions", "Price by region", has_regions),
         ("offered", "Where it is offered", has_offerings),
+        ("history", "History", has_history),
     )
     return {"sections": [(target, title) for target, title, is_there in sections if is_there]}
 

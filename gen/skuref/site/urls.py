@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from urllib.parse import quote_plus, urlencode
 
@@ -35,9 +35,17 @@ class Urls:
     """A page's path is its place without an ending, such as `aws/m5.large` or `aws/index`."""
 
     def __init__(
-        self, types: Iterable[InstanceType], pools: Iterable[NodePool], directory_urls: bool
+        self,
+        types: Iterable[InstanceType],
+        pools: Iterable[NodePool],
+        directory_urls: bool,
+        with_pages: Container[str] | None = None,
     ) -> None:
+        """`with_pages` names the types that have a page, unless all do."""
         types = list(types)
+        paged = [member for member in types if with_pages is None or member.name in with_pages]
+        self.paged_types = {member.name for member in paged}
+        self.paged_families = {(member.cloud, member.family) for member in paged}
         self.directory_urls = directory_urls
         self.types: dict[str, str] = {}
         self.families: dict[tuple[str, str], str] = {}
@@ -69,12 +77,16 @@ class Urls:
         """The way from a page back to the top."""
         return "../" * self.page(path).count("/") or "./"
 
-    def type(self, name: str) -> str:
-        """The address of a type's page."""
-        return self.page(self.types[name])
+    def type(self, name: str, pool: str = "") -> str:
+        """The address of a type's page, perhaps under a pool. One with no page has a comparison."""
+        if name not in self.paged_types:
+            return self.compare(name)
+        return self.page(self.types[name]) + (f"?pool={pool}" if pool else "")
 
     def family(self, cloud: str, name: str) -> str:
-        """The address of a family's page."""
+        """The address of a family's page or, if it has none, of its types in the explorer."""
+        if (cloud, name) not in self.paged_families:
+            return self.explore(f"cloud={cloud}", f"family={name}")
         return self.page(self.families[cloud, name])
 
     def pool(self, pool: NodePool) -> str:

@@ -7,6 +7,9 @@ plugins:
   - skuref:
       # What `skuref update` fetches, until `skuref fetch` puts a cloud's own snapshot in data/.
       sources: ["updated:aws", "updated:azure", data/*.json]
+      # publish.yml puts the tables of each release here.
+      history: [build/history/*.json]
+      # pages: used
       # prices: ["updated:aws", "updated:azure", rates.csv]
       # settings: {region: eu-west-1}
       # models: [karpenter, eks-managed]
