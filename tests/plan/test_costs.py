@@ -215,3 +215,22 @@ def test_a_static_pool_is_costed_at_its_replicas(plan, write):
     assert ([n["type"] for n in answer["running"]], answer["nodes"]) == (["m5.large"] * 3, [])
     static["spec"]["replicas"] = 10**6
     assert "past the limit" in run("plan", write("c.yaml", dump(static)), status=2).stderr
+
+
+def test_explain_and_plan_give_one_price_for_a_pool_of_spot(plan, ask, write, small_sources):
+    rows = "m5.large,0.096,\nm5.xlarge,0.192,\nm5.large,0.03,spot\nm5.xlarge,0.05,spot\n"
+    prices = write("p.csv", f"type,hourly,capacity_type\n{rows}")
+    catalog = skuref.load_catalog(small_sources, prices=[prices])
+    spot = pool(line(TYPE, "In", "m5.large", "m5.xlarge"), line(CAPACITY, "In", "spot"))
+    objects = (spot, workload("1", replicas=3))
+    cheapest = ask(*objects, catalog=catalog).workloads[0]["cheapest"][0]
+    assert (cheapest["hourly"], cheapest["capacity_type"]) == ("0.05", "spot")
+    assert plan(*objects, catalog=catalog)["hourly"] == "0.05"
+    assert ask(*objects).workloads[0]["cheapest"] == []
+
+
+def test_a_newer_type_with_no_price_is_no_rival_of_its_like(plan, bundled):
+    """An i7i.large has the vCPUs, memory and disk of an i4i.large, and no price."""
+    both = pool(line(AWS + "family", "In", "i4i", "i7i"), ON_DEMAND)
+    answer = plan(both, workload(), catalog=bundled)
+    assert (launched(answer), answer["bound"]) == ([("i4i.large", 1)], None)

@@ -12,16 +12,17 @@ from skuref.core import keys
 from skuref.core.money import SHARE_PLACES, tidy
 from skuref.core.type_price import TypePrice
 from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.requirements import ValueSet
 from skuref.prices.region_prices import RegionPrices
 from skuref.scheduling.fit import Fit
 from skuref.scheduling.placement import Placement
-from skuref.scheduling.type_index import TypeIndex
+from skuref.scheduling.type_index import TypeIndex, admits_kind
 from skuref.scheduling.type_providers import TypeProvider
 from skuref.scheduling.type_set import TypeSet
 
 
 class ReplicaCost(Struct, frozen=True):
-    """What a workload costs on one type, on demand."""
+    """What a workload costs on one type: on demand, unless it may have only spot."""
 
     type: str
     replicas: int
@@ -32,6 +33,7 @@ class ReplicaCost(Struct, frozen=True):
     """Of the nodes that the workload's replicas need."""
     price: TypePrice
     burstable: bool | None
+    capacity_type: str
 
 
 def smallest_types(
@@ -53,12 +55,14 @@ def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> l
     if not template.types.min_values:
         fitting = fitting - template.launched_last or fitting
     wanted, costs = replicas_wanted(placement.pod.workload), []
-    for fit, types in placement.by_fit(fitting & _priced(index, prices)):
+    kind = keys.SPOT if _allows_only_spot(placement) else keys.ON_DEMAND
+    for fit, types in placement.by_fit(fitting & _priced(index, prices, kind)):
         for position in types:
-            price = prices.price(index.types[position].name)
-            if fit.replicas and price and price.on_demand:
+            name = index.types[position].name
+            price, rate = prices.price(name), prices.lowest(name, kind)
+            if fit.replicas and price and rate:
                 nodes = math.ceil(wanted / fit.replicas)
-                costs.append((nodes * price.on_demand, nodes, position, fit.replicas, price))
+                costs.append((nodes * rate.hourly, nodes, position, fit.replicas, price))
     cheapest = []
     for hourly, nodes, position, replicas, price in heapq.nsmallest(most, costs):
         member, each = (
@@ -67,9 +71,22 @@ def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> l
         )
         burstable = member.hardware.burstable
         cheapest.append(
-            ReplicaCost(member.name, replicas, each, nodes, tidy(hourly), price, burstable)
+            ReplicaCost(member.name, replicas, each, nodes, tidy(hourly), price, burstable, kind)
         )
     return cheapest
+
+
+def _allows_only_spot(placement: Placement) -> bool:
+    """A reservation is billed on demand."""
+    template = placement.template
+    if template.pool and template.pool.group:
+        return template.pool.group.is_spot
+    asked = (template.types.requirements, placement.pod.requirements)
+    return not any(
+        all(admits_kind(each, kind, template.index.rules) for each in asked)
+        for kind in (keys.ON_DEMAND, keys.RESERVED)
+        if template.index.label(keys.CAPACITY_TYPE, ValueSet.of("In", [kind])).possible
+    )
 
 
 def replicas_wanted(workload: Workload) -> int:
@@ -78,5 +95,5 @@ def replicas_wanted(workload: Workload) -> int:
 
 
 @lru_cache(maxsize=64)
-def _priced(index: TypeIndex, prices: RegionPrices) -> TypeSet:
-    return index.where(lambda member: prices.lowest(member.name, keys.ON_DEMAND))
+def _priced(index: TypeIndex, prices: RegionPrices, kind: str) -> TypeSet:
+    return index.where(lambda member: prices.lowest(member.name, kind))

@@ -117,7 +117,8 @@ def cost(replica_cost: ReplicaCost) -> str:
     """What a workload's replicas cost on one type."""
     mark = " (burstable)" if replica_cost.burstable else ""
     hourly = rounded(replica_cost.hourly, 4)
-    return f"{replica_cost.nodes:,} × {replica_cost.type}{mark}, {hourly} an hour"
+    terms = " as spot" if replica_cost.capacity_type == keys.SPOT else ""
+    return f"{replica_cost.nodes:,} × {replica_cost.type}{mark}, {hourly} an hour{terms}"
 
 
 def clusters(every: Sequence[Cluster]) -> str:

@@ -175,7 +175,7 @@ class Launcher:
         return any(likely.get(position, ceiling) < ceiling for position in unpriced)
 
     def _find_likely_prices(self, index: TypeIndex, kind: str) -> Mapping[int, Decimal]:
-        """For each type, the median price of those with its vCPUs, memory and accelerators."""
+        """For each type, the median price of those with its vCPUs, memory, devices and disk."""
         prices, known = self._prices_of(index.cloud.id), defaultdict(list)
         shapes = [_shape(member, index) for member in index.types]
         for member, shape in zip(index.types, shapes, strict=True):
@@ -211,4 +211,5 @@ def _shape(member: InstanceType, index: TypeIndex) -> tuple[int, ...]:
     capacity = index.view(member).capacity
     devices = (capacity.get(name, ZERO).value for name in index.model.scheduler.accelerators)
     cpu, memory = (capacity.get(name, ZERO) for name in (keys.CPU, keys.MEMORY))
-    return cpu.value, round(memory.per(GIB)), sum(devices)
+    disk_doublings = int(member.hardware.local_disk_gb or 0).bit_length()
+    return cpu.value, round(memory.per(GIB)), sum(devices), disk_doublings

@@ -15,7 +15,7 @@ from skuref.node_models.label_rules import LabelRules
 from skuref.prices.region_prices import Rates, RegionPrices
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.overlays import Reach
-from skuref.scheduling.type_index import TypeIndex, suits
+from skuref.scheduling.type_index import TypeIndex, admits_kind
 from skuref.scheduling.type_set import TypeSet
 
 _PRICE = re.compile(r"([+-]?)([0-9]{0,9}\.?[0-9]{1,12})(%?)")
@@ -69,9 +69,8 @@ def find_markets(index: TypeIndex, overlays: Sequence[Reach], prices: RegionPric
 
 def admits(requirements: Mapping[str, ValueSet], zone: str, kind: str, rules: LabelRules) -> bool:
     """Whether an offering in a zone and of a capacity type meets the requirements."""
-    zones, kinds = (requirements.get(key, ANY_VALUE) for key in (keys.ZONE, keys.CAPACITY_TYPE))
-    of_kind = (labels for labels in rules.sold_as if kind in labels.get(keys.CAPACITY_TYPE, ()))
-    return zone in zones and kind in kinds and all(suits(each, requirements) for each in of_kind)
+    in_zone = zone in requirements.get(keys.ZONE, ANY_VALUE)
+    return in_zone and admits_kind(requirements, kind, rules)
 
 
 def _market(

@@ -15,6 +15,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, View
 from skuref.core.quantity import ZERO
 from skuref.kubernetes.requirements import ANY_VALUE, ValueSet
+from skuref.node_models.label_rules import LabelRules
 from skuref.node_models.node_model import AnyModel
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.type_set import NO_TYPES, NOTHING, Match, TypeSet
@@ -247,6 +248,13 @@ def _needs(live: tuple[str, ...], allowed: ValueSet) -> bool:
         if live
         else not allowed.negative
     )
+
+
+def admits_kind(requirements: Mapping[str, ValueSet], kind: str, rules: LabelRules) -> bool:
+    """Whether the requirements allow a capacity type, and the labels that go together with it."""
+    of_kind = (labels for labels in rules.sold_as if kind in labels.get(keys.CAPACITY_TYPE, ()))
+    kinds = requirements.get(keys.CAPACITY_TYPE, ANY_VALUE)
+    return kind in kinds and all(suits(labels, requirements) for labels in of_kind)
 
 
 def suits(place: Mapping[str, tuple[str, ...] | None], asked: Mapping[str, ValueSet]) -> bool:
