@@ -97,7 +97,8 @@ export function answer(selection, pod, problems) {
   const costs = columnOf(table, pod.replicas ? "total-cost" : "replica-cost").corrected;
   const best = fewBest(table, ordered(matching, costs, false));
   const priced = matching.filter((row) => costs[row]).length;
-  const asked = `${pod.replicas ? count(pod.replicas, "replica") : "each replica"} of ${requestsOf(pod)}`;
+  const replicas = pod.replicas ? count(pod.replicas, "replica") : "one replica, on a full node,";
+  const asked = `${replicas} of ${requestsOf(pod)}`;
   const among = priced < matching.length ? `, among the ${priced} that have a price` : "";
   const lead = priced ? `Cheapest on demand for ${asked}${among}` : `Types that hold ${asked}`;
   return [

@@ -5,7 +5,7 @@ import { messageOf } from "./wording.js";
 
 /** @typedef {Record<string, number>} Pod Each field of the form, in its smallest unit. */
 
-const EXAMPLE = { cpu: ["500m"], memory: ["1Gi"] };
+const EXAMPLE = { cpu: ["500m"], memory: ["1Gi"], replicas: ["6"] };
 const GIB = 2 ** 30;
 /** A memory with no unit is in GiB up to the first, and in bytes from the second. */
 const [MOST_BARE_GIB, LEAST_BARE_BYTES] = [64, 2 ** 20];

@@ -130,6 +130,8 @@ def test_on_a_phone_words_stay_whole_and_code_is_clear_of_its_button(page, site_
         "e => { const r = new Range(); r.selectNodeContents(e); return r.getClientRects().length }"
     )
     assert page.locator(".sk-labels:visible thead th").last.evaluate(lines) == 1
+    assert page.locator(".sk-labels:visible .sk-differs em").evaluate(lines) == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     block = page.locator("pre:visible").first
     button, code = (block.locator(part).first.bounding_box() for part in (".sk-copy", "code"))
     assert button["y"] + button["height"] <= code["y"]

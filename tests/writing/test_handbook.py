@@ -99,7 +99,7 @@ def test_under_serve_an_edit_of_a_rule_changes_the_figure(handbook, write):
         ({"where": ["cpu=2", "!burstable"]}, {"m5.large", "c5.large"}),
         ({"pages": "none", "manifests": "pool.yaml"}, set()),
     ],
-    ids=str,
+    ids=["used", "where", "none"],
 )
 def test_only_some_types_get_pages_and_no_link_breaks(handbook, write, keys, names):
     write("pool.yaml", dump(pool(line(TYPE, "In", "c5.large"))))
