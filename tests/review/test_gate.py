@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 
 from skuref.findings.codes import CODES
-from tests.support.commands import SKUREF, git, run, run_json
+from tests.support.commands import ROOT, SKUREF, git, run, run_json
 from tests.support.manifests import AWS, CAPACITY, TYPE, dump, line, node_class, pool, workload
 
 ON_DEMAND = line(CAPACITY, "In", "on-demand")
@@ -291,3 +291,17 @@ def test_before_the_first_commit_there_was_nothing(gate):
     assert gate(base="git:HEAD").startswith("Passes: no new error or warning")
     edit("app.yaml", workload("500"))
     assert gate(base="git:HEAD", status=1).startswith("Fails: 1 new error")
+
+
+def test_a_change_of_cost_says_where_the_figure_is_a_floor(write):
+    text = (ROOT / "tests/faults/cost-windows/input.yaml").read_text()
+    more = write("more.yaml", text.replace("replicas: 1", "replicas: 9"))
+    said = run("explain", more, "--base", write("base.yaml", text)).stdout
+    assert re.search(r"A month goes from .*lack the Windows licence", said)
+
+
+def test_a_pool_that_moves_to_a_dearer_region_costs_more(write):
+    text = (ROOT / "tests/faults/cost-region-from-zones/input.yaml").read_text()
+    base = write("base.yaml", text.replace("sa-east-1", "us-east-1"))
+    found = run_json("explain", write("moved.yaml", text), "--base", base)
+    assert [found["plan"][side]["hourly"] for side in ("before", "after")] == ["1.536", "2.448"]

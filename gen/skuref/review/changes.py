@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skuref.billing.charges import caveats_of
 from skuref.cluster.cluster import Cluster
 from skuref.core.errors import InputError
 from skuref.core.quantity import ZERO, Quantity
@@ -69,6 +70,8 @@ class PlanSummary(Struct, frozen=True):
     currency: str | None
     nodes: int
     pending: int
+    caveats: list[str]
+    """Why `hourly` is not the cost itself."""
 
 
 class Review(Struct, frozen=True, kw_only=True):
@@ -278,4 +281,6 @@ def _plan(cluster: Cluster, types: CatalogTypes) -> Plan | None:
 def _summary(plans: Sequence[Plan]) -> PlanSummary:
     pending = sum(pods.replicas for plan in plans for pods in plan.pending)
     nodes = [node for plan in plans for node in plan.result.lasting]
-    return PlanSummary(hourly_if_known(nodes), plans[0].currency, len(nodes), pending)
+    caveats = [*caveats_of(node.charge for node in nodes), *(c for p in plans for c in p.caveats)]
+    texts = [caveat.text for caveat in caveats]
+    return PlanSummary(hourly_if_known(nodes), plans[0].currency, len(nodes), pending, texts)

@@ -122,7 +122,11 @@ def _cost(old: PlanSummary, new: PlanSummary, basis: list[str]) -> list[str]:
         )
         share = f" ({new.hourly / old.hourly - 1:+.1%})" if old.hourly and new.hourly else ""
         currency = old.currency or new.currency or ""
-        lines += [f"A month goes from {was} to {now} {currency}{share}.", *basis]
+        caveats = dict.fromkeys([*old.caveats, *new.caveats])
+        lines += [
+            " ".join([f"A month goes from {was} to {now} {currency}{share}.", *caveats]),
+            *basis,
+        ]
     return lines
 
 
