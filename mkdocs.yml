@@ -5,4 +5,5 @@ site_dir: build/site
 theme:
   name: skuref
 plugins:
-  - skuref
+  - skuref:
+      history: [build/history/*.json]

@@ -25,7 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          fetch-depth: 0 # a baseline may name a tag
+          fetch-depth: 0 # the history is of the tags
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
@@ -43,6 +43,15 @@ jobs:
           skuref update || status=$?
           if [ "$status" = 1 ]; then echo "::warning::A feed failed, so some data is older."; fi
           test "$status" -le 1
+      - name: Get the tables of the releases
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          mkdir -p build/history
+          for tag in $(git tag --list 'v*'); do
+            gh release download "$tag" --pattern types.json --output "build/history/${tag//\//-}.json" \
+              || echo "::warning::$tag has no tables, so it is not in the history."
+          done
       - id: pages
         uses: actions/configure-pages@v6
       - name: Build the site
