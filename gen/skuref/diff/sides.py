@@ -43,10 +43,11 @@ def side_of(catalog: Catalog) -> Side:
     return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
-def read_side(spec: str, inputs: Inputs, project: Path | None = None) -> Side:
+def read_side(spec: str, inputs: Inputs, project: Path | None = None, compact: bool = True) -> Side:
     """A source is computed with `inputs`, whose own sources add to it.
 
     A path in git counts first from the folder of the `project`, if that names it.
+    Exported tables are read as `compact` ones, unless they are soon dropped.
     """
 
     def computed(*last: CloudSource | PublishedPage) -> Side:
@@ -61,7 +62,7 @@ def read_side(spec: str, inputs: Inputs, project: Path | None = None) -> Side:
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
         return _page(reading.from_text(document).views)
     if exported_tables.is_tables(fields := document.json(shallow=True)):
-        return Side(exported_tables.from_json(fields, document.name), frozenset(CLOUDS))
+        return Side(exported_tables.from_json(fields, document.name, compact), frozenset(CLOUDS))
     body, file = document.json(), document.name
     del document, fields
     if is_price_file(body):

@@ -81,15 +81,17 @@ def is_tables(body: Any) -> bool:
     return isinstance(body, dict) and "format" not in body and {"schema", "types"} <= body.keys()
 
 
-def from_json(fields: dict[str, Raw], file: str) -> Tables:
-    """Tables from their shallowly parsed JSON. Raises InputError."""
+def from_json(fields: dict[str, Raw], file: str, compact: bool = True) -> Tables:
+    """Tables from their shallowly parsed JSON. Raises InputError.
+
+    `compact` tables take much less memory, and a third longer to read.
+    """
     head = {key: open_field(raw, Any, key, file) for key, raw in fields.items() if key != "types"}
     tables = open_stored(head | {"types": ()}, Tables, SCHEMA, file)
+    listed = enumerate(open_field(fields["types"], list[Raw], "types", file))
+    opened = (_open_type(raw, f"types[{number}]", file) for number, raw in listed)
     seen: dict[Any, Any] = {}
-    types = tuple(
-        _deduplicated(_open_type(raw, f"types[{number}]", file), seen)
-        for number, raw in enumerate(open_field(fields["types"], list[Raw], "types", file))
-    )
+    types = tuple(_deduplicated(member, seen) if compact else member for member in opened)
     if len({member.name for member in types}) < len(types):
         raise InputError("the file is damaged: a type is listed twice", file)
     return replace(tables, types=types)

@@ -1,5 +1,7 @@
 """The JSON of one region, which the browser loads when the reader chooses that region."""
 
+from operator import attrgetter
+
 import msgspec
 
 from skuref.catalog import Catalog
@@ -25,7 +27,7 @@ def is_offered(member: InstanceType, region: str, listed: list[str]) -> bool:
     """False only if the sources know what the region offers, and the type is not among that."""
     if member.offerings is None or region not in listed:
         return True
-    return any(offering.region == region for offering in member.offerings)
+    return region in map(attrgetter("region"), member.offerings)
 
 
 def advice(catalog: Catalog, prices: RegionPrices) -> str:
