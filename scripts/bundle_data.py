@@ -2,8 +2,8 @@
 
     python scripts/bundle_data.py
 
-AWS is skuref's own fetch from moto's server, on loopback. Azure is read out of the sparecores-data
-wheel, which is never imported, since that starts a downloader.
+AWS is skuref's own fetch from moto's server, on loopback. Azure and Google Cloud are read out of
+the sparecores-data wheel, which is never imported, since that starts a downloader.
 """
 
 import json
@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import botocore.session
+import gcp_bundle
 import msgspec
 import processor_table
 from moto.server import ThreadedMotoServer
@@ -34,6 +35,7 @@ from skuref.clouds.aws.fetch import AwsFetcher
 from skuref.clouds.aws.names import UNBUNDLED
 from skuref.clouds.azure import AZURE, names
 from skuref.clouds.azure.facts import ROUNDED_NVME_DISK, ROUNDED_TEMPORARY_DISK
+from skuref.clouds.gcp import GCP
 from skuref.clouds.price_file import PriceFile
 from skuref.clouds.processors import PROCESSORS_FILE
 from skuref.clouds.registry import CLOUDS
@@ -123,6 +125,24 @@ def servers(wheel: zipfile.ZipFile, folder: Path, cloud: str) -> dict[str, sqlit
     return rows
 
 
+def spare_cores_origin(note: str) -> Origin:
+    name = f"Spare Cores (sparecores-data {SPARE_CORES})"
+    return Origin("derived", name, "https://sparecores.com", "CC BY-SA 4.0", note)
+
+
+def gcp_snapshot(every_row: dict[str, sqlite3.Row]) -> Snapshot:
+    rows = [row for _, row in sorted(every_row.items()) if row["status"] == "ACTIVE"]
+    return Snapshot(
+        cloud=GCP.id,
+        origin=spare_cores_origin(
+            "Reshaped as Compute Engine records, with Arm, GPUs' names and local SSDs mended."
+        ),
+        date=max(row["observed_at"] for row in rows)[:10],
+        lacks=gcp_bundle.LACKS,
+        types=tuple(map(gcp_bundle.entry, rows)),
+    )
+
+
 def azure_snapshot(every_row: dict[str, sqlite3.Row]) -> Snapshot:
     rows = {name: row for name, row in every_row.items() if row["status"] == "ACTIVE"}
     entries = {name: azure_entry(name, rows) for name in rows}
@@ -135,12 +155,8 @@ def azure_snapshot(every_row: dict[str, sqlite3.Row]) -> Snapshot:
         )
     return Snapshot(
         cloud=AZURE.id,
-        origin=Origin(
-            "derived",
-            f"Spare Cores (sparecores-data {SPARE_CORES})",
-            "https://sparecores.com",
-            "CC BY-SA 4.0",
-            "Reshaped as Compute SKU records, with three Harvest sizes added.",
+        origin=spare_cores_origin(
+            "Reshaped as Compute SKU records, with three Harvest sizes added."
         ),
         date=max(row["observed_at"] for row in rows.values())[:10],
         lacks=AZURE_LACKS,
@@ -215,9 +231,10 @@ def main() -> None:
         folder = Path(scratch)
         moto = download("moto", MOTO, folder)
         spare_cores = download("sparecores-data", SPARE_CORES, folder)
-        rows = {cloud.id: servers(spare_cores, folder, cloud.id) for cloud in (AWS, AZURE)}
+        rows = {cloud: servers(spare_cores, folder, cloud) for cloud in CLOUDS}
         for home, wheel, taken in (
             (AZURE.folder, spare_cores, azure_snapshot(rows[AZURE.id])),
+            (GCP.folder, spare_cores, gcp_snapshot(rows[GCP.id])),
             (AWS.folder, moto, aws_snapshot(moto)),
         ):
             write_atomically(home / "bundled.json.gz", snapshot.encode(taken))

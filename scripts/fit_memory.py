@@ -1,6 +1,6 @@
 """Fit the real-memory estimate to measurements, and test it on families that it has not seen.
 
-    python scripts/fit_memory.py --aws AWS.csv --azure AZURE.csv [--write]
+    python scripts/fit_memory.py --aws AWS.csv --azure AZURE.csv --gcp GCP.csv [--write]
 
 Each class of machine gets the line (a fixed loss plus a share) that lies closest to the
 measurements while staying under all of them, since too high is the side that causes launch loops.
@@ -39,7 +39,7 @@ class Sample(NamedTuple):
 
 
 def samples(cloud: str, measurements: str) -> list[Sample]:
-    catalog = load_catalog([f"bundled:{cloud}"], nodes=[measurements])
+    catalog = load_catalog([f"bundled:{cloud}"], nodes=[measurements], models=["karpenter"])
     found = []
     for instance_type in catalog.types:
         member, memory = (

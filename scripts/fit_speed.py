@@ -19,6 +19,7 @@ from skuref import Catalog, load_catalog
 from skuref.clouds.processors import SPEED_FILE
 from skuref.core.hardware import SPEED_UNIT
 from skuref.documents.writing import write_atomically
+from skuref.sources.reading import bundled_sources
 
 SAME_SPEED = {"Intel Xeon 8275CL": "Intel Xeon 8272CL", "Intel Xeon 8223CL": "Intel Xeon 8272CL"}
 """Processors with no score take that of one with the same core and about the same clock."""
@@ -75,7 +76,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped coefficients")
     options = parser.parse_args()
 
-    catalog = load_catalog(["bundled:aws", "bundled:azure"], prices=["none"])
+    catalog = load_catalog(bundled_sources(), prices=["none"])
     data = samples(catalog, options.scores)
     errors, fitted = errors_when_left_out(data), fit(data)
     known = sum(key_of(catalog, member.name) in fitted for member in catalog.types)

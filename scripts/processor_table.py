@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from skuref.clouds.aws.facts import AwsFacts
 from skuref.clouds.azure import names
 from skuref.clouds.cloud import Facts
+from skuref.clouds.gcp.facts import GcpFacts
 from skuref.clouds.processors import Processors
 
 # Arm machines report their core, and are sold under another name.
@@ -19,10 +20,32 @@ ARM_PROCESSORS = {
     ("Ampere", "Neoverse-N1"): "Ampere Altra",
     ("Microsoft", "Neoverse-N2"): "Azure Cobalt 100",
 }
+# Where Compute Engine hides the model: https://docs.cloud.google.com/compute/docs/cpu-platforms
+GCP_PROCESSORS = {
+    "AMD EPYC Turin": ("c4d", "g4", "h4d", "n4d"),
+    "Ampere Altra Q64-30": ("t2a",),
+    "Google Axion (Neoverse N3)": ("n4a",),
+    "Google Axion (Neoverse V2)": ("c4a",),
+    "Intel Xeon 8581C": ("a4", "m4", "n4"),
+    "Intel Xeon Broadwell or Skylake": ("m1",),
+    "Intel Xeon Cascade Lake, 2.2 GHz": ("a2", "g2"),
+    "Intel Xeon Cascade Lake, 2.5 GHz": ("m2",),
+    "Intel Xeon Cascade Lake, 3.1 GHz": ("c2",),
+    "Intel Xeon Cascade Lake or Ice Lake": ("n2",),
+    "Intel Xeon Ice Lake": ("m3",),
+}
+GCP_FAMILIES = {family: name for name, families in GCP_PROCESSORS.items() for family in families}
+# A machine of these gets any of several makers' processors, whose speeds are far apart.
+GCP_ANY_PROCESSOR = ("e2", "n1")
 
 
 def processor_name(row: sqlite3.Row) -> str | None:
     maker, model = row["cpu_manufacturer"], row["cpu_model"]
+    if row["vendor_id"] == "gcp":
+        if row["family"] in (*GCP_FAMILIES, *GCP_ANY_PROCESSOR):
+            return None
+        if model == "8581C":  # Spare Cores has no maker for it.
+            return "Intel Xeon 8581C"
     if not maker or not model:
         return None
     model = model.removesuffix(" 0")
@@ -50,7 +73,10 @@ def table(every: Iterable[Facts], rows: Mapping[str, sqlite3.Row]) -> Processors
     in_family: dict[str, Counter[str]] = defaultdict(Counter)
     in_siblings: dict[Hashable, set[str]] = defaultdict(set)
     keys_of_family: dict[str, set[Hashable]] = defaultdict(set)
+    documented = set()
     for facts in every:
+        if isinstance(facts, GcpFacts) and facts.family in GCP_FAMILIES:
+            documented.add(facts.family)
         keys_of_family[facts.family].add(siblings_key(facts))
         if facts.name in rows and (processor := processor_name(rows[facts.name])):
             seen[facts.name] = processor
@@ -59,6 +85,7 @@ def table(every: Iterable[Facts], rows: Mapping[str, sqlite3.Row]) -> Processors
                 in_siblings[key].add(processor)
 
     of_family = {family: times.most_common(1)[0][0] for family, times in in_family.items()}
+    of_family |= {family: GCP_FAMILIES[family] for family in documented}
     for family, keys in keys_of_family.items():
         candidates = {processor for key in keys for processor in in_siblings[key]}
         if family not in of_family and len(candidates) == 1:

@@ -1,4 +1,4 @@
-"""skuref: the corrected instance-type reference for Kubernetes on AWS and Azure.
+"""skuref: the corrected instance-type reference for Kubernetes on three clouds.
 
 The names below are the public Python API. Every submodule is private and may change.
 

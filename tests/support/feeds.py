@@ -27,6 +27,7 @@ _PATHS = {
     r"armRegionName eq '(\w+)'.*?(?:&\$skip=(\d+))?",
     "metadata": r"/raw.githubusercontent.com/DarrenJohns/[\w-]+/main/data/metadata.json",
     "sizes": r"/raw.githubusercontent.com/DarrenJohns/[\w-]+/main/data/(\w+).json",
+    "machine-types": r"/gcloud-compute.com/machine-types-regions.csv",
     "index": r"/simple/moto/",
     "wheel": r"/files/moto-.*\.whl",
 }
@@ -114,6 +115,8 @@ class Mirror(LoopbackServer):
         self.aws_regions, self.azure_regions = dict(LOCATIONS), ["eastus", "westus"]
         self.hourly = {"m5.large": 0.1, "m5.xlarge": 0.2, "m8g.large": 0.09, "t4g.large": 0.07}
         self.azure_sizes = [size("Standard_D4s_v5"), size("Standard_D4as_v9")]
+        self.gcp_regions = ["us-central1", "europe-west4"]
+        self.gcp_hourly = {"n2-standard-4": 0.2, "e2-standard-4": 0.14, "m2-ultramem-208": 42}
         self.retail_pages = 2
         self.moto_version, self.moto = "5.2.7", {}
 
@@ -203,6 +206,16 @@ class Mirror(LoopbackServer):
 
     def sizes(self, region):
         return {"region": region, "lastUpdated": PUBLISHED, "skus": self.azure_sizes}
+
+    def machine_types(self):
+        """Spot costs 30%. M2 has none, for which the table repeats the price on demand."""
+        rows = [
+            f'{name},"4 vCPUs, 16 GB",{region},{hourly},{hourly * share:.6f},{hourly * 730:.6f}'
+            for region in self.gcp_regions
+            for name, hourly in self.gcp_hourly.items()
+            for share in [1 if name.startswith("m2") else 0.3]
+        ]
+        return "\n".join(["name,description,region,hour,hourSpot,month", *rows, ""])
 
     def index(self):
         name = f"moto-{self.moto_version}-py3-none-any.whl"

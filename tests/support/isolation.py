@@ -7,7 +7,7 @@ from pathlib import Path
 
 def isolate():
     for name in list(os.environ):
-        if name.startswith(("AWS_", "AZURE_", "GIT_")) or name in (
+        if name.startswith(("AWS_", "AZURE_", "GOOGLE_", "GIT_")) or name in (
             "COLUMNS",
             "NO_COLOR",
             "SITE_URL",
@@ -19,6 +19,7 @@ def isolate():
         AWS_EC2_METADATA_DISABLED="true",
         AWS_CONFIG_FILE=os.devnull,
         AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+        GOOGLE_APPLICATION_CREDENTIALS=os.devnull,  # With it set, no other place is looked in.
         SKUREF_DATA_DIR=str(Path(os.devnull, "data")),  # It cannot exist, and cannot be made.
         SKUREF_MIRROR="http://127.0.0.1:1",
         NO_PROXY="127.0.0.1,localhost",

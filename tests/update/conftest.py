@@ -2,6 +2,7 @@ import pytest
 
 from skuref.clouds.aws import feeds as aws
 from skuref.clouds.azure import feeds as azure
+from skuref.clouds.gcp import feeds as gcp
 from tests.support.commands import run
 from tests.support.feeds import Mirror
 
@@ -32,7 +33,7 @@ def only(monkeypatch):
     """Leaves `update` with these feeds alone, and with no diff to compute, to keep a test quick."""
 
     def keep(*names):
-        for cloud in (aws, azure):
+        for cloud in (aws, azure, gcp):
             kept = tuple(feed for feed in cloud.FEEDS.each if feed.name in names)
             monkeypatch.setattr(cloud, "FEEDS", cloud.FEEDS._replace(each=kept))
         monkeypatch.setattr("skuref.update.changes.side_before", lambda *_: None)

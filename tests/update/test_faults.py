@@ -22,6 +22,7 @@ REPLIES = [
     ("retail", "retail", "eastus", ("eastus", "1")),
     ("metadata", "sizes", "eastus", ()),
     ("sizes", "sizes", "eastus", ("eastus",)),
+    ("machine-types", "prices", "us-central1", ()),
 ]
 BOMB = gzip.compress(b" " * 65 * 2**20, 1)
 

@@ -4,7 +4,14 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from skuref.billing.charges import Charge, billed_as, listed_price, of_other_region, with_extras
+from skuref.billing.charges import (
+    Caveat,
+    Charge,
+    billed_as,
+    listed_price,
+    of_other_region,
+    with_extras,
+)
 from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.instance_type import Resources
@@ -12,7 +19,7 @@ from skuref.core.price import Commitment
 from skuref.core.quantity import ZERO
 from skuref.kubernetes.nodes import Node
 from skuref.kubernetes.resources import total
-from skuref.node_models.registry import default_model, model_of_node
+from skuref.node_models.registry import default_model, maker_not_modelled, model_of_node
 from skuref.node_models.shared.node_labels import capacity_type_of, pool_of
 from skuref.prices.region_prices import RegionPrices
 from skuref.scheduling.template import Millis, millis
@@ -93,6 +100,8 @@ class NodePricer:
         )
 
     def _charge(self, node: Node) -> Charge:
+        if maker := maker_not_modelled(node):
+            return Charge(None, (Caveat("lower", f"{maker} is not modelled, and has no price."),))
         cloud, zone = self._catalog.facts(node.type).cloud, node.label(keys.ZONE) or None
         region = node.label(keys.REGION).lower() or cloud.region_of_zone(zone or "")
         region = region or self._catalog.regions[cloud.id]

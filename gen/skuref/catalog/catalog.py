@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from skuref.catalog.hardware import hardware_of
 from skuref.catalog.measured import is_plausible, least_allocatable, real_memory_of
 from skuref.catalog.reported import ReportedTypes
 from skuref.catalog.rule_reports import RuleReport, TypeFacts, rule_reports
-from skuref.clouds.cloud import Facts
+from skuref.clouds.cloud import Cloud, Facts
 from skuref.clouds.registry import CLOUDS
 from skuref.core import keys
 from skuref.core.breakdown import Computation
@@ -30,7 +30,7 @@ from skuref.documents import Field
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.nodes import Node, Observations
 from skuref.node_models.node_model import AnyModel, Configuration
-from skuref.node_models.registry import default_model, model_named
+from skuref.node_models.registry import default_model, model_named, provisioner_of
 from skuref.node_models.settings import Settings
 from skuref.prices.price_book import PriceBook
 from skuref.prices.region_prices import RegionPrices
@@ -71,7 +71,7 @@ class Catalog:
         """Those that outrank what a real node's labels say, which a project's list does not."""
         self.given_settings = settings
         self._node_classes = node_classes
-        self._owners = reported.owners
+        self._owners, self._owner = reported.owners, reported.owner
         present = {owner.cloud.id for owner in self._owners.values()}
         self.clouds = {name: cloud for name, cloud in CLOUDS.items() if name in present}
         self.all_configurations = {
@@ -143,7 +143,7 @@ class Catalog:
 
     def price(self, name: str) -> TypePrice | None:
         """A type's prices in its cloud's region."""
-        return self.prices_of(self._owners[name.lower()].cloud.id).price(name)
+        return self.prices_of(self.facts(name).cloud.id).price(name)
 
     def priced(self, instance_type: InstanceType) -> InstanceType:
         """The type as it is exported, with its price."""
@@ -182,7 +182,7 @@ class Catalog:
         return tuple(sorted(every, key=attrgetter("cloud", "family", "size")))
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._owners
+        return self._owner(name.lower()) is not None
 
     def find(self, name: str) -> InstanceType:
         """One type, in any letter case and with or without its cloud's usual prefix."""
@@ -197,22 +197,28 @@ class Catalog:
             by_short_name |= {n.removeprefix(cloud.name_prefix): n for n in self.names(cloud.id)}
         guess = " or ".join(by_short_name[close] for close in near(typed[:80], by_short_name))
         sentences = [f"No type is named {name!r}.", f"Did you mean {guess}?" if guess else ""]
-        if self._may_be_newer(name):
-            sentences.append("If it is new, run `skuref update`.")
+        if cloud_of_name := self._cloud_that_may_have(name):
+            command = "update" if cloud_of_name.updates_types else f"fetch {cloud_of_name.id}"
+            sentences.append(f"If it is new, run `skuref {command}`.")
         raise InputError(" ".join(filter(None, sentences)))
 
-    def _may_be_newer(self, name: str) -> bool:
-        """Whether the name is well formed, and could be missing because built-in data is old."""
+    def _cloud_that_may_have(self, name: str) -> Cloud[Any] | None:
+        """One on which the name is well formed, and could be missing as built-in data is old."""
         for source in self.sources:
             cloud = CLOUDS[source.cloud]
             families = {self.facts(n).outcome.reported.family for n in self.names(cloud.id)}
             if is_built_in(source.name) and cloud.may_exist(name, families):
-                return True
-        return False
+                return cloud
+        return None
 
     def names(self, cloud: str) -> list[str]:
         """The names of one cloud's types."""
         return [o.entries[key].name for key, o in self._owners.items() if o.cloud.id == cloud]
+
+    def names_among(self, names: Sequence[str], cloud: str) -> list[str]:
+        """Those that are types of the cloud in this very spelling, custom ones too."""
+        known = (self.facts(name) for name in dict.fromkeys(names) if name in self)
+        return [each.name for each in known if each.cloud.id == cloud and each.name in names]
 
     def facts(self, name: str) -> TypeFacts:
         """One type's facts, as reported and after the rules."""
@@ -223,7 +229,7 @@ class Catalog:
     def computed(self, name: str, config: Configuration | None = None) -> ComputedType:
         """One type under a configuration, which by default is the first of its cloud."""
         key = name.lower()
-        config = config or self.configurations[self._owners[key].cloud.id]
+        config = config or self.configurations[self.facts(key).cloud.id]
         known = self._computed[config]
         if key not in known:
             known[key] = self._compute(self.facts(key), config)
@@ -236,18 +242,23 @@ class Catalog:
         def workaround(rule: Rule, names: Sequence[str]) -> Workaround:
             if not names:
                 return Workaround(rule.advice)
-            return self._workaround_for(rule, names, self.configurations[rule.cloud])
+            config = self.configurations[rule.cloud]
+            if not rule.holds_for(config.model.maker):
+                config = self.configure(provisioner_of(rule.cloud))
+            return self._workaround_for(rule, names, config)
 
         types = list(map(self.facts, self._owners))
         return FrozenDict(rule_reports(self.rules_in_force, types, workaround))
 
     def _apply_rules(self, key: str) -> TypeFacts:
-        owner, measurements = self._owners[key], self._measurements.get(key)
+        owner, measurements = self._owner(key), self._measurements.get(key)
+        if owner is None:
+            raise KeyError(key)
         cloud, facts = owner.cloud, owner.facts_of(key)
         rules = [rule for rule in self.rules_in_force if rule.cloud == cloud.id]
         if not measurements:
             return TypeFacts(cloud, owner.source, engine.apply_rules(facts, facts.name, rules))
-        if seen := observed.rule_from(measurements, cloud.id, facts):
+        if seen := observed.rule_from(measurements, cloud, facts):
             rules.append(seen)
         outcome = engine.apply_rules(facts, facts.name, rules)
         computation = self.models[cloud.id].compute(
@@ -265,7 +276,8 @@ class Catalog:
         return TypeFacts(cloud, owner.source, outcome, min(plausible, default=None), allocatable)
 
     def _compute(self, type_facts: TypeFacts, config: Configuration) -> ComputedType:
-        model, outcome = config.model, type_facts.outcome
+        model = config.model
+        outcome = engine.for_maker(type_facts.outcome, model.maker)
         facts = outcome.reported
         uncorrected = recomputed = model.compute(facts, config)
         if outcome.corrected is not facts:

@@ -22,6 +22,7 @@ from skuref.node_models.node_model import AnyModel
 from skuref.node_models.registry import (
     MODELS,
     default_model,
+    maker_not_modelled,
     model_of_class,
     models_named,
     node_class_kinds,
@@ -151,6 +152,12 @@ def assemble(
         if (used := catalog.all_configurations.get(model.cloud.id))
         if all(config.model.node_classes is not model.node_classes for config in used)
     ]
+    for maker, number in Counter(map(maker_not_modelled, catalog.observations.nodes)).items():
+        if maker:
+            catalog.warnings.append(
+                f"{maker}, which made {count(number, 'node')}, is not modelled. Only the hardware "
+                "of those is compared, and they have no price."
+            )
     if strangers := unknown_types(catalog):
         listed = some((f"{name} ({nodes})" for name, nodes in strangers.items()), 8)
         nodes = count(strangers.total(), "node")

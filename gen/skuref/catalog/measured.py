@@ -43,7 +43,9 @@ def real_memory_of(facts: TypeFacts, config: Configuration, node: Computation) -
     if memory.nominal is None or not config.is_linux:
         return None
     capacity = facts.measured_memory
-    if capacity is None and cloud.memory_class:
+    if capacity is None and model.estimates_memory:
+        capacity = memory.capacity
+    elif capacity is None and cloud.memory_class:
         machine = cloud.memory_class(facts.outcome.corrected)
         capacity = real_memory.estimate(cloud.folder, machine, memory.nominal)
     if capacity is None or (allocatable := memory.allocatable_of(capacity)) is None:

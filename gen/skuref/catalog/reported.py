@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -53,6 +54,12 @@ class _SourceTypes:
                 raise InputError(problem, self.source.name) from None
         return self.facts[key]
 
+    def add_custom(self, key: str) -> bool:
+        """Read a type that its name defines. False if the name is of no such type."""
+        if key not in self.facts and (entry := self.cloud.custom_entry(key)):
+            self.facts[key] = self.cloud.facts(entry, self._snapshot)
+        return key in self.facts and key not in self.entries
+
     def _check(self, file: str) -> None:
         problems = []
         for entry in self._snapshot.types:
@@ -101,6 +108,16 @@ class ReportedTypes:
         self.sources = [s for s in self.sources if s in in_use or not is_built_in(s.name)]
         for page in pages:
             self._add_published(page)
+
+    def owner(self, key: str) -> _SourceTypes | None:
+        """The source of a type. That of a custom type, which none lists, is one of its cloud's."""
+        if owner := self.owners.get(key):
+            return owner
+        return next((each for each in self._one_of_each_cloud if each.add_custom(key)), None)
+
+    @cached_property
+    def _one_of_each_cloud(self) -> list[_SourceTypes]:
+        return list({owner.cloud.id: owner for owner in self.owners.values()}.values())
 
     def by_cloud(self) -> dict[str, set[str]]:
         """The names of each cloud's types, in lower case."""

@@ -74,7 +74,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="skuref")
 def main() -> None:
-    """The corrected instance-type reference for Kubernetes on AWS and Azure.
+    """The corrected instance-type reference for Kubernetes on AWS, Azure and Google Cloud.
 
     \b
     Examples:

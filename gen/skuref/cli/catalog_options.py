@@ -33,6 +33,7 @@ _PATH_OPTIONS = {
         "one wins.",
     ),
 }
+_KEYS_OF_THE_SITE_ALONE = frozenset({"history", "path"})
 _KEYS = (*(name for name, _ in _PATH_OPTIONS.values()), "models", "settings", "data_dir")
 
 data_dir_option = click.option(
@@ -64,7 +65,7 @@ def given_options(command: Command) -> Command:
             "models",
             multiple=True,
             metavar="NAME",
-            help="Who makes the node: karpenter, karpenter-1.5, eks-managed, eks-auto, aks, …",
+            help="Who makes the node: karpenter, karpenter-1.5, eks-managed, eks-auto, aks, gke, …",
         ),
         click.option(
             "--set",
@@ -115,7 +116,7 @@ def project_keys(no_project: bool) -> ProjectKeys:
     """The plugin's keys in the current folder. Outside a project there are none."""
     file = None if no_project else mkdocs_file.find_file()
     keys = mkdocs_file.plugin_keys(file) if file else None
-    if keys:
+    if set(keys or ()) - _KEYS_OF_THE_SITE_ALONE:
         terminal.tell(f"Using the project in {file}.")
     return ProjectKeys(keys or {}, Path.cwd())
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlsplit
 
 import click
 
@@ -20,6 +21,7 @@ from skuref.sources import fetching
 T = TypeVar("T")
 
 _CUSTOM = ", at a custom endpoint"
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class _Job(NamedTuple):
@@ -87,6 +89,7 @@ def fetch_command() -> None:
     Examples:
       skuref fetch aws --region us-east-1 --region eu-west-1 -o data/aws.json
       skuref fetch azure --all-regions -o data/azure.json.gz
+      skuref fetch gcp --project "$ID" --region us-central1 -o data/gcp.json
       skuref fetch prices aws --region eu-west-1 -o data/aws-prices.json
     """
 
@@ -143,6 +146,30 @@ def azure(
         ),
         job,
     )
+
+
+@fetch_command.command("gcp")
+@_common
+@_all_regions
+@click.option("--project", envvar="GOOGLE_CLOUD_PROJECT", show_envvar=True, metavar="ID")
+def gcp(project: str | None, endpoint_url: str | None, **given: Any) -> None:
+    """Fetch from Compute Engine, with google-auth's application default credentials.
+
+    \b
+    Example:
+      skuref fetch gcp --project "$ID" --region europe-west4 -o data/gcp.json
+    """
+    job = _checked(_Job(**given))
+    if not project:
+        raise click.UsageError(
+            "Pass --project, or set GOOGLE_CLOUD_PROJECT. `gcloud config get project` has it."
+        )
+    address = urlsplit(endpoint_url or "")
+    if address.scheme == "http" and address.hostname not in _LOOPBACK:
+        raise click.UsageError("--endpoint-url must be https, since it is sent a token.")
+    from skuref.clouds.gcp import fetch
+
+    _run(fetch.GcpFetcher(fetch.default_credentials(), project, endpoint_url), job)
 
 
 @fetch_command.group("prices")

@@ -97,10 +97,9 @@ def list_command(
         selectors = requirements.selectors(catalog, {row.type.name for row in rows}, asked)
         if not selectors:
             terminal.complain("Warning", "No type that can be launched matches.")
-        as_pool = output_format == "nodepool"
-        terminal.write(
-            "---\n".join(s.as_node_pool() if as_pool else s.as_requirements() for s in selectors)
-        )
+        as_pools = output_format == "nodepool"
+        printer = requirements.as_node_pools if as_pools else requirements.as_requirements
+        terminal.write(printer(selectors))
 
 
 def _table(chosen: list[columns.Column], rows: list[columns.Row], asked_about: set[str]) -> None:

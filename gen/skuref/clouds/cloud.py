@@ -66,6 +66,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
 
     id: str
     title: str
+    short_title: str = ""
+    """For a row of links, if its title is long."""
     folder: Path
     """May hold bundled.json.gz, prices.json.gz, rules.yaml, memory.json and processors.json."""
     dump_command: str
@@ -77,7 +79,11 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     records: Callable[[Any], list[Any] | None]
     """The records in a body of the cloud's own JSON, or None if it is something else."""
     entry: Callable[[Any], Entry]
+    custom_entry: Callable[[str], Entry | None] = lambda name: None
+    """The record of a type that users make up, and that its name defines."""
     facts: Callable[[Entry, Snapshot], F]
+    is_configured: Callable[[F, str, int], bool] = lambda facts, fact, seen: False
+    """Whether a node's `vcpus` or `gpus` may come of its own settings, and not of its type."""
     hardware: Callable[[F], Hardware] = lambda facts: Hardware()
     """What the facts of this cloud say of the hardware, beyond those that every cloud has."""
     may_exist: Callable[[str, Collection[str]], bool] = lambda name, families: False
@@ -97,6 +103,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """What tells its regions from other clouds'."""
     feeds: "Callable[[], Feeds] | None" = None
     """A function, so that only `update` imports what it takes to download."""
+    updates_types: bool = True
+    """Whether its feeds bring types and zones, and not only prices."""
     record_warning: Callable[[F], str | None] | None = None
     next_page_keys: tuple[str, ...] = ()
     """Where its APIs' answers say that another page follows."""

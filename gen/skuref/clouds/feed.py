@@ -97,7 +97,7 @@ class Feeds(NamedTuple):
 
     each: tuple[Feed, ...]
     all_regions: Callable[[Downloads], list[str]]
-    combine: Callable[[Snapshot, Iterable[Snapshot]], Snapshot]
+    combine: Callable[[Snapshot, Iterable[Snapshot]], Snapshot] = lambda bundled, _: bundled
     """Makes one snapshot of the bundled one and of what the feeds of types gave."""
 
 

@@ -5,5 +5,6 @@ from typing import Any
 from skuref.clouds.aws import AWS
 from skuref.clouds.azure import AZURE
 from skuref.clouds.cloud import Cloud
+from skuref.clouds.gcp import GCP
 
-CLOUDS: dict[str, Cloud[Any]] = {AWS.id: AWS, AZURE.id: AZURE}
+CLOUDS: dict[str, Cloud[Any]] = {AWS.id: AWS, AZURE.id: AZURE, GCP.id: GCP}

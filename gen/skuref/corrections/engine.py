@@ -58,6 +58,15 @@ def apply_rules(facts: F, name: str, rules: Iterable[Rule]) -> RuleOutcome[F]:
     return RuleOutcome(facts, corrected, labels, fired, idle, overruled)
 
 
+def for_maker(outcome: RuleOutcome[F], maker: str) -> RuleOutcome[F]:
+    """The outcome without the rules on other makers' mistakes, and the facts that they set."""
+    others = [rule for rule in outcome.fired if not rule.holds_for(maker)]
+    if not others:
+        return outcome
+    rules = (rule for rule in outcome.fired if rule.holds_for(maker))
+    return apply_rules(outcome.reported, "", rules)
+
+
 def with_keys(outcome: RuleOutcome[F], spelling: Callable[[str], str]) -> RuleOutcome[F]:
     """The outcome with its label keys in another node model's spelling."""
     if all(spelling(key) == key for key in outcome.labels):

@@ -1,7 +1,9 @@
 """Real nodes as a rule. What a guest sees outranks anything that the cloud or a rule says."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from skuref.clouds.cloud import Cloud, Facts
 from skuref.core.instance_type import Evidence, Measurement
 from skuref.core.wording import count
 from skuref.corrections.predicates import Value
@@ -14,12 +16,16 @@ ADVICE = (
 _NOUNS = {"vcpus": "CPU", "gpus": "GPU"}
 
 
-def rule_from(measurements: Sequence[Measurement], cloud: str, reported: object) -> Rule | None:
+def rule_from(
+    measurements: Sequence[Measurement], cloud: Cloud[Any], reported: Facts
+) -> Rule | None:
     """A rule that sets each count to the lowest seen. No GPUs may only mean no device plugin."""
     seen = {
         "vcpus": [(measured.cpus, measured.nodes) for measured in measurements if measured.cpus],
         "gpus": [(measured.gpus, measured.nodes) for measured in measurements if measured.gpus],
     }
+    for fact, counts in seen.items():
+        counts[:] = [each for each in counts if not cloud.is_configured(reported, fact, each[0])]
     seen = {fact: counts for fact, counts in seen.items() if counts}
     if not seen:
         return None
@@ -29,7 +35,7 @@ def rule_from(measurements: Sequence[Measurement], cloud: str, reported: object)
     notes = [_summary(counts, _NOUNS[fact]) for fact, counts in seen.items()]
     return Rule(
         id=OBSERVED,
-        cloud=cloud,
+        cloud=cloud.id,
         kind="caution" if varies and not differs else "fix",
         level=Level.OBSERVED,
         title=TITLE,

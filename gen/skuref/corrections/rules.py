@@ -18,9 +18,10 @@ OBSERVED = "observed"
 Kind = Literal["fix", "addition", "caution"]
 
 _KEYS = (
-    *("id", "cloud", "kind", "title", "reason", "evidence", "stock"),
+    *("id", "cloud", "maker", "kind", "title", "reason", "evidence", "stock"),
     *("match", "expect", "set", "labels", "doubts", "show"),
 )
+_MAKERS = ("Karpenter",)
 _IDENTITY = ("name", "family")
 _LABEL_KEY = re.compile(r"([a-z0-9.-]{1,253}/)?[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?")
 
@@ -38,6 +39,8 @@ class Rule(Struct, frozen=True, kw_only=True):
 
     id: str
     cloud: str
+    maker: str = ""
+    """Who makes the mistake, if it is one maker of nodes and not the cloud."""
     kind: Kind
     level: Level
     title: str
@@ -56,6 +59,10 @@ class Rule(Struct, frozen=True, kw_only=True):
     overlay: dict[str, str] = {}
     file: str | None = None
     line: int | None = None
+
+    def holds_for(self, maker: str) -> bool:
+        """Whether it bears on the nodes of this maker."""
+        return self.maker in ("", maker)
 
 
 def load(
@@ -118,6 +125,7 @@ def _rule(field: Field, level: Level, clouds: Mapping[str, Mapping[str, type]]) 
     rule = Rule(
         id=_id(field.required("id")),
         cloud=cloud,
+        maker=field["maker"].choice(_MAKERS) if field["maker"] else "",
         kind=kind,
         level=level,
         title=field["title"].prose(field["id"].prose()),
@@ -143,6 +151,8 @@ def _rule(field: Field, level: Level, clouds: Mapping[str, Mapping[str, type]]) 
 def _unsuited_to_kind(rule: Rule) -> str | None:
     if not rule.evidence:
         return "a rule needs evidence"
+    if rule.maker and rule.labels:
+        return "a rule for one maker sets facts, and no labels"
     if rule.kind == "caution":
         return "a caution changes nothing" if rule.sets or rule.labels else None
     if rule.kind == "addition" and (rule.sets or None in rule.labels.values()):

@@ -70,7 +70,8 @@ def gaps(types: PoolTypes, lines: Iterable[Requirement] = ()) -> list[str]:
 def how_to_fetch(index: TypeIndex) -> str:
     """The sentence that closes a finding about a gap."""
     cloud = index.cloud.id
+    update = "`skuref update`, or " if index.cloud.updates_types else ""
     return (
-        f"Run `skuref update`, or `skuref fetch {cloud} --region REGION -o {cloud}.json` and pass "
-        "it with --source."
+        f"Run {update}`skuref fetch {cloud} --region REGION -o {cloud}.json` and pass it with "
+        "--source."
     )

@@ -12,6 +12,7 @@ from skuref.documents import Field
 from skuref.findings import codes
 from skuref.findings.finding import Finding
 from skuref.kubernetes.pods import Workload
+from skuref.node_models.registry import keys_not_modelled
 from skuref.repository.contents import ANY_TEXT, Cause, Skipped, Unread
 from skuref.scheduling.resolution import Resolution
 
@@ -28,6 +29,7 @@ _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "hidden": ("hidden file with a pool", "hidden files with pools"),
     "remote": ("remote chart, base or module", "remote charts, bases or modules"),
     "unknown": ("object with unknown values", "objects with unknown values"),
+    "not modelled": ("maker of nodes that is not modelled", "makers that are not modelled"),
     "no pool": ("cluster with no known pool", "clusters with no known pool"),
 }
 """In the order of what a reader can most easily mend."""
@@ -114,10 +116,18 @@ def may_hold_pool(entry: Unread, workload: Workload, known_keys: Container[str])
     return True
 
 
+def asks_for_not_modelled(workload: Workload) -> str | None:
+    """What a workload wants its nodes from, if that has no model."""
+    lines = (line for line in workload.required_lines if line.allowed and not line.allowed.negative)
+    return next(filter(None, (keys_not_modelled().get(line.key) for line in lines)), None)
+
+
 def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
     cluster = resolution.cluster
     for pool, _, why in resolution.unevaluated:
-        if why != "unreadable class":
+        if pool.group and pool.group.not_modelled:
+            yield Unread.at(pool.at, "not modelled", f"{pool.group.not_modelled} is not modelled")
+        elif why != "unreadable class":
             yield Unread.at(pool.at, "unknown", f"pool {pool.name} is not evaluated")
     for types in resolution.pools:
         is_open = any(line.allowed is None and types.could_filter(line) for line in types.lines)
@@ -128,3 +138,6 @@ def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
         values = (workload.demand, workload.replicas, workload.tolerations)
         if None in values or any(line.allowed is None for line in workload.required_lines):
             yield Unread.at(workload.at, "unknown", f"a placeholder hides part of {workload.title}")
+        if what := asks_for_not_modelled(workload):
+            reason = f"{workload.title} asks for {what}, which is not modelled"
+            yield Unread.at(workload.at, "not modelled", reason)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skuref.findings import codes
 from skuref.findings.finding import Finding, Fix
 from skuref.kubernetes.edits import Edit
+from skuref.node_models.node_model import AnyModel
 from skuref.scheduling.schedule import Schedule
 
 
@@ -22,6 +23,11 @@ def judge_overlays(schedule: Schedule) -> Iterator[Finding]:
             "same thing, and comes first by its later name. Give them different weights."
         )
         yield codes.OVERLAY_CONFLICT.at(overlay.at, message)
+    models = {template.model for template in schedule.templates if template.pool}
+    if not overlaid.reaches and (model := next(filter(_ignores_overlays, models), None)):
+        for overlay in schedule.cluster.overlays:
+            message = f"{model.title} applies no NodeOverlay, whatever its feature gate says."
+            yield codes.OVERLAY_REFUSED.at(overlay.at, message, level="warning")
     if controller and controller.gate("NodeOverlay"):
         return
     is_off = controller is not None and "FEATURE_GATES" in controller.options
@@ -31,3 +37,11 @@ def judge_overlays(schedule: Schedule) -> Iterator[Finding]:
     ):
         message = f"This counts only while the NodeOverlay feature gate is on. {state}"
         yield codes.OVERLAY_GATE.at(overlay.at, message, level="warning" if is_off else None)
+
+
+def _ignores_overlays(model: AnyModel) -> bool:
+    """A release that lacks the kind is reported when the overlay is validated."""
+    is_karpenter = bool(model.scheduler.controller_options)
+    return (
+        is_karpenter and not model.scheduler.overlays and "NodeOverlay" not in model.release.lacks
+    )

@@ -57,6 +57,12 @@ def judge_unevaluated(unevaluated: UnevaluatedPool) -> Iterator[Finding]:
             f"Pool {pool.name} is for {named}, whose types skuref lacks, so it is not evaluated."
         )
         yield codes.UNKNOWN_CLASS.at(pool.at, message)
+    elif reason == "not modelled" and pool.group:
+        message = (
+            f"Pool {pool.name} stands for {pool.group.not_modelled}, which is not modelled, so it "
+            "is not evaluated."
+        )
+        yield codes.NOT_MODELLED.at(pool.at, message)
     elif reason == "no source" and cloud:
         message = (
             f"Pool {pool.name} is for {CLOUDS[cloud].title}, of which the sources have no types. "
@@ -147,10 +153,11 @@ def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]
     if unknown := [
         key for key, allowed in asked if index.label(key, allowed).undecided & undecided
     ]:
+        update = "Run `skuref update` or, if that is not enough, use"
         message = (
             f"{count(len(undecided), 'type')} of pool {pool.name} cannot be decided, since the "
-            f"sources do not settle {some(map(keys.short, unknown))}. Run `skuref update` or, "
-            "if that is not enough, use a snapshot from `skuref fetch`."
+            f"sources do not settle {some(map(keys.short, unknown))}. "
+            f"{update if index.cloud.updates_types else 'Use'} a snapshot from `skuref fetch`."
         )
         yield codes.UNDECIDED.at(pool.at, message)
 
@@ -237,7 +244,7 @@ def _daemon_sets_on_every_type(pool: NodePool, template: NodeClaimTemplate) -> I
                 f"{template.model.title} takes {asked} for {daemon_set.title} from every type of "
                 f"pool {pool.name}, though it does not run on "
                 f"{some(template.index.names(idle), 3)}. "
-                "Upgrade to 1.14, or give its types a pool of their own."
+                "Upgrade to one on core 1.14, or give its types a pool of their own."
             )
             yield replace(
                 codes.DAEMON_SET_ON_EVERY_TYPE.at(daemon_set.at, message), cause=daemon_set.title

@@ -10,7 +10,7 @@ from skuref.core.quantity import ZERO, Quantity
 from skuref.core.wording import some
 from skuref.corrections.workarounds import overlay_yaml
 from skuref.explain.catalog_gaps import gaps, how_to_fetch
-from skuref.explain.coverage import may_hold_pool
+from skuref.explain.coverage import asks_for_not_modelled, may_hold_pool
 from skuref.explain.reasons import closest_placement, why_not
 from skuref.explain.volumes import judge_volumes
 from skuref.findings import codes
@@ -54,11 +54,16 @@ def where_else(
         return "is Karpenter itself, which runs on other nodes"
     if any(p.refusal and p.refusal.reason not in _EARLY for p in placements):
         return None
+    if what := asks_for_not_modelled(workload):
+        return f"asks for {what}, which is not modelled"
+    own_keys = {
+        key for p in placements if p.template.pool for key in p.template.index.rules.glossary
+    }
     for line in workload.required_lines:
         if line.allowed is None:
             continue
         shuns_pools = line.allowed.empty and line.key in (keys.NODE_POOL, keys.PROVISIONER)
-        wants_other = is_of_other_nodes(line.key) and not line.allowed.negative
+        wants_other = is_of_other_nodes(line.key, own_keys) and not line.allowed.negative
         is_met = any(
             (allowed_by_pool := p.template.types.requirements.get(line.key))
             and allowed_by_pool.compatible(line.allowed)

@@ -354,7 +354,7 @@ UNSEEN_KUBELET_SETTINGS = _code(
 WRONG_VOLUME = _code(
     "wrong-volume",
     "warning",
-    "A size is given to a volume that pods do not use.",
+    "A size is given to a volume that pods do not use, or that cannot be launched.",
     "Size the data volume.",
     example(
         pool(),
@@ -371,6 +371,21 @@ WRONG_BOOTSTRAP = _code(
     "userData calls a script that the image does not support.",
     "Write a NodeConfig.",
     example(pool(), node_class(userData="/etc/eks/bootstrap.sh demo")),
+)
+LATE_TAINT = _code(
+    "late-taint",
+    "note",
+    "Nodes get a taint that Karpenter's scheduler does not see.",
+    "Give the NodePool that taint too.",
+    example(
+        pool(named("g2-standard-4"), kind="GCENodeClass"),
+        manifest(
+            "karpenter.k8s.gcp/v1alpha1",
+            "GCENodeClass",
+            "default",
+            spec={"imageSelectorTerms": [{"alias": "Ubuntu@latest"}], "autoGPUTaint": True},
+        ),
+    ),
 )
 NO_RESERVATION = _code(
     "no-reservation",
@@ -656,7 +671,21 @@ UNKNOWN_CLASS = _code(
     "note",
     "The NodeClass is of a provider that skuref does not model.",
     "None: the pool is not evaluated.",
-    example(pool(kind="GCENodeClass")),
+    example(pool(kind="ECSNodeClass")),
+)
+NOT_MODELLED = _code(
+    "not-modelled",
+    "note",
+    "Nodes come from GKE Autopilot, a compute class or node auto-provisioning.",
+    "None: they are not evaluated.",
+    example(manifest("cloud.google.com/v1", "ComputeClass", "cheap", spec={"priorities": []})),
+)
+RESERVATION_RULE = _code(
+    "reservation-rule",
+    "note",
+    "A node pool's version does not settle how much its nodes reserve.",
+    "Name the rule with --set.",
+    example({"name": "pool", "version": "1.37.0", "config": {"machineType": "n2-standard-4"}}),
 )
 NODE_CLASS_MISSING = _code(
     "node-class-missing",

@@ -14,6 +14,7 @@ _CLASS_GROUPS = {
     "AKSNodeClass": "karpenter.azure.com",
     "NodeClass": "eks.amazonaws.com",
     "GCENodeClass": "karpenter.k8s.gcp",
+    "ECSNodeClass": "karpenter.k8s.alibabacloud",
 }
 
 

@@ -65,7 +65,10 @@ def controller_of_chart(at: Field, version: str, value: Callable[..., Field]) ->
     tag = str(value("controller", "image", "tag").value)
     pinned = re.sub(r"^[~=]\s*|\.[x*]$", "", version)
     release = next(filter(None, map(_RELEASE.fullmatch, (tag, pinned))), None)
-    given = {name: value("settings", key) for name, key in _CHART_SETTINGS.items()}
+    given = {
+        name: value("settings", key) or value("controller", "settings", key)
+        for name, key in _CHART_SETTINGS.items()
+    }
     gates = {name: value("settings", "featureGates", name) for name in _CHART_GATES}
     listed = ",".join(f"{name}={gate.value}" for name, gate in gates.items() if gate)
     given["FEATURE_GATES"] = at.holding(listed or None)

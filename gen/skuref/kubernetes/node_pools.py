@@ -43,6 +43,8 @@ class NodeGroup(Struct, frozen=True, kw_only=True):
     size: int | None = None
     """How many nodes it is to have, if the file says."""
     is_spot: bool = False
+    not_modelled: str = ""
+    """What makes its nodes, if skuref has no model of that."""
 
     def may_be_in(self, zones: ValueSet) -> bool:
         """Whether its nodes may be in one of the zones, beyond what its requirements say."""

@@ -209,7 +209,7 @@ def _workload(
 def _admitted(
     tolerations: tuple[Toleration, ...] | None, demand: Demand | None
 ) -> tuple[Toleration, ...] | None:
-    """EKS and AKS make a pod tolerate a taint named for an extended resource that it requests."""
+    """EKS, AKS and GKE make a pod tolerate a taint named for a device that it requests."""
     if tolerations is None or demand is None:
         return tolerations
     extended = (name for name in demand.requests if "/" in name and "kubernetes.io/" not in name)

@@ -62,6 +62,8 @@ class LabelRules(Struct, frozen=True, kw_only=True):
     """What a v1alpha5 Provisioner gets where it is silent."""
     live: Labels = FrozenDict()
     """Values that only a live account can confirm. No values means all of the key's."""
+    not_modelled: Mapping[str, str] = FrozenDict()
+    """Keys by which a pod asks for nodes that skuref has no model of, each with what those are."""
 
     def canonical(self, key: str) -> str:
         """The key that an alias stands for."""

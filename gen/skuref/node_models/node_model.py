@@ -78,6 +78,8 @@ class NodeModel(ABC, Generic[F, C]):
     release = Release()
     has_fee = False
     """Whether the cloud charges for its nodes on top of their machines."""
+    estimates_memory = False
+    """Whether its capacity is the estimate of real memory, and not a flat share of nominal."""
     scheduler = Scheduler()
     node_classes: NodeClasses[F, C] | None = None
     """None if its nodes do not come from NodePools."""

@@ -92,7 +92,11 @@ class RealNodes(Generic[F, C]):
         """Whether the node's labels show that this maker made it."""
         return False
 
-    def configure(self, usual: C, node: Node) -> C | None:
+    def not_modelled(self, node: Node) -> str:
+        """What made the node, if that only looks like this maker."""
+        return ""
+
+    def configure(self, usual: C, node: Node, facts: F) -> C | None:
         """The configuration that the node shows, or None if this maker makes no such node."""
         return None if node.windows else usual
 

@@ -1,7 +1,7 @@
 """The node models that skuref knows. A new one is added to `MODELS` and nowhere else."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,11 @@ from skuref.kubernetes.nodes import Node
 from skuref.node_models.aks.model import Aks
 from skuref.node_models.eks.model import EksManaged, EksSelfManaged
 from skuref.node_models.eks_auto.model import EksAuto
+from skuref.node_models.gke.model import Gke
 from skuref.node_models.glossary import Term
 from skuref.node_models.karpenter_aws.model import karpenter_releases
 from skuref.node_models.karpenter_azure.model import KarpenterAzure
+from skuref.node_models.karpenter_gcp.model import KarpenterGcp
 from skuref.node_models.node_model import AnyModel
 from skuref.node_models.readers import NodeClasses
 
@@ -30,6 +32,9 @@ MODELS: list[AnyModel] = [
     Aks(),
     Aks("aks-1.29"),
     Aks("aks-1.28"),
+    Gke(),
+    Gke(by_pods=True),
+    KarpenterGcp(),
 ]
 """The first of a cloud's models is its default."""
 
@@ -37,6 +42,12 @@ MODELS: list[AnyModel] = [
 def default_model(cloud: str) -> AnyModel:
     """The model that a cloud's types are computed with unless another is asked for."""
     return next(model for model in MODELS if model.cloud.id == cloud)
+
+
+def provisioner_of(cloud: str) -> AnyModel:
+    """The first of a cloud's models that takes NodePools or, if none does, its default."""
+    having = (model for model in MODELS if model.cloud.id == cloud and model.node_classes)
+    return next(having, default_model(cloud))
 
 
 def models_named(name: str) -> list[AnyModel]:
@@ -132,9 +143,27 @@ def model_of_node(cloud: str, node: Node) -> AnyModel | None:
     return next((model for model in (*others, default) if model.real_nodes.made(node)), None)
 
 
-def is_of_other_nodes(key: str) -> bool:
-    """Whether the label is one that only nodes of node groups, or of other platforms, have."""
-    return key in _other_nodes() or key.rpartition("/")[0] + "/" in _other_nodes()
+def maker_not_modelled(node: Node) -> str:
+    """What made a real node, if that is known and has no model."""
+    makers = (model.real_nodes.not_modelled(node) for model in MODELS)
+    return next(filter(None, makers), "")
+
+
+@cache
+def keys_not_modelled() -> Mapping[str, str]:
+    """Each key by which a pod asks for nodes that have no model, with what those are."""
+    return FrozenDict(
+        {key: what for model in MODELS for key, what in model.label_rules.not_modelled.items()}
+    )
+
+
+def is_of_other_nodes(key: str, own_keys: Container[str] = ()) -> bool:
+    """Whether the label is one that only nodes of node groups, or of other platforms, have.
+
+    A platform's domain does not count for `own_keys`, which the pools at hand can have.
+    """
+    in_other_domain = key.rpartition("/")[0] + "/" in _other_nodes()
+    return key in _other_nodes() or (in_other_domain and key not in own_keys)
 
 
 @cache

@@ -11,6 +11,7 @@ from skuref.core.frozen import FrozenDict
 from skuref.core.instance_type import InstanceType, Resources, ViewName
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.pods import Workload
+from skuref.kubernetes.taints import Taint
 from skuref.node_models.label_rules import LabelRules
 
 
@@ -36,6 +37,10 @@ class Scheduler(Struct, frozen=True, kw_only=True):
     """The extended resources that stand for a large part of a type's price."""
     prefers_spot: bool = False
     """It launches spot wherever that is allowed, and not simply the cheapest offering."""
+    launches_only_spot_if_allowed: bool = False
+    """Even where a type on demand costs less than any as spot."""
+    tolerated_by_selecting: Mapping[Taint, str] = FrozenDict()
+    """The cloud makes a pod tolerate each of these if it requires that value of this label."""
     most_launch_options: int | None = None
     """To how many of the cheapest types a launch is cut, before minValues is checked again."""
     foreign_volume_drivers: frozenset[str] = frozenset()
@@ -46,6 +51,16 @@ class Scheduler(Struct, frozen=True, kw_only=True):
     """The setting that each option of its Deployment stands for."""
     built_in_pools: Path | None = None
     """NodePools that may exist without a manifest."""
+
+    def adds_toleration(self, workload: Workload, taint: Taint) -> bool:
+        """Whether the cloud makes the workload's pods tolerate the taint."""
+        key = self.tolerated_by_selecting.get(taint)
+        return key is not None and any(
+            keys.ALIASES.get(line.key, line.key) == key
+            and line.operator == "In"
+            and taint.value in line.values
+            for line in workload.required_lines
+        )
 
     def pool_labels(self, pool: NodePool, node_class_key: str) -> dict[str, str]:
         """The labels that it adds to every node of a pool."""

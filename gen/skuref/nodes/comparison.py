@@ -15,7 +15,7 @@ from skuref.core.instance_type import InstanceType, Measurement, Resources, View
 from skuref.core.quantity import ZERO, Quantity
 from skuref.kubernetes.nodes import Node
 from skuref.node_models.node_model import AnyModel, Configuration
-from skuref.node_models.registry import model_of_node
+from skuref.node_models.registry import maker_not_modelled, model_of_node
 from skuref.nodes.overhead import safe_overhead
 from skuref.nodes.report import Figure, NodesReport, TypeReport, WrongLabel
 from skuref.nodes.reservations import huge_pages, reserved_on, rule_followed
@@ -80,7 +80,9 @@ def _kind_of(node: Node, catalog: Catalog) -> _Kind:
     if told and not any(model.cloud.id == cloud for model in catalog.forced_models):
         usual = usual or catalog.configure(told)
     usual = usual or configurations[0]
-    config = usual.model.real_nodes.configure(usual, node)
+    config = None
+    if not maker_not_modelled(node):
+        config = usual.model.real_nodes.configure(usual, node, facts.outcome.corrected)
     return _Kind(facts.name, node.windows, config or usual, config is not None)
 
 

@@ -7,14 +7,18 @@ from msgspec.structs import replace
 from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.quantity import MIB, ZERO, Quantity
+from skuref.node_models.registry import provisioner_of
 from skuref.nodes.report import SafeOverhead, TypeReport
 
 _OVERHEAD_STEPS = 10_000
 
 
 def safe_overhead(catalog: Catalog, cloud: str, reports: list[TypeReport]) -> SafeOverhead | None:
-    """None if no Linux node of the cloud has been measured."""
+    """None if no Linux node of the cloud has been measured, or the setting bears on none."""
     config = catalog.configurations[cloud]
+    if config.model.estimates_memory:
+        config = catalog.configure(provisioner_of(cloud))
+        reports = [report for report in reports if report.model == config.model.name]
 
     def capacity(name: str, share: float) -> Quantity:
         member = catalog.facts(name)

@@ -119,7 +119,9 @@ class Launcher:
         offers = list(filter(None, (market.cheapest(types) for market in markets)))
         spot = [offer for offer in offers if offer.capacity_type == keys.SPOT]
         # Without minValues, a spot offering that costs more than one on demand is dropped.
-        if spot and has_min_values and template.model.scheduler.prefers_spot:
+        scheduler = template.model.scheduler
+        is_forced = has_min_values and scheduler.prefers_spot
+        if spot and (is_forced or scheduler.launches_only_spot_if_allowed):
             offers = spot
         if offers:
             return min(offers, key=lambda o: (o.rank, o.capacity_type != keys.SPOT, o.position))

@@ -54,8 +54,7 @@ class Selector(NamedTuple):
     def as_node_pool(self) -> str:
         """A whole NodePool."""
         model = self.model
-        if model.node_classes is None:
-            raise InputError(f"{model.title} has no NodePools. Use --format names.")
+        assert model.node_classes is not None
         return (
             f"{self._heading()}apiVersion: karpenter.sh/v1\nkind: NodePool\n"
             f"metadata:\n  name: {model.cloud.id}\nspec:\n  template:\n    spec:\n      "
@@ -80,6 +79,25 @@ def selectors(
         if wanted := [member for member in pool if member.name in chosen]:
             per_cloud.append(_selector(model, pool, wanted, conditions))
     return per_cloud
+
+
+def as_requirements(every: Sequence[Selector]) -> str:
+    """A `requirements` block for each cloud."""
+    return "---\n".join(each.as_requirements() for each in every)
+
+
+def as_node_pools(every: Sequence[Selector]) -> str:
+    """A NodePool for each cloud whose model has them, and a comment on each other cloud."""
+    pools = [each.as_node_pool() for each in every if each.model.node_classes]
+    others = [each for each in every if not each.model.node_classes]
+    remedy = "has no NodePools. Use --model karpenter, or --format names."
+    if others and not pools:
+        raise InputError(f"{others[0].model.title} {remedy}")
+    comments = (
+        f"# {each.model.cloud.title}: {count(each.types, 'type')}. {each.model.title} {remedy}\n"
+        for each in others
+    )
+    return "".join(comments) + "---\n".join(pools)
 
 
 def _selector(

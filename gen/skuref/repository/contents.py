@@ -23,6 +23,7 @@ Cause: TypeAlias = Literal[
     "hidden",
     "remote",
     "unknown",
+    "not modelled",
     "no pool",
 ]
 

@@ -14,7 +14,12 @@ from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodePool
 from skuref.kubernetes.requirements import Requirement
 from skuref.node_models.node_model import AnyModel
-from skuref.node_models.registry import default_model, model_of_class, models_named, representatives
+from skuref.node_models.registry import (
+    model_of_class,
+    models_named,
+    provisioner_of,
+    representatives,
+)
 from skuref.scheduling.pool_types import PoolTypes
 from skuref.scheduling.type_providers import TypeProvider
 
@@ -24,7 +29,7 @@ class UnevaluatedPool(NamedTuple):
 
     pool: NodePool
     cloud: str | None
-    reason: Literal["unknown class", "no source", "unreadable class"]
+    reason: Literal["unknown class", "not modelled", "no source", "unreadable class"]
 
 
 class Resolution(NamedTuple):
@@ -75,6 +80,9 @@ class _Resolver:
         """One outcome for each cloud that the pool may be for."""
         if not pool.group and _is_of_unknown_provider(pool):
             yield UnevaluatedPool(pool, None, "unknown class")
+            return
+        if pool.group and pool.group.not_modelled:
+            yield UnevaluatedPool(pool, pool.group.cloud, "not modelled")
             return
         node_class = None if pool.group else _node_class(pool, self._cluster.node_classes)
         for newest in _models(pool, node_class, self._provider):
@@ -179,14 +187,14 @@ def _models_by_keys(lines: list[Requirement]) -> list[AnyModel]:
 
 
 def _model_with_node_pools(cloud: str, provider: TypeProvider) -> AnyModel:
-    """The cloud's model in use or, if that makes only node groups, its default."""
+    """The cloud's model in use or, if that makes only node groups, its Karpenter."""
     if cloud in provider.clouds and (model := provider.model(cloud, None, None)).node_classes:
         return model
-    return default_model(cloud)
+    return provisioner_of(cloud)
 
 
 def _is_clue(line: Requirement, cloud: str) -> bool:
-    rules = default_model(cloud).label_rules
+    rules = provisioner_of(cloud).label_rules
     if rules.canonical(line.key) == keys.INSTANCE_TYPE:
         return any(CLOUDS[cloud].type_name.match(value.lower()) for value in line.values)
     return line.key in (*rules.aliases, rules.zone_id)

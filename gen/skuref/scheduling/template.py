@@ -16,6 +16,7 @@ from skuref.kubernetes.pods import Workload
 from skuref.kubernetes.resources import total
 from skuref.kubernetes.taints import Taint
 from skuref.node_models.readers import Advice
+from skuref.node_models.registry import keys_not_modelled
 from skuref.node_models.scheduler import Provisioner
 from skuref.scheduling.amounts import Amounts
 from skuref.scheduling.fit import FreeResources
@@ -211,11 +212,13 @@ class NodeClaimTemplate:
         """The pool's taints that the pod does not tolerate."""
         if not self.taints or pod.tolerations is None:
             return []
-        compares = self.model.scheduler.toleration_comparisons
+        scheduler = self.model.scheduler
+        compares = scheduler.toleration_comparisons
         return [
             t
             for t in self.taints
             if not any(toleration.covers(t, compares) for toleration in pod.tolerations)
+            if not scheduler.adds_toleration(pod.workload, t)
         ]
 
     def is_unsure_of(self, pod: Pod) -> bool:
@@ -266,7 +269,8 @@ class NodeClaimTemplate:
     def _is_foreign(self, key: str) -> bool:
         """With no pool to ask, a custom key is let pass, but not another maker's."""
         names_a_pool_or_class = key in (keys.PROVISIONER, self.index.node_class_key)
-        return key.startswith("karpenter.") and not names_a_pool_or_class
+        is_karpenters = key.startswith("karpenter.") and not names_a_pool_or_class
+        return is_karpenters or key in keys_not_modelled()
 
     def _runs_on(self, daemon_set: Workload) -> TypeSet:
         """Where that is undecided, the DaemonSet is counted."""

@@ -179,6 +179,8 @@ class TypeIndex:
 
     def region_of(self, zone: str) -> str | None:
         """The region in the data that a zone's name starts with."""
+        if region := self.cloud.region_of_zone(zone.lower()):
+            return region if region in self.values(keys.REGION) else None
         regions = (region for region in self.values(keys.REGION) if zone.lower().startswith(region))
         return max(regions, key=len, default=None)
 

@@ -110,7 +110,7 @@ class CatalogTypes:
         config = model.configure(settings)
         if pool and pool.group:
             listed = pool.group.types if all(line.allowed for line in pool.requirements) else ()
-            members = [name for name in names if name in listed] if listed else names
+            members = catalog.names_among(listed, model.cloud.id) if listed else names
             config = model.node_groups.configure(config, pool.group, list(map(self.facts, members)))
         elif model.node_classes:
             node_class = node_class or catalog.node_class(model)

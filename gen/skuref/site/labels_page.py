@@ -86,7 +86,8 @@ def _label(same: list[str], corrected_only: bool, every: Sequence[_Usages]) -> L
     found = [(each.variant, first(each.corrected), first(each.uncorrected)) for each in every]
     clouds = {variant.cloud for variant, now, was in found if now.key or was.key}
     counterparts = (
-        (c.title, default_model(c.id).label_rules.key_for(term.role)) for c in CLOUDS.values()
+        (cloud.title, default_model(cloud.id).label_rules.key_for(term.role))
+        for cloud in map(CLOUDS.__getitem__, dict.fromkeys(each.variant.cloud for each in every))
     )
     return Label(
         key=key,

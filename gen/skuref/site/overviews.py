@@ -41,6 +41,7 @@ def home(catalog: Catalog, variants: Sequence[Variant]) -> dict[str, Any]:
             report
             for report in catalog.rules.values()
             if report.rule.kind == "fix" and report.fired
+            if any(report.rule.holds_for(variant.config.model.maker) for variant in variants)
         ],
     }
 

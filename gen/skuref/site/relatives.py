@@ -11,6 +11,7 @@ from skuref.catalog import Catalog
 from skuref.core import keys
 from skuref.core.instance_type import InstanceType
 from skuref.core.quantity import GIB, ZERO
+from skuref.kubernetes.requirements import as_integer
 
 _NEIGHBOURS = 2
 _NEAREST = 3
@@ -87,7 +88,7 @@ class Relatives:
     def _newest_and_plainest(self, instance_type: InstanceType) -> tuple[int, int, str]:
         key = self._catalog.models[instance_type.cloud].label_rules.key_for("generation") or ""
         (generation,) = instance_type.karpenter.labels.get(key, ("0",))
-        return -int(generation), len(instance_type.name), instance_type.name
+        return -(as_integer(generation) or 0), len(instance_type.name), instance_type.name
 
 
 def _size(shape: Shape) -> float:

@@ -77,7 +77,10 @@ class Site:
         self._labels = labels_page.labels(catalog, self._variants)
         self._changes = changes_by_type(baseline.diff, "new since the baseline") if baseline else {}
         self._sections = {
-            **{f"{name}/index": cloud.title for name, cloud in catalog.clouds.items()},
+            **{
+                f"{name}/index": cloud.short_title or cloud.title
+                for name, cloud in catalog.clouds.items()
+            },
             "explore": "Explore",
             "my-pod": "My pod",
             "compare": "Compare",

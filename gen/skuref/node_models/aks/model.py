@@ -55,7 +55,7 @@ class AksNodes(RealNodes[AzureFacts, AksConfiguration]):
         """Whether the node names an agent pool, and no NodePool."""
         return f"{DOMAIN}agentpool" in node.labels and keys.NODE_POOL not in node.labels
 
-    def configure(self, usual: AksConfiguration, node: Node) -> AksConfiguration:
+    def configure(self, usual: AksConfiguration, node: Node, facts: AzureFacts) -> AksConfiguration:
         """The node's version chooses the rule, and its pod limit is its pool's."""
         pods = node.capacity.get(keys.PODS, ZERO).value
         return replace(usual.at_version(node.kubelet_version, pods), windows=node.windows)

@@ -1,14 +1,14 @@
 """An EKS node group, whichever tool describes it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from skuref.core import keys
 from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import Quantity
-from skuref.documents import Field, PlaceholderError
+from skuref.documents import Field
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.kubernetes.requirements import one_of, read_labels
 from skuref.kubernetes.taints import Taint
@@ -27,13 +27,6 @@ CAPACITY_TYPE = "eks.amazonaws.com/capacityType"
 NODE_GROUP = "eks.amazonaws.com/nodegroup"
 
 CAPACITY_BLOCK = "CAPACITY_BLOCK"
-
-
-_EFFECTS = {
-    "NO_SCHEDULE": "NoSchedule",
-    "NO_EXECUTE": "NoExecute",
-    "PREFER_NO_SCHEDULE": "PreferNoSchedule",
-}
 
 
 _FAMILIES = {
@@ -111,14 +104,3 @@ def family_of(field: Field) -> Value[str | None]:
         "it is not known" if field.is_placeholder else "this image's reservations are not modelled"
     )
     return next(matches, None) or unknown(field, why)
-
-
-def api_taints(fields: Iterable[Field]) -> tuple[Taint, ...] | None:
-    """Taints as the EKS API spells them, or None if a placeholder hides any."""
-    try:
-        taints = [Taint(t["key"].text(), t["value"].text(), t["effect"].text()) for t in fields]
-    except PlaceholderError:
-        return None
-    return tuple(
-        taint._replace(effect=_EFFECTS.get(taint.effect, taint.effect)) for taint in taints
-    )

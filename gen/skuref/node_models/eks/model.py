@@ -61,7 +61,7 @@ class EksNodes(RealNodes[AwsFacts, EksConfiguration]):
         by_eksctl = "alpha.eksctl.io/nodegroup-name" in node.labels
         return self._is_managed or by_eksctl or "-eks-" in node.kubelet_version
 
-    def configure(self, usual: EksConfiguration, node: Node) -> EksConfiguration:
+    def configure(self, usual: EksConfiguration, node: Node, facts: AwsFacts) -> EksConfiguration:
         """The node's image gives the family, and Bottlerocket reserves by its pod limit."""
         if node.windows:
             return replace(usual, family="windows")

@@ -21,13 +21,13 @@ from skuref.node_models.eks.group import (
     MANAGED,
     NODE_GROUP,
     EksGroup,
-    api_taints,
     as_pool,
     family_of,
     unknown,
 )
 from skuref.node_models.eks.resources import managed_pods
 from skuref.node_models.readers import NodeGroups
+from skuref.node_models.shared.api_taints import api_taints
 from skuref.node_models.shared.values import Unevaluated, Value, known
 
 

@@ -13,11 +13,11 @@ from skuref.node_models.eks.group import (
     SELF_MANAGED,
     SETS_KUBELET,
     EksGroup,
-    api_taints,
     as_pool,
     family_of,
     unknown,
 )
+from skuref.node_models.shared.api_taints import api_taints
 from skuref.node_models.shared.values import known, read_value
 
 CLUSTER = "aws_eks_cluster"

@@ -17,7 +17,7 @@ class KarpenterAwsNodes(RealNodes[AwsFacts, AwsConfiguration]):
         """Whether the node names a NodePool."""
         return keys.NODE_POOL in node.labels
 
-    def configure(self, usual: AwsConfiguration, node: Node) -> AwsConfiguration:
+    def configure(self, usual: AwsConfiguration, node: Node, facts: AwsFacts) -> AwsConfiguration:
         """The usual configuration, or the defaults of the node's AMI family if that is another."""
         if node.windows and not usual.windows_build:
             name = "Windows2022"

@@ -16,6 +16,7 @@ from skuref.core.breakdown import Breakdown, Deduction, breakdown
 from skuref.core.frozen import FrozenDict
 from skuref.core.quantity import GIB, MIB, Quantity
 from skuref.node_models import glossary
+from skuref.node_models.shared.bands import banded
 
 DOMAIN = "kubernetes.azure.com/"
 ALIASES = FrozenDict({"topology.disk.csi.azure.com/zone": keys.ZONE})
@@ -41,18 +42,9 @@ _CPU_BANDS = ((1, 0.06), (2, 0.04), (4, 0.02), (math.inf, 0.01))
 _MEMORY_BANDS = ((4, 0.25), (8, 0.20), (16, 0.10), (128, 0.06), (math.inf, 0.02))
 
 
-def _banded(amount: float, bands: tuple[tuple[float, float], ...]) -> float:
-    total, lower = 0.0, 0.0
-    for upper, share in bands:
-        if lower <= amount:
-            total += (min(upper, amount) - lower) * share
-        lower = upper
-    return total
-
-
 def _by_size(gib: float, pods: int | None) -> Deduction:
     how = "25% of the first 4 GiB, 20% up to 8, 10% up to 16, 6% up to 128, 2% of the rest"
-    amount = Quantity.of_mib(int(1024 * _banded(gib, _MEMORY_BANDS)))
+    amount = Quantity.of_mib(int(1024 * banded(gib, _MEMORY_BANDS)))
     return Deduction("kube_reserved", "kube-reserved", amount, how)
 
 
@@ -84,7 +76,7 @@ RULES = {
 def cpu(vcpus: int) -> Breakdown:
     """From vCPUs to allocatable CPU."""
     how = "6% of the first core, 4% of the second, 2% up to 4, 1% of the rest"
-    reserved = Quantity(int(1000 * _banded(vcpus, _CPU_BANDS)))
+    reserved = Quantity(int(1000 * banded(vcpus, _CPU_BANDS)))
     return breakdown(Quantity.of(vcpus), Deduction("kube_reserved", "kube-reserved", reserved, how))
 
 

@@ -10,15 +10,19 @@ _POOL_KEYS = (
     "alpha.eksctl.io/nodegroup-name",
     "kubernetes.azure.com/agentpool",
     "agentpool",
+    "cloud.google.com/gke-nodepool",
     "kops.k8s.io/instancegroup",
 )
 _CAPACITY_TYPE_KEYS = (
     "eks.amazonaws.com/capacityType",
     "kubernetes.azure.com/scalesetpriority",
     "kubernetes.azure.com/priority",
+    "cloud.google.com/gke-provisioning",
     "node.kubernetes.io/lifecycle",
     "node-lifecycle",
 )
+_SPOT_FLAGS = ("cloud.google.com/gke-spot", "cloud.google.com/gke-preemptible")
+"""A preemptible machine costs what a spot one does."""
 
 
 def pool_of(node: Node) -> str:
@@ -31,4 +35,5 @@ def pool_of(node: Node) -> str:
 def capacity_type_of(node: Node) -> str:
     """On demand, unless a label says otherwise."""
     is_spot = any(node.labels.get(key, "").lower() == keys.SPOT for key in _CAPACITY_TYPE_KEYS)
+    is_spot |= any(node.labels.get(key) == "true" for key in _SPOT_FLAGS)
     return node.labels.get(keys.CAPACITY_TYPE) or (keys.SPOT if is_spot else keys.ON_DEMAND)

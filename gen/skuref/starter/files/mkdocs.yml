@@ -6,11 +6,11 @@ theme:
 plugins:
   - skuref:
       # What `skuref update` fetches, until `skuref fetch` puts a cloud's own snapshot in data/.
-      sources: ["updated:aws", "updated:azure", data/*.json]
+      sources: ["updated:aws", "updated:azure", "updated:gcp", data/*.json]
       # publish.yml puts the tables of each release here.
       history: [build/history/*.json]
       # pages: used
-      # prices: ["updated:aws", "updated:azure", rates.csv]
+      # prices: ["updated:aws", "updated:azure", "updated:gcp", rates.csv]
       # settings: {region: eu-west-1}
       # models: [karpenter, eks-managed]
       # rules: [rules.yaml]

@@ -6,6 +6,8 @@
 #          the standard partition
 #   Azure: AZURE_CLIENT_ID, AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_REGIONS, and
 #          AZURE_ENVIRONMENT (usgov or china) outside the public cloud
+#   Google Cloud: GCP_WORKLOAD_IDENTITY_PROVIDER, GCP_PROJECT, GCP_REGIONS, and
+#          GCP_SERVICE_ACCOUNT unless the identity has the permission itself
 # Under Settings > Actions, allow workflows to create pull requests.
 name: Refresh
 
@@ -21,7 +23,7 @@ concurrency:
 
 jobs:
   fetch:
-    if: vars.AWS_ROLE_ARN != '' || vars.AZURE_CLIENT_ID != ''
+    if: vars.AWS_ROLE_ARN != '' || vars.AZURE_CLIENT_ID != '' || vars.GCP_PROJECT != ''
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -67,6 +69,19 @@ jobs:
           ENVIRONMENT: ${{ vars.AZURE_ENVIRONMENT || 'public' }}
           REGIONS: ${{ vars.AZURE_REGIONS }}
         run: skuref fetch azure --environment "$ENVIRONMENT" --region "$REGIONS" -o data/azure.json
+
+      - if: vars.GCP_PROJECT != ''
+        uses: google-github-actions/auth@v3
+        with:
+          project_id: ${{ vars.GCP_PROJECT }}
+          workload_identity_provider: ${{ vars.GCP_WORKLOAD_IDENTITY_PROVIDER }}
+          service_account: ${{ vars.GCP_SERVICE_ACCOUNT }}
+      - if: vars.GCP_PROJECT != ''
+        name: Fetch Google Cloud
+        env:
+          PROJECT: ${{ vars.GCP_PROJECT }}
+          REGIONS: ${{ vars.GCP_REGIONS }}
+        run: skuref fetch gcp --project "$PROJECT" --region "$REGIONS" -o data/gcp.json
 
       - id: diff
         name: Compare

@@ -1,0 +1,1 @@
+"""The node pools of GKE Standard."""
