@@ -11,10 +11,12 @@ import shlex
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 import yaml
 
 from skuref.clouds.azure import fetch as azure_fetch
+from skuref.clouds.gcp import fetch as gcp_fetch
 from skuref.clouds.registry import CLOUDS
 from skuref.corrections.predicates import fact_types
 from skuref.findings import codes
@@ -22,7 +24,14 @@ from skuref.findings.finding import Code
 from tests.support import records
 from tests.support.commands import ROOT, run, shell
 from tests.support.feeds import Mirror
-from tests.support.servers import FakeArm, FakeEc2, FakePrices, StaticCredential
+from tests.support.servers import (
+    FakeArm,
+    FakeEc2,
+    FakeGce,
+    FakePrices,
+    StaticCredential,
+    StaticGoogleCredentials,
+)
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -39,10 +48,12 @@ def endpoints(tmp_path_factory, monkeypatch):
     authority = tmp_path_factory.mktemp("tls") / "authority.pem"
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(authority))
     monkeypatch.setattr(azure_fetch, "default_credential", lambda _: StaticCredential())
+    monkeypatch.setattr(gcp_fetch, "default_credentials", StaticGoogleCredentials)
     types = [records.ec2("m5.large")]
     with (
         FakeEc2({"us-east-1": types, "eu-west-1": types}) as aws,
         FakeArm({"westus": [records.sku("Standard_D4s_v5")]}, authority) as azure,
+        FakeGce({"us-central1": [records.machine_type()]}) as gcp,
         FakePrices(
             {"us-east-1": records.bulk_file({}), "eastus": [[records.retail_item()]]}
         ) as prices,
@@ -50,7 +61,7 @@ def endpoints(tmp_path_factory, monkeypatch):
     ):
         monkeypatch.setenv("SKUREF_MIRROR", mirror.url)
         monkeypatch.setenv("SKUREF_DATA_DIR", str(authority.parent / "data"))
-        yield {"aws": aws.url, "azure": azure.url, "prices": prices.url}
+        yield {"aws": aws.url, "azure": azure.url, "gcp": gcp.url, "prices": prices.url}
 
 
 @pytest.fixture
@@ -120,7 +131,12 @@ def named_in(page):
 def test_every_rule_fact_and_setting_is_listed(small):
     facts = {fact for cloud in CLOUDS.values() for fact in fact_types(cloud.facts_type)}
     assert {*small.rules, *facts} <= named_in("rules.md")
-    assert small.settings.as_text().keys() <= named_in("models.md")
+    settings = (
+        f"{cloud}.{field.encode_name}"
+        for cloud, section in small.settings.sections
+        for field in msgspec.structs.fields(section)
+    )
+    assert {*small.settings.as_text(), *settings} <= named_in("models.md")
 
 
 def test_every_finding_is_listed():

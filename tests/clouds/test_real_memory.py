@@ -7,9 +7,16 @@ from skuref import load_catalog
 from skuref.clouds.registry import CLOUDS
 
 
-@pytest.mark.parametrize(("cloud", "most"), [("aws", 0.010), ("azure", 0.004)])
-def test_the_estimate_on_families_that_it_has_not_seen(reference, cloud, most):
-    samples = fit_memory.samples(cloud, str(reference / f"measured/{cloud}.csv"))
+@pytest.mark.parametrize(
+    ("cloud", "file", "most"),
+    [
+        ("aws", "measured/aws.csv", 0.010),
+        ("azure", "measured/azure.csv", 0.004),
+        ("gcp", "gcp/measured.csv", 0.005),
+    ],
+)
+def test_the_estimate_on_families_that_it_has_not_seen(reference, cloud, file, most):
+    samples = fit_memory.samples(cloud, str(reference / file))
     error, too_high = fit_memory.score(samples, fit_memory.left_out(samples))
     assert error <= most
     assert too_high < 0.02 * len(samples)

@@ -39,7 +39,8 @@ def both(found, key):
 
 
 def test_what_the_built_in_rules_match(reference, july_recording):
-    reports = load_catalog([july_recording, reference / "azure/skus-westus-2024-10.json"]).rules
+    westus = reference / "azure/skus-westus-2024-10.json"
+    reports = load_catalog([july_recording, westus, "bundled:gcp"]).rules
     counts = {
         name: len(report.fired) for name, report in reports.items() if report.rule.kind == "fix"
     }
@@ -52,6 +53,10 @@ def test_what_the_built_in_rules_match(reference, july_recording):
         "aws-logical-neuron-cores": 1,
         "aws-t4-memory": 7,
         "azure-v710-count": 0,
+        "gcp-karpenter-gpu-count": 22,
+        "gcp-karpenter-size-label": 3,
+        "gcp-karpenter-ssd-size": 2,
+        "gcp-karpenter-tpu-as-gpu": 15,
     }
 
 
@@ -205,7 +210,7 @@ def test_a_bad_rule_names_its_place(with_rules, changes, message):
 
 def test_every_bad_rule_is_reported_at_once(write, small_sources):
     rules = {
-        "rules": [rule(cloud="gcp"), rule(id="b", kind="patch")],
+        "rules": [rule(cloud="oracle"), rule(id="b", kind="patch")],
         "disable": ["aws-hdd-as-nvm"],
     }
     stderr = run(

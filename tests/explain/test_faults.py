@@ -103,11 +103,11 @@ def test_a_quantity_with_an_exponent_is_no_expression(explained):
 def test_a_pool_of_an_unknown_provider_selects_nothing(explained):
     """Source: kubernetes-sigs/karpenter 1.14, pkg/utils/nodepool/nodepool.go (IsManaged: a provider
     serves only pools that refer to its own NodeClass kind)"""
-    answer = explained("gce-node-class", "cluster.yaml")
+    answer = explained("unknown-node-class", "cluster.yaml")
     assert answer.told == [("note", "unknown-class", 1)]
     assert [(pool["name"], pool["selected"], pool["undecided"]) for pool in answer.pools] == [
         ("general", ["m5.large", "m5.xlarge"], []),
-        ("google", [], []),
+        ("other", [], []),
     ]
 
 

@@ -31,7 +31,8 @@ def test_a_cloud_and_a_model_from_outside_get_pages_and_exports(write, tmp_path)
 def test_only_clouds_and_node_models_know_a_clouds_spelling():
     spelling = re.compile(
         r"standard_|[/\"']instance-(?!type)|sku-|k8s\.aws|azure\.com|amazonaws"
-        r"|next(token|link|pagelink)|\"clusterconfig|ultra.?ssd|(ec2|aks)nodeclass\b",
+        r"|next(token|link|pagelink)|\"clusterconfig|ultra.?ssd|(ec2|aks|gce)nodeclass\b"
+        r"|google\.com|k8s\.gcp|gke\.io|machinetype",
         re.I,
     )
     for path in (ROOT / "gen/skuref").rglob("*.py"):

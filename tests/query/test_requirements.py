@@ -3,12 +3,18 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skuref import load_catalog
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
 from skuref.scheduling.type_providers import CatalogTypes
 from tests.support.commands import run
 from tests.support.filters import CONDITIONS
 from tests.support.manifests import AWS, line, load_cluster
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return load_catalog(models=["karpenter"])
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +35,7 @@ def test_exported_pools_select_exactly_the_launchable_types_of_the_filter(
     found = requirements.selectors(bundled, {item.name for item in chosen}, asked)
     selected = set()
     if found:
-        path = write("pools.yaml", "---\n".join(item.as_node_pool() for item in found))
+        path = write("pools.yaml", requirements.as_node_pools(found))
         explanation = explain(load_cluster([path]), providers)
         selected = {
             name for pool in explanation.pools for name in pool.index.names(pool.selected.sure)
@@ -53,3 +59,10 @@ def test_an_empty_set_is_never_printed_as_a_pool_that_selects_all(small_sources)
     result = run("list", "--where=cpu>9000", "--format=requirements", sources=small_sources)
     assert result.stdout == ""
     assert "No type" in result.stderr
+
+
+def test_a_cloud_whose_model_has_no_node_pools_gets_a_comment(cached_catalogs):
+    printed = run("list", "--where=cpu=96", "--format=nodepool").stdout
+    assert [pool["metadata"]["name"] for pool in yaml.safe_load_all(printed)] == ["aws", "azure"]
+    assert "GKE has no NodePools. Use --model karpenter" in printed
+    run("list", "--where=cloud=gcp", "--format=nodepool", status=2)

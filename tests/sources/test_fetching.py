@@ -1,4 +1,4 @@
-"""Both real SDKs against loopback servers. A fault ends in success or leaves the old snapshot."""
+"""The real SDKs against loopback servers. A fault ends in success or leaves the old snapshot."""
 
 import json
 import logging
@@ -13,24 +13,31 @@ import pytest
 from azure.core.exceptions import ClientAuthenticationError
 from azure.core.pipeline.transport import HttpTransport
 from azure.mgmt.compute import ComputeManagementClient
+from google.auth.exceptions import DefaultCredentialsError, RefreshError
 from moto.server import ThreadedMotoServer
 
 from skuref import load_catalog
 from skuref.clouds.aws.fetch import AwsFetcher
 from skuref.clouds.azure import fetch as azure_fetch
+from skuref.clouds.gcp import fetch as gcp_fetch
 from tests.support.commands import run
-from tests.support.records import ec2, sku, small_aws
+from tests.support.records import ec2, machine_type, sku, small_aws
 from tests.support.servers import (
     HANG,
     FakeArm,
     FakeEc2,
+    FakeGce,
     Reply,
     StaticCredential,
+    StaticGoogleCredentials,
     arm_error,
     ec2_error,
+    gce_error,
 )
 
 SUBSCRIPTION = "11111111-2222"
+PROJECT = "secret-project"
+DEFAULT_GOOGLE_CREDENTIALS = gcp_fetch.default_credentials
 HTML = Reply(200, "<html><body>Sign in to the proxy</body></html>", {"Content-Type": "text/html"})
 
 
@@ -40,6 +47,7 @@ def waits(monkeypatch):
     seconds = []
     monkeypatch.setattr("botocore.endpoint.time", SimpleNamespace(sleep=seconds.append))
     monkeypatch.setattr(HttpTransport, "sleep", lambda _, duration: seconds.append(duration))
+    monkeypatch.setattr(gcp_fetch, "time", SimpleNamespace(sleep=seconds.append))
     return seconds
 
 
@@ -75,7 +83,22 @@ def azure(output, tmp_path, monkeypatch):
         yield server
 
 
-@pytest.fixture(params=["aws", "azure"])
+@pytest.fixture
+def gcp(output, monkeypatch):
+    regions = {
+        region: [machine_type(f"n2-standard-{n}", n) for n in range(2, 2 + total)]
+        for region, total in (("europe-west1", 20), ("europe-west10", 15))
+    }
+    with FakeGce(regions, page_size=8) as server:
+        server.credentials = StaticGoogleCredentials()
+        monkeypatch.setattr(gcp_fetch, "default_credentials", lambda: server.credentials)
+        monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", PROJECT)
+        server.command = ("fetch", "gcp", "--endpoint-url", server.url, "-o", output)
+        server.home, server.listing = "europe-west1", "machineTypes"
+        yield server
+
+
+@pytest.fixture(params=["aws", "azure", "gcp"])
 def cloud(request):
     return request.getfixturevalue(request.param)
 
@@ -125,6 +148,11 @@ PASSING = [
     ("azure", arm_error(429)),
     ("azure", arm_error(429, {"Retry-After": 7})),
     ("azure", arm_error(503)),
+    ("gcp", gce_error(403, "rateLimitExceeded")),
+    ("gcp", gce_error(403, "userRateLimitExceeded")),
+    ("gcp", gce_error(429)),
+    ("gcp", gce_error(503)),
+    ("gcp", Reply(200, '{"items"', missing_bytes=99)),
 ]
 
 
@@ -142,6 +170,20 @@ def test_azure_waits_as_long_as_it_is_told(azure, waits):
     assert waits == [7]
 
 
+def test_google_cloud_is_waited_for_until_its_quota_is_refilled_or_as_long_as_it_says(gcp, waits):
+    fail(gcp, gce_error(429, headers={"Retry-After": 7}), times=1)
+    fetch(gcp)
+    assert waits == [7]
+    fail(gcp, gce_error(403, "rateLimitExceeded"))
+    fetch(gcp, status=1)
+    assert sum(waits[1:]) > 60
+
+
+def gce_page(**fields):
+    return Reply(body=json.dumps({"kind": "compute#machineTypeAggregatedList", **fields}))
+
+
+UNREACHABLE = {"warning": {"code": "UNREACHABLE"}}
 LASTING = [
     ("aws", ec2_error(503, "RequestLimitExceeded"), "throttling"),
     ("aws", ec2_error(500, "InternalError"), "500"),
@@ -162,6 +204,20 @@ LASTING = [
     ("azure", Reply(200, ""), "empty"),
     ("azure", Reply(200, "{}"), "empty"),
     ("azure", Reply(200, '{"value": [], "nextLink": "https://localhost/skus"}'), "another host"),
+    ("gcp", gce_error(403, "rateLimitExceeded"), "throttling"),
+    ("gcp", gce_error(500), "500"),
+    ("gcp", gce_error(401), "gcloud auth application-default login"),
+    ("gcp", gce_error(403, "forbidden"), "compute.machineTypes.list"),
+    ("gcp", gce_error(404), "--project"),
+    ("gcp", Reply(302, "", {"Location": "http://localhost:1/"}), "302"),
+    ("gcp", Reply(200, '{"items": {"zon'), "cut short"),
+    ("gcp", Reply(200, '{"items"', missing_bytes=99), "cut short"),
+    ("gcp", HTML, "proxy"),
+    ("gcp", Reply(200, ""), "empty"),
+    ("gcp", Reply(200, "{}"), "empty"),
+    ("gcp", gce_page(items={"zones/europe-west1-b": UNREACHABLE}), "europe-west1-b did not answer"),
+    ("gcp", gce_page(unreachables=["zones/europe-west1-c"]), "europe-west1-c did not answer"),
+    ("gcp", gce_page(warning={"code": "PARTIAL_SUCCESS"}), "The answer is partial"),
 ]
 
 
@@ -174,6 +230,7 @@ def test_a_lasting_fault_leaves_the_old_snapshot(cloud, reply, message, page, ou
     stderr = fetch(cloud, "--force", status=1).stderr
     assert message in stderr
     assert SUBSCRIPTION not in stderr
+    assert PROJECT not in stderr
     assert "123456789012" not in stderr
     assert output.read_bytes() == before
     assert list(output.parent.iterdir()) == [output]
@@ -370,3 +427,61 @@ def test_a_bad_number_is_named(aws):
     aws.regions[aws.home] = [ec2("m5.large", MemoryInfo={"SizeInMiB": "8k"})]
     said = run(*aws.command, "--region", aws.home, status=1).stderr
     assert "InstanceTypes hold '8k' where a number" in said
+
+
+def test_a_snapshot_of_google_cloud_keeps_unknown_fields_and_not_the_project(gcp, output):
+    gcp.regions[gcp.home][0] |= {
+        "futureField": 7,
+        "deprecated": {"state": "DEPRECATED", "replacement": f"projects/{PROJECT}/x"},
+    }
+    fetch(gcp)
+    text = output.read_text()
+    assert '"futureField": 7' in text
+    assert not any(secret in text for secret in (PROJECT, "fake-bearer", "127.0.0.1"))
+    zones = load_catalog([output]).types[0].karpenter.labels["topology.kubernetes.io/zone"]
+    assert zones == ("europe-west1-a", "europe-west1-b")
+
+
+def test_another_regions_unreachable_zone_fails_only_that_region(gcp):
+    def page(call):
+        body = json.loads(gcp.answer(call).body)
+        return gce_page(**body | {"unreachables": ["zones/europe-west10-a"]})
+
+    gcp.fault = page
+    fetch(gcp)
+    assert "1 region failed" in fetch(gcp, "--all-regions", status=1).stderr
+
+
+def test_google_clouds_page_tokens_that_go_round_are_refused(gcp):
+    gcp.fault = lambda call: gce_page(nextPageToken=str(1 + call.page % 2))
+    assert "circle" in fetch(gcp, status=1).stderr
+
+
+def test_googles_token_is_not_sent_in_the_clear(gcp):
+    assert "must be https" in fetch(gcp, "--endpoint-url=http://example.com", status=2).stderr
+
+
+def test_google_credentials_that_are_missing_or_stale_give_the_remedy(gcp, monkeypatch):
+    def stale(request):
+        raise RefreshError("invalid_grant")
+
+    def missing(**_):
+        raise DefaultCredentialsError("a page about every place")
+
+    gcp.credentials.refresh = stale
+    assert "application-default login" in fetch(gcp, status=1).stderr
+    monkeypatch.delenv("GOOGLE_CLOUD_PROJECT")
+    assert "GOOGLE_CLOUD_PROJECT" in fetch(gcp, status=2).stderr
+    monkeypatch.setattr(gcp_fetch, "default_credentials", DEFAULT_GOOGLE_CREDENTIALS)
+    monkeypatch.setattr("google.auth.default", missing)
+    assert "No Google Cloud credential" in fetch(gcp, "--project=p", status=1).stderr
+
+
+def test_googles_recorded_pages_fetched_equal_the_file(gcp, output, reference):
+    paths = sorted(reference.glob("gcp/aggregated-list-2018-page-*.json"))
+    pages = [json.loads(path.read_text()) for path in paths]
+    pages[0]["nextPageToken"] = "1"
+    gcp.fault = lambda call: Reply(body=json.dumps(pages[call.page]))
+    run(*gcp.command, "--region=us-central1")
+    in_file = load_catalog([paths[0]], settings={"region": "us-central1"})
+    assert load_catalog([output]).types == in_file.types

@@ -114,11 +114,12 @@ def test_most_regions_win_a_disagreement_in_any_order(write):
 
 
 def test_the_bundled_data(bundled):
-    aws, azure = bundled.sources
+    aws, azure, gcp = bundled.sources
     assert (aws.types, len(aws.regions), azure.types, bundled.warnings) == (1434, 30, 1163, [])
     assert (CLOUDS["aws"].folder / "bundled.json.gz").stat().st_size < 1_000_000
     assert bundled_snapshot("aws")["zone_names"] == {}
-    assert azure.origin.licence == "CC BY-SA 4.0"
+    assert gcp.types == 524
+    assert azure.origin.licence == gcp.origin.licence == "CC BY-SA 4.0"
 
 
 def test_what_the_bundled_azure_data_lacks_is_unknown_not_false(bundled):

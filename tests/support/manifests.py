@@ -6,6 +6,7 @@ from skuref.cluster.reading import Manifests
 
 AWS = "karpenter.k8s.aws/instance-"
 AZURE = "karpenter.azure.com/sku-"
+GCP = "karpenter.k8s.gcp/instance-"
 TYPE = "node.kubernetes.io/instance-type"
 ZONE = "topology.kubernetes.io/zone"
 HOSTNAME = "kubernetes.io/hostname"
@@ -13,6 +14,7 @@ CAPACITY = "karpenter.sh/capacity-type"
 _CLASSES = {
     "aws": ("karpenter.k8s.aws", "EC2NodeClass"),
     "azure": ("karpenter.azure.com", "AKSNodeClass"),
+    "gcp": ("karpenter.k8s.gcp", "GCENodeClass"),
 }
 
 
@@ -39,6 +41,9 @@ def pool(*requirements, name="pool", cloud="aws", labels=None, outer=None, **spe
 
 def node_class(cloud="aws", **spec):
     group, kind = _CLASSES[cloud]
+    if cloud == "gcp":
+        image = {"imageSelectorTerms": [{"alias": "ContainerOptimizedOS@latest"}]}
+        return resource(f"{group}/v1alpha1", kind, "default", image | spec)
     return resource(f"{group}/v1", kind, "default", spec)
 
 

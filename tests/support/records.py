@@ -78,6 +78,11 @@ def small_azure():
     }
 
 
+def machine_type(name="n2-standard-4", cpus=4, mib=16384, **changes):
+    """An invented record of Compute Engine."""
+    return {"name": name, "guestCpus": cpus, "memoryMb": mib, **changes}
+
+
 BULK_ROW = {
     "OfferTermCode": "X",
     "TermType": "OnDemand",

@@ -14,6 +14,7 @@ from xml.sax.saxutils import escape
 import botocore.session
 import trustme
 from azure.core.credentials import AccessToken
+from google.auth.credentials import Credentials
 
 
 class Reply(NamedTuple):
@@ -230,6 +231,50 @@ class FakeArm(_Cloud):
         query = f"api-version={self.api_version}&$filter={place}&page={following}"
         link = following and f"{self.url}/subscriptions/s/providers/Microsoft.Compute/skus?{query}"
         return Reply(body=json.dumps({"value": items, "nextLink": link}))
+
+
+class StaticGoogleCredentials(Credentials):
+    def refresh(self, request):
+        self.token = "fake-bearer-token"
+
+
+def gce_error(status, reason="failed", headers=None):
+    error = {"code": status, "message": "projects/secret-project", "errors": [{"reason": reason}]}
+    return Reply(status, json.dumps({"error": error}), headers or {})
+
+
+class FakeGce(_Cloud):
+    """Every region has two zones, which offer all of its types. A page has both zones' records."""
+
+    content_type = "application/json"
+
+    def __init__(self, regions, page_size=100):
+        super().__init__(regions, page_size)
+
+    def identify(self, request, query):
+        assert request.headers["Authorization"] == "Bearer fake-bearer-token"
+        assert query["returnPartialSuccess"] == "true"
+        (self.project,) = re.fullmatch(
+            r"/compute/v1/projects/([^/]+)/aggregated/machineTypes", urlsplit(request.path).path
+        ).groups()
+        wanted = re.fullmatch(r"zone eq \.\*(.+)-\.\*", query["filter"])
+        action, region = ("machineTypes", wanted[1]) if wanted else ("regions", "")
+        return Call(action, region, int(query.get("pageToken", 0)))
+
+    def answer(self, call):
+        items, following = {}, None
+        for region, records in self.regions.items():
+            listed = records[:1] if call.action == "regions" else []
+            if region == call.region:
+                listed, following = self.page(records, call.page, self.page_size)
+            for zone in (f"{region}-a", f"{region}-b"):
+                link = f"{self.url}/projects/{self.project}/zones/{zone}"
+                zonal = [record | {"zone": zone, "selfLink": link} for record in listed]
+                none = {"warning": {"code": "NO_RESULTS_ON_PAGE"}}
+                items[f"zones/{zone}"] = {"machineTypes": zonal} if zonal else none
+        token = {"nextPageToken": str(following)} if following else {}
+        kind = "compute#machineTypeAggregatedList"
+        return Reply(body=json.dumps({"kind": kind, "items": items, **token}))
 
 
 class _Pages(SimpleHTTPRequestHandler):

@@ -19,7 +19,7 @@ def price(name, *options):
 
 def test_with_no_argument_it_updates_the_usual_regions_and_says_what_changed(update, mirror):
     result = update()
-    assert result.stdout.startswith("Updated 6 of 6 feeds")
+    assert result.stdout.startswith("Updated 7 of 7 feeds")
     assert "on-demand price now known: m8g.large" in result.stdout
     assert "Added 1 type: Standard_D4as_v9" in result.stdout
     assert "Azure had no prices, and now 2 types have one." in result.stdout
@@ -222,3 +222,13 @@ def test_a_build_uses_the_updated_data_and_no_network(only, update, mirror, smal
     assert "<dt>on demand</dt><dd>0.1</dd><dd>AWS&#39;s pricing pages, 2026-12-01</dd>" in page
     assert "<dt>spot interruptions</dt><dd>&lt;5%</dd>" in page
     assert mirror.asked == []
+
+
+def test_google_clouds_prices_come_from_one_download(only, update, mirror):
+    only("prices")
+    update("--cloud=gcp", "--all-regions")
+    assert mirror.asked == ["machine-types"]
+    for name, expected in (("n2-standard-4", ["0.2", "0.06"]), ("m2-ultramem-208", ["42", None])):
+        price = run_json("show", name, "--set=region=europe-west4")["type"]["price"]
+        assert [price["on_demand"], price["spot"]] == expected
+    assert "The feed leaves the region out" in update("--region=us-east9").stderr

@@ -45,12 +45,13 @@ class Breakdown(Struct, frozen=True, cache_hash=True):
 
     def allocatable_of(self, capacity: Quantity) -> Quantity | None:
         """What the kubelet would leave of a node's real capacity."""
+        left = capacity
         for step in self.steps:
             if step.amount is None:
                 return None
             if step.stage != "machine":
-                capacity -= kubelet_share(capacity, step.percent) if step.percent else step.amount
-        return capacity
+                left -= kubelet_share(capacity, step.percent) if step.percent else step.amount
+        return left
 
     def equation(self, with_bytes: bool = True) -> str:
         """`131072 - 64 - 9826 - 8362 - 100 = 112720Mi`, in the largest unit that keeps it exact."""

@@ -68,7 +68,9 @@ def read_prices(path: str) -> GivenPrices:
         head = stream.read(_HEAD) + stream.readline(_HEAD)
         for cloud in CLOUDS.values():
             lines = chain(head.splitlines(True), _within(bounded_lines(stream), name))
-            if (prices := cloud.prices_in_lines(head, lines)) is not None:
+            with _as_input_error(name):
+                prices = cloud.prices_in_lines(head, lines)
+            if prices is not None:
                 return _given(name, f"a saved {cloud.title} price list", prices)
         document = Document(name, head + stream.read(LIMIT_MIB * MIB))
     check_size(len(document.text), name, LIMIT_MIB)

@@ -46,6 +46,12 @@ def home(catalog: Catalog, variants: Sequence[Variant]) -> dict[str, Any]:
     }
 
 
+def corrections(catalog: Catalog) -> dict[str, Any]:
+    """What the page of corrections shows: the rules of the site's own clouds."""
+    reports = catalog.rules.items()
+    return {"reports": {name: r for name, r in reports if r.rule.cloud in catalog.clouds}}
+
+
 def cloud(catalog: Catalog, relatives: Relatives, variants: Sequence[Variant]) -> dict[str, Any]:
     """What a cloud's page shows: its families under each model."""
     name = variants[0].cloud

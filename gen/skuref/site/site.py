@@ -124,7 +124,9 @@ class Site:
         yield page(
             "labels", "Labels", "labels", partial(dict, sections=self._labels, flavours=flavours())
         )
-        yield page("corrections", "Corrections", "corrections", lambda: {"reports": catalog.rules})
+        yield page(
+            "corrections", "Corrections", "corrections", partial(overviews.corrections, catalog)
+        )
         yield page("codes", "Findings", "codes", partial(dict, codes=CODES.values()))
         if pools:
             yield page("pools/index", "Pools", "pools", pools.index)
