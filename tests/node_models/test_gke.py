@@ -112,7 +112,7 @@ def as_node(row):
 
 
 def test_real_nodes_need_no_settings(reference, write):
-    for row in (row for row in real_nodes(reference) if row["agrees"]):
+    for row in real_nodes(reference):
         report = run_json("nodes", write("node.json", as_node(row)), sources=["bundled:gcp"])
         (of_type,) = report["types"]
         left = [figure for figure in of_type["figures"] if figure["section"] == "allocatable"]

@@ -139,6 +139,25 @@ def test_a_pod_that_asks_for_a_compute_class_is_not_answered(ask, gcp):
     assert (answer.fitting, answer.complete) == ([], False)
 
 
+@pytest.mark.parametrize("wrapped", [list, lambda clusters: {"clusters": clusters}])
+def test_each_cluster_of_a_list_is_answered_by_itself(wrapped, write, cached_catalogs):
+    clusters = [
+        cluster(node_pool(), name="a", location="us-east1"),
+        cluster(node_pool("e2-medium", name="small"), name="b", location="us-east1"),
+    ]
+    paths = write("clusters.json", wrapped(clusters)), write("app.yaml", dump(ONE_CPU))
+    answer = Answer(**run_json("explain", *paths, status=None))
+    assert answer.selections == {
+        ("a@us-east1", "work"): ["n2-standard-4"],
+        ("b@us-east1", "small"): ["e2-medium"],
+    }
+    assert answer.chosen == ["work"]
+
+
+def test_a_pod_for_another_architecture_than_a_groups_fits_nowhere(ask, gcp):
+    assert ask(node_pool(), workload(**ARM), catalog=gcp).codes == ["fits-nowhere"]
+
+
 def test_a_pool_is_costed_at_its_size_in_its_region(plan, write):
     table = "name,region,hour,hourSpot\nn2-standard-4,us-central1,0.2,0.1\n"
     table += "n2-standard-4,europe-west4,0.3,0.05\n"
@@ -223,6 +242,15 @@ def test_terraform(text, write, tmp_path, cached_catalogs):
         ('resource "google_container_cluster" "c" { name = "c" }', {"default-pool": ["e2-medium"]}),
         ('resource "google_container_cluster" "c" { enable_autopilot = true }', {"autopilot": []}),
         (MODULE.replace("private-cluster", "beta-autopilot-public-cluster"), {"autopilot": []}),
+        (
+            MODULE.replace("  name   =", "  initial_node_count = 1\n  name   ="),
+            {"work": ["n2-standard-8"], "batch": ["e2-medium"], "default-pool": ["n2-standard-8"]},
+        ),
+        (
+            'variable "v" {\n  type = object({ a = optional(string) })\n  default = {}\n}\n'
+            'resource "google_container_node_pool" "p" { version = var.v.a }',
+            {"p": ["e2-medium"]},
+        ),
     ],
 )
 def test_a_terraform_cluster_alone(text, selected, write, cached_catalogs):

@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skuref.core.errors import InputError
 from skuref.kubernetes import node_pools
 from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.pods import BUILT_IN_KINDS
-from skuref.node_models.registry import control_plane_kinds, read_node_groups
+from skuref.node_models.registry import clusters_in, control_plane_kinds, read_node_groups
+from skuref.repository.contents import Contents
 from skuref.repository.environments import environments_in, words_of
 from skuref.repository.gitops import Part
 
@@ -70,6 +72,7 @@ class _Member(Struct, eq=False):
 
 def partition(parts: Sequence[Part]) -> list[Share]:
     """At least one cluster, in the order of their names."""
+    parts = [each for part in parts for each in _clusters_apart(part)]
     members = _members(parts)
     _label_by_convention(members)
     repeated = _label_by_repetition(members)
@@ -108,6 +111,25 @@ def partition(parts: Sequence[Part]) -> list[Share]:
             )
         )
     return sorted(shares, key=lambda share: share.name)
+
+
+def _clusters_apart(part: Part) -> list[Part]:
+    """A file that lists several clusters counts as a folder with a file for each."""
+    listed: dict[str, Manifest] = {}
+    others = []
+    for manifest in part.contents.manifests:
+        with suppress(InputError):  # It is reported when the cluster is read.
+            if clusters := clusters_in(manifest):
+                listed |= clusters
+                continue
+        others.append(manifest)
+    if len(listed) < 2:
+        return [part]
+    rest = part._replace(contents=replace(part.contents, manifests=others))
+    return [rest] + [
+        part._replace(steps=(*part.steps, name), contents=Contents(manifests=[manifest]))
+        for name, manifest in listed.items()
+    ]
 
 
 def _members(parts: Sequence[Part]) -> list[_Member]:
@@ -149,7 +171,7 @@ def _unique(manifest: Manifest) -> Iterator[tuple[str, ...]]:
         if node_pools.is_pool(manifest):
             yield _POOL, manifest.name, manifest.kind
         yield from ((_GROUP, group.name) for group in read_node_groups(manifest))
-        if manifest.kind in control_plane_kinds():
+        if manifest.kind in control_plane_kinds() or clusters_in(manifest):
             yield (_CONTROL_PLANE,)
         if manifest.kind == "kustomization" and manifest.name == "flux-system":
             yield "Flux Kustomization", manifest.name

@@ -64,7 +64,11 @@ def _bundled_values(model: AnyModel) -> Mapping[str, frozenset[str]]:
 
 def gaps(types: PoolTypes, lines: Iterable[Requirement] = ()) -> list[str]:
     """What a pool, or a pod with these requirements, asks for that the catalog lacks."""
-    return [value for line in (*types.lines, *lines) for value in missing_values(line, types.index)]
+    # A node group has the types that it names, so no other type could take the pod.
+    of_pod = () if types.pool and types.pool.group else lines
+    return [
+        value for line in (*types.lines, *of_pod) for value in missing_values(line, types.index)
+    ]
 
 
 def how_to_fetch(index: TypeIndex) -> str:

@@ -212,11 +212,12 @@ def _check_pod_line(
     yield from check_form(line, types)
     # Charts list every architecture and every cloud's types, most of which no one cluster has.
     noisy = (codes.UNKNOWN_VALUE.name, codes.NOT_IN_CATALOG.name)
-    yield from (
-        f
-        for f in check_values(line, types)
-        if f.level != "note" or f.code not in noisy or len(line.values) == 1
-    )
+    # A node group's index has only its own types, so it cannot say that no type has a value.
+    is_group = bool(types.pool and types.pool.group)
+    for finding in check_values(line, types):
+        is_one_of_many = finding.level == "note" and len(line.values) > 1
+        if finding.code not in noisy or not (is_one_of_many or is_group):
+            yield finding
 
 
 def _exclusive(line: Requirement) -> Fix | None:

@@ -146,7 +146,7 @@ def _other_pools(workload: Workload, best: Placement, schedule: Schedule) -> str
             return f"{entry.file}, which was not read in full, may hold its pool."
     for other in cluster.alternatives.get(workload.at, ()):
         if other.pools and schedule.of_other(other).may_fit(workload):
-            return f"It fits in cluster {other.name}, and nothing says which cluster it is for."
+            return f"Cluster {other.name} may take it, and nothing says which cluster it is for."
     if workload.at in cluster.undeployed and best.refusal and best.refusal.reason in _EARLY:
         return "Nothing in the repository deploys it, so it may be for another cluster."
     return None

@@ -72,6 +72,10 @@ class NodeGroups(Generic[F, C]):
     control_plane_kinds: tuple[str, ...] = ()
     """Those among them that define a whole cluster."""
 
+    def clusters_in(self, manifest: Manifest) -> dict[str, Manifest]:
+        """By name, each whole cluster in an object that has no kind to tell it by."""
+        return {}
+
     def read(self, manifest: Manifest) -> list[NodePool]:
         """The pools in an object of one of its kinds."""
         return []

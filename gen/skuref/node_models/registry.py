@@ -120,6 +120,12 @@ def read_node_groups(manifest: Manifest) -> list[NodePool]:
     return [pool for reader in dict.fromkeys(readers) for pool in reader.read(manifest)]
 
 
+def clusters_in(manifest: Manifest) -> dict[str, Manifest]:
+    """By name, each whole cluster that a cloud's own tool printed in an object."""
+    readers = () if manifest.kind else (model.node_groups for model in representatives())
+    return {name: each for reader in readers for name, each in reader.clusters_in(manifest).items()}
+
+
 def terraform_kinds() -> set[str]:
     """The types of Terraform's resources, and the sources of its modules, that a model reads."""
     return {kind for model in MODELS for kind in model.node_groups.terraform_kinds}

@@ -98,7 +98,8 @@ class Schedule:
 
     def may_fit(self, workload: Workload) -> bool:
         """Whether any pool may take the workload."""
-        return any(self.placement(workload, template).fits.possible for template in self.templates)
+        placements = (self.placement(workload, template) for template in self.templates)
+        return bool(self.resolution.unevaluated) or any(each.fits.possible for each in placements)
 
     def contenders(self, workload: Workload) -> list[Placement]:
         """The pools that may take it, in Karpenter's order, up to the first that surely does.

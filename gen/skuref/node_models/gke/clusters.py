@@ -14,14 +14,23 @@ def from_api(root: Field) -> list[NodePool]:
     """The pools in one pool, a cluster, or a REST list of either. None in any other mapping."""
     if isinstance(root.get("config", "machineType").value, str):
         return [alone(root)]
-    if is_true(root.get("autopilot", "enabled")) and root.get("currentMasterVersion"):
-        return of_cluster(root, [])
-    clusters, listed = root.get("clusters"), root.get("nodePools")
-    if isinstance(clusters.value, list):
-        return [each for cluster in clusters for each in from_api(cluster)]
+    if described := in_api(root):
+        return [each for at in described for each in of_cluster(at, list(at.get("nodePools")))]
+    listed = root.get("nodePools")
     if isinstance(listed.value, list) and any(p.get("config", "machineType") for p in listed):
         return of_cluster(root, list(listed))
     return []
+
+
+def in_api(root: Field) -> list[Field]:
+    """The mapping if it describes a cluster, or the clusters of a REST list."""
+    listed = root.get("clusters")
+    candidates = list(listed) if isinstance(listed.value, list) else [root]
+    return [each for each in candidates if _is_cluster(each)]
+
+
+def _is_cluster(at: Field) -> bool:
+    return bool(at.get("currentMasterVersion")) or at.get("autopilot", "enabled").value == "true"
 
 
 def alone(at: Field, default_name: str = "unnamed") -> NodePool:

@@ -12,6 +12,7 @@ from skuref.kubernetes.manifests import Manifest
 from skuref.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.node_models.gke import clusters, pool, terraform_module
 from skuref.node_models.gke.configuration import BY_PODS, GkeConfiguration
+from skuref.node_models.gke.fields import text
 from skuref.node_models.gke.labels import COMPUTE_CLASS, LABEL_RULES
 from skuref.node_models.gke.real_nodes import may_reserve_by_pods
 from skuref.node_models.readers import NodeGroups
@@ -29,6 +30,14 @@ class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
     terraform_kinds = (_CLUSTER, _POOL, *terraform_module.KINDS)
     kinds = ("", _COMPUTE_CLASS, *terraform_kinds)
     control_plane_kinds = (_CLUSTER, *terraform_module.KINDS)
+
+    def clusters_in(self, manifest: Manifest) -> dict[str, Manifest]:
+        """Those of `gcloud container clusters list`. A name may be used in several locations."""
+        by_name = {}
+        for at in clusters.in_api(manifest.root):
+            name = "@".join(filter(None, (text(at.get("name")), text(at.get("location")))))
+            by_name[name] = Manifest("", Field(at.value, at.file, at.line))
+        return by_name
 
     def read(self, manifest: Manifest) -> list[NodePool]:
         """The pools, and a stand-in for each thing that makes nodes and is not modelled."""

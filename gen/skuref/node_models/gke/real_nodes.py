@@ -44,19 +44,16 @@ class GkeNodes(RealNodes[GcpFacts, GkeConfiguration]):
     def configure(self, usual: GkeConfiguration, node: Node, facts: GcpFacts) -> GkeConfiguration:
         """What the node's labels and capacity show outranks the settings."""
         is_ubuntu = "ubuntu" in (node.labels.get(labels.IMAGE) or node.os_image).lower()
-        cpus = node.capacity.get(keys.CPU, ZERO).value
         config = replace(
             usual,
             max_pods=node.capacity.get(keys.PODS, ZERO).value or usual.max_pods,
             image=WINDOWS if node.windows else "ubuntu" if is_ubuntu else usual.image,
-            has_one_thread=cpus == facts.vcpus // 2
-            if cpus and facts.threads_per_core == 2
-            else usual.has_one_thread,
             streams_images=node.labels.get(labels.STREAMING) == "true" or usual.streams_images,
             is_confidential=node.labels.get(labels.CONFIDENTIAL) == "true",
             gpus=_gpus(node, facts),
         )
-        config = _with_rule(_with_disk(config, node, facts), node, facts)
+        for refine in (_with_threads, _with_disk, _with_rule):
+            config = refine(config, node, facts)
         return replace(config, description=config.summary())
 
     def reservation_rules(
@@ -72,6 +69,18 @@ def _gpus(node: Node, facts: GcpFacts) -> Gpus:
     if facts.gpus:
         return Gpus(slices=max(advertised // facts.gpus, 1))
     return Gpus(node.labels.get(ACCELERATOR, "GPU"), advertised) if advertised else Gpus()
+
+
+def _with_threads(config: GkeConfiguration, node: Node, facts: GcpFacts) -> GkeConfiguration:
+    """Its CPUs tell or, on a type that has one thread anyway, what it reserves of them."""
+    capacity, allocatable = node.capacity.get(keys.CPU), node.allocatable.get(keys.CPU)
+    if not capacity:
+        return config
+    if facts.threads_per_core == 2:
+        return replace(config, has_one_thread=capacity.value == facts.vcpus // 2)
+    with_one = replace(config, has_one_thread=True)
+    usual, halved = (resources.breakdowns(facts, each)[keys.CPU] for each in (config, with_one))
+    return with_one if usual.allocatable != allocatable == halved.allocatable else config
 
 
 def _with_disk(config: GkeConfiguration, node: Node, facts: GcpFacts) -> GkeConfiguration:

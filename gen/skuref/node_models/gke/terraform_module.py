@@ -5,7 +5,7 @@ from typing import Any
 from skuref.documents import Field
 from skuref.kubernetes.node_pools import NodePool
 from skuref.node_models.gke import clusters
-from skuref.node_models.gke.fields import part, text
+from skuref.node_models.gke.fields import is_true, part, text
 
 _MODULE = "terraform-google-modules/kubernetes-engine/google"
 _STANDARD = (
@@ -27,7 +27,13 @@ def read(root: Field, kind: str) -> list[NodePool]:
     cluster = root.holding(_cluster(root) | {"enable_autopilot": str(kind.endswith(_AUTOPILOT))})
     linux = part(root, "nodePools") if root["node_pools"] else root.holding(_DEFAULT_POOLS)
     entries = [*linux.listed(), *part(root, "windowsNodePools").listed()]
-    return clusters.of_cluster(cluster, [entry.holding(_pool(entry, root)) for entry in entries])
+    pools = [entry.holding(_pool(entry, root)) for entry in entries]
+    first_nodes = part(root, "initialNodeCount")
+    if first_nodes.value not in (None, "0") and not is_true(part(root, "removeDefaultNodePool")):
+        machine = {"machine_type": part(linux, "machineType").value}
+        default = {"name": clusters.DEFAULT_POOL, "initial_node_count": first_nodes.value}
+        pools.append(root.holding(default | {"node_config": machine}))
+    return clusters.of_cluster(cluster, pools)
 
 
 def _cluster(root: Field) -> dict[str, Any]:

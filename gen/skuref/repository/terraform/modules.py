@@ -342,6 +342,8 @@ def _arguments(value: Any) -> Any:
         return ANY_TEXT if value in (None, "(sensitive value)") else value
     if PARTS in value:
         return _joined(value[PARTS])
+    if "__attribute__" in value:  # a reference that tfparse could not follow
+        return ANY_TEXT
     is_block = "__tfmeta" in value
     arguments = {
         key: _arguments(item)
