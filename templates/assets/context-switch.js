@@ -7,6 +7,7 @@ import { change, query } from "./query.js";
 import { applyContext, isFollowed, poolsOn } from "./variants.js";
 
 const VIEW_TITLES = { corrected: "Corrected", karpenter: "Karpenter" };
+const MOST_MENUS_ON_A_PHONE = 2;
 
 /**
  * @param {HTMLElement} element
@@ -75,6 +76,8 @@ export async function start(element, { host, follow }) {
       );
       element.append(el("label", {}, "Pool ", poolSelect));
     }
+    const menus = element.querySelectorAll(":scope > label");
+    if (menus.length > MOST_MENUS_ON_A_PHONE) menus[0].before(menusButton());
     element.append(note);
   }
 
@@ -94,6 +97,15 @@ export async function start(element, { host, follow }) {
     applyContext(host, context, pool);
     nameFilteredRegion();
   });
+}
+
+/** Shows and hides the menus that follow it. On a wide screen they are always shown. */
+function menusButton() {
+  const button = el("button", { type: "button", "aria-expanded": "false" }, "Nodes, regions");
+  button.addEventListener("click", () => {
+    button.ariaExpanded = String(button.ariaExpanded !== "true");
+  });
+  return button;
 }
 
 /**

@@ -169,14 +169,16 @@ def test_a_pool_is_costed_at_its_size_in_its_region(plan, write):
     assert plan(pool, catalog=catalog)["hourly"] == "0.2"
 
 
-def test_a_pool_of_a_custom_type_has_a_page(write, tmp_path, monkeypatch):
+def test_a_custom_type_is_named_on_a_pools_page_and_quoted_in_prose(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("pools.yaml", dump(node_pool("n2-custom-6-24576"), ONE_CPU))
-    write("docs/index.md", "# Home\n")
+    write("docs/index.md", "It has `skuref: n2-custom-6-24576 allocatable-cpu`.\n")
     keys = {"sources": ["bundled:gcp"], "manifests": ["pools.yaml"], "pages": "used"}
     write("mkdocs.yml", {"site_name": "s", "theme": "skuref", "plugins": [{"skuref": keys}]})
     run("build", "--out=site")
-    assert "n2-custom-6-24576" in (tmp_path / "site/pools/work/index.html").read_text()
+    text = (tmp_path / "site/pools/work/index.html").read_text()
+    assert "n2-custom-6-24576: 5 a node" in " ".join(text.split())
+    assert "5.92" in (tmp_path / "site/index.html").read_text()
 
 
 RESOURCES = """

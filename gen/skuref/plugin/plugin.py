@@ -184,9 +184,11 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             SCHEMAS: f"{self._prefix}schemas/",
             TEMPLATES / "assets": ASSETS,
         }
+        left_out = self._site.needless_guides()
         for folder, prefix in prefixes.items():
             for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
-                yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
+                if path not in left_out:
+                    yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
 
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files

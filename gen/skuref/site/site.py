@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from skuref.catalog import Catalog
+from skuref.clouds.registry import CLOUDS
 from skuref.core.instance_type import InstanceType
 from skuref.diff.digest import changes_by_type
 from skuref.export import tables as exported_tables
@@ -16,7 +17,15 @@ from skuref.findings.codes import CODES
 from skuref.node_models.registry import models_named
 from skuref.project.project import Project
 from skuref.similarity.flavours import flavours
-from skuref.site import changes_page, data_files, labels_page, overviews, region_files, search_index
+from skuref.site import (
+    PROSE,
+    changes_page,
+    data_files,
+    labels_page,
+    overviews,
+    region_files,
+    search_index,
+)
 from skuref.site.history_pages import HistoryPages
 from skuref.site.node_names import hiding_node_names
 from skuref.site.pool_pages import PoolPages
@@ -111,6 +120,12 @@ class Site:
         self.navigation = cache(self._navigation)
         self.provenance = cache(lambda root: self._renderer.render("parts/provenance", root=root))
         self.notices = self._renderer.render("parts/partial")
+
+    def needless_guides(self) -> set[Path]:
+        """The guides to clouds that the site lacks, unless the home page links to them."""
+        home = (PROSE / "index.md").read_text()
+        guides = (f"guide/{cloud}.md" for cloud in CLOUDS if cloud not in self.catalog.clouds)
+        return {PROSE / guide for guide in guides if guide not in home}
 
     def pages(self) -> Iterator[GeneratedPage]:
         """Every generated page."""

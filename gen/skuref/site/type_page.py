@@ -141,6 +141,11 @@ class TypePages:
                 if variant.types is None or name in variant.types
             ],
             maker_rows=self._maker_rows(member),
+            rules_of_other_makers=[
+                rule
+                for rule in member.outcome.fired
+                if not rule.holds_for(self._catalog.models[cloud].maker)
+            ],
             offering_rows=self._offerings(instance_type.offerings or ()),
             alternatives=[
                 (title, _join([self._link(other.name) for other in types]))

@@ -33,24 +33,26 @@ def _read(text: str) -> list[Price]:
     return listed
 
 
-def _by_region(downloads: Downloads) -> dict[str, list[Price]]:
+def _by_region(downloads: Downloads) -> tuple[dict[str, list[Price]], Origin]:
     listed, modified = downloads.text(_TABLE, _LIMIT_MIB, _read)
     by_region = defaultdict(list)
     for name, hourly, terms in listed:
         dated = replace(terms, date=modified or downloads.today)
         by_region[terms.region or ""].append(Price(name, hourly, dated))
-    return dict(by_region)
+    undated = replace(_ORIGIN, name=f"{_ORIGIN.name}, as downloaded")
+    return dict(by_region), _ORIGIN if modified else undated
 
 
 def _all_regions(downloads: Downloads) -> list[str]:
-    return sorted(filter(names.REGION.fullmatch, downloads.once(_by_region)))
+    by_region, _ = downloads.once(_by_region)
+    return sorted(filter(names.REGION.fullmatch, by_region))
 
 
 def _prices(downloads: Downloads, region: str) -> PriceFile:
-    by_region = downloads.once(_by_region)
+    by_region, origin = downloads.once(_by_region)
     if region not in by_region:
         raise NothingToFetchError("The feed leaves the region out.")
-    return price_file_of(_ORIGIN, by_region[region], downloads)
+    return price_file_of(origin, by_region[region], downloads)
 
 
 FEEDS = Feeds(each=(Feed("prices", "prices", _prices),), all_regions=_all_regions)
