@@ -30,7 +30,9 @@ class GkeSettings(Struct, frozen=True, rename="kebab"):
     threads_per_core: Annotated[int, _whole(1, 2)] | None = None
     image_streaming: bool | None = None
     accelerator: (
-        Annotated[str, Meta(pattern=r"^nvidia-[a-z0-9-]+$", description="such as nvidia-tesla-t4")]
+        Annotated[
+            str, Meta(pattern=r"^nvidia-[a-z0-9-]+$", description="a name such as nvidia-tesla-t4")
+        ]
         | None
     ) = None
     accelerator_count: Annotated[int, _whole(1, 16)] | None = None
