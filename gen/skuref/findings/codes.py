@@ -239,7 +239,7 @@ PARTIAL_EXCLUSION = _code(
 GPU_IDIOM = _code(
     "gpu-idiom",
     "warning",
-    "The other cloud's way to ask for no GPU.",
+    "Another cloud's way to ask for no GPU.",
     "Use this cloud's.",
     example(pool(requirement(f"{AZURE}sku-gpu-count", "DoesNotExist"), kind="AKSNodeClass")),
 )

@@ -222,4 +222,4 @@ def _refuse_unplannable(resolution: Resolution) -> None:
         raise InputError(problem, resolution.cluster.pools[0].at.file)
     for pool, times in Counter(pools).items():
         if times > 1:
-            raise pool.at.error(f"pool {pool.name} could be for either cloud. Pass --cloud.")
+            raise pool.at.error(f"pool {pool.name} could be for several clouds. Pass --cloud.")
