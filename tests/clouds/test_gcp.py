@@ -79,6 +79,11 @@ def test_a_custom_type_is_computed_from_its_name(name, family, cpus, memory, gpu
     assert name.lower() not in bundled.names("gcp")
 
 
+def test_a_custom_type_is_credited_to_no_source():
+    assert "\nFrom its name." in run("show", "n2-custom-6-24576").stdout
+    assert "\nFrom Spare Cores" in run("show", "n2-standard-4").stdout
+
+
 @pytest.mark.parametrize("name", ["n2-custom-4-5000", "c3-custom-4-8192", "g2-custom-5-20480"])
 def test_a_name_that_compute_engine_refuses_is_no_type(name, bundled):
     with pytest.raises(InputError, match="No type is named"):

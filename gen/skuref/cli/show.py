@@ -144,7 +144,10 @@ def _introduce(member: InstanceType, catalog: Catalog) -> None:
     terminal.say(
         f"{member.name} ({catalog.clouds[member.cloud].title}, family {member.family})", bold=True
     )
-    terminal.say(f"From {catalog.facts(member.name).source.credit}.")
+    if member.name in catalog.names(member.cloud):
+        terminal.say(f"From {catalog.facts(member.name).source.credit}.")
+    else:
+        terminal.say("From its name. Whether the family allows this shape is not checked.")
     config = catalog.configurations[member.cloud]
     terminal.say(f"Computed for {config.model.title}: {config.description}.")
     if not member.launchable:
