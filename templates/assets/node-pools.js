@@ -43,7 +43,7 @@ export class NodePools {
       buttons.push(control);
     }
     if (!buttons.length) {
-      const title = "No type here is one that Karpenter launches.";
+      const title = "No type here is one that Karpenter launches under the chosen node model.";
       buttons.push(button(ACTION, null, { disabled: true, title }));
     }
     redraw(this.buttons, buttons);

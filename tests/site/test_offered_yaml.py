@@ -10,6 +10,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
+import skuref
 from skuref.explain.explanation import explain
 from skuref.query import columns, conditions, requirements
 from skuref.scheduling.type_providers import CatalogTypes
@@ -70,6 +71,10 @@ def selected(explanation):
     return {name for t in explanation.pools for name in t.index.names(t.selected.possible)}
 
 
+def _is_for_pods(block):
+    return not block.startswith("requirements:") and "kind: NodeOverlay" not in block
+
+
 def test_a_type_page_is_small(site, bundled):
     pages = (site / member.cloud / member.name / "index.html" for member in bundled.types)
     assert max(path.stat().st_size for path in pages) < 30_000
@@ -107,7 +112,7 @@ def test_a_selector_for_pods_picks_its_sizes_among_node_pools(blocks, bundled, w
     tried = [
         (yaml.safe_load(block), pages or bundled.rules[rule].fired)
         for (rule, block), pages in blocks.items()
-        if not block.startswith("requirements:") and "kind: NodeOverlay" not in block
+        if bundled.rules[rule].rule.cloud == "azure" and _is_for_pods(block)
     ]
     assert len(tried) > 190
     sizes = {"Standard_D4s_v5", *(name for _, own in tried for name in own)}
@@ -118,12 +123,26 @@ def test_a_selector_for_pods_picks_its_sizes_among_node_pools(blocks, bundled, w
     assert fitting == {(f"app-{n}", name) for n, (_, own) in enumerate(tried) for name in own}
 
 
-def test_200_filters_give_node_pools_that_select_the_launchable_rows(
-    page, site, bundled, explained
-):
+def test_a_selector_for_pods_keeps_them_off_shared_cores_on_gke(blocks, bundled, write):
+    ((rule, block),) = (
+        (rule, block)
+        for rule, block in blocks
+        if bundled.rules[rule].rule.cloud != "azure" and _is_for_pods(block)
+    )
+    assert rule == "gcp-shared-core"
+    sizes = ("e2-micro", "e2-small", "e2-medium")
+    pools = write("pools.json", [{"name": name, "config": {"machineType": name}} for name in sizes])
+    app = write("app.yaml", dump(workload("1m", "1Mi", **yaml.safe_load(block))))
+    entries = run_json("explain", pools, app)["workloads"]
+    assert [entry["pool"] for entry in entries if not entry["refused_because"]] == ["e2-medium"]
+
+
+def test_200_filters_give_node_pools_that_select_the_launchable_rows(page, tmp_path, explained):
+    site, catalog = tmp_path / "site", skuref.load_catalog(models=["karpenter"])
+    run("build", f"--out={site}", "--model=karpenter")
     chance = random.Random(1)
-    views = {view: columns.rows(bundled, view) for view in ("corrected", "karpenter")}
-    known = columns.columns([*views["corrected"], *views["karpenter"]], bundled)
+    views = {view: columns.rows(catalog, view) for view in ("corrected", "karpenter")}
+    known = columns.columns([*views["corrected"], *views["karpenter"]], catalog)
     copied = 0
     with StaticSite(site) as server:
         visit(page, f"{server.url}/explore/")
@@ -137,7 +156,7 @@ def test_200_filters_give_node_pools_that_select_the_launchable_rows(
             assert count.startswith(f"{len(rows):,} type"), where
 
             texts = page.evaluate(_COPY_EACH)
-            printed = requirements.selectors(bundled, {row.name for row in rows}, asked)
+            printed = requirements.selectors(catalog, {row.name for row in rows}, asked)
             assert texts == [selector.as_node_pool() for selector in printed], where
             found = {name for text in texts for name in selected(explained(text))}
             assert found == {row.name for row in rows if row.launchable is not False}, where

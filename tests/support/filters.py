@@ -16,6 +16,7 @@ CONDITIONS = [
         "name!=M5.large",
     ),
     *("family=m5,d3en", "category=c,m", "generation>5", "size!=large", "hypervisor=nitro"),
+    *("cloud=gcp", "family=n2,c4a", "shape=highmem", "gpu-name=nvidia-l4"),
     *("local-nvme", "!local-nvme", "local-nvme>200", "local-nvme!=118", "local-ssd>0", "local-hdd"),
     *(
         "network-bandwidth>=10000",
