@@ -26,6 +26,9 @@ def snapshot(cloud, times):
             if cloud == "aws":
                 name = entry["name"].replace(".", f"{'z' * copy}q.", 1)
                 renamed = {"InstanceType": name}
+            elif cloud == "gcp":
+                name = entry["name"].replace("-", f"-{'q' * copy}", 1)
+                renamed = {"name": name}
             else:
                 name = entry["name"].replace("_", f"_{'Q' * copy}", 1)
                 renamed = {"name": name}
@@ -34,7 +37,7 @@ def snapshot(cloud, times):
 
 
 def sources(times):
-    return [f"--source={snapshot(cloud, times)}" for cloud in ("aws", "azure")]
+    return [f"--source={snapshot(cloud, times)}" for cloud in ("aws", "azure", "gcp")]
 
 
 def skus(region, number=1200):

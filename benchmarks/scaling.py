@@ -19,9 +19,9 @@ def _diff(times, ending):
 
 
 CASES = {
-    "snapshots of 2,597 types": lambda n: ("export", *inputs.sources(n)),
+    "snapshots of 3,121 types": lambda n: ("export", *inputs.sources(n)),
     "an Azure dump of 6 regions": lambda n: ("export", "--source", inputs.azure_dump(6 * n)),
-    "tables of 2,597 types": lambda n: _diff(n, "json"),
+    "tables of 3,121 types": lambda n: _diff(n, "json"),
     "Karpenter pages of 2,000 types": lambda n: _diff(n, "md"),
     "100 rules": lambda n: ("export", "--rules", inputs.rules(100 * n)),
     "500 workloads": lambda n: ("explain", inputs.cluster(20, 500 * n, 15)),

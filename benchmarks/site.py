@@ -11,6 +11,7 @@ from statistics import median
 
 from benchmarks import inputs
 from benchmarks.measuring import Figure, against, figures, once
+from skuref.clouds.registry import CLOUDS
 from tests.support import browser as browsers
 from tests.support import serving
 from tests.support.commands import shell
@@ -83,7 +84,7 @@ def browser():
     shell("skuref", "build", "--out=site")
     size = sum(path.stat().st_size for path in Path("site").rglob("*") if path.is_file())
     yield Figure("The built site", size / 1e6, "MB", 80)
-    pages = Path("site").glob("a*/*/index.html")
+    pages = (page for cloud in CLOUDS for page in Path("site", cloud).glob("*/index.html"))
     yield Figure("Largest type page", max(item.stat().st_size for item in pages) / 1000, "KB", 30)
     packed = gzip.compress(Path("site/explore.json").read_bytes(), 6)
     yield Figure("Explorer's data, gzipped", len(packed) / 1000, "KB", 150)

@@ -60,7 +60,9 @@ class Rebuilder:
 
     def __init__(self, server: "LiveReloadServer") -> None:
         self._server, self._build = server, server.builder
-        self._folders = tempfile.TemporaryDirectory(prefix="skuref-sites-")
+        self._folders = tempfile.TemporaryDirectory(
+            prefix="skuref-sites-", ignore_cleanup_errors=True
+        )
         self._problem = ""
         self.site_dir = ""
         """Where the build that is under way must write."""
@@ -74,7 +76,8 @@ class Rebuilder:
     def _rebuild(self) -> None:
         for folder in Path(self._folders.name).iterdir():
             if folder != Path(self._server.root):
-                shutil.rmtree(folder)
+                # Waiting for this would make a reload a fifth slower.
+                threading.Thread(target=shutil.rmtree, args=(folder, True), daemon=True).start()
         self.site_dir = tempfile.mkdtemp(dir=self._folders.name)
         # MkDocs logs the cause of a failure, and then raises an error that does not hold it.
         errors, logger = BufferingHandler(_MOST_ERRORS), logging.getLogger("mkdocs")
