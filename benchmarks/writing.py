@@ -11,7 +11,8 @@ _MATERIAL = "site_name: Handbook\ntheme: {name: material, font: false}\n"
 
 
 def run():
-    names = shell("skuref", "list", "--format=names").split()[::5]
+    every = shell("skuref", "list", "--format=names").split()
+    names = every[::5]
     for page in range(50):
         figures = (
             f"It has `skuref: {names[page * 10 + n]} {_COLUMNS[n % 5]}`.\n" for n in range(10)
@@ -30,9 +31,13 @@ def run():
 
     history = []
     for number in range(24):
-        rows = "".join(f"{name},{0.1 + number / 100:.2f}\n" for name in names[number::24])
-        rates = inputs.written("rates.csv", f"type,hourly\n{rows}")
-        once("skuref", "export", f"-ov{number}.json", "--prices=bundled:aws", f"--prices={rates}")
+        # As after an update, every price has a new date. One in 24 also has a new amount.
+        rows = "".join(
+            f"{name},{0.1 + (number + place) // 24 / 100:.2f},2026-01-{number + 1:02}\n"
+            for place, name in enumerate(every)
+        )
+        rates = inputs.written("rates.csv", f"type,hourly,date\n{rows}")
+        once("skuref", "export", f"-ov{number}.json", f"--prices={rates}")
         history.append(f"--history=v{number}.json")
     build = partial(once, "skuref", "build", "--out=reference")
     *_, ratio = against(partial(build, *history), build)

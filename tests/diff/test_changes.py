@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from skuref.diff.changes import compare
 from skuref.diff.sides import Side
 from skuref.documents.files import Document
+from skuref.export import reading as tables_reading
 from skuref.export import tables as exported_tables
 from tests.support.commands import run, run_json
 from tests.support.manifests import AWS, TYPE, dump, line, pool, workload
@@ -138,7 +139,7 @@ def edited(draw, types):
 
 def side(types):
     fields = Document("side", json.dumps({"schema": 1, "types": types})).json(shallow=True)
-    return Side(exported_tables.from_json(fields, "side"), frozenset({"aws", "azure"}))
+    return Side(tables_reading.from_json(fields, "side"), frozenset({"aws", "azure"}))
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,12 @@
 import csv
 import io
+import json
 
+import pytest
+
+from skuref.core.errors import InputError
 from skuref.documents import Document
+from skuref.export import reading
 from skuref.export import tables as exported
 from tests.support.commands import run, run_json
 from tests.support.records import ec2, ec2_dump
@@ -33,7 +38,16 @@ def test_a_type_has_the_promised_shape(small_sources):
 def test_json_reads_back_whole(small):
     tables = exported.tables_of(small)
     fields = Document("types.json", exported.to_json(tables).decode()).json(shallow=True)
-    assert exported.from_json(fields, "types.json") == tables
+    assert reading.from_json(fields, "types.json") == tables
+
+
+@pytest.mark.parametrize("part", ["karpenter", "corrected", "offerings"])
+def test_a_damaged_part_names_its_type(part, small):
+    body = json.loads(exported.to_json(exported.tables_of(small)))
+    body["types"][1][part] = 3
+    fields = Document("types.json", json.dumps(body)).json(shallow=True)
+    with pytest.raises(InputError, match=r"types.json: the file is damaged in types\[1\]"):
+        reading.from_json(fields, "types.json")
 
 
 def test_csv_tells_absent_from_unknown(small):

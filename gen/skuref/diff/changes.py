@@ -150,6 +150,8 @@ def _changes(
     old: InstanceType, new: InstanceType, unseen: frozenset[str], compares_prices: bool
 ) -> Iterator[Change]:
     for view in VIEWS:
+        if old.view(view) == new.view(view):
+            continue
         for change in _label_changes(old, new, view):
             if not (unseen and _only_in(unseen, change, old, new)):
                 yield change

@@ -63,7 +63,7 @@ def read_history(specs: Sequence[str], inputs: Inputs, project: Path | None) -> 
     earlier: tuple[str, Side] | None = None
     for each in named:
         try:
-            side = read_side(each.spec, inputs, project, compact=False)
+            side = read_side(each.spec, inputs, project)
         except NotInGitError:
             if each.is_from_pattern and not history.releases:
                 continue

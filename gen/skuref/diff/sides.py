@@ -14,6 +14,7 @@ from skuref.core.errors import InputError
 from skuref.core.instance_type import InstanceType, View
 from skuref.documents import Document, git
 from skuref.documents.files import read_stream
+from skuref.export import reading as tables_reading
 from skuref.export import tables as exported_tables
 from skuref.export.tables import Tables
 from skuref.node_models.registry import MODELS
@@ -43,11 +44,10 @@ def side_of(catalog: Catalog) -> Side:
     return Side(exported_tables.tables_of(catalog), frozenset(catalog.clouds), catalog=catalog)
 
 
-def read_side(spec: str, inputs: Inputs, project: Path | None = None, compact: bool = True) -> Side:
+def read_side(spec: str, inputs: Inputs, project: Path | None = None) -> Side:
     """A source is computed with `inputs`, whose own sources add to it.
 
     A path in git counts first from the folder of the `project`, if that names it.
-    Exported tables are read as `compact` ones, unless they are soon dropped.
     """
 
     def computed(*last: CloudSource | PublishedPage) -> Side:
@@ -61,8 +61,8 @@ def read_side(spec: str, inputs: Inputs, project: Path | None = None, compact: b
         if document.text.lstrip().lower().startswith(("cloud,name,", "cloud;name;")):
             raise InputError("a CSV export cannot be compared. Export as JSON.", document.name)
         return _page(reading.from_text(document).views)
-    if exported_tables.is_tables(fields := document.json(shallow=True)):
-        return Side(exported_tables.from_json(fields, document.name, compact), frozenset(CLOUDS))
+    if tables_reading.is_tables(fields := document.json(shallow=True)):
+        return Side(tables_reading.from_json(fields, document.name), frozenset(CLOUDS))
     body, file = document.json(), document.name
     del document, fields
     if is_price_file(body):

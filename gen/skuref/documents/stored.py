@@ -1,6 +1,8 @@
 """The JSON that skuref stores, and opens again, perhaps in another release."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -29,10 +31,16 @@ def open_stored(body: dict[str, Any], shape: type[T], newest: int, file: str) ->
         raise InputError(f"the file is damaged: {error}", file) from None
 
 
-def open_field(raw: msgspec.Raw, shape: Any, name: str, file: str) -> Any:
-    """One part of a stored file, from JSON that is not parsed yet."""
+def decoded(text: msgspec.Raw | bytes, shape: Any) -> Any:
+    """One part of a stored file, from JSON that is not parsed yet. Call it under `damage_in`."""
+    return msgspec.json.decode(text, type=shape, dec_hook=_quantity)
+
+
+@contextmanager
+def damage_in(name: str, file: str) -> Iterator[None]:
+    """A part that cannot be decoded raises InputError, with its name."""
     try:
-        return msgspec.json.decode(raw, type=shape, dec_hook=_quantity)
+        yield
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"the file is damaged in {name}: {error}", file) from None
 

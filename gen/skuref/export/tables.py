@@ -1,31 +1,26 @@
-"""The exported tables: `types.json`, which is also read back for a diff, and `types.csv`."""
+"""The exported tables: `types.json` and `types.csv`."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
-from typing import Any, Generic, Literal, TypeVar
+from typing import Literal
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.catalog import Catalog
-from skuref.clouds.registry import CLOUDS
-from skuref.core.errors import InputError
 from skuref.core.hardware import Hardware
-from skuref.core.instance_type import VIEWS, InstanceType, Offering, View
+from skuref.core.instance_type import VIEWS, InstanceType, View
 from skuref.core.origin import Source
 from skuref.core.quantity import Quantity
 from skuref.core.type_price import PriceSource, TypePrice
 from skuref.core.version import VERSION
 from skuref.documents.csv_text import csv_text
-from skuref.documents.stored import open_field, open_stored
 from skuref.node_models.registry import label_keys
 
 SCHEMA = 1
-
-OfferingType = TypeVar("OfferingType", bound=Offering)
 
 
 class Tables(Struct, frozen=True, kw_only=True):
@@ -74,56 +69,6 @@ def to_json(tables: Tables) -> bytes:
     head = encode(replace(tables, types=())).removesuffix(b"]}")
     lines = map(msgspec.json.Encoder(enc_hook=str).encode, tables.types)  # Only quantities need it.
     return b"".join((head, b"\n", b",\n".join(lines), b"\n]}\n"))
-
-
-def is_tables(body: Any) -> bool:
-    """Whether parsed JSON is exported tables."""
-    return isinstance(body, dict) and "format" not in body and {"schema", "types"} <= body.keys()
-
-
-def from_json(fields: dict[str, Raw], file: str, compact: bool = True) -> Tables:
-    """Tables from their shallowly parsed JSON. Raises InputError.
-
-    `compact` tables take much less memory, and a third longer to read.
-    """
-    head = {key: open_field(raw, Any, key, file) for key, raw in fields.items() if key != "types"}
-    tables = open_stored(head | {"types": ()}, Tables, SCHEMA, file)
-    listed = enumerate(open_field(fields["types"], list[Raw], "types", file))
-    opened = (_open_type(raw, f"types[{number}]", file) for number, raw in listed)
-    seen: dict[Any, Any] = {}
-    types = tuple(_deduplicated(member, seen) if compact else member for member in opened)
-    if len({member.name for member in types}) < len(types):
-        raise InputError("the file is damaged: a type is listed twice", file)
-    return replace(tables, types=types)
-
-
-class _Offerings(Struct, Generic[OfferingType]):
-    offerings: tuple[OfferingType, ...]
-
-
-def _open_type(raw: Raw, place: str, file: str) -> InstanceType:
-    member: InstanceType = open_field(raw, InstanceType, place, file)
-    if member.cloud not in CLOUDS:
-        raise InputError(f"unknown cloud {member.cloud!r}. Upgrade skuref.", file)
-    offering_type = CLOUDS[member.cloud].offering_type
-    if not member.offerings or offering_type is Offering:
-        return member
-    whole = open_field(raw, _Offerings[offering_type], place, file)  # type: ignore[valid-type]
-    return replace(member, offerings=whole.offerings)
-
-
-def _deduplicated(member: InstanceType, seen: dict[Any, Any]) -> InstanceType:
-    """Lists of zones and regions are most of a type's size, and many types have the same."""
-
-    def view(whole: View) -> View:
-        return replace(
-            whole, labels={key: seen.setdefault(v, v) for key, v in whole.labels.items()}
-        )
-
-    uncorrected = view(member.karpenter)
-    corrected = uncorrected if member.corrected == member.karpenter else view(member.corrected)
-    offerings = member.offerings and tuple(seen.setdefault(o, o) for o in member.offerings)
-    return replace(member, karpenter=uncorrected, corrected=corrected, offerings=offerings)
 
 
 def to_csv(types: Sequence[InstanceType]) -> bytes:

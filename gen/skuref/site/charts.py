@@ -79,20 +79,27 @@ def scatter(points: Sequence[Point], x_title: str, y_title: str) -> Picture:
 
 
 def steps(values: Sequence[tuple[str, float]], title: str) -> Picture:
-    """Two or more named values at even steps, on an axis that starts at zero."""
+    """Two or more named values at even steps, on an axis that starts at zero.
+
+    The first and the last get a dot, and so does each that differs from the one before.
+    """
     height = 180
     right, bottom = WIDTH - 2 * _RIGHT, height - _BELOW + _LINE_HEIGHT
     highest, gap = max(value for _, value in values), (right - _LEFT) / (len(values) - 1)
-    dots = [
-        Point(
-            round(_LEFT + number * gap, 1),
-            round(bottom - (bottom - _TOP) * value / highest, 1),
-            name,
-            f"{name}: {value:g}",
-        )
-        for number, (name, value) in enumerate(values)
+
+    def point(number: int) -> Point:
+        name, value = values[number]
+        y = bottom - (bottom - _TOP) * value / highest
+        return Point(round(_LEFT + number * gap, 1), round(y, 1), name, f"{name}: {value:g}")
+
+    last = len(values) - 1
+    changes = [
+        number for number in range(1, last + 1) if values[number][1] != values[number - 1][1]
     ]
-    named = dots[:: -math.ceil(len(dots) / _MOST_STEP_LABELS)]
+    dotted = {0, *changes, last}
+    dots = list(map(point, sorted(dotted)))
+    corners = map(point, sorted(dotted | {number - 1 for number in changes}))
+    named = map(point, range(last, -1, -math.ceil(len(values) / _MOST_STEP_LABELS)))
     texts = [
         Text(0, 13, title),
         Text(_LEFT - 8, _TOP + 4, f"{highest:g}", "end"),
@@ -100,5 +107,5 @@ def steps(values: Sequence[tuple[str, float]], title: str) -> Picture:
         *(Text(dot.x, bottom + 18, dot.name, "middle") for dot in named),
     ]
     grid = f"M{_LEFT} {_TOP}H{right}M{_LEFT} {bottom}H{right}"
-    line = " ".join(f"{dot.x},{dot.y}" for dot in dots)
+    line = " ".join(f"{dot.x},{dot.y}" for dot in corners)
     return Picture(title, WIDTH, height, grid, line, dots, texts)
