@@ -9,7 +9,7 @@ from benchmarks.measuring import figures, measure, once
 from tests.support import feeds, records
 
 _DELAY_SECONDS = 0.1
-_AWS_REGIONS, _AZURE_REGIONS = 36, 45
+_AWS_REGIONS, _AZURE_REGIONS, _GCP_REGIONS = 36, 45, 42
 _RETAIL_PAGES = 8
 
 
@@ -25,10 +25,14 @@ class _Remembering(feeds.Mirror):
             f"test{chr(97 + n % 26)}{n // 26}" for n in range(_AZURE_REGIONS - 2)
         ]
         self.azure_sizes = [feeds.size(entry["name"]) for entry in azure]
+        self.gcp_regions += [f"xx-test{n}" for n in range(_GCP_REGIONS - 2)]
+        gcp = records.bundled("gcp")["types"]
+        self.gcp_hourly = {entry["name"]: 0.01 + n / 1000 for n, entry in enumerate(gcp)}
         self.retail_pages = _RETAIL_PAGES
         self.moto_version = "5.3.0"
         self.moto = feeds.moto_members(aws, records.bundled("aws")["regions"])
-        for name in ("on_demand", "spot", "interruptions", "fees", "retail", "sizes", "wheel"):
+        of_aws = ("on_demand", "spot", "interruptions", "fees", "wheel")
+        for name in (*of_aws, "retail", "sizes", "machine_types"):
             setattr(self, name, cache(self._as_bytes(getattr(self, name))))
 
     def _as_bytes(self, answer):
@@ -47,7 +51,8 @@ def run():
         usual = measure(*update, "--data-dir=usual")
         yield from figures("`update`, one region of each cloud", usual, 10)
         every = measure(*update, "--all-regions", "--data-dir=every")
-        yield from figures(f"`update`, all {_AWS_REGIONS + _AZURE_REGIONS} regions", every, 90, 500)
+        regions = _AWS_REGIONS + _AZURE_REGIONS + _GCP_REGIONS
+        yield from figures(f"`update`, all {regions} regions", every, 90, 500)
     environment = os.environ | {"SKUREF_DATA_DIR": "every"}
     shown = measure("skuref", "show", "c6gd.16xlarge", runs=9, env=environment)
     yield from figures("`show`, with all regions' data", shown, 0.5)
