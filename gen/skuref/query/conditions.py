@@ -115,8 +115,8 @@ def undecided(every: Iterable[Row], conditions: list[Condition]) -> list[Row]:
     """The rows that are left out only because a value is unknown."""
 
     def is_open(row: Row) -> bool:
-        failed = [cell for c in conditions if not c.holds(cell := c.column.cell(row))]
-        return bool(failed) and all(cell is None for cell in failed)
+        known = [(c, cell) for c in conditions if (cell := c.column.cell(row)) is not None]
+        return len(known) < len(conditions) and all(c.holds(cell) for c, cell in known)
 
     return list(filter(is_open, every))
 
