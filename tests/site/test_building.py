@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -221,3 +222,21 @@ def test_under_mike_with_no_site_url_the_missing_page_finds_its_styles(project, 
     monkeypatch.setenv("MIKE_DOCS_VERSION", "2026.1")
     run("build")
     assert 'href="/2026.1/assets/skuref/theme.css"' in (out / "404.html").read_text()
+
+
+def test_a_hook_can_keep_a_data_file_out_of_the_site(project, write):
+    hook = "def on_files(files, config):\n    files.remove(files.get_file_from_path('types.csv'))\n"
+    write("hook.py", hook)
+    out = project(hooks=["hook.py"])
+    shell("mkdocs", "build")
+    assert [path.name for path in out.glob("types.*")] == ["types.json"]
+
+
+def test_a_page_names_its_source_only_if_its_cloud_has_several(project, write):
+    page = project() / "aws/m5.large/index.html"
+    shell("mkdocs", "build")
+    assert page.read_text().count("(aws.json)") == 1  # in the footer
+    write("more.json", ec2_dump("t3.nano"))
+    project({"sources": ["aws.json", "more.json"]})
+    shell("mkdocs", "build")
+    assert re.findall(r"Data: .*\((.*)\)", page.read_text()) == ["aws.json"]

@@ -13,15 +13,19 @@ RULE = """rules:
 PAGE = "aws/m5.large/"
 
 
-@contextmanager
-def served(program, *options):
-    """Gives a function that says whether a page comes to hold some text."""
+def free_address():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
+        return f"127.0.0.1:{free.getsockname()[1]}"
+
+
+@contextmanager
+def served(program, *options, address=None, top="", first_page=PAGE):
+    """Gives a function that says whether a page comes to hold some text."""
+    address = address or free_address()
 
     def eventually(path, text, tries=600):
         for _ in range(tries):
-            with suppress(OSError), urlopen(f"http://{address}/{path}", timeout=30) as reply:
+            with suppress(OSError), urlopen(f"http://{address}/{top}{path}", timeout=30) as reply:
                 if text in reply.read().decode():
                     return True
             time.sleep(0.05)
@@ -29,7 +33,7 @@ def served(program, *options):
 
     with subprocess.Popen([program, "serve", "--dev-addr", address, *options]) as process:
         try:
-            assert eventually(PAGE, "livereload(")
+            assert eventually(first_page, "livereload(")
             yield eventually
         finally:
             process.terminate()

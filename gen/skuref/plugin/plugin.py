@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urljoin
@@ -29,6 +30,7 @@ from skuref.documents import write_atomically
 from skuref.markdown import SkurefExtension, extension, hosts
 from skuref.markdown.quoter import AddressOf, Quoter
 from skuref.plugin import quoting
+from skuref.plugin.generated import DataFile, FinishedPage
 from skuref.plugin.options import Options, log, with_overrides
 from skuref.plugin.serving import InputWatcher, Rebuilder
 from skuref.project.keys import ProjectKeys
@@ -36,8 +38,8 @@ from skuref.project.project import Project
 from skuref.site import MARKER, PROSE, SCHEMAS, TEMPLATES, search_index, stylesheet
 from skuref.site.history_pages import FEED
 from skuref.site.links import LinkChecker
-from skuref.site.rendering import flatten_globals, located
-from skuref.site.site import GeneratedPage, Site
+from skuref.site.rendering import Unindented, flatten_globals, located
+from skuref.site.site import Site
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -48,21 +50,6 @@ SEARCH_INDEX = "search.json"
 _OVERVIEW = re.compile(r"<!--\s*skuref:overview\s*-->")
 
 strict_log = logging.getLogger("mkdocs.plugins.skuref")
-
-
-class _FinishedPage(Page):
-    """A page that is HTML from the start, so that Markdown is never run for it."""
-
-    def __init__(self, generated: GeneratedPage, file: File, config: MkDocsConfig) -> None:
-        super().__init__(escape(generated.title), file, config)  # Themes print titles as they are.
-        self.generated = generated
-
-    def read_source(self, config: MkDocsConfig) -> None:
-        self.markdown = ""
-        self.meta = {"hide": ["toc"]}
-
-    def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = f"<h1>{self.title}</h1>"  # for another theme's search, which reads it now
 
 
 class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
@@ -112,6 +99,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._keys = ProjectKeys(
             self.config, Path(config.config_file_path or "_").absolute().parent
         )
+        # Another theme may index every page, and a user's template may fail on any.
+        may_defer = self._own_theme and not self._overrides
+        self._deferred = self._rebuilder.deferred if self._rebuilder and may_defer else None
         self._prose: list[search_index.Hit] = []
         if self._own_theme:
             config.theme.dirs.insert(len(self._overrides), str(TEMPLATES / "theme"))
@@ -162,9 +152,9 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         for generated in self._site.pages():
             file = generate(f"{self._prefix}{generated.path}.md", "")
             add(file)
-            _FinishedPage(generated, file, config)
-        for name, make in self._site.data_files():
-            add(generate(self._prefix + name, make()))
+            FinishedPage(generated, file, config)
+        for file in self._data_files(config):
+            add(file)
         address = urljoin(config.site_url, self._prefix) if config.site_url else ""
         if feed := self._site.feed(config.site_name, address):
             add(generate(self._prefix + FEED, feed))
@@ -176,6 +166,17 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             if file.dest_uri.lower() not in users_files:  # The user's own stands in for it.
                 files.append(file)
         self._links = LinkChecker(file.dest_uri for file in files)
+
+    def _data_files(self, config: MkDocsConfig) -> Iterator[File]:
+        scratch = self._during_build.enter_context(TemporaryDirectory(prefix="skuref-data-"))
+        for name, make in self._site.data_files():
+            if self._deferred:
+                data = DataFile(self._prefix + name, make, config.site_dir, config)
+                self._deferred.add_data(data)
+            else:
+                data = DataFile(self._prefix + name, make, scratch, config)
+                data.write()
+            yield data.file
 
     def _shipped_files(self) -> Iterator[tuple[str, bytes]]:
         yield ASSETS + stylesheet.NAME, stylesheet.content()
@@ -190,11 +191,15 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 if path not in left_out:
                     yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
 
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Keep the navigation for the pages that are written later."""
+        self._nav = nav
+
     def on_page_content(
         self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> str:
         """Index a page of prose, and put in the overview where it asks for one."""
-        if isinstance(page, _FinishedPage):
+        if isinstance(page, FinishedPage):
             return html
         if self._own_theme or page.file.src_uri.startswith(self._prefix):
             url = "../" * self._prefix.count("/") + page.url
@@ -213,9 +218,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         pages = (
             file.page for file in files.documentation_pages(inclusion=InclusionLevel.is_included)
         )
-        prose = [
-            page for page in pages if page and page.url and not isinstance(page, _FinishedPage)
-        ]
+        prose = [page for page in pages if page and page.url and not isinstance(page, FinishedPage)]
         guide = [
             (page.url, escape(Markup(page.title).striptags()))
             for page in prose
@@ -234,15 +237,18 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             unnamed_folder=f"{quote(version)}/" if version and not config.site_url else "",
         )
         if self._own_theme:
+            env.add_extension(Unindented)
             with _as_plugin_errors():
                 flatten_globals(env.get_template("main.html"))
+        if self._deferred:
+            self._deferred.take_out_of_build(files, config, self._nav, env)
 
     @event_priority(-100)
     def on_page_context(
         self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
         """The content comes last, so that a theme's search indexes only the title."""
-        if isinstance(page, _FinishedPage):
+        if isinstance(page, FinishedPage):
             with _as_plugin_errors():
                 page.content = self._dressed(page.generated.content(), page)
             if self._overrides:  # The links of our own templates are checked by our tests.
@@ -252,7 +258,7 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
         """Free a page's content once it is rendered."""
-        if isinstance(page, _FinishedPage):
+        if isinstance(page, FinishedPage):
             page.content = ""
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:

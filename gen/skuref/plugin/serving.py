@@ -10,10 +10,11 @@ from contextlib import suppress
 from html import escape
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from skuref.core.errors import InputError
+from skuref.plugin.deferring import DeferredFiles
 from skuref.plugin.options import log
 
 if TYPE_CHECKING:
@@ -28,6 +29,12 @@ _NOTICE = (
     '<pre style="white-space:pre-wrap;color:inherit">{}</pre></div>'
 )
 """It must show in any theme, and without our stylesheet."""
+
+
+class _Response(NamedTuple):
+    status: str
+    headers: list[tuple[str, str]]
+    body: Iterable[bytes]
 
 
 class InputWatcher:
@@ -53,7 +60,7 @@ class InputWatcher:
 
 
 class Rebuilder:
-    """Builds into a new folder each time, and serves that only once it is whole.
+    """Builds into a new folder each time, and serves that only once it has succeeded.
 
     After a build that fails, for any cause, the last good site is served with the error.
     """
@@ -66,6 +73,8 @@ class Rebuilder:
         self._problem = ""
         self.site_dir = ""
         """Where the build that is under way must write."""
+        self.deferred = self._deferred_of_served_site = DeferredFiles()
+        """What the build that is under way leaves out."""
         server.builder = self._rebuild
         server.set_app(self._serve)
 
@@ -79,6 +88,7 @@ class Rebuilder:
                 # Waiting for this would make a reload a fifth slower.
                 threading.Thread(target=shutil.rmtree, args=(folder, True), daemon=True).start()
         self.site_dir = tempfile.mkdtemp(dir=self._folders.name)
+        self.deferred = DeferredFiles()
         # MkDocs logs the cause of a failure, and then raises an error that does not hold it.
         errors, logger = BufferingHandler(_MOST_ERRORS), logging.getLogger("mkdocs")
         errors.setLevel(logging.ERROR)
@@ -90,17 +100,33 @@ class Rebuilder:
             self._problem = f"{logged}\n{error}".strip()
             log.error("%s", str(error).strip())
         else:
+            self._deferred_of_served_site = self.deferred
             self._problem, self._server.root = "", self.site_dir
         finally:
             logger.removeHandler(errors)
 
     def _serve(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        started: list[Any] = []
-        body = self._server.serve_request(environ, lambda *given: started.extend(given))
-        status, headers = started
+        status, headers, body = self._response(environ)
         if self._problem and ("Content-Type", "text/html") in headers:
             notice = _NOTICE.format(escape(self._problem)).encode("ascii", "xmlcharrefreplace")
             body = [_BODY.sub(lambda tag: tag[0] + notice, b"".join(body), count=1)]
             headers = [pair for pair in headers if pair[0] != "Content-Length"]
         start_response(status, headers)
         return body
+
+    def _response(self, environ: WSGIEnvironment) -> _Response:
+        root = self._server.root
+        path = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")  # as WSGI requires
+        try:
+            self._deferred_of_served_site.write(path.removeprefix(self._server.mount_path))
+        except Exception as error:
+            log.error("%s", error)
+            headers = [("Content-Type", "text/plain; charset=utf-8")]
+            return _Response("500 Internal Server Error", headers, [str(error).encode()])
+        started: list[Any] = []
+        body = self._server.serve_request(environ, lambda *given: started.extend(given))
+        status, headers = started
+        # MkDocs holds a request until a build is done, and then looks in that build's folder.
+        if status.startswith("404") and self._server.root != root:
+            return self._response(environ)
+        return _Response(status, headers, body)

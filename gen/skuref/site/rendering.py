@@ -18,11 +18,15 @@ from skuref.core.wording import count, natural
 from skuref.site import TEMPLATES
 from skuref.site.urls import Urls, anchor
 
+_UNSEEN_BREAKS = re.compile(r"\n+(?=</?(?:t[dh]|d[dt])\b|</(?:tr|div|p|h3)>)")
+"""Those before a cell, or before the end of a block. A browser shows no space there."""
 
-class _Unindented(Extension):
+
+class Unindented(Extension):
     """Leaves out the indentation of our own templates, which would add a fifth to every page."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        """A user's template stays as it is."""
         is_ours = filename is not None and Path(filename).is_relative_to(TEMPLATES)
         return re.sub(r"(?m)^ +", "", source) if is_ours else source
 
@@ -43,7 +47,7 @@ class Renderer:
             auto_reload=False,
             optimized=False,  # Folding constants takes longer than it saves in one build.
             keep_trailing_newline=True,
-            extensions=[_Unindented],
+            extensions=[Unindented],
         )
         self._environment.globals.update(urls=urls, **shared)
         self._environment.filters.update(
@@ -74,12 +78,13 @@ class Renderer:
             raise located(error) from None
 
     def part(self, template: str, gather: Callable[..., dict[str, Any]]) -> Callable[..., Markup]:
-        """A piece of HTML that many pages share. It is rendered once for each set of arguments."""
+        """A piece of HTML that many pages share. It is rendered once for each set of arguments.
+
+        Each of its rows is put on one line.
+        """
 
         def rendered(*arguments: object) -> Markup:
-            html = self.render(f"parts/{template}", **gather(*arguments))
-            if html.isascii():
-                return html
+            html = _UNSEEN_BREAKS.sub("", self.render(f"parts/{template}", **gather(*arguments)))
             # One wide character doubles the memory of every page that it is copied into.
             return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
 

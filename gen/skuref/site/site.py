@@ -50,6 +50,7 @@ class GeneratedPage(NamedTuple):
     title: str
     content: Callable[[], str]
     """Called when the page is written, so that the site is never in memory all at once."""
+    quotes_manifests: bool = False
 
     @property
     def section(self) -> str:
@@ -276,8 +277,10 @@ class Site:
     def _page(
         self, path: str, title: str, template: str, gather: Callable[[], dict[str, Any]]
     ) -> GeneratedPage:
+        quotes_manifests = template in _OF_THE_CLUSTER
+
         def content() -> str:
             html = self._renderer.render(template, root=self.urls.root(path), **gather())
-            return self._hide_node_names(html) if template in _OF_THE_CLUSTER else html
+            return self._hide_node_names(html) if quotes_manifests else html
 
-        return GeneratedPage(path, title, content)
+        return GeneratedPage(path, title, content, quotes_manifests)

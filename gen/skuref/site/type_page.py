@@ -4,6 +4,7 @@ There are thousands of these, made mostly of the same rows and subtractions. Eac
 rendered once and reused, which is what keeps the build fast.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import repeat
@@ -70,6 +71,7 @@ class TypePages:
         }
         self._corrections: dict[bytes, Markup] = {}
         self._trail = part("trail", lambda *key: {"root": root, "cloud": key[0], "family": key[1]})
+        self._sources = Counter(source.cloud for source in catalog.sources)
         self._source = part("source", lambda source: {"source": source})
         self._real_memory = part("real-memory", lambda real: {"root": root, "real": real})
         self._stats = part("stats", type_parts.stats)
@@ -118,7 +120,7 @@ class TypePages:
             root=self._root,
             type=instance_type,
             trail=self._trail(cloud, instance_type.family),
-            source=self._source(member.source),
+            source=self._source(member.source) if self._sources[cloud] > 1 else "",
             prices=price_figures(instance_type.price) if instance_type.price else (),
             **context,
             is_offered=is_offered(instance_type, str(context["region"]), self._listed[cloud]),
