@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from io import BytesIO
 from itertools import chain
 from operator import attrgetter
 from typing import Literal
@@ -66,9 +67,15 @@ def document(**content: object) -> bytes:
 
 def to_json(tables: Tables) -> bytes:
     """One type to a line, so that grep and git can tell them apart."""
-    head = encode(replace(tables, types=())).removesuffix(b"]}")
-    lines = map(msgspec.json.Encoder(enc_hook=str).encode, tables.types)  # Only quantities need it.
-    return b"".join((head, b"\n", b",\n".join(lines), b"\n]}\n"))
+    output = BytesIO()  # Joining the lines would hold the whole of them three times.
+    output.write(encode(replace(tables, types=())).removesuffix(b"]}") + b"\n")
+    encoder = msgspec.json.Encoder(enc_hook=str)  # Only quantities need the hook.
+    for number, instance_type in enumerate(tables.types):
+        if number > 0:
+            output.write(b",\n")
+        output.write(encoder.encode(instance_type))
+    output.write(b"\n]}\n")
+    return output.getvalue()
 
 
 def to_csv(types: Sequence[InstanceType]) -> bytes:
