@@ -3,6 +3,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browser import search, visit
+from tests.support.serving import PAGE, RULE, free_address, served
 
 KINDS_OF_PAGE = [
     *("", "guide/azure/", "aws/", "aws/family/d3en/", "aws/d3en.xlarge/", "azure/Harvest_E4s_v3/"),
@@ -33,3 +34,20 @@ def test_our_part_of_a_material_page_is_accessible(page, published, path):
     visit(page, published("material")[1] + path)
     found = Axe().run(page, context="skuref-page")
     assert found.violations_count == 0, found.generate_report()
+
+
+@pytest.mark.parametrize("theme", ["skuref", {"name": "material", "font": False}], ids=str)
+def test_the_error_of_a_failed_reload_can_be_read(page, project, write, theme):
+    address = free_address()
+    write("rules.yaml", RULE % "First thoughts")
+    project({"rules": "rules.yaml"}, theme=theme)
+    with served("mkdocs", address=address) as eventually:
+        write("rules.yaml", (RULE % "Broken").replace("family", "famly"))
+        assert eventually(PAGE, "Did you mean family")
+        visit(page, f"http://{address}/{PAGE}")
+        expect(page.locator("body > [role=alert]")).to_contain_text("Did you mean family")
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            found = Axe().run(page, context="body > [role=alert]")
+            assert found.violations_count == 0, found.generate_report()
+        page.goto("about:blank")  # The page polls the server, which is about to stop.

@@ -26,9 +26,10 @@ _BODY = re.compile(rb"<body[^>]*>")
 _NOTICE = (
     '<div role="alert" style="padding:1rem;background:#ad2c23;color:#fff;font:15px sans-serif">'
     "<strong>The site is out of date, since the last build failed.</strong>"
-    '<pre style="white-space:pre-wrap;color:inherit">{}</pre></div>'
+    '<div style="margin-top:.5rem;font:14px monospace;white-space:pre-wrap;overflow-wrap:anywhere">'
+    "{}</div></div>"
 )
-"""It must show in any theme, and without our stylesheet."""
+"""It must show without our stylesheet, and in any theme. Themes give `pre` their own colours."""
 
 
 class _Response(NamedTuple):
