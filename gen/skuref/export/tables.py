@@ -69,11 +69,10 @@ def to_json(tables: Tables) -> bytes:
     """One type to a line, so that grep and git can tell them apart."""
     output = BytesIO()  # Joining the lines would hold the whole of them three times.
     output.write(encode(replace(tables, types=())).removesuffix(b"]}") + b"\n")
-    encoder = msgspec.json.Encoder(enc_hook=str)  # Only quantities need the hook.
     for number, instance_type in enumerate(tables.types):
         if number > 0:
             output.write(b",\n")
-        output.write(encoder.encode(instance_type))
+        output.write(encode(instance_type))
     output.write(b"\n]}\n")
     return output.getvalue()
 
