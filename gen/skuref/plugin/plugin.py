@@ -168,13 +168,14 @@ class SkurefPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._links = LinkChecker(file.dest_uri for file in files)
 
     def _data_files(self, config: MkDocsConfig) -> Iterator[File]:
-        scratch = self._during_build.enter_context(TemporaryDirectory(prefix="skuref-data-"))
+        folder = config.site_dir
+        if not self._deferred:
+            folder = self._during_build.enter_context(TemporaryDirectory(prefix="skuref-data-"))
         for name, make in self._site.data_files():
+            data = DataFile(self._prefix + name, make, folder, config)
             if self._deferred:
-                data = DataFile(self._prefix + name, make, config.site_dir, config)
                 self._deferred.add_data(data)
             else:
-                data = DataFile(self._prefix + name, make, scratch, config)
                 data.write()
             yield data.file
 
