@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from skuref.base.core.wording import count
 from skuref.base.report.blocks import (
     Bullets,
     Chapter,
@@ -81,17 +82,22 @@ def _chunks(report: Report, indent: int, verbose: bool) -> Iterator[str]:  # noq
 
 
 def _findings(findings: Sequence[ShownFinding], verbose: bool) -> Iterator[str]:
-    """Every error and warning, and the first notes. Each is its own heading."""
-    problems = sum(finding.level != "note" for finding in findings)
-    findings, rest = cut(findings, None if verbose else problems + _NOTES, "note")
-    for finding in findings:
+    """Every error and warning, and the first notes that ask for something."""
+    shown = findings
+    if not verbose:
+        problems = sum(finding.level != "note" for finding in findings)
+        shown = [finding for finding in findings if not finding.is_informational]
+        shown = shown[: problems + _NOTES]
+    for finding in shown:
         heading = f"{finding.level}: {finding.place} [{finding.code}]"
         yield _GAP
         yield terminal.wrapped(heading, colour=_LEVEL_COLOURS[finding.level])
         yield terminal.wrapped(finding.text, 2)
         yield _verbatim(finding.yaml or "")
         yield _GAP
-    yield _rest(rest, 0)
+    if hidden := len(findings) - len(shown):
+        notes = count(hidden, "more note" if shown else "note")
+        yield from (_GAP, terminal.wrapped(f"--verbose shows {notes}."))
 
 
 def _bold(text: str) -> str:

@@ -98,11 +98,13 @@ def test_the_text_says_that_the_cluster_is_not_known(plan, write, small_sources)
     assert text.startswith(
         "0 pods on 2 nodes (none new): at most $0.1920 an hour, $140.16 a month."
     )
-    assert "Nothing settles the cluster of the dump repo/dump.yaml." in text
+    assert "skuref cannot tell which cluster the dump repo/dump.yaml came from." in text
     assert "No known cluster: 0 pods on 2 nodes: $0.1920 an hour" in text
 
 
 def test_nodes_are_not_among_the_kinds_that_were_not_read(plan, write, small_sources):
     service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}}
     write("repo/clusters/prod/dump.yaml", dump(*nodes_in("general"), service))
-    assert "Kinds not read: Service (1)." in run("explain", "repo", sources=small_sources).stdout
+    assert (
+        "Kinds not read: Service (1)." in run("explain", "repo", "-v", sources=small_sources).stdout
+    )

@@ -103,7 +103,7 @@ def errors(*arguments):
 )
 def test_explain_and_plan_name_both_sides(cluster, parts, sentence):
     ((_, _, message),) = errors(cluster(**parts))
-    assert message.startswith(f"Pod app fits nowhere. In pool main, {sentence}. ")
+    assert message.startswith(f"Pod app fits no pool. In pool main, {sentence}. ")
     (pending,) = run_json("plan", "c.yaml", status=1)["pending"]
     assert pending["because"] == f"In pool main, {sentence}."
 

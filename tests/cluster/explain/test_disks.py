@@ -142,7 +142,7 @@ def test_explain_gives_the_reason_where_pods_limit_a_fit(write, options):
     kubelet = {"podsPerCore": 4, "maxPods": 20}
     objects = pool(line(TYPE, "In", "m5.large")), node_class(kubelet=kubelet), workload()
     printed = run("explain", write("cluster.yaml", dump(*objects)), *options).stdout
-    assert "8 a node, limited by pods: at most 8, from podsPerCore 4 × 2 vCPUs" in printed
+    assert "8 per node, limited by pods (at most 8, from podsPerCore 4 × 2 vCPUs)" in printed
 
 
 def test_a_pod_that_daemon_sets_crowd_out_is_told_the_pod_limit(ask):

@@ -33,7 +33,7 @@ def test_a_custom_image_reserves_for_every_address(explained):
     answer = explained("report-custom-image-reservation", "input.yaml", status=1)
     message = answer.finding("fits-nowhere")["message"]
     assert "short by 3547Mi" in message
-    assert "8362Mi for the 737 pods" in message
+    assert "8362Mi on this type, because its network interfaces allow 737 pods" in message
 
 
 def test_an_old_release_counts_a_daemon_set_on_every_type(explained):

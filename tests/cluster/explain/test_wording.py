@@ -105,9 +105,9 @@ def test_auto_modes_built_in_pools(ask):
         (
             [pool(LARGE, name="a"), pool(LARGE, name="b"), node_class(), workload()],
             [],
-            "That one is chosen over 1 other pool that it fits.",
+            "It also fits 1 other pool, but this one comes first.",
         ),
-        ([pool(line(ZONE, "In", "xx-north-1a"))], [], "Pool pool is undecided: up to"),
+        ([pool(line(ZONE, "In", "xx-north-1a"))], [], "Pool pool may select up to"),
         (
             [pool(line(ZONE, "In", "xx-north-1a")), workload()],
             [],
@@ -123,13 +123,39 @@ def test_auto_modes_built_in_pools(ask):
             ["--type=m5.large"],
             "Deployment app: kubernetes.io/arch is amd64; In [arm64] is required.",
         ),
-        ([workload(), hpa("${TARGET}")], [], "HPA app has no usable CPU target."),
+        ([workload(), hpa("${TARGET}")], ["--verbose"], "HPA app has no usable CPU target."),
     ],
     ids=range(7),
 )
 def test_a_sentence(objects, options, sentence, write, small_sources, cached_catalogs):
     path = write("cluster.yaml", dump(*objects))
     assert sentence in run("explain", path, *options, sources=small_sources, status=None).stdout
+
+
+def test_what_asks_for_nothing_is_left_to_verbose(write, small_sources, cached_catalogs):
+    overdrawn = node_class(kubelet={"systemReserved": {"memory": "9Gi"}})
+    objects = pool(line(TYPE, "In", "m5.large", "m5.xlarge")), overdrawn, workload(), hpa(80)
+    arguments = "explain", write("cluster.yaml", dump(*objects))
+    brief = run(*arguments, sources=small_sources).stdout
+    verbose = run(*arguments, "--verbose", sources=small_sources).stdout
+    for detail in ("[negative-allocatable]", "HPA app targets 80%", "injected sidecars"):
+        assert (detail in brief, detail in verbose) == (False, True)
+    assert brief.endswith("\n\n--verbose shows 1 note.\n\nComputed for Karpenter 1.16.\n")
+    assert "negative-allocatable" in run(*arguments, "--format=json", sources=small_sources).stdout
+
+
+def test_an_error_is_shown_though_the_notes_of_its_code_are_not(write, small_sources):
+    overdrawn = node_class(kubelet={"systemReserved": {"memory": "9Gi"}})
+    path = write("cluster.yaml", dump(pool(LARGE), overdrawn))
+    assert "[negative-allocatable]" in run("explain", path, sources=small_sources, status=1).stdout
+
+
+def test_what_these_files_use_and_is_not_evaluated_is_always_said(write, small_sources):
+    spread = {"maxSkew": 1, "topologyKey": ZONE, "whenUnsatisfiable": "DoNotSchedule"}
+    spread["labelSelector"] = {}
+    objects = pool(LARGE), node_class(), workload(topologySpreadConstraints=[spread])
+    printed = run("explain", write("cluster.yaml", dump(*objects)), sources=small_sources).stdout
+    assert printed.endswith("Not evaluated: topology spread.\n")
 
 
 def test_a_review_tells_of_each_kind_of_change(write, small_sources, cached_catalogs):

@@ -142,7 +142,7 @@ def test_a_pod_of_no_known_cluster_is_named_and_not_priced_in_each(repository):
     assert questions(plan) == ["nothing says which clusters have Deployment web"]
     assert (plan.nodes, plan.bound) == ([], "lower")
     assert run("explain", ".", sources=repository.sources).stdout.splitlines()[0] == (
-        "A partial answer; the files do not settle the clusters. 2 clusters, each told apart by "
+        "A partial answer; the files do not settle the clusters. Found 2 clusters, told apart by "
         "the name of its folder or overlay."
     )
 
@@ -237,7 +237,7 @@ def test_a_folder_that_makes_no_cluster_is_still_accounted_for(repository):
 def test_the_first_line_says_that_there_is_no_pool(repository):
     repository.write({"app.yaml": workload()})
     assert run("explain", ".", sources=repository.sources).stdout.splitlines()[0] == (
-        "No pool was found, so any type is taken to be allowed."
+        "No pool was found, so every instance type is considered."
     )
 
 

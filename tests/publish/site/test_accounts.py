@@ -93,7 +93,8 @@ def test_a_rejected_pool_is_said_to_be_and_never_chosen(built, write, sources):
     assert [node["pool"] for node in run_json("plan", path, sources=sources)["nodes"]] == ["sound"]
     text_of = built("--manifests", path)
     assert re.search(
-        r"Pool sound selects.*Pool heavy selects 1 AWS type\. But it is rejected", text_of("pools")
+        r"Pool sound selects.*Pool heavy selects 1 AWS type\. An error makes it invalid",
+        text_of("pools"),
     )
     assert "goes here" not in text_of("pools/heavy")
 

@@ -41,7 +41,7 @@ def test_a_dump_of_no_known_cluster_is_billed_once(build, write):
     assert re.findall("<h2>(.*?)</h2>", page("running")) == ["No known cluster"]
     assert page("running").count("1 node: $0.0960 an hour, $70.08 a month.") == 1
     assert "Running nodes" not in page("pools")
-    assert "Nothing settles the cluster of the dump dump.yaml." in page("pools")
+    assert "skuref cannot tell which cluster the dump dump.yaml came from." in page("pools")
 
 
 @pytest.mark.parametrize("path", ["pools", "pools/general"])

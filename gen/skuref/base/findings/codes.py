@@ -300,6 +300,7 @@ NEGATIVE_ALLOCATABLE = Code(
         pool(named("t3.nano", "t3.large")),
         node_class(kubelet={"systemReserved": {"memory": "1Gi"}}),
     ),
+    is_informational=True,
     note_rank=7,
 )
 LAUNCHED_LAST = Code(
@@ -308,6 +309,7 @@ LAUNCHED_LAST = Code(
     "Metal and accelerated types are launched only if no other type fits.",
     "Give them a pool of their own.",
     example(pool(named("m6i.large", "m6i.metal"))),
+    is_informational=True,
     note_rank=8,
 )
 TYPE_RETIRES = Code(
@@ -323,6 +325,7 @@ STATIC_POOL = Code(
     "The pool keeps a fixed number of nodes, and launches none for a pod.",
     "Remove spec.replicas to make it scale.",
     example(pool(spec={"replicas": 2})),
+    is_informational=True,
 )
 NOT_READY = Code(
     "not-ready",
@@ -569,6 +572,7 @@ LIMIT_RANGE = Code(
         ),
         workload(),
     ),
+    is_informational=True,
     note_rank=4,
 )
 TIME_SLICED_GPUS = Code(
@@ -617,6 +621,7 @@ REAL_REPLICAS = Code(
     "Real memory holds more or fewer replicas than predicted.",
     "Size by the real figure.",
     example(pool(named("i4i.32xlarge")), workload({"memory": "10Gi"})),
+    is_informational=True,
     note_rank=6,
 )
 THIN_MARGIN = Code(

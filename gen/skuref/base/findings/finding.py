@@ -103,6 +103,8 @@ class Code(Struct, frozen=True):
     """Whether `plan` reports under this code only what `explain` does, perhaps in other words."""
     needs_base: bool = False
     """Whether the code is about a change, so that only a review raises it."""
+    is_informational: bool = False
+    """Whether a note of this code asks for nothing, so that a terminal shows it only on request."""
     note_rank: int = 0
     """The order of notes. Negative ones ask for input, 0 for an edit, and positive ones inform."""
 

@@ -117,6 +117,8 @@ class ShownFinding(Struct, frozen=True):
     yaml: str | None
     file: str
     line: int | None
+    is_informational: bool = False
+    """Whether a terminal shows the finding only when it is asked for all."""
 
 
 class Findings(ReportBlock, frozen=True):

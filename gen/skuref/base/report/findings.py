@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from skuref.base.core.wording import count, some
+from skuref.base.core.wording import some
 from skuref.base.findings.codes import CODES
 from skuref.base.findings.finding import Finding, in_order
 from skuref.base.report.blocks import Findings, ShownFinding
@@ -38,9 +38,10 @@ def _shown(finding: Finding, clusters: Sequence[str], others: Sequence[Finding])
         text += f" In {'clusters' if clusters[1:] else 'cluster'} {some(clusters)}."
     if others:
         places = some(dict.fromkeys(other.place for other in others), 3)
-        text += f" Likewise {count(len(others), 'other')}: {places}."
+        text += f" Also at {places}."
+    informs = finding.level == "note" and CODES[finding.code].is_informational
     return ShownFinding(
-        finding.level, finding.code, finding.place, text, finding.yaml, at.file, at.line
+        finding.level, finding.code, finding.place, text, finding.yaml, at.file, at.line, informs
     )
 
 

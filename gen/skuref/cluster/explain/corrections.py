@@ -43,8 +43,9 @@ def corrections_for_pool(template: NodeClaimTemplate, schedule: Schedule) -> Ite
             doubted or keys.CPU in wrong or (wrong and not has_workloads)
         ):
             named += _causes(member, wrong.keys(), template, schedule)
-    yield from _findings(mislabelled, f"pool {pool.name}", pool.at, excluded_from=template)
-    yield from _findings(named, f"pool {pool.name}", pool.at, notes=("caution",))
+    subject = f"Pool {pool.name} selects"
+    yield from _findings(mislabelled, subject, pool.at, excluded_from=template)
+    yield from _findings(named, subject, pool.at, notes=("caution",))
 
 
 def corrections_for_workload(
@@ -69,10 +70,11 @@ def corrections_for_workload(
             elif real != believed:
                 causes = _causes(member, placement.requests or {}, template, schedule)
                 (overrated if real < believed else underrated).extend(causes)
-        yield from _findings(mislabelled, workload.title, workload.at, excluded_from=template)
-        yield from _findings(overrated, workload.title, workload.at)
+        subject = f"{workload.title} could run on"
+        yield from _findings(mislabelled, subject, workload.at, excluded_from=template)
+        yield from _findings(overrated, subject, workload.at)
         notes = ("fix", "caution") if has_a_pool else ()
-        yield from _findings(underrated, workload.title, workload.at, notes=notes)
+        yield from _findings(underrated, subject, workload.at, notes=notes)
 
 
 def _missed_by_label(workload: Workload, schedule: Schedule, has_a_pool: bool) -> Iterator[Finding]:
@@ -89,9 +91,9 @@ def _missed_by_label(workload: Workload, schedule: Schedule, has_a_pool: bool) -
     ]
     for correction, members in _by_rule(causes):
         message = (
-            f"{correction.title} ({correction.rule}): {workload.title} would fit on "
-            f"{_counted(members)} of pool {template.types.name}, but only by the corrected "
-            f"{some(sorted(missed.keys))}, which their nodes do not have."
+            f"{correction.title} ({correction.rule}). {workload.title} would fit on "
+            f"{_counted(members)} of pool {template.types.name}, but it selects on "
+            f"{some(sorted(missed.keys))}, and real nodes do not carry the corrected value."
         )
         level: Level | None = "note" if has_a_pool else None
         finding = codes.CORRECTION.at(workload.at, message, missed.fix, level)
@@ -184,7 +186,7 @@ def _exclusion(
         "append", pool.spec["requirements"], {"key": key, "operator": "NotIn", "values": values}
     )
     text = requirements_yaml([(key, "NotIn", values)])
-    return Fix(f"Add this requirement to pool {pool.name}.", (edit,), yaml=text)
+    return Fix(f"Add this to pool {pool.name}.", (edit,), yaml=text)
 
 
 def _node_overlay(correction: Correction) -> Fix | None:
@@ -203,8 +205,8 @@ def _by_rule(causes: list[_Cause]) -> list[tuple[Correction, list[InstanceType]]
     return list(by_rule.values())
 
 
-def _counted(members: list[InstanceType]) -> str:
-    return f"{count(len(members), 'type')} ({some((member.name for member in members), 3)})"
+def _counted(members: list[InstanceType], noun: str = "type") -> str:
+    return f"{count(len(members), noun)} ({some((member.name for member in members), 3)})"
 
 
 def _findings(
@@ -220,8 +222,8 @@ def _findings(
     """
     for correction, members in _by_rule(causes):
         message = (
-            f"{correction.title} ({correction.rule}): this bears on {subject} through "
-            f"{_counted(members)}. {correction.stock.advice}"
+            f"{correction.title} ({correction.rule}). {subject} {_counted(members, 'affected type')}. "
+            f"{correction.stock.advice}"
         )
         fix = (
             _exclusion(excluded_from, correction, members)

@@ -24,10 +24,12 @@ from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_providers import CatalogTypes, TypeProvider
 
-_NEVER_EVALUATED = (
+NEVER_EVALUATED = (
+    "injected sidecars",
     "live capacity, quotas and reservations",
-    "more of an image than its architecture",
+    "the contents of machine images",
 )
+"""What no answer takes into account, whatever its files say."""
 _ACROSS_NODES = {
     "spread": "topology spread",
     "affinity": "pod affinity",
@@ -164,8 +166,6 @@ def _not_evaluated(cluster: Cluster, workloads: list[ScheduledWorkload]) -> list
     for scheduled in workloads:
         if placement := scheduled.first_fit:
             used += (f"whether {need}" for need in assumptions(placement))
-    if cluster.workloads:
-        used.append("injected sidecars")
     if any(autoscaler.has_other_metrics for autoscaler in cluster.autoscalers):
         used.append("HPA metrics other than CPU")
-    return list(dict.fromkeys([*used, *_NEVER_EVALUATED]))
+    return list(dict.fromkeys([*used, *NEVER_EVALUATED]))

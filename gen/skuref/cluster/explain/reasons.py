@@ -78,7 +78,7 @@ def why_not(placement: Placement) -> str:
     """Why a pool cannot take a pod, as a clause."""
     assert placement.refusal is not None
     if placement.refusal.reason == "resources" and (closest := placement.closest()):
-        return f"{closest[1].name} comes closest and is short by {shortfall(closest[2])}"
+        return f"the closest type, {closest[1].name}, is short by {shortfall(closest[2])}"
     return refusal_text(placement.refusal, placement.template, placement.pod)
 
 

@@ -1,5 +1,6 @@
 """What `explain` says: each pool, each workload, the findings, and what was not read."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -21,7 +22,12 @@ from skuref.base.report.findings import findings_block
 from skuref.cluster.explain import sentences
 from skuref.cluster.explain.coverage import FAULTS, Coverage
 from skuref.cluster.explain.examples import cheapest_types, replicas_wanted, smallest_types
-from skuref.cluster.explain.explanation import Explanation, ScheduledWorkload, not_evaluated
+from skuref.cluster.explain.explanation import (
+    NEVER_EVALUATED,
+    Explanation,
+    ScheduledWorkload,
+    not_evaluated,
+)
 from skuref.cluster.explain.reasons import pod_limit, verdict
 from skuref.cluster.explain.unknowns import assumptions_text
 from skuref.cluster.repository.contents import Unread
@@ -29,7 +35,8 @@ from skuref.cluster.scheduling.placement import Placement
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_providers import TypeProvider
 
-_CLUSTERS, _POOLS, _WORKLOADS, _TARGETS, _EXAMPLES, _UNREAD = 8, 6, 6, 3, 3, 5
+_CLUSTERS, _POOLS, _WORKLOADS, _TARGETS, _UNREAD = 8, 6, 6, 3, 5
+_SMALLEST, _CHEAPEST = 10, 3
 
 
 def explanation_report(
@@ -40,7 +47,7 @@ def explanation_report(
     coverage = Coverage.of_all(explanation.coverage for explanation in explanations)
     leads = [coverage.headline, sentences.clusters(clusters)]
     if not any(cluster.pools for cluster in clusters):
-        leads.insert(0, "No pool was found, so any type is taken to be allowed.")
+        leads.insert(0, "No pool was found, so every instance type is considered.")
     if lead := " ".join(filter(None, leads)):
         yield Paragraph(lead, "plain" if coverage.complete else "warning", is_lead=True)
     yield Series(explanations, partial(_cluster, only, verbose), _CLUSTERS, "cluster")
@@ -58,17 +65,21 @@ def unread_report(unread: Sequence[Unread]) -> Iterator[ReportBlock]:
 
 
 def workloads_report(explanation: Explanation, verbose: bool = False) -> list[ReportBlock]:
-    """Where each workload goes, and what each HPA aims at. One with a problem is never cut."""
+    """Where each workload goes, and what each HPA aims at."""
+    targets = list(map(sentences.target, explanation.targets))
+    return [
+        _workloads(explanation, verbose),
+        Series(targets, lambda target: [Topic(target)], _TARGETS, "HPA target"),
+    ]
+
+
+def _workloads(explanation: Explanation, verbose: bool) -> Series:
+    """Where each workload goes. One with a problem comes first, and is never cut."""
     troubled = {finding.at.root for finding in explanation.findings if finding.level != "note"}
     problems = sum(scheduled.workload.at in troubled for scheduled in explanation.workloads)
     ranked = sorted(explanation.workloads, key=lambda s: s.workload.at not in troubled)
-    examples = _EXAMPLES if len(ranked) <= _WORKLOADS // 2 else 1
-    entry = partial(_workload, explanation.provider, examples, verbose)
-    targets = list(map(sentences.target, explanation.targets))
-    return [
-        Series(ranked, entry, max(_WORKLOADS, problems), "workload"),
-        Series(targets, lambda target: [Topic(target)], _TARGETS, "HPA target"),
-    ]
+    entry = partial(_workload, explanation.provider, verbose)
+    return Series(ranked, entry, max(_WORKLOADS, problems), "workload")
 
 
 def codes_report(with_examples: bool) -> Iterator[ReportBlock]:
@@ -89,9 +100,9 @@ def _basis(
     }
     if accepted:
         yield Paragraph(f"Accepted: {count(len(accepted), 'finding')}.")
-    if skipped := sentences.skipped([explanation.cluster for explanation in explanations]):
+    clusters = [explanation.cluster for explanation in explanations]
+    if verbose and (skipped := sentences.skipped(clusters)):
         yield Paragraph(skipped)
-    if verbose:
         yield Bullets([f"{file.file}: {file.reason}" for file in coverage.skipped])
     models = dict.fromkeys(
         template.model.title
@@ -100,7 +111,9 @@ def _basis(
     )
     if models:
         yield Paragraph(f"Computed for {', '.join(models)}.")
-    yield Paragraph(f"Not evaluated: {'; '.join(not_evaluated(explanations))}.")
+    gaps = [gap for gap in not_evaluated(explanations) if verbose or gap not in NEVER_EVALUATED]
+    if gaps:
+        yield Paragraph(f"Not evaluated: {'; '.join(gaps)}.")
 
 
 def _cluster(
@@ -111,7 +124,9 @@ def _cluster(
         blocks = list(_one_type(explanation, only))
     else:
         blocks = [Series(explanation.pools, partial(_pool, explanation, verbose), _POOLS, "pool")]
-        workloads = workloads_report(explanation, verbose)
+        workloads = (
+            workloads_report(explanation, True) if verbose else [_workloads(explanation, False)]
+        )
         if explanation.pools and explanation.workloads:
             blocks.append(Chapter(workloads))
         else:
@@ -128,41 +143,51 @@ def _pool(
     lines, pool = [], template.pool
     if pool and sum(other.name == pool.name for other in explanation.cluster.pools) > 1:
         lines.append(f"{pool.at.file}:{pool.at.line}")
+    if families := sentences.families(template):
+        lines.append(families)
     if verbose:
         lines.append(f"Computed for {template.model.title}, {template.types.description}.")
         selected = template.selected
         for title, types in (("Selected", selected.sure), ("Undecided", selected.undecided)):
             if types:
                 lines.append(f"{title}: {', '.join(template.index.names(types))}")
-    elif families := sentences.families(template):
-        lines.append(families)
     return [Topic(sentences.pool(template, explanation.schedule), lines)]
 
 
 def _workload(
-    provider: TypeProvider, examples: int, verbose: bool, scheduled: ScheduledWorkload
+    provider: TypeProvider, verbose: bool, scheduled: ScheduledWorkload
 ) -> list[ReportBlock]:
-    def smallest(placement: Placement, most: int) -> list[str]:
-        fits = smallest_types(placement, scheduled.cpu_at_target, most)
-        return [
-            f"{name}: {sentences.fit(fit, pod_limit(placement.template, name, provider))}"
-            for name, fit in fits
-        ]
-
-    lines, chosen = [], scheduled.first_fit
+    lines: list[str] = []
+    chosen = scheduled.first_fit
     if verbose:
         for placement in scheduled.placements:
-            listed = "; ".join(smallest(placement, 10)) or sentences.without_fit(placement)
-            lines.append(f"{sentences.where(placement)}: {listed}")
+            lines += _fits_in_pool(placement, scheduled.cpu_at_target, provider)
     elif chosen:
-        lines += smallest(chosen, examples)
-    if chosen and (assumed := assumptions_text(chosen)):
-        lines.append(assumed)
-    if chosen and (costs := cheapest_types(chosen, provider, examples)):
-        listed = "; ".join(map(sentences.cost, costs))
-        replicas = count(replicas_wanted(scheduled.workload), "replica")
-        lines.append(f"Cheapest for {replicas}: {listed} ({price_basis(costs[0].price)})")
+        for name, fit in smallest_types(chosen, None, 1):
+            limit = pod_limit(chosen.template, name, provider)
+            lines.append(f"Smallest: {name}, {sentences.fit(fit, limit)}")
+    if chosen:
+        if assumed := assumptions_text(chosen):
+            lines.append(assumed)
+        if costs := cheapest_types(chosen, provider, _CHEAPEST if verbose else 1):
+            replicas = count(replicas_wanted(scheduled.workload), "replica")
+            cheapest, *others = map(sentences.cost, costs)
+            lines.append(f"Cheapest for {replicas}: {cheapest} ({price_basis(costs[0].price)})")
+            lines += (f"Next cheapest: {cost}" for cost in others)
     return [Topic(sentences.workload(scheduled), lines)]
+
+
+def _fits_in_pool(
+    placement: Placement, cpu_at_target: float | None, provider: TypeProvider
+) -> list[str]:
+    """A line for each way in which the pool's smallest types fit, or one on why none does."""
+    names_by_fit = defaultdict(list)
+    for name, fit in smallest_types(placement, cpu_at_target, _SMALLEST):
+        limit = pod_limit(placement.template, name, provider)
+        names_by_fit[sentences.fit(fit, limit)].append(name)
+    where = f"In {sentences.where(placement)}"
+    lines = [f"{where}, on {', '.join(names)}: {fit}" for fit, names in names_by_fit.items()]
+    return lines or [f"{where}, {sentences.without_fit(placement)}"]
 
 
 def _one_type(explanation: Explanation, member: InstanceType) -> Iterator[ReportBlock]:
@@ -171,7 +196,9 @@ def _one_type(explanation: Explanation, member: InstanceType) -> Iterator[Report
         pool = template.pool
         if template.types.cloud != member.cloud:
             if pool:
-                yield Topic(f"Pool {pool.name} does not select {name}, which is of another cloud.")
+                yield Topic(
+                    f"Pool {pool.name} does not select {name}, which belongs to another cloud."
+                )
             continue
         selected, reasons = verdict(template, name)
         verb = {True: "selects", False: "does not select", None: "may or may not select"}[selected]

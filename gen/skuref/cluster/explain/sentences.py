@@ -30,11 +30,15 @@ def pool(template: NodeClaimTemplate, schedule: Schedule) -> str:
     match, noun = template.selected, f"{template.index.cloud.title} type"
     kind = "Node group" if template.pool and template.pool.group else "Pool"
     lead = f"{kind} {template.types.name}"
-    undecided = f", and {len(match.undecided):,} are undecided" if match.undecided else ""
+    undecided = f", and may select {len(match.undecided):,} more" if match.undecided else ""
     text = f"{lead} selects {count(len(match.sure), noun)}{undecided}."
     if not match.sure and match.undecided:
-        text = f"{lead} is undecided: up to {count(len(match.undecided), noun)}."
-    return f"{text} But it is rejected." if schedule.is_rejected(template) else text
+        text = f"{lead} may select up to {count(len(match.undecided), noun)}."
+    return (
+        f"{text} An error makes it invalid, so it launches none."
+        if schedule.is_rejected(template)
+        else text
+    )
 
 
 def families(template: NodeClaimTemplate) -> str:
@@ -46,10 +50,7 @@ def families(template: NodeClaimTemplate) -> str:
     names = list(
         dict.fromkeys(t.family for t in (*sorted(current, key=attrgetter("family")), *members))
     )
-    return (
-        f"{current[0].name} to {current[-1].name}, in {count(len(names), 'family', 'families')}: "
-        f"{some(names, 6)}"
-    )
+    return f"{count(len(names), 'family', 'families')}: {some(names, 4)}"
 
 
 def node_overlay(reach: Reach) -> str:
@@ -74,19 +75,19 @@ def workload(scheduled: ScheduledWorkload) -> str:
     lead, placement = f"{scheduled.workload.title} ({requests(scheduled)})", scheduled.first_fit
     if placement is None:
         if rejected := [where(other) for other in scheduled.placements if other.fits.possible]:
-            return f"{lead} fits only what is rejected: {some(rejected)}."
+            return f"{lead} fits only {some(rejected)}, which an error makes invalid."
         return f"{lead} fits no pool." if scheduled.placements else f"{lead} is not evaluated."
     if not placement.fits.sure:
         return f"{lead} may fit in {where(placement)}: {why_undecided(placement)}."
     daemons = len(placement.template.daemon_sets)
-    after = f", after {count(daemons, 'DaemonSet')}" if daemons else ""
+    after = f", beside {count(daemons, 'DaemonSet')}" if daemons else ""
     text = f"{lead} fits on {count(len(placement.fits.sure), 'type')} of {where(placement)}{after}."
     if placement is not scheduled.contenders[0]:
         return f"{text} {where(scheduled.contenders[0]).capitalize()} comes first, and may take it."
     if others := sum(bool(other.fits.sure) for other in scheduled.placements) - 1:
         if placement.template.pool is None:
             return f"{text} It also fits in {count(others, 'other cloud')}."
-        return f"{text} That one is chosen over {count(others, 'other pool')} that it fits."
+        return f"{text} It also fits {count(others, 'other pool')}, but this one comes first."
     return text
 
 
@@ -118,18 +119,18 @@ def on_type(placement: Placement, name: str, cpu_at_target: float | None, pod_li
         alone = TypeSet.of([position])
         unknown = why_undecided(replace(placement, fits=Match(NO_TYPES, alone)))
         return f"{text}: {unknown}" if type_fit.replicas is None else f"{text}. But {unknown}"
-    return text if really == type_fit.replicas else f"{text}; {really} by real memory"
+    return text if really == type_fit.replicas else f"{text}; a real node has memory for {really}"
 
 
 def cost(replica_cost: ReplicaCost) -> str:
     """What a workload's replicas cost on one type."""
     mark = " (burstable)" if replica_cost.burstable else ""
     amount, currency = replica_cost.hourly, replica_cost.price.currency
-    price = f"{money(amount, currency)} an hour ({monthly_money(amount, currency)} a month)"
+    price = f"{money(amount, currency)} an hour, {monthly_money(amount, currency)} a month"
     terms = " as spot" if replica_cost.capacity_type == keys.SPOT else ""
     if parts := replica_cost.price.leaves_out:
-        price, terms = f"at least {price}", f"{terms}, without its {' and '.join(parts)}"
-    return f"{replica_cost.nodes:,} × {replica_cost.type}{mark}, {price}{terms}"
+        terms += f", plus its {' and '.join(parts)}"
+    return f"{replica_cost.nodes:,} × {replica_cost.type}{mark} at {price}{terms}"
 
 
 def clusters(every: Sequence[Cluster]) -> str:
@@ -137,11 +138,11 @@ def clusters(every: Sequence[Cluster]) -> str:
     said = []
     if len(every) > 1:
         ways = dict.fromkeys(cluster.told_apart_by for cluster in every if cluster.told_apart_by)
-        said.append(f"{len(every)} clusters, each told apart by {' or '.join(ways)}.")
+        said.append(f"Found {len(every)} clusters, told apart by {' or '.join(ways)}.")
     if dumps := {manifest.root.file for cluster in every for manifest in cluster.unsettled}:
         said.append(
-            f"Nothing settles the cluster of the dump {some(sorted(dumps), 2)}. Put it among one "
-            "cluster's files to settle it."
+            f"skuref cannot tell which cluster the dump {some(sorted(dumps), 2)} came from. Put "
+            "it with that cluster's files."
         )
     replaced: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for cluster in every:
@@ -166,20 +167,16 @@ def skipped(every: Sequence[Cluster]) -> str:
 
 
 def target(hpa_target: Target) -> str:
-    """What an HPA aims at."""
-    lead = f"HPA {hpa_target.autoscaler.name}"
+    """An HPA's CPU target, and the use at which it adds replicas."""
+    lead, cpu = f"HPA {hpa_target.autoscaler.name}", hpa_target.cpu
     if hpa_target.percent is None:
         return (
-            f"{lead} aims at {hpa_target.cpu} a pod."
-            if hpa_target.cpu
-            else f"{lead} has no usable CPU target."
+            f"{lead} targets {cpu} of CPU per pod." if cpu else f"{lead} has no usable CPU target."
         )
-    meaning = (
-        f" of {hpa_target.request}, which is {hpa_target.cpu} a pod," if hpa_target.cpu else ""
-    )
+    meaning = f" ({cpu} of {hpa_target.request})" if cpu else ""
     return (
-        f"{lead} aims at {hpa_target.percent}%{meaning} "
-        f"and scales up from {hpa_target.trigger_percent}%."
+        f"{lead} targets {hpa_target.percent}% of a pod's CPU request{meaning}. "
+        f"It scales up from {hpa_target.trigger_percent}%."
     )
 
 
@@ -187,18 +184,18 @@ def fit(type_fit: Fit, pod_limit: str) -> str:
     """How many replicas fit, and what limits them, with `pod_limit` where that is pods."""
     if type_fit.replicas is None:
         return "unknown"
-    why = f": {pod_limit}" if pod_limit and type_fit.limited_by == keys.PODS else ""
+    why = f" ({pod_limit})" if pod_limit and type_fit.limited_by == keys.PODS else ""
     if not type_fit.replicas:
         cause = (
             f"short by {shortfall(type_fit)}"
             if type_fit.short
-            else f"for its {type_fit.limited_by}"
+            else f"because of its {type_fit.limited_by}"
         )
         return f"does not fit, {cause}{why}"
-    sustained = (
-        "" if type_fit.sustainable is None else f", {type_fit.sustainable} at the HPA target"
-    )
-    return f"{type_fit.replicas} a node, limited by {type_fit.limited_by}{sustained}{why}"
+    text = f"{type_fit.replicas} per node, limited by {type_fit.limited_by}{why}"
+    if type_fit.sustainable is None:
+        return text
+    return f"{text}; {type_fit.sustainable} if each pod runs at its HPA target"
 
 
 def requests(scheduled: ScheduledWorkload) -> str:

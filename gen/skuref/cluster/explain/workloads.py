@@ -112,7 +112,7 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
             workload.at, message, level="error" if workload.waiting else None
         )
     text, fix = _advice(workload, best, schedule)
-    message = f"{workload.title} fits nowhere. {lead} {text}".strip()
+    message = f"{workload.title} fits no pool. {lead} {text}".strip()
     finding = codes.FITS_NOWHERE.at(workload.at, message, fix)
     if template.pool and is_stranded_by_pool(best):
         return replace(finding, follows_from=template.pool.name)

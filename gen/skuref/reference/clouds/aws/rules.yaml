@@ -7,6 +7,8 @@ rules:
     reason: >
       These local disks are spinning hard disks behind an NVMe interface. Karpenter looks at the
       interface alone, so a pool that asks for local NVMe to get fast random I/O can get them.
+      A NotIn on the NVMe label does not help: Karpenter merges it with Gt, and then also allows
+      types that have no disks.
     match: {disk_medium: hdd, nvme: true}
     expect: {local_disk_gb: {above: 0}}
     labels:
@@ -15,9 +17,7 @@ rules:
       - url: https://github.com/aws/karpenter-provider-aws/issues/5468
         note: aws/karpenter-provider-aws#5468
     stock:
-      advice: >
-        Exclude these families. Do not put a NotIn on the NVMe key itself: merged with Gt, it lets
-        in types with no disks.
+      advice: Exclude these families.
       select: exclude
 
   - id: aws-local-disk-labels

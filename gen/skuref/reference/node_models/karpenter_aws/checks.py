@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from skuref.base.core import keys
-from skuref.base.core.wording import count, some
+from skuref.base.core.wording import count
 from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Fix
@@ -42,7 +42,7 @@ def check_node_class(
     yield from _max_pods(spec, config, selected)
     if config.family is FAMILIES["AL2023"] and "/etc/eks/bootstrap.sh" in _user_data(spec):
         message = (
-            "userData calls bootstrap.sh, which fails on AL2023. That starts by nodeadm, so move "
+            "userData calls bootstrap.sh, which fails on AL2023. AL2023 uses nodeadm, so move "
             "the script's settings to the NodePool, to spec.kubelet or to a NodeConfig."
         )
         yield codes.WRONG_BOOTSTRAP.at(spec["userData"], message)
@@ -51,8 +51,8 @@ def check_node_class(
     yield from root_below_snapshot(spec)
     if config.windows_build and not config.kubelet.memory_eviction:
         message = (
-            f"A Windows kubelet keeps {_WINDOWS_EVICTION} for eviction where Karpenter counts "
-            "100Mi, so nodes can have 400Mi less than it believes."
+            f"A Windows kubelet keeps {_WINDOWS_EVICTION} for eviction, but Karpenter counts "
+            "only 100Mi. A node can therefore have 400Mi less memory than Karpenter expects."
         )
         edit = Edit("set", spec["kubelet"]["evictionHard"]["memory.available"], _WINDOWS_EVICTION)
         fix = Fix(f"Set {edit.at.path} to {_WINDOWS_EVICTION}.", (edit,))
@@ -67,7 +67,7 @@ def advice(
     if family is None:
         return None
     if lacking == keys.OS and family.name == "Custom":
-        text = "With amiFamily Custom, Karpenter takes every type for Linux, whatever the image is."
+        text = "With amiFamily Custom, Karpenter treats every type as Linux, whatever the image is."
         edit = Edit("set", spec["amiFamily"], "Windows2022")
         return Advice(
             text, Fix("Set amiFamily: Windows2022, and keep the image selector.", (edit,))
@@ -88,9 +88,9 @@ def _reserved_for_addresses(config: AwsConfiguration, facts: AwsFacts | None) ->
         return None
     reserved, needed = (255 + 11 * pods for pods in (addressed, most))
     return Advice(
-        f"Karpenter reserves {reserved}Mi for the {addressed} pods that its interfaces could "
-        f"address, where maxPods {most} would need {needed}Mi. If the image reserves less, say so "
-        "in the NodeClass's kubelet.kubeReserved.memory. Otherwise lower the requests."
+        f"Karpenter reserves {reserved}Mi on this type, because its network interfaces allow "
+        f"{addressed} pods. With maxPods {most}, {needed}Mi would do. If the image reserves less, "
+        "set kubelet.kubeReserved.memory in the NodeClass to match. Otherwise lower the requests."
     )
 
 
@@ -109,7 +109,7 @@ def _settings_in_user_data(spec: Field) -> Iterator[Finding]:
     if unseen:
         message = (
             f"userData sets the kubelet's {' and '.join(unseen)}, which Karpenter does not read. "
-            "Its idea of allocatable can differ from the node's. Repeat each in spec.kubelet."
+            "Karpenter may therefore misjudge what fits on a node. Set the same in spec.kubelet."
         )
         yield codes.UNSEEN_KUBELET_SETTINGS.at(spec["userData"], message)
 
@@ -126,10 +126,9 @@ def _max_pods(
         if addresses is not None and addresses < (pod_limit(facts, config).count or most):
             short.append((addresses, facts.name))
     if short:
-        named = some((f"{name} has {addresses}" for addresses, name in sorted(short)), 3)
+        fewest, name = min(short)
         message = (
-            f"maxPods is {most}, above the pod addresses of {count(len(short), 'type')}: {named}. "
-            "Further pods get no IP address, unless prefix delegation, IPv6 or another network "
-            "plugin is in use."
+            f"maxPods {most} exceeds the pod IP addresses of {count(len(short), 'type')} ({name} "
+            f"has {fewest}). Lower it, unless you use prefix delegation, IPv6 or another CNI."
         )
         yield codes.MAX_PODS_ABOVE_ADDRESSES.at(spec["kubelet"]["maxPods"], message)
