@@ -140,7 +140,11 @@ def test_what_asks_for_nothing_is_left_to_verbose(write, small_sources, cached_c
     verbose = run(*arguments, "--verbose", sources=small_sources).stdout
     for detail in ("[negative-allocatable]", "HPA app targets 80%", "injected sidecars"):
         assert (detail in brief, detail in verbose) == (False, True)
-    assert brief.endswith("\n\n--verbose shows 1 note.\n\nComputed for Karpenter 1.16.\n")
+    assert brief.splitlines()[-3:] == [
+        "--verbose shows 2 notes.",
+        "",
+        "Computed for Karpenter 1.16.",
+    ]
     assert "negative-allocatable" in run(*arguments, "--format=json", sources=small_sources).stdout
 
 

@@ -222,8 +222,8 @@ def _findings(
     """
     for correction, members in _by_rule(causes):
         message = (
-            f"{correction.title} ({correction.rule}). {subject} {_counted(members, 'affected type')}. "
-            f"{correction.stock.advice}"
+            f"{correction.title} ({correction.rule}). {subject} "
+            f"{_counted(members, 'affected type')}. {correction.stock.advice}"
         )
         fix = (
             _exclusion(excluded_from, correction, members)

@@ -173,9 +173,9 @@ def target(hpa_target: Target) -> str:
         return (
             f"{lead} targets {cpu} of CPU per pod." if cpu else f"{lead} has no usable CPU target."
         )
-    meaning = f" ({cpu} of {hpa_target.request})" if cpu else ""
+    meaning = f", which is {cpu} for a request of {hpa_target.request}" if cpu else ""
     return (
-        f"{lead} targets {hpa_target.percent}% of a pod's CPU request{meaning}. "
+        f"{lead} targets {hpa_target.percent}% CPU{meaning}. "
         f"It scales up from {hpa_target.trigger_percent}%."
     )
 
