@@ -66,5 +66,8 @@ def nodes_command(
     if output_format == "json":
         terminal.write(document(**asdict(compared), **bill.as_json()))
     else:
-        cost = [Chapter(bill.report(), bill.headline)] if bill.nodes else []
-        print_text(comparison_report(compared, cost, verbose), verbose)
+        cost = [Chapter(bill.tables(verbose), bill.headline)] if bill.nodes else []
+        report = list(comparison_report(compared, cost, verbose))
+        if bill.nodes:
+            report.append(bill.basis(verbose))
+        print_text(report, verbose)

@@ -59,7 +59,9 @@ def view_option(default: str, text: str) -> Callable[[Command], Command]:
     return click.option("--view", type=kind, default=default, show_default=True, help=text)
 
 
-verbose_option = click.option("-v", "--verbose", is_flag=True, help="Show everything.")
+verbose_option = click.option(
+    "-v", "--verbose", is_flag=True, help="Show every row, note and caveat."
+)
 
 
 def _regions(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:

@@ -90,7 +90,7 @@ def plan_command(
     if output_format == "json":
         terminal.write(as_json(plans))
     elif output_format == "markdown":
-        terminal.write_utf8(as_markdown(printers.plans_report(plans)))
+        terminal.write_utf8(as_markdown(printers.plans_report(plans, verbose)))
     else:
         print_text(printers.plans_report(plans, verbose), verbose)
     errors = dict.fromkeys(str(error) for cluster in project.clusters for error in cluster.errors)

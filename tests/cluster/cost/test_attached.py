@@ -5,8 +5,8 @@ import pytest
 from tests.support.commands import run, run_json
 from tests.support.manifests import dump, workload
 
-GPUS = "The prices lack the GPUs that node pools attach."
-SSDS = "The prices lack the local SSDs that node pools attach."
+GPUS = "The cost does not include the attached GPUs."
+SSDS = "The cost does not include the attached local SSDs."
 V100S = {"accelerators": [{"acceleratorCount": "4", "acceleratorType": "nvidia-tesla-v100"}]}
 L4 = {"accelerators": [{"acceleratorCount": "1", "acceleratorType": "nvidia-l4"}]}
 SSD = {"ephemeralStorageLocalSsdConfig": {"localSsdCount": 1}}

@@ -40,7 +40,9 @@ def test_a_region_with_no_prices_is_in_the_first_line(plan, write, small_sources
     answer = plan(there, workload(), catalog=skuref.load_catalog(small_sources, prices=[prices]))
     assert answer["bound"] == "none"
     assert "unknown cost" in answer["headline"]
-    assert answer["caveats"] == ["eu-west-1 has no prices, so these are of us-east-1."]
+    assert answer["caveats"] == [
+        "There are no prices for eu-west-1, so those of us-east-1 are used."
+    ]
 
 
 def test_work_that_ends_is_left_out_of_the_month(planned):
@@ -83,7 +85,7 @@ def test_azures_priority_is_a_label_of_the_offering(planned):
 def test_a_pool_of_reserved_capacity_launches_no_other(planned):
     answer = planned("cost-reserved-only", QUICK)
     assert [(n["capacity_type"], n["hourly"]) for n in answer["nodes"]] == [("reserved", "0.192")]
-    assert "taken to have room" in " ".join(messages(answer, "plan-assumes"))
+    assert "assumes that they have room" in " ".join(messages(answer, "plan-assumes"))
 
 
 @pytest.mark.parametrize(
@@ -242,5 +244,5 @@ def test_a_newer_type_with_no_price_is_no_rival_of_its_like(plan, bundled):
 
 def test_a_suspended_job_is_said_to_be_left_out(plan):
     answer = plan(LARGE, job("1", suspend=True), job("1", name="other", suspend=False))
-    left_out = [text for text in messages(answer, "plan-assumes") if "left out" in text]
-    assert left_out == ["Job job is left out: it is suspended."]
+    left_out = [text for text in messages(answer, "plan-assumes") if "leaves it out" in text]
+    assert left_out == ["Job job is suspended, so the plan leaves it out."]

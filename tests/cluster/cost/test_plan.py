@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import skuref
 from skuref import Quantity
-from tests.support.commands import run, run_json
+from tests.support.commands import ROOT, run, run_json
 from tests.support.manifests import (
     AWS,
     CAPACITY,
@@ -93,7 +93,9 @@ def test_with_no_prices_it_packs_and_says_that_it_cannot_rank(plan):
     answer = plan(pool(cloud="azure"), workload(replicas=3), savings=True)
     assert (answer["hourly"], answer["currency"], answer["savings"]) == (None, None, [])
     assert launched(answer)[0][1] == 3
-    assert "cannot rank" in json.dumps(answer["findings"])
+    assert "have no prices, so the plan shows the smallest that fits" in json.dumps(
+        answer["findings"]
+    )
 
 
 @pytest.mark.parametrize(("level", "pods"), [("current", 3), ("min", 2), ("max", 10)])
@@ -105,7 +107,7 @@ def test_replicas_follow_the_hpa(level, pods, plan):
 def test_it_says_where_nodes_fill_before_the_hpa_fires(plan):
     answer = plan(LARGE, workload("190m"), hpa(150), level="max")
     (message,) = (f["message"] for f in answer["findings"] if f["code"] == "hpa-overcommitted")
-    assert "acts at 166%: a m5.large is full at 101%" in message
+    assert "166% of its CPU request, but a m5.large node runs out of CPU at 101%" in message
 
 
 def test_the_money_divides_as_the_resources_do(plan):
@@ -249,4 +251,19 @@ def test_types_and_prices_are_both_of_the_region_that_the_pool_names(plan, write
 
     answer = planned_in("sa-east-1a")
     assert (answer["hourly"], answer["prices"][0]["region"]) == ("0.15", "sa-east-1")
-    assert "eu-west-1, which has no prices" in json.dumps(planned_in("eu-west-1a")["findings"])
+    assert "There are no prices for eu-west-1" in json.dumps(planned_in("eu-west-1a")["findings"])
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "details"),
+    [
+        ("plan", "cluster.yaml", ["By workload", "By DaemonSet", "13 of the 28", "leaves out"]),
+        ("nodes", "nodes.yaml", ["By type", "allocatable cpu", "leaves out", "kubectl get"]),
+    ],
+)
+def test_what_does_not_bear_on_the_answer_needs_verbose(command, file, details):
+    example_file = ROOT / "docs/examples" / file
+    usual, whole = (run(command, example_file, *flags).stdout for flags in ((), ("--verbose",)))
+    assert [text for text in details if text in usual] == []
+    assert [text for text in details if text in whole] == details
+    assert set(usual.split()) <= set(whole.split())

@@ -181,12 +181,12 @@ def test_the_command_names_what_pins_a_node(write, small_sources):
     path = write("dump.json", json.dumps(listing(M5, *nodes, *pods), indent=4))
     said = run("plan", path, "--repack", sources=small_sources).stdout
     assert said.startswith("Repacked, 3 pods on 1 node: $0.1920 an hour, $140.16 a month.")
-    assert "the same pods cost $140.16 a month, a figure $280.32 (67%) lower." in said
+    assert "the same pods cost $140.16 a month, which is $280.32 (67%) less." in said
     at_most = run("plan", path, "--repack", "--replicas=max", status=2)
     assert "Drop it or --replicas max" in at_most.stderr
     assert "(ip-10-0-0-0), $140.16 a month: Pod default/web-0 has karpenter.sh/do-not" in said
     assert "(ip-10-0-0-1), $140.16 a month: the node has karpenter.sh/do-not-disrupt" in said
-    assert "What pins" in run("plan", path, "--repack", "--format=markdown").stdout
+    assert "What blocks consolidation" in run("plan", path, "--repack", "--format=markdown").stdout
     refused = run("plan", write("p.yaml", dump(M5, workload())), "--repack", status=2)
     assert "--repack needs pods that run" in refused.stderr
 

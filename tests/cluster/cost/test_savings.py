@@ -264,5 +264,5 @@ def test_putting_most_pods_on_a_huge_node_is_a_decision(plan, bundled):
 def test_a_search_that_lacks_prices_says_that_it_was_skipped(monkeypatch):
     monkeypatch.chdir(FAULTS / "cost-unpriced-rivals")
     said = run("plan", ".", "--prices=rates.csv").stdout
-    assert "No saving was sought for" in said
-    assert "No edit of a NodePool" not in said
+    assert "skuref did not look for savings in" in said
+    assert "found no NodePool edit" not in said

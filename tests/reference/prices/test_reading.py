@@ -37,7 +37,8 @@ def test_the_bundled_prices_say_how_old_they_are_and_what_they_miss(bundled):
     assert bundled.find("m5.large").price.on_demand == Decimal("0.096")
     assert bundled.find("p5.48xlarge").price is None  # It has fallen since.
     assert bundled.find("m8g.large").price is bundled.find("Standard_D4s_v5").price is None
-    assert "are of 2024-05-02, and lack newer types" in run("show", "m8g.large").stdout
+    assert "from fixinventorydata 0.2.6 (2024-05-02)." in run("show", "m5.large").stdout
+    assert "For current prices, run `skuref update`." in run("show", "m8g.large").stdout
     assert "694 of 1,434 types have none" in str(bundled.price_sources[0])
     assert run_json("show", "m5.large", "--prices=none")["type"]["price"] is None
     assert run_json("show", "m5.large", "--set=region=eu-west-1")["type"]["price"] == {

@@ -82,7 +82,7 @@ def test_an_unknown_value_satisfies_nothing_and_is_counted():
         )
         assert (result.stdout, result.stderr) == (
             "",
-            "Note: 1,163 types left out, since a value is unknown.\n",
+            "Note: 1,163 types are left out because volumes is unknown.\n",
         )
 
 

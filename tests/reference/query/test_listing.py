@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from skuref.reference.query.column_descriptions import DESCRIPTIONS
 from tests.support.commands import run, run_json
 
 COLUMNS = "--columns=name,speed,burstable,processor,interruption,price,gpu-model,memory,generation"
@@ -41,8 +42,8 @@ def test_csv_and_markdown(listed):
     ("options", "mark"),
     [
         ([], "t3.nano (burstable)"),
-        (["--format=names"], "Burstable types lead: t3.nano"),
-        (["--format=csv", "--columns=name"], "Burstable types lead: t3.nano"),
+        (["--format=names"], "Burstable types rank high: t3.nano"),
+        (["--format=csv", "--columns=name"], "Burstable types rank high: t3.nano"),
         (["--format=json"], '"burstable": true'),
     ],
 )
@@ -79,7 +80,7 @@ def test_no_caveat_leads_a_ranking_unmarked(options, mark, subject, cached_catal
     ranking = ("list", *options, f"--prices={prices}", "--sort=price")
     assert f"({mark}) |" in run(*ranking, "--format=markdown").stdout
     assert run_json(*ranking)["rows"][0]["caveats"] == mark
-    assert f"{subject} lead" in run(*ranking, "--format=names").stderr
+    assert f"{subject} rank high" in run(*ranking, "--format=names").stderr
 
 
 def test_spot_price_per_speed(write, small_sources):
@@ -88,3 +89,38 @@ def test_spot_price_per_speed(write, small_sources):
     assert run_json("list", *options, sources=small_sources)["rows"] == [
         {"spot-price-per-speed": "0.02"}
     ]
+
+
+def test_a_sorted_table_shows_its_first_rows_and_other_formats_are_whole(cached_catalogs):
+    ranking = ("list", "--where=cpu=8", "--sort=price")
+    names = run(*ranking, "--format=names").stdout.split()
+
+    def shown(*options):
+        return [line.split()[0] for line in run(*options).stdout.splitlines()[1:]]
+
+    assert shown(*ranking) == names[:20]
+    assert f"20 of {len(names)} types. For all, pass --limit 0.\n" in run(*ranking).stderr
+    assert shown(*ranking, "--limit=0") == names
+    assert sorted(shown("list", "--where=cpu=8")) == sorted(names)
+    assert len(run_json(*ranking)["rows"]) == len(names)
+    assert run(*ranking, "--format=names", "--limit=3").stdout.split() == names[:3]
+
+
+def test_a_cloud_with_no_value_to_sort_by_is_named(cached_catalogs):
+    told = run("list", "--where=name=m5.large,Standard_D4s_v5", "--sort=price").stderr
+    assert "Note: price is unknown for the 1 Azure type, sorted last.\n" in told
+    assert "CC BY-SA 4.0" in told
+    assert told.endswith("For current prices, run `skuref update`.\n")
+
+
+def test_a_table_leaves_out_an_empty_column_unless_it_is_asked_about(listed):
+    assert "gpus" not in listed("--where=name=m5.large").stdout
+    assert "gpus" in listed("--where=name=m5.large", "--where=gpus=0").stdout
+    assert "gpus" in listed("--where=name=m5.large", "--format=csv").stdout
+
+
+def test_each_column_is_described_and_labels_are_listed_apart(listed):
+    figures, labels = (listed(f"--columns={what}").stdout for what in ("help", "labels"))
+    assert {line.split()[0] for line in figures.splitlines()[1:]} == DESCRIPTIONS.keys()
+    assert "kubernetes.io/arch" in labels
+    assert "kubernetes.io/arch" not in figures

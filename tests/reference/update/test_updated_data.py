@@ -8,7 +8,7 @@ import pytest
 from tests.support import records
 from tests.support.commands import run, run_json
 from tests.support.feeds import moto_members, size
-from tests.support.manifests import TYPE, ZONE, dump, line, node_class, pool, workload
+from tests.support.manifests import CAPACITY, TYPE, ZONE, dump, line, node_class, pool, workload
 
 PRICES = ("on-demand", "spot", "interruptions", "auto-mode", "retail")
 
@@ -44,6 +44,8 @@ def test_updated_prices_are_the_default_and_name_their_origins(only, update):
     azure = price("d4s_v5")
     assert (azure["spot"], azure["one_year"], azure["three_years"]) == ("0.04", "0.13", "0.08")
     assert "skuref update" not in run("show", "m5.large").output
+    assert "price list for EKS" not in run("show", "m5.large").stdout
+    assert "price list for EKS" in run("show", "m5.large", "--model=eks-auto").stdout
     assert (
         "`skuref update --region eu-west-1`"
         in run("show", "m5.large", "--set=region=eu-west-1").stdout
@@ -234,3 +236,18 @@ def test_google_clouds_prices_come_from_one_download(only, update, mirror):
         price = run_json("show", name, "--set=region=europe-west4")["type"]["price"]
         assert [price["on_demand"], price["spot"]] == expected
     assert "The feed leaves the region out" in update("--region=us-east9").stderr
+
+
+@pytest.mark.parametrize(
+    ("capacity_type", "origin"),
+    [("on-demand", "AWS's pricing pages (2026-12-01)"), ("spot", "AWS's page of spot prices")],
+)
+def test_a_plan_cites_only_the_prices_that_it_used(capacity_type, origin, only, update, write):
+    only(*PRICES)
+    update("--cloud=aws")
+    one_offering = pool(line(TYPE, "In", "m5.large"), line(CAPACITY, "In", capacity_type))
+    said = run("plan", write("pool.yaml", dump(one_offering, workload())), "--no-savings").stdout
+    last_line = said.splitlines()[-1]
+    assert last_line.startswith(f"Prices are for us-east-1, from {origin}")
+    assert last_line.count("(") == 1
+    assert "skuref update" not in said

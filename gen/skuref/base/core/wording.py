@@ -19,6 +19,12 @@ def some(names: Iterable[str], most: int = 4) -> str:
     return f"{', '.join(names[:most])} and {len(names) - most:,} more"
 
 
+def joined(names: Iterable[str]) -> str:
+    """`a, b and c`, with each name once."""
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def in_cluster(cluster: str | None, sentence: str) -> str:
     """A sentence with the name of its cluster in front, if it has one."""
     return f"{cluster}: {sentence}" if cluster else sentence

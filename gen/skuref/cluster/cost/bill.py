@@ -1,7 +1,7 @@
 """What the nodes that run cost: by pool, type and namespace, and by what the money buys."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from operator import attrgetter
 from typing import Any
@@ -12,9 +12,15 @@ from skuref.base.core import keys
 from skuref.base.core.price import HOURS_A_MONTH, tidy
 from skuref.base.core.wording import count, some
 from skuref.base.kubernetes.nodes import Node
-from skuref.base.report.blocks import Chapter, Paragraph, ReportBlock, Table
+from skuref.base.report.blocks import Chapter, Paragraph, Table
 from skuref.cluster.cost.billed_node import BilledNode, NodePricer
-from skuref.cluster.cost.charges import bound_of, caveats_of, hourly_if_known, hourly_of
+from skuref.cluster.cost.charges import (
+    bound_of,
+    caveats_of,
+    hourly_if_known,
+    hourly_of,
+    prices_used,
+)
 from skuref.cluster.cost.shares import divide
 from skuref.cluster.cost.wording import cost_cells, cost_clause, monthly_share, uses_table
 from skuref.cluster.scheduling.template import Millis, millis
@@ -22,7 +28,8 @@ from skuref.reference.catalog import Catalog
 
 _ROWS = 8
 _NO_NAMESPACE = "(nodes with no workload)"
-_LEFT_OUT = "discounts that the prices do not hold; disks and traffic; the control plane"
+_LEFT_OUT = "your own discounts, disks, traffic and the control plane"
+_WITH_PODS = "kubectl get nodes,pods -A -o json"
 
 
 class Bill:
@@ -46,37 +53,39 @@ class Bill:
         sentences = [f"{count(len(self.nodes), 'node')}{clause}.", *(c.text for c in caveats)]
         return " ".join(sentences)
 
-    def report(self, with_advice: bool = True) -> list[ReportBlock]:
-        """How the money divides, if any node has a price, and what the figures rest on."""
-        basis = [Paragraph(line, "muted") for line in self._basis(with_advice)]
-        return [*self._tables(), Chapter(basis)]
-
-    def _tables(self) -> Iterator[Table]:
+    def tables(self, verbose: bool = True) -> list[Table]:
+        """How the money divides. A table of one row adds nothing, unless `verbose` is set."""
         whole, currency = hourly_of(self._billed), self.currency
         if not whole or currency is None:
-            return
-        yield self._table("Pool", attrgetter("pool"), whole)
-        yield self._table("Type", _type_and_terms, whole)
+            return []
+        tables = [
+            self._table("Pool", attrgetter("pool"), whole),
+            self._table("Type", _type_and_terms, whole),
+        ]
         if self._division:
-            yield uses_table(self._division.uses, whole, currency)
             rows = [
                 (name, *monthly_share(amount, whole, currency))
                 for name, amount in self._namespaces()
             ]
-            yield Table("By namespace", ("Namespace", "A month", "Share"), rows, (1, 2), _ROWS)
+            tables += (
+                uses_table(self._division.uses, whole, currency),
+                Table("By namespace", ("Namespace", "A month", "Share"), rows, (1, 2), _ROWS),
+            )
+        return [table for table in tables if verbose or len(table.rows) > 1]
 
-    def _basis(self, with_advice: bool) -> list[str]:
-        unpriced = (_type_and_terms(node) for node, _ in self.nodes if node.charge.hourly is None)
+    def basis(self, verbose: bool = True, with_advice: bool = True) -> Chapter:
+        """Which prices were used or are missing and, if `verbose` is set, what is left out."""
         lines = []
+        unpriced = (_type_and_terms(node) for node in self._billed if node.charge.hourly is None)
         if names := some(Counter(unpriced)):
             lines.append(f"No price is known for {names}.")
-        lines += dict.fromkeys(map(str, self._sources))
-        if with_advice:
-            advice = (self._catalog.prices.advice(*place) for place in self._pricer.used)
-            lines += filter(None, dict.fromkeys(advice))
-        if not self.has_pods:
-            lines.append("To see how the money divides, give `kubectl get nodes,pods -A -o json`.")
-        return [*lines, f"Left out: {_LEFT_OUT}."]
+        if citation := self._catalog.prices.citation(prices_used(self._billed), with_advice):
+            lines.append(citation)
+        if verbose:
+            lines.append(f"The cost leaves out {_LEFT_OUT}.")
+            if not self.has_pods:
+                lines.append(f"To see the cost by namespace, pass the output of `{_WITH_PODS}`.")
+        return Chapter([Paragraph(line, "muted") for line in lines])
 
     def as_json(self) -> dict[str, Any]:
         """The bill as JSON. If a node has no price, only `priced_hourly` has a total."""

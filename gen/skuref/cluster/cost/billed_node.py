@@ -78,7 +78,7 @@ class NodePricer:
 
     def _charge(self, node: Node) -> Charge:
         if maker := maker_not_modelled(node):
-            return Charge(None, (Caveat("lower", f"{maker} is not modelled, and has no price."),))
+            return Charge(None, (Caveat("lower", f"skuref has no prices for {maker}."),))
         cloud, zone = self._catalog.facts(node.type).cloud, node.label(keys.ZONE) or None
         region = node.label(keys.REGION).lower() or cloud.region_of_zone(zone or "")
         region = region or self._catalog.regions[cloud.id]
@@ -90,7 +90,9 @@ class NodePricer:
         attached = self._attached(node, default_model(cloud.id))
         kind = capacity_type_of(node)
         machine = Machine(node.type, region, zone, kind, node.windows, has_fee, attached)
-        return machine.charge(machine.linux_price(prices, self._commitment), prices)
+        return machine.charge(
+            machine.linux_price(prices, self._commitment), prices, self._commitment
+        )
 
     def _attached(self, node: Node, model: AnyModel) -> tuple[str, ...]:
         """The hardware that a node shows besides that of its type, whoever made the node."""

@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from skuref.base.core import keys
-from skuref.base.core.price import FEE, Commitment, tidy
-from skuref.reference.prices.region_prices import Rates, RegionPrices
+from skuref.base.core.price import FEE, KINDS, Commitment, tidy
+from skuref.reference.prices.region_prices import Rates, RegionPrices, UsedPrices
 
 Bound: TypeAlias = Literal["lower", "upper", "none"]
 """What a figure is of the real cost. With `none`, the cost may lie on either side of it."""
@@ -19,14 +19,14 @@ class Caveat(NamedTuple):
     text: str
 
 
-NO_FEE = Caveat("lower", "The prices lack Auto Mode's management fee.")
-NO_LICENCE = Caveat("lower", "The prices are for Linux, and lack the Windows licence.")
+NO_FEE = Caveat("lower", "The cost does not include Auto Mode's management fee.")
+NO_LICENCE = Caveat("lower", "The cost does not include the Windows licence.")
 LARGER_SPOT = Caveat(
     "lower",
-    "For spot, EC2's price-capacity-optimized strategy may choose a larger or dearer type.",
+    "For spot nodes, EC2 may choose a larger or more expensive type than the cheapest.",
 )
 UNPRICED_RIVALS = Caveat(
-    "upper", "The cost may be far lower: types that could be launched instead have no price."
+    "upper", "The cost may be far lower, since cheaper types may be among those with no price."
 )
 
 
@@ -41,6 +41,8 @@ class Charge(NamedTuple):
 
     hourly: Decimal | None
     caveats: tuple[Caveat, ...] = ()
+    used: UsedPrices | None = None
+    """The prices that were looked up for the node, whether or not they are known."""
 
 
 def listed_price(rates: Rates, zone: str | None, kind: str) -> Decimal | None:
@@ -70,18 +72,19 @@ class Machine(NamedTuple):
 
     def linux_price(self, prices: RegionPrices, commitment: Commitment | None) -> Decimal | None:
         """The price with Linux and no fee, at a commitment's rate if one covers the node."""
-        kind = _billed_as(self.capacity_type)
-        if commitment and kind == keys.ON_DEMAND:
-            kind = commitment
+        kind = self._kind(commitment)
         if (in_zone := listed_price(prices.rates(self.type), self.zone, kind)) is not None:
             return in_zone
         lowest = prices.lowest(self.type, kind) if self.zone is None else None
         return lowest.hourly if lowest else None
 
-    def charge(self, linux_price: Decimal | None, prices: RegionPrices) -> Charge:
+    def charge(
+        self, linux_price: Decimal | None, prices: RegionPrices, commitment: Commitment | None
+    ) -> Charge:
         """The Linux price, with the Windows licence and the management fee where they apply."""
+        used = self._used(prices, commitment)
         if linux_price is None:
-            return Charge(None)
+            return Charge(None, used=used)
         rates, zone = prices.rates(self.type), self.zone
         extras: dict[Caveat, Decimal | None] = {}
         if self.windows:
@@ -92,11 +95,23 @@ class Machine(NamedTuple):
             extras[NO_FEE] = listed_price(rates, zone, FEE)
         caveats = [caveat for caveat, amount in extras.items() if amount is None]
         for part in self.attached:
-            caveats.append(Caveat("lower", f"The prices lack the {part} that node pools attach."))
+            caveats.append(Caveat("lower", f"The cost does not include the attached {part}."))
         if prices.region != self.region:
-            text = f"{self.region} has no prices, so these are of {prices.region}."
+            text = f"There are no prices for {self.region}, so those of {prices.region} are used."
             caveats.append(Caveat("none", text))
-        return Charge(tidy(sum(filter(None, extras.values()), linux_price)), tuple(caveats))
+        return Charge(tidy(sum(filter(None, extras.values()), linux_price)), tuple(caveats), used)
+
+    def _kind(self, commitment: Commitment | None) -> str:
+        kind = _billed_as(self.capacity_type)
+        return commitment if commitment and kind == keys.ON_DEMAND else kind
+
+    def _used(self, prices: RegionPrices, commitment: Commitment | None) -> UsedPrices:
+        kinds = [self._kind(commitment)]
+        if self.windows:
+            kinds.append(f"windows {_billed_as(self.capacity_type)}")
+        if self.has_fee:
+            kinds.append(FEE)
+        return UsedPrices(prices, self.type, tuple(KINDS[kind].field for kind in kinds))
 
 
 class Charged(Protocol):
@@ -115,6 +130,11 @@ def hourly_of(nodes: Iterable[Charged]) -> Decimal:
 def hourly_if_known(nodes: Sequence[Charged]) -> Decimal | None:
     """The sum of the prices, or None if any node has none."""
     return hourly_of(nodes) if all(node.charge.hourly is not None for node in nodes) else None
+
+
+def prices_used(nodes: Iterable[Charged]) -> list[UsedPrices]:
+    """The prices that were looked up for the nodes."""
+    return [node.charge.used for node in nodes if node.charge.used]
 
 
 def caveats_of(nodes: Iterable[Charged]) -> list[Caveat]:

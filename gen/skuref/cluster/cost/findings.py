@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from skuref.base.core import keys
 from skuref.base.core.price import KINDS, Commitment, commitment_title, money, monthly_money
 from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.nodes import PlannedNode
 from skuref.cluster.cost.region import RegionalTypes
@@ -18,6 +21,9 @@ from skuref.cluster.explain.autoscaling import read_target, with_workloads
 from skuref.cluster.explain.pools import judge_unevaluated
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.reference.catalog import Catalog
+
+TYPES_PASSED_OVER = "types with no price"
+"""The cause of a note that bears on a plan only if such a type is likely to be the cheapest."""
 
 
 def assumptions(
@@ -29,7 +35,7 @@ def assumptions(
         yield from judge_unevaluated(unevaluated)
     for workload in schedule.cluster.workloads:
         if workload.is_suspended:
-            message = f"{workload.title} is left out: it is suspended."
+            message = f"{workload.title} is suspended, so the plan leaves it out."
             yield codes.PLAN_ASSUMES.at(workload.at, message)
     used = dict.fromkeys(node.template for node in result.nodes if node.template.is_provisioned)
     for template in used:
@@ -37,8 +43,7 @@ def assumptions(
             its_nodes = [node for node in result.nodes if node.template is template]
             for text in _of_pool(template, its_nodes):
                 yield codes.PLAN_ASSUMES.at(template.pool.at, text)
-            if text := _unpriced(template, its_nodes, types.catalog):
-                yield codes.UNPRICED.at(template.pool.at, text)
+            yield from _unpriced(template.pool, template, its_nodes, types.catalog)
             if commitment and (text := _uncommitted(its_nodes, types.catalog, commitment)):
                 yield codes.UNPRICED.at(template.pool.at, text)
     for cloud, pool in {t.types.cloud: t.pool for t in reversed(used) if t.pool}.items():
@@ -51,14 +56,18 @@ def _of_pool(template: NodeClaimTemplate, nodes: list[PlannedNode]) -> Iterator[
     is_reserved = any(node.capacity_type == keys.RESERVED for node in nodes)
     is_unlisted = types.config is not None and types.config.reservations is None
     if is_unlisted or (is_reserved and types.lacks_class):
-        taken = "to have room" if is_reserved else "to be full"
-        yield f"No status lists the reservations of pool {name}, so they are taken {taken}."
-    if types.lacks_class:
-        yield f"The NodeClass of pool {name} is not given, so the plan assumes {types.description}."
-    if undecided := template.selected.undecided:
-        use = "only where no other will do" if template.selected.sure else "all the same"
+        taken = "have room" if is_reserved else "are full"
         yield (
-            f"{count(len(undecided), 'type')} of pool {name} cannot be decided, and are used {use}."
+            f"No NodeClass status lists the capacity reservations of pool {name}, so the plan "
+            f"assumes that they {taken}."
+        )
+    if types.lacks_class:
+        yield f"Pool {name} has no NodeClass in the input. The plan assumes {types.description}."
+    if undecided := template.selected.undecided:
+        use = "only if no other fits" if template.selected.sure else "anyway"
+        yield (
+            f"Pool {name} may or may not allow {count(len(undecided), 'type')}, since a label's "
+            f"value is unknown. The plan uses such a type {use}."
         )
 
 
@@ -66,46 +75,46 @@ def _of_cloud(cloud: str, result: Simulation, types: RegionalTypes) -> Iterator[
     region, prices = types.catalog.regions[cloud], types.catalog.prices_of(cloud)
     if prices.source and prices.region != region:
         yield (
-            f"The nodes are in {region}, which has no prices, so these are of {prices.region}. "
+            f"There are no prices for {region}, so the plan uses those of {prices.region}. "
             f"Run {types.catalog.prices.remedy(cloud, region)}."
         )
     keys_used = {c.key for w in result.schedule.cluster.workloads for c in w.constraints}
     if keys_used - {keys.HOSTNAME}:
         launched = (node.type.name for node in result.nodes if node.type.cloud == cloud)
         if zones := next(filter(None, map(types.assumed_zones.get, launched)), None):
-            yield f"No source names the zones, so every type is taken to be in {some(zones, 6)}."
+            yield f"The zones are unknown. The plan assumes every type is in {some(zones, 6)}."
         else:
-            yield f"Pods spread over each zone of {region} that their pools allow, subnets or not."
+            yield f"The plan assumes a subnet in each zone of {region} that a pool allows."
 
 
-def _unpriced(template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Catalog) -> str:
+def _unpriced(
+    pool: NodePool, template: NodeClaimTemplate, nodes: list[PlannedNode], catalog: Catalog
+) -> Iterator[Finding]:
     index, name, selected = template.index, template.types.name, template.selected.possible
     if not any(node.launch.offering.rank is not None for node in nodes):
-        return (
-            f"No type for the nodes of pool {name} has a price, so the plan cannot rank them, and "
-            "shows the smallest that fits."
-        )
-    sentences = []
+        text = f"The types of pool {name} have no prices, so the plan shows the smallest that fits."
+        yield codes.UNPRICED.at(pool.at, text)
+        return
     prices = catalog.prices_of(index.cloud.id)
     if lacking := selected - index.where(lambda member: prices.price(member.name)):
-        sentences.append(
-            f"{len(lacking):,} of the {count(len(selected), 'type')} of pool {name} have no price "
-            f"({some(index.names(lacking))}), and are used only where no other will do."
+        text = (
+            f"There is no price for {len(lacking):,} of the {count(len(selected), 'type')} of pool "
+            f"{name}: {some(index.names(lacking))}. The plan uses one only if no other type fits."
         )
+        yield replace(codes.UNPRICED.at(pool.at, text), cause=TYPES_PASSED_OVER)
     allows_spot = keys.SPOT in template.types.requirements.get(keys.CAPACITY_TYPE, (keys.SPOT,))
     on_spot = (node.launch.offering for node in nodes if node.capacity_type == keys.SPOT)
     if ceiling := sum(offering.rank or 0 for offering in on_spot if offering.price is None):
-        sentences.append(
+        text = (
             f"The spot nodes of pool {name} have no price. On demand they would cost "
             f"{_hour_and_month(Decimal(ceiling), catalog)}."
         )
+        yield codes.UNPRICED.at(pool.at, text)
     elif allows_spot and not selected & index.where(
         lambda member: prices.lowest(member.name, keys.SPOT)
     ):
-        sentences.append(
-            f"Pool {name} allows spot, for which there are no prices, so it is planned on demand."
-        )
-    return " ".join(sentences)
+        text = f"Pool {name} has no spot prices, so it is planned on demand."
+        yield codes.UNPRICED.at(pool.at, text)
 
 
 def _hour_and_month(hourly: Decimal, catalog: Catalog) -> str:
@@ -126,7 +135,7 @@ def _uncommitted(nodes: list[PlannedNode], catalog: Catalog, commitment: Commitm
     cloud, names = lacking[0].template.index.cloud, sorted({node.type.name for node in lacking})
     on_demand = sum((node.launch.offering.rank or Decimal(0) for node in lacking), Decimal(0))
     text = (
-        f"No rate of a {commitment_title(commitment, cloud.commitment)} is known for "
+        f"There is no {commitment_title(commitment, cloud.commitment)} price for "
         f"{some(names)}. On demand, those nodes would cost {_hour_and_month(on_demand, catalog)}."
     )
     prices = catalog.prices_of(cloud.id)
@@ -155,10 +164,10 @@ def autoscaler_findings(result: Simulation) -> Iterator[Finding]:
             if full := [pair for pair in ceilings if pair[0] < (target.trigger_percent or 0)]:
                 ceiling, name = full[0]
                 message = (
-                    f"{len(full)} of the {count(len(its_nodes), 'node')} of {scaled.title} "
-                    f"run out of CPU before HPA {autoscaler.name} acts at "
-                    f"{target.trigger_percent}%: a {name} is full at {ceiling}%, with its other "
-                    "pods at their requests."
+                    f"HPA {autoscaler.name} scales up when {scaled.title} uses "
+                    f"{target.trigger_percent}% of its CPU request, but a {name} node runs out of "
+                    f"CPU at {ceiling}%, if its other pods use what they request. This affects "
+                    f"{len(full)} of {count(len(its_nodes), 'node')}."
                 )
                 yield codes.HPA_OVERCOMMITTED.at(target.at, message)
 

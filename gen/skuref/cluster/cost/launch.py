@@ -75,7 +75,7 @@ class Launcher:
             position, zone, *_ = self.cheapest(claim)
             return self.as_stated(template, position, zone, keys.RESERVED)
         offering = self.cheapest(claim)
-        hourly, caveats = self._charge(template, offering)
+        hourly, caveats, used = self._charge(template, offering)
         if hourly is not None and self._has_unpriced_rivals(claim, offering):
             caveats += (charges.UNPRICED_RIVALS,)
         elif refusal := self._short_after_cut(claim):
@@ -83,7 +83,7 @@ class Launcher:
         is_fleets_choice = offering.capacity_type == keys.SPOT and len(self._fitting(claim)) > 1
         if hourly is not None and is_fleets_choice and template.model.scheduler.prefers_spot:
             caveats += (charges.LARGER_SPOT,)
-        return Launch(offering, Charge(hourly, caveats))
+        return Launch(offering, Charge(hourly, caveats, used))
 
     def as_stated(
         self, template: NodeClaimTemplate, position: int, zone: str | None, capacity_type: str
@@ -101,7 +101,7 @@ class Launcher:
         prices = self._prices_of(template.types.cloud)
         if self.commitment and kind != keys.SPOT:
             price = machine.linux_price(prices, self.commitment)
-        return machine.charge(price, prices)
+        return machine.charge(price, prices, self.commitment)
 
     def _machine(
         self, template: NodeClaimTemplate, position: int, zone: str | None, capacity_type: str

@@ -52,8 +52,8 @@ from skuref.reference.catalog import Catalog
 
 LEFT_OUT = (
     "consolidation, which can lower the cost later",
-    "live capacity",
-    "discounts that the prices do not hold",
+    "shortages of capacity",
+    "your own discounts",
     "disks and traffic",
 )
 
@@ -83,8 +83,6 @@ class Plan(NamedTuple):
     prices: list[PriceSource]
     findings: list[Finding]
     launcher: Launcher
-    advice: list[str]
-    """How to get better prices, for each cloud that calls for it."""
     coverage: Coverage
     unpriced_pools: Sequence[str] = ()
     """The pools that the search for savings skipped for want of prices."""
@@ -228,7 +226,6 @@ def make_plan(
         prices=[source for source in catalog.price_sources if source.cloud in clouds],
         findings=in_order(replace(finding, fix=None) for finding in standing),
         launcher=launcher,
-        advice=list(filter(None, map(catalog.price_advice, sorted(clouds)))),
         coverage=Coverage.of(resolution),
     )
 

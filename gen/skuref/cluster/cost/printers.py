@@ -13,6 +13,7 @@ from skuref.base.report.blocks import (
     Bullets,
     Chapter,
     Details,
+    Findings,
     Paragraph,
     ReportBlock,
     Section,
@@ -21,13 +22,16 @@ from skuref.base.report.blocks import (
 )
 from skuref.base.report.findings import findings_block
 from skuref.cluster.cost.charges import (
+    UNPRICED_RIVALS,
     Bound,
     Caveat,
     bound_of,
     caveats_of,
     hourly_if_known,
     hourly_of,
+    prices_used,
 )
+from skuref.cluster.cost.findings import TYPES_PASSED_OVER
 from skuref.cluster.cost.nodes import AnyNode, PlannedNode, RunningNode
 from skuref.cluster.cost.pins import blocked_gain
 from skuref.cluster.cost.plan import LEFT_OUT, Plan, Repack
@@ -44,6 +48,11 @@ from skuref.reference.sources.reading import source_name
 
 _ROWS = 12
 _NOTABLE_SPEED = 0.05
+_REPLICAS = {
+    "current": "the replicas that each workload states",
+    "min": "each autoscaler at its minimum",
+    "max": "each autoscaler at its maximum",
+}
 
 
 class Plans(NamedTuple):
@@ -83,8 +92,8 @@ class Plans(NamedTuple):
         own = [caveat for plan, _ in self.planned for caveat in plan.caveats]
         if unsettled := len(self.unsettled):
             text = (
-                f"{count(unsettled, 'node is', 'nodes are')} of no known cluster and counted once, "
-                "and may already hold pods that are planned here."
+                f"skuref cannot tell the cluster of {count(unsettled, 'running node')}. The total "
+                "counts each once, but pods that are planned here may already run there."
             )
             own.append(Caveat("upper", text))
         return _caveats(self.nodes, list(dict.fromkeys(own)), self.coverage)
@@ -169,23 +178,23 @@ def _pods_on_nodes(nodes: Sequence[AnyNode]) -> str:
 def _against_today(plan: Plan, repack: Repack) -> str:
     """Today's bill, and how the plan differs from it."""
     if not repack.is_whole:
-        return "Today's bill is unknown, since the input lacks nodes that pods are bound to."
+        return "Today's cost is unknown, since some pods run on nodes that are not in the input."
     clause = cost_clause(repack.today, caveats_of(repack.today), plan.currency)
     text = f"Today, {count(len(repack.today), 'node')}{clause}."
     before, after = hourly_if_known(repack.today), plan.result.hourly
     if not before or after is None or plan.pending or plan.currency is None:
-        return f"{text} The two cannot be compared, since a price or a pod is missing from one."
+        return f"{text} The plan cannot be compared with today, since a price or a pod is missing."
     lead = LEADS[bound_of(_caveats(plan.nodes, plan.caveats, plan.coverage))]
     cost = f"{lead}{monthly_money(after, plan.currency)} a month"
-    text += f" Planned afresh on the pools as given, the same pods cost {cost}"
+    text += f" Repacked onto new nodes, the same pods cost {cost}"
     if after >= before:
         return f"{text}."
     monthly, share = monthly_share(before - after, before, plan.currency)
-    text += f", a figure {monthly} ({share}) lower."
+    text += f", which is {monthly} ({share}) less."
     blocked = blocked_gain(plan.result, repack.today, repack.pinned, plan.launcher)
     if repack.pinned and blocked is not None:
         amount = monthly_money(blocked, plan.currency) if blocked else "none"
-        text += f" The pinned nodes block {amount} of that difference."
+        text += f" Nodes that Karpenter may not consolidate account for {amount} of the difference."
     return text
 
 
@@ -208,7 +217,7 @@ def _node_tables(plan: Plan, nodes: Sequence[AnyNode]) -> Iterator[Table]:
     """A table each for the nodes that run, the new ones, and those for work that ends."""
     by_title = defaultdict(list)
     for node in nodes:
-        new = "Nodes while Jobs run" if _ends(node) else "What would be launched"
+        new = "Nodes while Jobs run" if _ends(node) else "Nodes to launch"
         by_title["Running nodes" if isinstance(node, RunningNode) else new].append(node)
     names = workload_names(plan)
     for title, of_title in by_title.items():
@@ -236,9 +245,8 @@ def _node_rows(
     return rows
 
 
-def _tables(plan: Plan) -> Iterator[Table]:
-    """The nodes and, if they have prices, how the month's money divides."""
-    yield from _node_tables(plan, plan.nodes)
+def _cost_tables(plan: Plan, verbose: bool) -> Iterator[Table]:
+    """How the month's money divides. A table of one row adds nothing, unless `verbose` is set."""
     whole, currency = hourly_of(plan.result.lasting), plan.currency
     if not whole or currency is None or not plan.replicas:
         return
@@ -252,13 +260,17 @@ def _tables(plan: Plan) -> Iterator[Table]:
     rows = [
         (title, pods, *monthly_share(amount, whole, currency)) for title, pods, amount in shares
     ]
-    yield Table("Workloads", ("Workload", "Replicas", "A month", "Share"), rows, (1, 2, 3), _ROWS)
-    if costs := daemon_set_costs(plan.result, plan.result.lasting, plan.launcher):
+    fewest = 1 if verbose else 2
+    if len(rows) >= fewest:
+        header = ("Workload", "Replicas", "A month", "Share")
+        yield Table("By workload", header, rows, (1, 2, 3), _ROWS)
+    if len(costs := daemon_set_costs(plan.result, plan.result.lasting, plan.launcher)) >= fewest:
         rows = [
             (cost.name, f"{cost.pods:,}", *monthly_share(cost.hourly, whole, currency))
             for cost in costs
         ]
-        yield Table("DaemonSets", ("DaemonSet", "Pods", "A month", "Share"), rows, (1, 2, 3), _ROWS)
+        header = ("DaemonSet", "Pods", "A month", "Share")
+        yield Table("By DaemonSet", header, rows, (1, 2, 3), _ROWS)
 
 
 def _saving_line(saving: Saving, plan: Plan) -> str:
@@ -270,11 +282,11 @@ def _saving_line(saving: Saving, plan: Plan) -> str:
         for amount in (saving.monthly_saving, saving.monthly_before, saving.monthly_after)
     )
     text = (
-        f"{lead}: save {saving.share:.0%}, or {saved}, from {before} to {after} a month, "
-        f"on {count(saving.nodes, 'node')} ({saving.description})."
+        f"{lead}: save {saved} a month ({saving.share:.0%}). Edit {saving.description}. "
+        f"The cost falls from {before} to {after}, on {count(saving.nodes, 'node')}."
     )
     if saving.peak_share is not None:
-        text += f" At the most replicas it saves {saving.peak_share:.0%}."
+        text += f" With each autoscaler at its maximum, the edit saves {saving.peak_share:.0%}."
     if saving.speed is not None and abs(change := saving.speed - 1) >= _NOTABLE_SPEED:
         text += f" The vCPUs are about {abs(change):.0%} {'faster' if change > 0 else 'slower'}."
     if saving.decisions:
@@ -282,26 +294,38 @@ def _saving_line(saving: Saving, plan: Plan) -> str:
     return text
 
 
-def basis(plan: Plan, advice: Sequence[str] = ()) -> list[str]:
-    """What the plan was computed with, any advice on its prices, and what it leaves out."""
+def basis(plan: Plan) -> list[str]:
+    """What the plan was computed with, and what it leaves out."""
     models = dict.fromkeys(template.model.title for template in plan.result.schedule.templates)
-    pods = "the pods that run" if plan.repack else f"the {plan.level} replicas"
+    pods = "the pods that run now" if plan.repack else _REPLICAS[plan.level]
     return [
-        f"Computed for {', '.join(models)}, with {pods}.",
-        *map(str, plan.prices),
-        *advice,
-        f"Left out: {'; '.join(LEFT_OUT)}.",
+        f"The plan is for {', '.join(models)}, with {pods}.",
+        f"The plan leaves out {'; '.join(LEFT_OUT)}.",
     ]
+
+
+def price_citation(plans: Sequence[Plan], with_advice: bool = True) -> str:
+    """One line on the prices of the plans' nodes."""
+    nodes = [node for plan in plans for node in (*plan.nodes, *plan.unsettled)]
+    nodes += (node for plan in plans if plan.repack for node in plan.repack.today)
+    return plans[0].launcher.catalog.prices.citation(prices_used(nodes), with_advice)
+
+
+def _findings(plan: Plan, verbose: bool) -> Findings:
+    findings = plan.findings
+    if not verbose and UNPRICED_RIVALS not in caveats_of(plan.nodes):
+        findings = [finding for finding in findings if finding.cause != TYPES_PASSED_OVER]
+    return findings_block(findings, verbose=verbose)
 
 
 def plans_report(plans: Plans, verbose: bool = False) -> Iterator[ReportBlock]:
     """The whole answer of `plan`."""
     yield Paragraph(plans.headline, is_lead=True)
     for plan, savings in plans.planned:
-        blocks = [*repack_report(plan), *nodes_report(plan)]
+        blocks = [*repack_report(plan), *nodes_report(plan), *_cost_tables(plan, verbose)]
         if savings is not None:
             blocks.append(savings_section(plan, savings))
-        blocks.append(findings_block(plan.findings, verbose=verbose))
+        blocks.append(_findings(plan, verbose))
         if plan.cluster.is_one_of_several:
             yield Chapter(blocks, f"Cluster {plan.cluster.name}: {headline(plan)}")
         else:
@@ -312,8 +336,11 @@ def plans_report(plans: Plans, verbose: bool = False) -> Iterator[ReportBlock]:
         title = f"No known cluster: {_pods_on_nodes(unsettled)}{clause}."
         yield Chapter(list(_node_tables(first, unsettled)), title)
     yield from unread_report(plans.coverage.unread)
-    lines = dict.fromkeys(line for plan, _ in plans.planned for line in basis(plan, plan.advice))
-    yield Chapter([Paragraph(line, "muted") for line in lines])
+    planned = [plan for plan, _ in plans.planned]
+    lines = [price_citation(planned)]
+    if verbose:
+        lines += dict.fromkeys(line for plan in planned for line in basis(plan))
+    yield Chapter([Paragraph(line, "muted") for line in lines if line])
 
 
 def repack_report(plan: Plan, name_nodes: bool = True) -> Iterator[ReportBlock]:
@@ -321,23 +348,21 @@ def repack_report(plan: Plan, name_nodes: bool = True) -> Iterator[ReportBlock]:
     if plan.repack:
         yield Paragraph(_against_today(plan, plan.repack))
         if pins := _pin_lines(plan.repack, plan.currency, name_nodes):
-            yield Section("What pins today's nodes", [Bullets(pins, _ROWS)])
+            yield Section("What blocks consolidation", [Bullets(pins, _ROWS)])
 
 
 def nodes_report(plan: Plan, pool: NodePool | None = None) -> Iterator[ReportBlock]:
-    """The Pending pods, and the tables of the whole plan or of one pool's nodes."""
+    """The Pending pods, and the nodes of the whole plan or of one pool."""
     replicas = plan.replicas
     pending = [
-        f"{pods.workload.title}: {pods.replicas:,} of {replicas[pods.workload]:,}. {pods.because}"
+        f"{pods.workload.title}: {pods.replicas:,} of {count(replicas[pods.workload], 'pod')}. "
+        f"{pods.because}"
         for pods in plan.pending
         if pool is None or pods.pool is pool
     ]
     if pending:
         yield Section("Pending", [Bullets(pending, tone="error")], "warning")
-    if pool:
-        yield from _node_tables(plan, _nodes_of(plan, pool))
-    else:
-        yield from _tables(plan)
+    yield from _node_tables(plan, _nodes_of(plan, pool) if pool else plan.nodes)
 
 
 def savings_section(plan: Plan, savings: Sequence[Saving], whole_pools: bool = False) -> Section:
@@ -345,28 +370,31 @@ def savings_section(plan: Plan, savings: Sequence[Saving], whole_pools: bool = F
     blocks: list[ReportBlock] = []
     if savings and savings[0].against_repack:
         today = plan.repack.today if plan.repack else plan.result.running
-        text = "Each starts from the cost of the running pods planned afresh"
+        text = "Each saving is measured from what the running pods would cost once repacked"
         if (hourly := hourly_if_known(today)) and plan.currency:
             text += f", not from today's {monthly_money(hourly, plan.currency)} a month"
-        text += ". To try a pool of your own, give its file after the dump, with --repack."
+        text += ". To try your own NodePool, pass its file after the dump, and add --repack."
         blocks.append(Paragraph(text))
     for saving in savings:
         edit: list[ReportBlock] = [Verbatim(saving.kubectl, "sh")]
         if whole_pools:
-            edit += [Paragraph("The edited pools, whole:"), Verbatim(saving.yaml, role="saving")]
+            edit += [
+                Paragraph("The NodePools after the edit:"),
+                Verbatim(saving.yaml, role="saving"),
+            ]
         elif saving.patches_files:
             edit = [Verbatim(saving.diff, "diff")]
         blocks.append(Details(_saving_line(saving, plan), edit, is_essential=saving is savings[0]))
     pools = plan.cluster.pools
     groups = [pool.name for pool in pools if pool.group]
     if not savings and len(groups) + len(plan.unpriced_pools) < len(pools):
-        blocks.append(Paragraph("No edit of a NodePool was found that saves 1% or more."))
+        blocks.append(Paragraph("skuref found no NodePool edit that saves 1% or more."))
     if plan.unpriced_pools:
         text = (
-            f"No saving was sought for {some(plan.unpriced_pools)}, where types that could be "
-            "launched have no price. Give their prices with --prices."
+            f"skuref did not look for savings in {some(plan.unpriced_pools)}, since types that "
+            "could be launched there have no price. Run `skuref update`, or pass --prices."
         )
         blocks.append(Paragraph(text))
     if groups:
-        blocks.append(Paragraph(f"No saving was sought for node groups: {some(groups)}."))
+        blocks.append(Paragraph(f"skuref does not try edits of node groups: {some(groups)}."))
     return Section("Savings", blocks)

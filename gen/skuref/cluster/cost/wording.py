@@ -12,10 +12,10 @@ from skuref.cluster.cost.charges import Bound, Caveat, Charged, bound_of, hourly
 from skuref.cluster.cost.shares import Uses
 
 USES = {
-    "requests": "Requests",
+    "requests": "Pod requests",
     "daemon_sets": "DaemonSets",
-    "reservations": "Kept for the system",
-    "idle": "Idle room",
+    "reservations": "System overhead",
+    "idle": "Unused",
 }
 LEADS: dict[Bound | None, str] = {
     None: "",

@@ -31,14 +31,13 @@ def comparison_report(
     types = compared.types
     counts = f"{count(compared.nodes, 'node')}, {count(len(types), 'known type')}."
     yield Paragraph(" ".join([counts, *_verdicts(types)]), is_lead=True)
-    if unknown := [f"{name} ({nodes})" for name, nodes in compared.unknown_types.items()]:
-        yield Paragraph(f"Not in the catalog: {some(unknown, 8)}")
-    if rules := sum((Counter(of_type.reservation_rules) for of_type in types), Counter[str]()):
-        listed = (
-            f"{'no known rule' if name == NO_KNOWN_RULE else name} ({count(nodes, 'node')})"
-            for name, nodes in rules.most_common()
-        )
-        yield Paragraph(f"What the kubelet reserves matches: {', '.join(listed)}")
+    unknown = [f"{name} ({count(n, 'node')})" for name, n in compared.unknown_types.items()]
+    if unknown:
+        yield Paragraph(f"skuref does not know these types: {some(unknown, 8)}.")
+    rules = sum((Counter(of_type.reservation_rules) for of_type in types), Counter[str]())
+    if rules and len(types) > 1:
+        listed = (f"{_rule(name)} ({count(nodes, 'node')})" for name, nodes in rules.most_common())
+        yield Paragraph(f"The kubelets reserve memory by {', '.join(listed)}.")
     predicting = {of_type.cloud for of_type in types if _model(of_type).scheduler.predicts_capacity}
     for safe in compared.safe_overhead:
         if safe.cloud in predicting:
@@ -47,24 +46,24 @@ def comparison_report(
     yield Series(types, partial(_type, verbose), _TYPES, "type")
 
 
+def _rule(name: str) -> str:
+    return "no known rule" if name == NO_KNOWN_RULE else f"the {name} rule"
+
+
 def _overhead(safe: SafeOverhead) -> str:
     size = abs(safe.memory_won.per(GIB))
     amount = f"{size:,.1f} GiB" if size >= 1 else f"{size * 1024:.0f} MiB"
-    effect = (
-        f"wins back {amount}"
-        if safe.memory_won >= ZERO
-        else f"gives up {amount} that is promised now"
-    )
+    effect = f"count on {amount} {'more' if safe.memory_won >= ZERO else 'less'} memory in all"
     nodes = f"these {CLOUDS[safe.cloud].title} nodes"
     if safe.pool_types:
         nodes += f" and the {count(safe.pool_types, 'type')} that their pools can launch"
     set_by = f"the estimate for {safe.set_by}" if safe.is_estimated else safe.set_by
     text = (
-        f"The smallest safe VM_MEMORY_OVERHEAD_PERCENT for {nodes} is {safe.smallest_safe:g}, set "
-        f"by {set_by}. Against {safe.current:g} it {effect}."
+        f"The smallest safe VM_MEMORY_OVERHEAD_PERCENT for {nodes} is {safe.smallest_safe:g}, "
+        f"because of {set_by}. With that instead of {safe.current:g}, Karpenter would {effect}."
     )
     if not safe.pool_types:
-        text += " Other types may need more: add the NodePools to the input to cover theirs."
+        text += " Other types may need more. To check them, add your NodePools to the input."
     return text
 
 
@@ -81,13 +80,14 @@ def _type(verbose: bool, compared: ComparedType) -> list[ReportBlock]:
     ]
     blocks: list[ReportBlock] = []
     if figures:
-        header = ("", model.maker, "Nodes", "Difference", "")
+        header = ("", "Predicted", "Real", "Difference", "")
         blocks.append(Table("", header, list(map(_row, figures)), (1, 2, 3)))
     if compared.reserved_memory is not None:
-        rules = ", ".join(compared.reservation_rules)
-        blocks.append(Paragraph(f"Memory held back: {_amount(compared.reserved_memory)} ({rules})"))
+        rules = " or ".join(map(_rule, compared.reservation_rules))
+        reserved = _amount(compared.reserved_memory)
+        blocks.append(Paragraph(f"The kubelet reserves {reserved} of memory, by {rules}."))
     wrong = [
-        f"{label.key} is {label.on_node} on {count(label.nodes, 'node')}, "
+        f"The label {label.key} is {label.on_node} on {count(label.nodes, 'node')}, "
         f"but should be {label.expected}."
         for label in compared.wrong_labels
     ]
@@ -117,18 +117,17 @@ def _model(compared: ComparedType) -> AnyModel:
 
 
 def _verdicts(types: list[ComparedType]) -> Iterator[str]:
-    for model in dict.fromkeys(map(_model, types)):
-        over = [
-            compared for compared in types if _model(compared) is model and compared.overestimated
-        ]
+    overestimated = [compared for compared in types if compared.overestimated]
+    if types and not overestimated:
+        yield "No node is smaller than predicted."
+    for model in dict.fromkeys(map(_model, overestimated)):
+        over = [compared for compared in overestimated if _model(compared) is model]
         names = some(dict.fromkeys(compared.name for compared in over))
         resources = dict.fromkeys(f.resource for r in over for f in r.figures if f.overestimated)
-        if not over:
-            yield f"No node has less than the model of {model.title} predicts."
-        elif not model.scheduler.predicts_capacity:
-            yield f"The model of {model.title} predicts more than real nodes of {names} have."
-        else:
+        if model.scheduler.predicts_capacity:
             yield (
-                f"{model.maker} overestimates {names} ({some(resources)}), which can cause launch "
-                "loops."
+                f"{model.maker} overestimates {names} ({some(resources)}), so it may keep "
+                "launching nodes that are too small for their pods."
             )
+        else:
+            yield f"Real {names} nodes are smaller than skuref predicts ({some(resources)})."

@@ -217,7 +217,8 @@ class _ClusterPages:
         yield from printers.nodes_report(plan, pool)
         if savings := [s for s in self._savings if pool is None or pool.name in s.pools]:
             yield printers.savings_section(plan, savings, whole_pools=True)
-        yield Paragraph(" ".join(printers.basis(plan)), "muted")
+        citation = printers.price_citation([plan], with_advice=False)
+        yield Paragraph(" ".join([citation, *printers.basis(plan)]).strip(), "muted")
 
     def _findings(self, concerns: Callable[[Finding], bool]) -> list[ReportBlock]:
         explanation = self._explanation

@@ -84,7 +84,7 @@ def _of_nodes(nodes: Sequence[Node], catalog: Catalog) -> dict[str, Any]:
         "remark": "",
         "headline": bill.headline,
         "pools": _pictures(bill) if bill.has_pods else [],
-        "blocks": bill.report(with_advice=False),
+        "blocks": [*bill.tables(), bill.basis(with_advice=False)],
     }
 
 

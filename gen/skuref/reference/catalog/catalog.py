@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from operator import attrgetter
@@ -36,7 +36,7 @@ from skuref.reference.node_models.registry import model_named, provisioner_of
 from skuref.reference.node_models.settings import Settings
 from skuref.reference.prices.attached import price_of_machine
 from skuref.reference.prices.price_book import PriceBook
-from skuref.reference.prices.region_prices import RegionPrices
+from skuref.reference.prices.region_prices import RegionPrices, UsedPrices
 from skuref.reference.sources.reading import is_built_in
 
 
@@ -168,13 +168,18 @@ class Catalog:
             price = price_of_machine(price, facts, instance_type.hardware)
         return replace(instance_type, price=price)
 
-    def price_advice(self, cloud: str) -> str:
-        """What a cloud's prices leave out, and how to get better ones, if that is called for."""
-        advice = self.prices.advice(cloud, self.prices_of(cloud).region)
-        config = self.configurations.get(cloud)
-        if config:
-            return f"{config.model.price_caveat(config)} {advice}".strip()
-        return advice
+    def price_citation(self, types: Iterable[InstanceType], fields: Iterable[str]) -> str:
+        """One line on some fields of the types' prices: their origin, and what they leave out."""
+        types, fields = list(types), tuple(fields)
+        prices = {cloud: self.prices_of(cloud) for cloud in dict.fromkeys(t.cloud for t in types)}
+        used = []
+        for member in types:
+            known = member.price.basis if member.price else {}
+            shown = tuple(field for field in fields if field in known)
+            used.append(UsedPrices(prices[member.cloud], member.name, shown))
+        configs = (self.configurations[cloud] for cloud in prices)
+        caveats = (config.model.price_caveat(config) for config in configs)
+        return " ".join(filter(None, (self.prices.citation(used), *caveats)))
 
     def stale_prices(self, today: date) -> list[str]:
         """A sentence for each cloud whose prices were last updated long ago."""

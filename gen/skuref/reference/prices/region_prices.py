@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -153,6 +153,20 @@ class RegionPrices:
                 if key[0] == kind and earlier.given is not rate.given:
                     del rates[key]
         rates[kind, zone] = rate
+
+
+class UsedPrices(NamedTuple):
+    """The figures of one type that an answer rests on, as fields of TypePrice."""
+
+    prices: RegionPrices
+    type: str
+    fields: tuple[str, ...]
+
+    @property
+    def bases(self) -> list[Basis]:
+        """Who gave each of those figures that is known, and when."""
+        figures = self.prices.figures(self.type)
+        return [basis for field, (_, basis) in figures.items() if field in self.fields]
 
 
 def _lowest_of_each_kind(rates: Rates) -> dict[str, Rate]:

@@ -14,13 +14,14 @@ from skuref.base.core.frozen import FrozenDict
 from skuref.base.core.hardware import Hardware
 from skuref.base.core.instance_type import InstanceType, ViewName
 from skuref.base.core.quantity import GIB, ZERO, Quantity
-from skuref.base.core.wording import hint, some
+from skuref.base.core.wording import near, some
 from skuref.reference.catalog import Catalog
 from skuref.reference.clouds import accelerators
 from skuref.reference.corrections.engine import RuleOutcome
 from skuref.reference.node_models.node_model import AnyModel
 from skuref.reference.node_models.registry import label_keys, label_synonyms, name_starts
 from skuref.reference.query.caveats import marks
+from skuref.reference.query.column_descriptions import DESCRIPTIONS
 
 Cell: TypeAlias = tuple[str, ...] | tuple[float] | None
 """A column's values for one type. No values means absent, and None unknown."""
@@ -50,6 +51,7 @@ HOURLY_PRICES = {
     "fee": ("Management fee", "fee"),
 }
 """The title of each column, and its field in a type's price."""
+_LIST_COLUMNS = "`skuref list --columns help` lists the columns."
 _PRICES_PER_SPEED = {
     "price": "Price per speed",
     "spot-price": "Spot price per speed",
@@ -76,7 +78,8 @@ class Column(NamedTuple):
     numeric: bool = False
     unit: str = ""
     is_label: bool = False
-    is_price: bool = False
+    price_field: str = ""
+    """The field of a type's price that the column reads, if it reads one."""
     is_date: bool = False
     aliases: Mapping[str, str] = FrozenDict()
     """For each other name by which a filter may ask for a value, that value. All in lower case."""
@@ -84,6 +87,19 @@ class Column(NamedTuple):
     """The Karpenter label that measures the same thing, by cloud."""
     label_scale: int = 1
     places: int = 2
+
+    @property
+    def is_price(self) -> bool:
+        """Whether the column's values come from the prices."""
+        return bool(self.price_field)
+
+    @property
+    def description(self) -> str:
+        """What the column means, in whole sentences."""
+        if not self.is_label:
+            return DESCRIPTIONS[self.id]
+        term = label_keys().get(self.id)
+        return term.meaning if term else "A label that a correction rule adds."
 
 
 def rows(catalog: Catalog, view: ViewName) -> list[Row]:
@@ -138,9 +154,9 @@ def find(name: str, known: dict[str, Column]) -> Column:
     endings = [f"/{start}{wanted}" for start in ("", *name_starts())]
     if matches := [known[key] for ending in endings for key in known if key.endswith(ending)]:
         return _in_each_cloud(wanted, matches)
-    raise InputError(
-        f"There is no column {name!r}. {hint(name, dict.fromkeys(map(keys.short, known)))}"
-    )
+    close = near(name, map(keys.short, known))
+    advice = f"Did you mean {' or '.join(close)}?" if close else _LIST_COLUMNS
+    raise InputError(f"There is no column {name!r}. {advice}")
 
 
 def _in_each_cloud(name: str, matches: list[Column]) -> Column:
@@ -271,9 +287,7 @@ def _hardware() -> Iterator[Column]:
 
 
 def _prices(catalog: Catalog) -> Iterator[Column]:
-    def per(size: Callable[[Row], Cell], price_column: str = "price") -> Callable[[Row], Cell]:
-        _, field = HOURLY_PRICES[price_column]
-
+    def per(size: Callable[[Row], Cell], field: str) -> Callable[[Row], Cell]:
         def cell(row: Row) -> Cell:
             price, amount = getattr(row.type.price, field, None), size(row)
             if price is None or not amount or float(amount[0]) <= 0:
@@ -289,16 +303,19 @@ def _prices(catalog: Catalog) -> Iterator[Column]:
         return lambda row: (float(n),) if (n := getattr(row.type.price, field, None)) else None
 
     unit = next((f"{source.currency}/h" for source in catalog.price_sources), "")
-    for name, title, cell in (
-        *((name, title, hourly(field)) for name, (title, field) in HOURLY_PRICES.items()),
-        ("price-per-cpu", "Price per allocatable vCPU", per(allocatable(keys.CPU, 1))),
-        ("price-per-gib", "Price per allocatable GiB", per(allocatable(keys.MEMORY, GIB))),
-        *(
-            (f"{name}-per-speed", title, per(_total_speed, name))
-            for name, title in _PRICES_PER_SPEED.items()
-        ),
-    ):
-        yield Column(name, title, cell, numeric=True, unit=unit, is_price=True, places=6)
+
+    def price(name: str, title: str, field: str, size: Callable[[Row], Cell] | None) -> Column:
+        cell = per(size, field) if size else hourly(field)
+        return Column(name, title, cell, numeric=True, unit=unit, price_field=field, places=6)
+
+    for name, (title, field) in HOURLY_PRICES.items():
+        yield price(name, title, field, None)
+    cpus, gibs = allocatable(keys.CPU, 1), allocatable(keys.MEMORY, GIB)
+    yield price("price-per-cpu", "Price per allocatable vCPU", "on_demand", cpus)
+    yield price("price-per-gib", "Price per allocatable GiB", "on_demand", gibs)
+    for name, title in _PRICES_PER_SPEED.items():
+        _, field = HOURLY_PRICES[name]
+        yield price(f"{name}-per-speed", title, field, _total_speed)
     yield Column(
         "price-leaves-out",
         "Not in the price",
@@ -308,7 +325,7 @@ def _prices(catalog: Catalog) -> Iterator[Column]:
         "interruption",
         "Monthly interruptions",
         lambda row: label(row.type.price and row.type.price.interruption),
-        is_price=True,
+        price_field="interruption",
     )
 
 

@@ -24,6 +24,11 @@ def _for_people(chosen: Sequence[Column], row: Row) -> list[str]:
     ]
 
 
+def says_nothing(column: Column, rows: Sequence[Row]) -> bool:
+    """Whether a column is unknown in every row, or 0 in every row, or true in every row."""
+    return set(map(column.cell, rows)) in ({None}, {(0.0,)}, {("true",)})
+
+
 def as_table(chosen: Sequence[Column], rows: Sequence[Row], asked_about: Collection[str]) -> Table:
     """A table for people. A narrow terminal keeps its first column, and those `asked_about`."""
     return Table(

@@ -1,15 +1,15 @@
 """Several types, or one type under several node models, as the columns of one table."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 
 from skuref.base.core import keys
 from skuref.base.core.breakdown import Breakdown, Stage, counted
 from skuref.base.core.hardware import accelerators_in_words, gpus_in_words
 from skuref.base.core.instance_type import InstanceType
-from skuref.base.core.price import TITLES
+from skuref.base.core.price import TITLES, money
 from skuref.base.core.quantity import ZERO, Quantity, readable
-from skuref.base.core.type_price import price_figures
 from skuref.base.report.blocks import Chapter, Paragraph, ReportBlock, Table
 from skuref.reference.catalog import Catalog
 from skuref.reference.catalog.catalog import ComputedType
@@ -51,24 +51,21 @@ def side_by_side_report(
     heads = [member.model if one_type else member.name for member in types]
     yield Table("", [types[0].name if one_type else "", *heads], rows, range(1, len(types) + 1))
     remarks = [
-        *(f"{config.model.title}: {config.description}." for _, config in columns),
-        *(f"Types are from {catalog.facts(t.name).source.credit}." for t in types),
-        *(f"Prices are {t.price.currency} an hour in {t.price.region}." for t in types if t.price),
-        *(
-            f"Price, {title}: {basis}."
-            for t in types
-            if t.price
-            for title, _, basis in price_figures(t.price)
-        ),
-        *filter(None, (catalog.price_advice(t.cloud) for t in types)),
+        *(f"Computed for {config.model.title}: {config.description}." for _, config in columns),
+        *(f"The data is from {catalog.facts(t.name).source.credit}." for t in types),
+        catalog.price_citation(types, TITLES),
         *(f"{t.name}, {t.model}: {why}" for t in types for why in t.not_launchable_because),
         *(f"{t.name} has a correction: {c.title}." for t in types for c in t.fixes),
     ]
-    yield Chapter([Paragraph(remark, "muted") for remark in dict.fromkeys(remarks)])
+    yield Chapter([Paragraph(remark, "muted") for remark in dict.fromkeys(remarks) if remark])
 
 
 def _price_figure(field: str, member: InstanceType) -> object:
-    return getattr(member.price, field, None)
+    """A share of interruptions, or an hourly price with its currency."""
+    value = getattr(member.price, field, None)
+    if member.price and isinstance(value, Decimal):
+        return f"{money(value, member.price.currency)}/h"
+    return value
 
 
 def _accelerators(types: list[InstanceType]) -> Iterator[list[str]]:

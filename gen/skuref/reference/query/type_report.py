@@ -39,11 +39,12 @@ def type_report(
     yield Section("From nominal to allocatable", list(_resources(computed)))
     hardware = [f"{title}: {text}" for title, text in describe(member.hardware)]
     yield Section("Hardware", [Bullets(hardware)])
-    yield Section("Price", [Bullets(list(_prices(member, catalog)))])
+    citation = Paragraph(catalog.price_citation([member], TITLES), "muted")
+    yield Section("Price", [Bullets(list(_prices(member, catalog))), citation])
     if cheaper is not None:
-        why_none = why_none_is_known(member, allow_slower) or "No such type is known."
+        why_none = why_none_is_known(member, allow_slower) or "skuref knows of none."
         answer = _alternatives(cheaper) if cheaper else Paragraph(why_none)
-        yield Section("Cheaper, and as large or nearly", [answer])
+        yield Section("Cheaper types of about this size or larger", [answer])
     yield Section("Labels", list(_labels(member)))
     yield from map(_correction, member.corrections)
 
@@ -62,13 +63,13 @@ def _introduction(member: InstanceType, catalog: Catalog) -> Iterator[ReportBloc
     cloud = catalog.clouds[member.cloud].title
     yield Paragraph(f"{member.name} ({cloud}, family {member.family})", is_lead=True)
     if member.name in catalog.names(member.cloud):
-        yield Paragraph(f"From {catalog.facts(member.name).source.credit}.")
+        yield Paragraph(f"The data is from {catalog.facts(member.name).source.credit}.")
     else:
-        yield Paragraph("From its name. Whether the family allows this shape is not checked.")
+        yield Paragraph("The size is read from the name. Check that the family allows this size.")
     config = catalog.configurations[member.cloud]
     yield Paragraph(f"Computed for {config.model.title}: {config.description}.")
     if retires := coming_retirement(member, catalog):
-        yield Paragraph(f"The retirement date of this type is {retires}.", "warning")
+        yield Paragraph(f"{cloud} retires this type on {retires}.", "warning")
     if not member.launchable:
         verdict = "may or may not" if member.launchable is None else "does not"
         reasons = " ".join(member.not_launchable_because)
@@ -117,17 +118,14 @@ def _mark(key: str, member: InstanceType) -> str:
 
 def _prices(member: InstanceType, catalog: Catalog) -> Iterator[str]:
     if price := member.price:
-        yield f"in {price.region}"
-        for title, value, basis in price_figures(price):
-            yield f"{title}: {value} ({basis})"
+        for title, value, _ in price_figures(price):
+            yield f"{title}: {value}"
         expected = ["on_demand", "spot"]
         if catalog.models[member.cloud].has_fee:
             expected.append("fee")
         yield from (f"{TITLES[field]}: unknown" for field in expected if field not in price.basis)
     else:
         yield f"unknown in {catalog.prices_of(member.cloud).region}"
-    if advice := catalog.price_advice(member.cloud):
-        yield advice
 
 
 def _alternatives(cheaper: Sequence[Alternative]) -> Table:
@@ -140,7 +138,7 @@ def _alternatives(cheaper: Sequence[Alternative]) -> Table:
         )
         for other in cheaper
     ]
-    return Table("", ("Type", "Speed", "Of its price", "Short by"), rows, (1, 2))
+    return Table("", ("Type", "Speed", "Relative price", "Smaller by"), rows, (1, 2))
 
 
 def _labels(member: InstanceType) -> Iterator[ReportBlock]:
@@ -156,7 +154,7 @@ def _labels(member: InstanceType) -> Iterator[ReportBlock]:
     rows = [(key, value(key)) for key in sorted({*uncorrected, *corrected})]
     yield Table("", ("Key", "Value"), rows)
     if member.unknown:
-        yield Paragraph(f"Unknown in this source: {', '.join(member.unknown)}")
+        yield Paragraph(f"The data does not give these: {', '.join(member.unknown)}")
 
 
 def _correction(correction: Correction) -> Section:
