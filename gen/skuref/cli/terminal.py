@@ -123,12 +123,12 @@ def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
 
 
 def counter(verb: str) -> Callable[[str], None]:
-    """Gives a function to call before each step of an unknown number. The first few are silent."""
+    """Gives a function to call before each step of an unknown number. Silent off a terminal."""
     steps = itertools.count(1)
 
     def report(name: str) -> None:
-        if (step := next(steps)) % _STEPS_A_LINE == 0:
-            tell(f"[{step}] {verb} {name}")
+        if next(steps) % _STEPS_A_LINE == 0 and sys.stderr and sys.stderr.isatty():
+            tell(f"{verb} {name}")
 
     return report
 

@@ -53,6 +53,8 @@ class Cluster(Struct, kw_only=True, eq=False):
     """The finding that asks the user to name the clusters."""
     regions: list[str] = []
     """The regions that Terraform's providers name."""
+    clouds: set[str] = set()
+    """The clouds in which Terraform makes anything. With no pool, their types come first."""
     pools: list[NodePool] = []
     node_classes: list[Manifest] = []
     node_overlays: list[NodeOverlay] = []

@@ -226,6 +226,7 @@ def _cluster_of(share: Share, objects: Iterable[Manifest]) -> Cluster:
         paths=share.paths,
         replacements=list(share.replacements),
         regions=contents.regions,
+        clouds=contents.clouds,
         controllers=contents.controllers,
         named={manifest.root.file for manifests in named for manifest in manifests},
         skipped=list(dict.fromkeys(contents.skipped)),

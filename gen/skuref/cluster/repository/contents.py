@@ -27,6 +27,7 @@ Cause: TypeAlias = Literal[
     "not modelled",
     "no pool",
     "cluster",
+    "unused",
     "generated",
     "changed",
 ]
@@ -117,6 +118,8 @@ class Contents(Struct, eq=False, kw_only=True):
     controllers: list[Controller] = []
     """Karpenter, as a Helm release installs it."""
     regions: list[str] = []
+    clouds: set[str] = set()
+    """The clouds in which Terraform makes anything."""
     unread: list[Unread] = []
     skipped: list[Skipped] = []
     used: set[Path] = set()
@@ -133,6 +136,7 @@ class Contents(Struct, eq=False, kw_only=True):
         self.manifests += other.manifests
         self.controllers += other.controllers
         self.regions += other.regions
+        self.clouds |= other.clouds
         self.unread += other.unread
         self.skipped += other.skipped
         self.used |= other.used

@@ -175,6 +175,7 @@ class RootModule:
             s for s in self._sources if not only or s.path in only or s.path.parent != self.folder
         ]
         contents = Contents(used=set(self.files), unread=list(self._unread_makers(wanted)))
+        contents.clouds = resources.clouds_of(source.type for source in wanted)
         contents.used.update(file.path for file in values.loaded)
         for file in values.offered:
             if not file.name.endswith(TERRAGRUNT):

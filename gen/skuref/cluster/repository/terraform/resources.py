@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,11 @@ _MANIFEST_ARGUMENTS = {
 }
 _SET_OPTIONS: dict[str, SetOption] = {"string": "--set-string", "literal": "--set-literal"}
 _WORKLOAD = re.compile(r"kubernetes_(deployment|stateful_set|daemon_?set|(cron_)?job|pod)(_v1)?")
+_PROVIDERS = {
+    "aws": ("aws", "awscc"),
+    "azure": ("azurerm", "azapi", "azure"),
+    "gcp": ("google", "gcp"),
+}
 INDEX = r"\[[^\]]*\]"
 MODULE = re.compile(rf"\bmodule\.[\w-]+(?:{INDEX})?\.")
 _UNKNOWN_LINE = re.compile(rf"(?m)^[ \t]*{ANY_TEXT}[ \t]*$")
@@ -60,6 +65,12 @@ def is_read(kind: str) -> bool:
     """Whether resources or modules of this type can bear on nodes."""
     own = kind in (HELM_RELEASE, *_MANIFEST_ARGUMENTS) or _WORKLOAD.fullmatch(kind) is not None
     return own or kind == LAUNCH_TEMPLATE or kind in terraform_kinds()
+
+
+def clouds_of(kinds: Iterable[str]) -> set[str]:
+    """The clouds that types of resources, or sources of modules, name as their providers."""
+    words = {word for kind in kinds for word in re.split(r"[\W_]+", kind.lower())}
+    return {cloud for cloud, providers in _PROVIDERS.items() if not words.isdisjoint(providers)}
 
 
 def is_any_read(text: str) -> bool:
