@@ -39,7 +39,7 @@ def test_a_near_miss_is_suggested(small_sources, typed, meant):
 
 def test_rules_lists_evidence_and_matches(small_sources):
     printed = run("rules", "--verbose", sources=small_sources).stdout
-    assert "Matches 1 type. Harvest_E8s_v3" in printed
+    assert "Matches 1 type: Harvest_E8s_v3" in printed
     assert "Evidence: https://github.com/Azure/AgentBaker/pull/8611" in printed
 
 

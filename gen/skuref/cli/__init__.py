@@ -67,7 +67,7 @@ class _Commands(click.Group):
             terminal.complain("Error", str(error))
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except MemoryError:
-            terminal.complain("Error", "The input does not fit in the memory that is available.")
+            terminal.complain("Error", "skuref ran out of memory while reading the input.")
             ctx.exit(2)
 
 

@@ -21,7 +21,10 @@ data_dir_option = click.option(
     "--data-dir",
     type=FILE,
     metavar="DIR",
-    help=f"Where `skuref update` keeps its data. By default {ENVIRONMENT_VARIABLE}, or your own.",
+    help=(
+        f"The folder where `skuref update` keeps its data. The default is ${ENVIRONMENT_VARIABLE}, "
+        "or else your user data folder."
+    ),
 )
 no_project_option = click.option(
     "--no-project", is_flag=True, help="Ignore the mkdocs.yml of the current folder."
@@ -43,25 +46,35 @@ def given_options(command: Command) -> Command:
         paths_option(
             "--source",
             "sources",
-            "A snapshot, a cloud CLI's JSON, updated:CLOUD or bundled:CLOUD. A later one wins.",
+            "Read instance types from this source instead: a file from `skuref fetch`, a cloud "
+            "CLI's JSON, updated:CLOUD or bundled:CLOUD. Repeatable, and a later one wins.",
         ),
-        paths_option("--rules", "rules", "A file of your own correction rules."),
+        paths_option("--rules", "rules", "Add your own correction rules from this file."),
         paths_option(
-            "--node-class", "node_classes", "A NodeClass to compute with, one for each cloud."
+            "--node-class",
+            "node_classes",
+            "Compute nodes as this NodeClass makes them. Pass at most one for each cloud.",
         ),
-        paths_option("--nodes", "nodes", "Real nodes, or a CSV of measurements."),
+        paths_option(
+            "--nodes",
+            "nodes",
+            "Use the memory and CPUs of real nodes, from `kubectl get nodes` or a CSV.",
+        ),
         paths_option(
             "--prices",
             "prices",
-            "A price file, a cloud's own answer, a CSV, updated:CLOUD, bundled:aws or none. "
-            "A later one wins.",
+            "Use these prices instead: a file from `skuref fetch prices`, a cloud's price list, a "
+            "CSV, updated:CLOUD, bundled:aws or none. Repeatable, and a later one wins.",
         ),
         click.option(
             "--model",
             "explicit_models",
             multiple=True,
             metavar="NAME",
-            help="Who makes the node: karpenter, karpenter-1.5, eks-managed, eks-auto, aks, gke, …",
+            help=(
+                "The node model, which is what launches the nodes: karpenter, karpenter-1.5, "
+                "eks-managed, eks-self-managed, eks-auto, aks or gke."
+            ),
         ),
         click.option(
             "--set",
@@ -69,7 +82,7 @@ def given_options(command: Command) -> Command:
             multiple=True,
             metavar="KEY=VALUE",
             callback=_settings,
-            help="A setting, such as region=us-east-1 or azure.reservations=aks-1.29.",
+            help="Change a setting, such as region=eu-west-1 or aws.max-pods=110. Repeatable.",
         ),
         data_dir_option,
         no_project_option,
@@ -115,7 +128,7 @@ def load_for_first_models(config: Config) -> Catalog:
     catalog = load(config)
     terminal.warn(unused_settings(catalog))
     terminal.warn(
-        f"Only the first model of a cloud is used here, and not {model.name}."
+        f"This command uses only the first model of each cloud, so it ignores {model.name}."
         for model in catalog.model_choice.explicit
         if model is not catalog.models[model.cloud.id]
     )

@@ -22,13 +22,15 @@ from skuref.reference.diff.sides import Side, for_any_side, read_side
 @click.argument("old", type=FILE)
 @click.argument("new", type=FILE)
 @format_option("text", "markdown", "github", "json")
-@click.option("--exit-code", is_flag=True, help="Exit 1 on any change.")
+@click.option("--exit-code", is_flag=True, help="Exit 1 if anything changed.")
 @click.option(
-    "--fail-on", type=click.Choice(("any", "breaking")), help="Exit 1 on changes of this kind."
+    "--fail-on",
+    type=click.Choice(("any", "breaking")),
+    help="Exit 1 on any change, or only on one that can break a cluster.",
 )
-@paths_option("--manifests", "manifests", "Say what your pools and workloads gain and lose.")
-@click.option("--old-model", metavar="NAME", help="The node model of OLD, if that is a source.")
-@click.option("--new-model", metavar="NAME", help="The node model of NEW, if that is a source.")
+@paths_option("--manifests", "manifests", "Show the effect on these NodePools and workloads.")
+@click.option("--old-model", metavar="NAME", help="Compute OLD with this node model.")
+@click.option("--new-model", metavar="NAME", help="Compute NEW with this node model.")
 @verbose_option
 @given_options
 def diff_command(
@@ -43,11 +45,11 @@ def diff_command(
     options: Config,
     no_project: bool,
 ) -> None:
-    """Compare two releases of the tables.
+    """Show what changed between two versions of the data.
 
-    OLD and NEW may each be exported JSON, a built site's folder, any source, a price file, one of
-    Karpenter's instance-types pages, or GITREF:PATH. The catalog's options apply to a side that is
-    a source.
+    OLD and NEW can each be a file from `skuref export`, the folder of a built site, anything that
+    --source takes, a price file, or one of Karpenter's instance-types pages. GITREF:PATH reads a
+    file from git. Options such as --model and --rules do not change an export, a site or a page.
 
     \b
     Examples:
@@ -82,6 +84,6 @@ def _side(spec: str, model: str | None, config: Config) -> Side:
         config = config.overridden_by(Config(explicit_models=[model, *config.explicit_models]))
     side = read_side(spec, config)
     if model and side.catalog is None:
-        problem = f"these are finished tables, so the model {model} cannot apply. Give a source."
+        problem = f"these tables cannot be computed again for {model}. Pass a snapshot instead."
         raise InputError(problem, spec)
     return side

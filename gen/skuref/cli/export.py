@@ -28,18 +28,21 @@ _FORMATS_BY_SUFFIX = {".csv": "csv", ".md": "karpenter"}
     "-o",
     "--output",
     type=FILE,
-    help="The file, whose ending sets the default format, or for markdown the folder.",
+    help="The file to write. Its extension sets the default format. For markdown, a folder.",
 )
 @format_option("json", "csv", "karpenter", "markdown")
 @click.option(
-    "--cloud", type=click.Choice(list(CLOUDS), case_sensitive=False), help="Only this cloud."
+    "--cloud", type=click.Choice(list(CLOUDS), case_sensitive=False), help="Export only this cloud."
 )
-@view_option("karpenter", "The view that --format karpenter shows.")
+@view_option("karpenter", "For --format karpenter: Karpenter's own values, or corrected ones.")
 @catalog_options
 def export_command(
     output: str | None, output_format: str, cloud: str | None, view: ViewName, config: Config
 ) -> None:
-    """Export every type as JSON, as CSV, in the layout of Karpenter's page or as Markdown files.
+    """Export every instance type as JSON, CSV or Markdown.
+
+    --format karpenter writes one page in the layout of Karpenter's own instance-types page.
+    --format markdown writes a folder of Markdown files.
 
     \b
     Examples:

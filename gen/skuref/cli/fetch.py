@@ -46,7 +46,7 @@ class _Job:
 
 
 _all_regions = click.option(
-    "--all-regions", is_flag=True, help="Every region that the account can use."
+    "--all-regions", is_flag=True, help="Fetch every region that the account can use."
 )
 
 
@@ -70,27 +70,33 @@ _common = stacked(
         type=click.IntRange(1, 32),
         default=8,
         show_default=True,
-        help="Regions to fetch at once.",
+        help="How many regions to fetch at once.",
     ),
     click.option(
         "--timeout",
         type=click.FloatRange(0, 86_400, min_open=True),
         default=300,
         show_default=True,
-        help="Seconds for one region, retries included.",
+        help="Seconds to wait for one region, including retries.",
     ),
     click.option(
         "--allow-partial",
         is_flag=True,
-        help="Write, and mark, a file that lacks the regions that failed.",
+        help="Write the file even if some regions fail. The file records which.",
     ),
-    click.option("--force", is_flag=True, help="Overwrite even if over a tenth of it is gone."),
+    click.option(
+        "--force",
+        is_flag=True,
+        help="Overwrite the file even if over a tenth of its data would be lost.",
+    ),
 )
 
 
 @click.group("fetch")
 def fetch_command() -> None:
-    """Record a snapshot of a cloud's instance types, or its prices.
+    """Save a cloud's instance types or prices to a file.
+
+    Fetching types needs credentials for the cloud. `skuref update` needs none.
 
     \b
     Examples:
@@ -104,9 +110,9 @@ def fetch_command() -> None:
 @fetch_command.command("aws")
 @_common
 @_all_regions
-@click.option("--profile", help="A profile in the AWS configuration.")
+@click.option("--profile", help="The AWS profile to use.")
 def aws(profile: str | None, endpoint_url: str | None, **given: Any) -> None:
-    """Fetch from EC2, with boto3's own chain of credentials.
+    """Fetch instance types from EC2, with your AWS credentials.
 
     \b
     Example:
@@ -127,12 +133,12 @@ def aws(profile: str | None, endpoint_url: str | None, **given: Any) -> None:
     type=click.Choice(("public", "usgov", "china")),
     default="public",
     show_default=True,
-    help="Which of Azure's clouds.",
+    help="The Azure cloud to ask.",
 )
 def azure(
     subscription: str | None, environment: str, endpoint_url: str | None, **given: Any
 ) -> None:
-    """Fetch from the Compute SKUs API, with azure-identity's default credential.
+    """Fetch VM sizes from Azure, with your default credentials.
 
     \b
     Example:
@@ -141,10 +147,12 @@ def azure(
     job = _Job(**given)
     if not subscription:
         raise click.UsageError(
-            "Pass --subscription, or set AZURE_SUBSCRIPTION_ID. `az account show` has it."
+            "Pass --subscription, or set AZURE_SUBSCRIPTION_ID. `az account show` prints it."
         )
     if endpoint_url and not endpoint_url.startswith("https://"):
-        raise click.UsageError("--endpoint-url must be https, since it is sent a token.")
+        raise click.UsageError(
+            "--endpoint-url must use https, since skuref sends it your access token."
+        )
     from skuref.reference.clouds.azure import fetch
 
     credential = fetch.default_credential(environment)
@@ -156,7 +164,9 @@ def azure(
 @_all_regions
 @click.option("--project", envvar="GOOGLE_CLOUD_PROJECT", show_envvar=True, metavar="ID")
 def gcp(project: str | None, endpoint_url: str | None, **given: Any) -> None:
-    """Fetch from Compute Engine, with google-auth's application default credentials.
+    """Fetch machine types from Compute Engine.
+
+    This uses your application default credentials.
 
     \b
     Example:
@@ -169,7 +179,9 @@ def gcp(project: str | None, endpoint_url: str | None, **given: Any) -> None:
         )
     address = urlsplit(endpoint_url or "")
     if address.scheme == "http" and address.hostname not in _LOOPBACK:
-        raise click.UsageError("--endpoint-url must be https, since it is sent a token.")
+        raise click.UsageError(
+            "--endpoint-url must use https, since skuref sends it your access token."
+        )
     from skuref.reference.clouds.gcp import fetch
 
     _run(fetch.GcpFetcher(fetch.default_credentials(), project, endpoint_url), job)
@@ -177,7 +189,9 @@ def gcp(project: str | None, endpoint_url: str | None, **given: Any) -> None:
 
 @fetch_command.group("prices")
 def prices() -> None:
-    """Record a cloud's hourly Linux prices, for --prices. It needs no credentials.
+    """Fetch a cloud's hourly Linux prices, for --prices.
+
+    This needs no credentials.
 
     \b
     Example:
@@ -188,9 +202,11 @@ def prices() -> None:
 @prices.command("aws")
 @_common
 @click.option("--spot", is_flag=True, help="Add spot prices from EC2, which needs credentials.")
-@click.option("--profile", help="A profile in the AWS configuration, for --spot.")
+@click.option("--profile", help="The AWS profile to use for --spot.")
 def aws_prices(spot: bool, profile: str | None, endpoint_url: str | None, **given: Any) -> None:
-    """Fetch on-demand prices from AWS's bulk files, of some hundred megabytes a region.
+    """Fetch on-demand prices from AWS's price list.
+
+    The download is several hundred megabytes for each region.
 
     \b
     Example:
@@ -229,7 +245,7 @@ def azure_prices(endpoint_url: str | None, **given: Any) -> None:
 
 def _not_empty(fetched: list[Price]) -> list[Price]:
     if not fetched:
-        raise FetchError("The answer holds no prices. Check the region's name.")
+        raise FetchError("The cloud returned no prices. Check the region's name.")
     return fetched
 
 

@@ -16,14 +16,15 @@ from skuref.publish import starter
     "--requirement",
     metavar="SPEC",
     help=(
-        "How CI installs skuref, such as git+https://HOST/skuref@v1. By default, as this copy was."
+        "What CI passes to pip to install skuref, such as git+https://HOST/skuref@v1. "
+        "By default, CI installs it from where this copy came from."
     ),
 )
 @click.option("--gate", is_flag=True, help="Write only a workflow that reviews pull requests.")
 def init_command(folder: Path, requirement: str | None, gate: bool) -> None:
-    """Write a project that builds at once and publishes from GitHub Actions.
+    """Start a project that publishes your own reference site.
 
-    A file that already exists is left as it is.
+    This writes mkdocs.yml, a home page and GitHub Actions workflows. It overwrites no file.
 
     \b
     Examples:
@@ -35,7 +36,9 @@ def init_command(folder: Path, requirement: str | None, gate: bool) -> None:
     naming = starter.GATE if gate else starter.REQUIREMENTS
     for path, is_new in written.items():
         terminal.say(f"{'wrote' if is_new else 'kept '} {path}")
+    if not gate:
+        terminal.tell(f"To see the site, run `skuref serve` in {folder.resolve()}.")
     if "file:" in requirement and written[folder / naming]:
         terminal.warn(
-            [f"{naming} points at this machine. Give it a git address that CI can reach."]
+            [f"{naming} installs skuref from a local path. Change it to a URL that CI can reach."]
         )

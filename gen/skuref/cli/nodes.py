@@ -29,7 +29,7 @@ from skuref.reference.query.export import document
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the observations as a CSV with no node names, for --nodes.",
+    help="Also save each type's measured capacity as a CSV, for --nodes. It names no node.",
 )
 @format_option("text", "json")
 @verbose_option
@@ -42,11 +42,12 @@ def nodes_command(
     options: Config,
     no_project: bool,
 ) -> None:
-    """Price real nodes, and set them beside what their node model predicts.
+    """Price real nodes, and check them against the prediction.
 
-    Reads `kubectl get nodes` as JSON or YAML, `kubectl describe nodes`, or a CSV of measurements.
-    With the pods too, it says how the money divides.
-    Each node's labels give its model, unless you pass --model.
+    PATH is the output of `kubectl get nodes` as JSON or YAML, or of `kubectl describe nodes`, or a
+    CSV of measurements. Include the pods to see the cost of each namespace.
+
+    skuref reads each node's model from its labels, unless you pass --model.
 
     \b
     Examples:

@@ -22,7 +22,7 @@ class _File(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         # Python reads the empty path as the current folder.
         if not str(value).strip():
-            self.fail("it is empty. Is a variable unset?", param, ctx)
+            self.fail("the path is empty. Is a shell variable unset?", param, ctx)
         return super().convert(value, param, ctx)
 
 
@@ -49,7 +49,12 @@ def format_option(*choices: str) -> Callable[[Command], Command]:
     """`--format`, whose first choice is the default."""
     kind = click.Choice(choices, case_sensitive=False)
     return click.option(
-        "--format", "output_format", type=kind, default=choices[0], show_default=True
+        "--format",
+        "output_format",
+        type=kind,
+        default=choices[0],
+        show_default=True,
+        help="The format of the output.",
     )
 
 
@@ -78,7 +83,7 @@ regions_option = click.option(
     multiple=True,
     metavar="R",
     callback=_regions,
-    help="A region, or several with commas. Repeatable.",
+    help="The region to fetch. Repeat the option, or use commas, for several.",
 )
 
 
@@ -110,19 +115,21 @@ def manifest_options(command: Command) -> Command:
             "--exclude",
             multiple=True,
             metavar="GLOB",
-            help="Skip the files or folders that match, in a folder. Repeatable.",
+            help="Skip the files and folders that match this pattern. Repeatable.",
         ),
-        click.option("--cluster", metavar="NAME", help="Answer for this cluster alone."),
-        click.option("--workspace", metavar="NAME", help="Terraform's workspace."),
+        click.option(
+            "--cluster", metavar="NAME", help="Read only this cluster, if the files have several."
+        ),
+        click.option("--workspace", metavar="NAME", help="The Terraform workspace to evaluate."),
         click.option(
             "--cloud",
             type=click.Choice(list(CLOUDS), case_sensitive=False),
-            help="Answer for this cloud alone.",
+            help="Use only this cloud's instance types.",
         ),
         click.option(
             "--allow-remote",
             is_flag=True,
-            help="Let kustomize and helm download bases and charts. Only for files that you trust.",
+            help="Let kustomize and helm download bases and charts. Use it only on trusted files.",
         ),
     )(with_manifests)
 

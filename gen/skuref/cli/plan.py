@@ -31,18 +31,18 @@ _QUICK_PODS = 1000
     type=click.Choice(REPLICA_LEVELS, case_sensitive=False),
     default="current",
     show_default=True,
-    help="As the workloads state them, or at their HPAs' least or most.",
+    help="Use each workload's own replicas, or its autoscaler's minimum or maximum.",
 )
 @click.option(
     "--commitment",
     type=click.Choice(COMMITMENTS, case_sensitive=False),
-    help="Cost on-demand nodes at the rate of a savings plan or a commitment of this term.",
+    help="Price on-demand nodes under a savings plan or commitment of this length.",
 )
-@click.option("--no-savings", is_flag=True, help="Do not search for edits that cost less.")
+@click.option("--no-savings", is_flag=True, help="Do not look for NodePool edits that save money.")
 @click.option(
     "--repack",
     is_flag=True,
-    help="Plan the pods that run afresh, beside today's bill, and say what pins each node.",
+    help="Pack the running pods onto new nodes, and compare the cost with today's.",
 )
 @manifest_options
 @format_option("text", "json", "markdown")
@@ -59,10 +59,12 @@ def plan_command(
     verbose: bool,
     config: Config,
 ) -> None:
-    """Say which nodes Karpenter would launch, what they cost, and what would cost less.
+    """Predict which nodes Karpenter launches, and their cost.
 
-    It simulates one batch of all the pods that have no node yet. Exits 1 if a pod stays Pending,
-    and 2 if a manifest cannot be read.
+    PATH is a file or folder with NodePools and workloads, or the output of `kubectl get`. The plan
+    schedules all the pods that have no node yet, and then looks for NodePool edits that save money.
+
+    Exits 1 if a pod stays Pending, and 2 if a manifest cannot be read.
 
     \b
     Examples:
@@ -71,7 +73,9 @@ def plan_command(
       skuref plan dump.json --repack
     """
     if repack and level != "current":
-        raise click.UsageError(f"--repack plans the pods that run. Drop it or --replicas {level}.")
+        raise click.UsageError(
+            f"--repack uses the running pods, so --replicas {level} cannot apply."
+        )
     project = Project(config, reading=reading, only_cloud=cloud)
     require_paths(project.manifests.all_paths)
     if not any(map(can_be_planned, project.clusters)):

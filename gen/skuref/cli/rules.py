@@ -15,7 +15,10 @@ from skuref.reference.query.rules_report import rules_as_json, rules_report
 @verbose_option
 @catalog_options
 def rules_command(output_format: str, verbose: bool, config: Config) -> None:
-    """List the correction rules, with their evidence and what they matched.
+    """List the corrections that skuref makes to the clouds' data.
+
+    Each rule has its reason, its evidence and the types that it matches. --verbose adds what to do
+    about it on unmodified Karpenter.
 
     \b
     Examples:

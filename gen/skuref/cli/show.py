@@ -30,16 +30,17 @@ def complete_type(ctx: click.Context, param: click.Parameter, start: str) -> lis
 
 @click.command("show")
 @click.argument("names", metavar="TYPE...", nargs=-1, required=True, shell_complete=complete_type)
-@click.option("--cheaper", is_flag=True, help="Add the cheaper types that are at least as large.")
-@click.option("--allow-slower", is_flag=True, help="With --cheaper: slower and burstable ones too.")
+@click.option("--cheaper", is_flag=True, help="List cheaper types of about this size or larger.")
+@click.option("--allow-slower", is_flag=True, help="Let --cheaper list slower and burstable types.")
 @format_option("text", "json")
 @catalog_options
 def show_command(
     names: tuple[str, ...], cheaper: bool, allow_slower: bool, output_format: str, config: Config
 ) -> None:
-    """Show one type: its hardware, labels, subtraction, prices and corrections.
+    """Show everything about an instance type.
 
-    Several types, or several models, are set side by side.
+    This prints what the type leaves for pods, and its hardware, prices, labels and corrections.
+    To compare types or node models side by side, name several.
 
     \b
     Examples:

@@ -27,7 +27,7 @@ def _finite(ctx: click.Context, param: click.Parameter, ratio: float) -> float:
     return ratio
 
 
-def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
+def _ratio(flag: str, name: str, what: str) -> Callable[[Command], Command]:
     return click.option(
         flag,
         name,
@@ -35,6 +35,7 @@ def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
         callback=_finite,
         default=AutoscalerFlags._field_defaults[name],
         show_default=True,
+        help=f"How far {what} may differ, as in cluster-autoscaler.",
     )
 
 
@@ -44,27 +45,27 @@ def _ratio(flag: str, name: str) -> Callable[[Command], Command]:
     "--flavour",
     "--flavor",
     type=click.Choice(list(flavours()), case_sensitive=False),
-    help="The autoscaler's build. By default it is told from the nodes.",
+    help="cluster-autoscaler's cloud provider. By default, skuref reads it from the nodes.",
 )
 @click.option(
-    "--group-by", multiple=True, metavar="LABEL", help="A label that names a node's group."
+    "--group-by", multiple=True, metavar="LABEL", help="The label that names each node's group."
 )
-@_ratio("--memory-difference-ratio", "memory_ratio")
-@_ratio("--max-allocatable-difference-ratio", "allocatable_ratio")
-@_ratio("--max-free-difference-ratio", "free_ratio")
+@_ratio("--memory-difference-ratio", "memory_ratio", "memory capacity")
+@_ratio("--max-allocatable-difference-ratio", "allocatable_ratio", "allocatable resources")
+@_ratio("--max-free-difference-ratio", "free_ratio", "free resources")
 @click.option(
     "--balancing-ignore-label",
     "ignore_labels",
     multiple=True,
     metavar="LABEL",
-    help="Disregard this label too.",
+    help="Ignore this label, as cluster-autoscaler's flag does. Repeatable.",
 )
 @click.option(
     "--balancing-label",
     "only_labels",
     multiple=True,
     metavar="LABEL",
-    help="Compare these labels and nothing else.",
+    help="Compare only this label, as cluster-autoscaler's flag does. Repeatable.",
 )
 @format_option("text", "json")
 @verbose_option
@@ -79,11 +80,11 @@ def similar_command(
     config: Config,
     **given: Any,
 ) -> None:
-    """Give cluster-autoscaler's verdict on each pair of node groups.
+    """Check which node groups cluster-autoscaler will balance.
 
-    Reads real nodes or, for groups that do not exist yet, an eksctl ClusterConfig and the output of
-    `aws eks describe-nodegroup` or `az aks nodepool list`. Free resources are judged only if a dump
-    has pods too.
+    PATH is the output of `kubectl get nodes`. Include the pods to compare free resources too. For
+    groups that have no nodes yet, pass an eksctl ClusterConfig, or the output of
+    `aws eks describe-nodegroup` or `az aks nodepool list`.
 
     \b
     Examples:

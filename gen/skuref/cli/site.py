@@ -11,9 +11,18 @@ from skuref.publish.project.config import Config
 
 _site_options = stacked(
     given_options,
-    paths_option("--manifests", "manifests", "NodePools and workloads that get pages."),
-    paths_option("--history", "history", "A release, or TAGS:PATH. The oldest comes first."),
-    click.option("--baseline", type=FILE, help='Earlier tables, for the "What changed" page.'),
+    paths_option("--manifests", "manifests", "Add pages for these NodePools and workloads."),
+    paths_option(
+        "--history",
+        "history",
+        'Add an earlier release to the "What changed" page: an export, or TAGS:PATH for a file '
+        "at each matching git tag. Repeatable, oldest first.",
+    ),
+    click.option(
+        "--baseline",
+        type=FILE,
+        help='An earlier export, which the "What changed" page compares with.',
+    ),
 )
 
 
@@ -21,13 +30,14 @@ _site_options = stacked(
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write. By default site_dir, or build/site.",
+    help="The folder to write. The default is site_dir in mkdocs.yml, or else build/site.",
 )
 @_site_options
 def build_command(out: Path | None, options: Config, no_project: bool) -> None:
-    """Build the site, strictly. If that fails, the previous site stays.
+    """Build the reference site.
 
-    Uses mkdocs.yml in the current folder, if there is one. Options replace its plugin's keys.
+    The build uses mkdocs.yml in the current folder, if there is one, and options override it. Any
+    warning fails the build, and the previous site then stays in place.
 
     \b
     Examples:
@@ -41,10 +51,12 @@ def build_command(out: Path | None, options: Config, no_project: bool) -> None:
 
 
 @click.command("serve")
-@click.option("-a", "--dev-addr", metavar="HOST:PORT", help="By default 127.0.0.1:8000.")
+@click.option(
+    "-a", "--dev-addr", metavar="HOST:PORT", help="Listen here instead of 127.0.0.1:8000."
+)
 @_site_options
 def serve_command(dev_addr: str | None, options: Config, no_project: bool) -> None:
-    """Serve the site, and reload it when a source, rule or template changes.
+    """Serve the site locally, and rebuild it when its files change.
 
     \b
     Example:

@@ -5,7 +5,7 @@ from collections import Counter
 import click
 
 from skuref.base.core.errors import FetchError
-from skuref.base.core.wording import count
+from skuref.base.core.wording import count, joined
 from skuref.cli import terminal
 from skuref.cli import update_regions as regions
 from skuref.cli.catalog_options import data_dir_option, no_project_option, project_config
@@ -24,13 +24,13 @@ from skuref.reference.update.running import EVERY_REGION, Task, TaskOutcome, Upd
 
 @click.command("update")
 @regions_option
-@click.option("--all-regions", is_flag=True, help="Every region that the feeds have.")
+@click.option("--all-regions", is_flag=True, help="Fetch every region.")
 @click.option(
     "--cloud",
     "clouds",
     multiple=True,
     type=click.Choice(regions.with_feeds(), case_sensitive=False),
-    help="Only this cloud. Repeatable.",
+    help="Update only this cloud. Repeatable.",
 )
 @click.option("--windows", is_flag=True, help="Fetch prices for Windows too.")
 @click.option("--savings-plans", is_flag=True, help="Fetch the rates of AWS's Savings Plans too.")
@@ -40,20 +40,25 @@ from skuref.reference.update.running import EVERY_REGION, Task, TaskOutcome, Upd
     envvar="SKUREF_MIRROR",
     show_envvar=True,
     callback=http_address,
-    help="Ask for https://HOST/PATH at URL/HOST/PATH, and for packages at URL/simple/.",
+    help="Download through a mirror: https://HOST/PATH from URL/HOST/PATH, and Python packages "
+    "from URL/simple/.",
 )
 @click.option(
-    "--force", is_flag=True, help="Take a feed even if its size, date or prices look wrong."
+    "--force", is_flag=True, help="Keep a download even if its size, date or prices look wrong."
 )
 @click.option(
-    "--jobs", type=click.IntRange(1, 32), default=8, show_default=True, help="Downloads at once."
+    "--jobs",
+    type=click.IntRange(1, 32),
+    default=8,
+    show_default=True,
+    help="How many downloads to run at once.",
 )
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86_400, min_open=True),
     default=120,
     show_default=True,
-    help="Seconds for one feed in one region, retries included.",
+    help="Seconds to wait for one feed in one region, including retries.",
 )
 @data_dir_option
 @no_project_option
@@ -72,10 +77,12 @@ def update_command(
     no_project: bool,
     verbose: bool,
 ) -> None:
-    """Fetch today's prices and types, with no cloud account. Every command then uses them.
+    """Download current prices and instance types.
 
-    It takes the regions of the project in the current folder, or else the usual ones. A feed that
-    fails keeps its earlier data, and makes the exit status 1.
+    This needs no cloud account, and every other command then uses the new data. Without --region,
+    it fetches the regions of the project in the current folder, or else one region of each cloud.
+
+    If a download fails, its earlier data is kept and the command exits 1.
 
     \b
     Examples:
@@ -107,7 +114,7 @@ def update_command(
         outcomes = _run(update, list(dict.fromkeys([*update.tasks(chosen), *repairs])))
     except KeyboardInterrupt:
         raise FetchError(
-            "Interrupted. What had landed is kept, and the rest is as it was."
+            "Interrupted. The finished downloads are kept, and the other data is unchanged."
         ) from None
 
     problems += _told_of(outcomes, "failed")
@@ -138,7 +145,7 @@ def _add_every_region(update: Update, chosen: dict[str, list[str]]) -> list[str]
         try:
             chosen[cloud] = sorted({*names, *update.all_regions(cloud)})
         except FetchError as error:
-            problems.append(f"The regions of {CLOUDS[cloud].title} are unknown. {error}")
+            problems.append(f"Cannot list the regions of {CLOUDS[cloud].title}. {error}")
     return problems
 
 
@@ -170,10 +177,14 @@ def _show_changes(
     if not tally["updated"] or before is None:
         return
     after = changes.default_side(folder, compared)
-    terminal.say(f"Prices are compared in {' and '.join(compared.values())}.")
     had_prices = {source.cloud for source in before.tables.prices}
     for source in after.tables.prices:
         if source.cloud not in had_prices:
             title = CLOUDS[source.cloud].title
-            terminal.say(f"{title} had no prices, and now {count(source.priced, 'type')} have one.")
-    print_text(diff_report(compare(before, after), every_change=verbose), verbose)
+            terminal.say(f"{title} now has prices for {count(source.priced, 'type')}.")
+    diff = compare(before, after)
+    if diff.any or verbose:
+        terminal.say(f"Price changes are shown for {joined(compared.values())}.")
+    if not verbose:
+        diff = diff._replace(notes=[])
+    print_text(diff_report(diff, every_change=verbose), verbose)

@@ -19,7 +19,7 @@ def of_names(regions: Iterable[str], clouds: Collection[str]) -> dict[str, list[
             raise InputError(f"{region!r} is not the name of a region, such as {examples}.")
         if clouds and cloud not in clouds:
             title = CLOUDS[cloud].title
-            raise InputError(f"{region} is a region of {title}, which --cloud leaves out.")
+            raise InputError(f"{region} is a region of {title}. Add --cloud {cloud}.")
         by_cloud.setdefault(cloud, []).append(region)
     return by_cloud
 

@@ -39,7 +39,7 @@ def test_anchors_and_merges():
         ("```yaml\na: secret\n```", r"file.yaml:1: .* Markdown fence"),
         ("kind: A\nkind: secret", "file.yaml:2: 'kind' is given twice"),
         ("a: secret\x00", "file.yaml:1: not valid YAML"),
-        ("a: &a [*a]", "no finished anchor"),
+        ("a: &a [*a]", "no earlier anchor"),
         ("[" * 100_000, "limit of 100 levels"),
         (LAUGHS, "aliases expand past the limit"),
     ],

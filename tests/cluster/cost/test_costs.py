@@ -157,7 +157,7 @@ def test_a_list_of_types_gives_way_to_other_families(planned):
     assert (saving["hourly"], saving["needs_decision"]) == ("0.765", True)
     assert "values: [r5.2xlarge]}\n@@" in saving["diff"]
     assert "values: [c6a]}\n+" in saving["diff"]
-    assert "images for Arm" in on_arm["decisions"]
+    assert "Arm nodes, which need arm64 images" in on_arm["decisions"]
     assert "apiVersion" not in saving["diff"]
 
 
@@ -212,7 +212,7 @@ def test_a_node_group_is_costed_at_its_size_and_filled_first(plan):
 
     alone = plan(config, workload("1", replicas=7))
     assert (alone["hourly"], pending(alone), alone["bound"]) == ("0.384", 1, None)
-    assert "no more than 2 nodes (desiredCapacity at " in alone["pending"][0]["because"]
+    assert "has a maximum of 2 nodes (desiredCapacity at " in alone["pending"][0]["because"]
 
 
 def test_a_static_pool_is_costed_at_its_replicas(plan, write):

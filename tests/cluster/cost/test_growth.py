@@ -76,7 +76,7 @@ def test_a_regional_gke_pool_grows_until_every_pod_has_a_node(planned):
         (
             "autoscaling { total_max_node_count = 3 }",
             3,
-            "no more than 3 nodes (total_max_node_count at ",
+            "has a maximum of 3 nodes (total_max_node_count at ",
         ),
         ("node_count = 1", 0, "does not autoscale"),
         ("initial_node_count = 1", 0, "does not autoscale"),

@@ -59,7 +59,7 @@ def test_limits_count_each_node_at_its_largest_type(plan):
     capped = pool(M5, ON_DEMAND, outer={"limits": {"cpu": 8}})
     answer = plan(capped, workload(replicas=3, **apart("app")))
     assert (launched(answer), pending(answer)) == ([("m5.large", 1)], 2)
-    assert "A later batch" in answer["pending"][0]["because"]
+    assert "may place some of these pods later" in answer["pending"][0]["because"]
 
 
 def test_a_pod_waits_for_the_one_that_it_must_join(plan):

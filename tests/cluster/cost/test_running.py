@@ -100,7 +100,7 @@ def test_nodes_with_no_pods_are_taken_to_run_their_daemon_sets(plan):
         workload("500m", replicas=2),
     )
     assert (answer["running"][0]["pods"], launched(answer)) == ({"app": 1}, [("m5.large", 1)])
-    assert "nodes and no pods" in " ".join(messages(answer, "plan-assumes"))
+    assert "The input has no pods" in " ".join(messages(answer, "plan-assumes"))
 
 
 def test_a_pod_on_a_node_that_the_input_lacks_gets_no_other(plan):
@@ -183,12 +183,12 @@ def test_the_command_names_what_pins_a_node(write, small_sources):
     assert said.startswith("Repacked, 3 pods on 1 node: $0.1920 an hour, $140.16 a month.")
     assert "the same pods cost $140.16 a month, which is $280.32 (67%) less." in said
     at_most = run("plan", path, "--repack", "--replicas=max", status=2)
-    assert "Drop it or --replicas max" in at_most.stderr
+    assert "--replicas max cannot apply" in at_most.stderr
     assert "(ip-10-0-0-0), $140.16 a month: Pod default/web-0 has karpenter.sh/do-not" in said
     assert "(ip-10-0-0-1), $140.16 a month: the node has karpenter.sh/do-not-disrupt" in said
     assert "What blocks consolidation" in run("plan", path, "--repack", "--format=markdown").stdout
     refused = run("plan", write("p.yaml", dump(M5, workload())), "--repack", status=2)
-    assert "--repack needs pods that run" in refused.stderr
+    assert "--repack needs running pods" in refused.stderr
 
 
 def test_a_json_dump_keeps_its_lines(write):

@@ -54,7 +54,7 @@ def test_an_old_pool_is_offered_a_newer_family_and_then_arm(plan, recent):
     # An m6a costs 0.0432 for each vCPU.
     assert (Decimal(newer["hourly"]), newer["decisions"]) == (144 * Decimal("0.0432"), [NEW_TYPES])
     assert arm["decisions"] == [
-        "images for Arm",
+        "Arm nodes, which need arm64 images",
         "nodes without DaemonSet kube-system/security-agent",
         NEW_TYPES,
     ]
@@ -207,7 +207,7 @@ def test_the_safe_overhead_holds_for_every_type_of_the_pools(dumped, bundled):
 def test_with_no_workload_no_room_is_idle(write):
     nodes = (entry for entry in running() if entry["kind"] == "Node")
     path = write("nodes.yaml", dump(pool(ON_DEMAND), *nodes))
-    assert "Idle room" not in run("plan", path).stdout
+    assert "Unused" not in run("plan", path).stdout
     assert run_json("plan", path)["uses"] is None
 
 

@@ -417,5 +417,5 @@ def test_azure_disk_size_is_the_resource_volume(reference, cached_catalogs):
 
 def test_types_added_or_removed_are_a_difference(cached_catalogs):
     result = run("diff", "bundled:aws", "bundled:azure", "--exit-code", status=1)
-    assert result.stdout.startswith("1,163 types added, 1,434 removed, 0 cells changed.")
+    assert result.stdout.startswith("1,163 types added, 1,434 removed, 0 values changed.")
     assert run("diff", "bundled:aws", "bundled:aws", "--exit-code").stdout == "No changes.\n"

@@ -205,7 +205,10 @@ def test_sarif_passes_its_schema(gate):
 
 @pytest.mark.parametrize("arguments", [("cluster", "--base", ""), ("", "--base", "main")])
 def test_an_unset_variable_is_a_usage_error(arguments):
-    assert "it is empty. Is a variable unset?" in run("explain", *arguments, status=2).stderr
+    assert (
+        "the path is empty. Is a shell variable unset?"
+        in run("explain", *arguments, status=2).stderr
+    )
 
 
 def test_a_name_that_is_a_branch_and_a_folder_is_refused(gate):

@@ -137,7 +137,7 @@ def test_a_release_whose_prices_were_not_compared_says_so(configure, write):
         "6: No changes.",
         *(f"{number}: No changes. Prices were not compared." for number in (5, 4, 3, 2)),
     ]
-    assert "A snapshot holds no prices" in Path("site/changes/3/index.html").read_text()
+    assert "A snapshot has no prices" in Path("site/changes/3/index.html").read_text()
     assert "1970" not in Path("site/changes/index.html").read_text()  # The first is undated.
     assert 'id="history"' not in Path("site/aws/m5.large/index.html").read_text()
 

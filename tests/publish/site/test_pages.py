@@ -55,7 +55,7 @@ from tests.support.commands import files_in
         ("corrections/", ["Eight H100s", "kind: NodeOverlay"]),
         ("pools/disks/", ["Hard disks labelled as NVMe", "Deployment app", "c6gd.medium"]),
         ("changes/", ["Removed 1 type: m4.large", "older.json", "Your manifests"]),
-        ("pools/general/", ["What would be launched", " an hour, $", "maxPods 17"]),
+        ("pools/general/", ["Nodes to launch", " an hour, $", "maxPods 17"]),
         ("azure/Standard_ND96isr_H100_v5/", ["kind: NodeOverlay"]),
     ],
 )

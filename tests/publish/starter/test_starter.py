@@ -191,9 +191,9 @@ def test_four_releases_reach_the_feed_in_order(project, program, write, tmp_path
 
     for feed in feeds:
         assert [entry.title for entry in feed.entries] == [
-            "v1.10: Can break a cluster. 0 types added, 1 removed, 0 cells changed.",
-            "v1.2: 0 types added, 0 removed, 2 cells changed.",  # on demand and spot
-            "v1.0.1: 1 type added, 0 removed, 2 cells changed.",
+            "v1.10: Can break a cluster. 0 types added, 1 removed, 0 values changed.",
+            "v1.2: 0 types added, 0 removed, 2 values changed.",  # on demand and spot
+            "v1.0.1: 1 type added, 0 removed, 2 values changed.",
             "v1.0: The first release, with 2 types.",
         ]
         assert "on-demand price $0.1000 → $0.0900: m5.large" in feed.entries[2].content[0].value

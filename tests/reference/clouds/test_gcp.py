@@ -81,8 +81,8 @@ def test_a_custom_type_is_computed_from_its_name(name, family, cpus, memory, gpu
 
 
 def test_a_custom_type_is_credited_to_no_source():
-    assert "\nFrom its name." in run("show", "n2-custom-6-24576").stdout
-    assert "\nFrom Spare Cores" in run("show", "n2-standard-4").stdout
+    assert "\nThe size is read from the name." in run("show", "n2-custom-6-24576").stdout
+    assert "\nThe data is from Spare Cores" in run("show", "n2-standard-4").stdout
 
 
 @pytest.mark.parametrize("name", ["n2-custom-4-5000", "c3-custom-4-8192", "g2-custom-5-20480"])
@@ -179,7 +179,7 @@ def test_the_bundle_agrees_with_recorded_answers(reference, bundled):
 def test_one_page_of_a_longer_answer_says_so(reference):
     catalog = load_catalog([reference / "gcp/aggregated-list-2018-page-1.json"])
     assert len(catalog.types) == 28
-    assert "one page of a longer answer" in catalog.warnings[0]
+    assert "one page of a longer response" in catalog.warnings[0]
 
 
 def test_a_saved_table_of_prices(write):

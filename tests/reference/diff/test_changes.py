@@ -211,7 +211,7 @@ def test_quantities_compare_by_value_and_settings_are_remarked(diff, small_sourc
     )
     found = diff(text, respelled)
     assert found["changed"] == []
-    assert [note.split()[1] for note in found["notes"]] == ["sides", "setting"]
+    assert [note.split()[1] for note in found["notes"]] == ["old", "setting"]
 
 
 def test_a_workload_that_stops_fitting(diff, write):
@@ -231,7 +231,7 @@ def test_a_workload_that_stops_fitting(diff, write):
 
 @st.composite
 def edited(draw, types):
-    """A side of some of the types, with a few cells changed, dropped or made unknown."""
+    """A side of some of the types, with a few values changed, dropped or made unknown."""
     chosen = json.loads(
         json.dumps(draw(st.lists(st.sampled_from(types), unique_by=id, max_size=6)))
     )

@@ -43,7 +43,7 @@ def test_a_key_filled_in_everywhere_is_one_line(diff):
     page = run("export", "--format=karpenter", "--source=-", stdin=dumps(BASE)).stdout
     older = "".join(text for text in page.splitlines(True) if "instance-hypervisor" not in text)
     assert diff(older, page, "--fail-on=breaking").stdout.splitlines()[2:] == [
-        "Filled in",
+        "New values",
         "  instance-hypervisor is now nitro: all 6 types",
     ]
 
@@ -65,7 +65,7 @@ def test_a_side_may_be_in_git_or_a_built_sites_folder(write, tmp_path, monkeypat
     write("data/aws.json", GROWN)
     for old in ("v1:data/aws.json", "v1:site/reference", "site"):
         assert run("diff", old, "data/aws.json").stdout.startswith(
-            "1 type added, 0 removed, 0 cells"
+            "1 type added, 0 removed, 0 values"
         )
     assert (
         "git has no data/aws.json at v2" in run("diff", "v2:data/aws.json", "site", status=2).stderr

@@ -96,14 +96,14 @@ def test_azure_s_own_header_gives_the_wait(server, waits):
     [
         ("us-east-1", Reply(200, REGIONS["us-east-1"], missing_bytes=9), "cut short"),
         ("us-east-1", Reply(200, REGIONS["us-east-1"][:-40]), "line 22"),
-        ("us-east-1", Reply(200, bulk_file()), "holds no prices"),
+        ("us-east-1", Reply(200, bulk_file()), "returned no prices"),
         ("us-east-1", Reply(200, bulk_file({})), "lacks 20 of the 20 earlier prices"),
         ("us-east-1", Reply(200, bulk_file({"PricePerUnit": "1.2.3"})), "'1.2.3' is not a price"),
         ("us-east-1", Reply(200, "<html>Sign in</html>"), "not AWS's price list"),
         ("us-east-1", Reply(403), "Check the region"),
         ("eastus", Reply(429), "still throttling"),
         ("eastus", Reply(200, "{}"), "missing required field `Items`"),
-        ("eastus", Reply(200, '{"Items": []}'), "holds no prices"),
+        ("eastus", Reply(200, '{"Items": []}'), "returned no prices"),
         (
             "eastus",
             Reply(200, '{"Items": [], "NextPageLink": "http://127.0.0.1:1/"}'),
@@ -149,5 +149,5 @@ def test_a_region_that_fails_keeps_its_earlier_prices(server):
 @pytest.mark.parametrize("content", ["type,hourly\nm5.1xlarge,0.05\n", REGIONS["us-east-1"]])
 def test_a_file_that_is_not_ours_is_not_overwritten(content, server):
     server.output.write_text(content)
-    assert "this command did not write it" in server.fetch("us-east-1", status=1).stderr
+    assert "this command did not write the file" in server.fetch("us-east-1", status=1).stderr
     assert server.output.read_text() == content

@@ -39,7 +39,7 @@ def test_the_bundled_prices_say_how_old_they_are_and_what_they_miss(bundled):
     assert bundled.find("m8g.large").price is bundled.find("Standard_D4s_v5").price is None
     assert "from fixinventorydata 0.2.6 (2024-05-02)." in run("show", "m5.large").stdout
     assert "For current prices, run `skuref update`." in run("show", "m8g.large").stdout
-    assert "694 of 1,434 types have none" in str(bundled.price_sources[0])
+    assert "694 of 1,434 types have no price" in str(bundled.price_sources[0])
     assert run_json("show", "m5.large", "--prices=none")["type"]["price"] is None
     assert run_json("show", "m5.large", "--set=region=eu-west-1")["type"]["price"] == {
         "region": "eu-west-1",
@@ -110,7 +110,7 @@ def test_spot_history_gives_the_cheapest_zones_newest_price(price):
         ({"InstanceTypes": []}, "not prices"),
         ({"PriceList": []}, "holds no hourly price"),
         ({"PriceList": [{}]}, "an entry lacks 'product'"),
-        ({"PriceList": [3]}, "an entry is not as the cloud writes it"),
+        ({"PriceList": [3]}, "an entry is not in the cloud's format"),
         ({"PriceList": [product("1", location="Atlantis")]}, "no region is known as 'Atlantis'"),
         ({"PriceList": [product("free")]}, "'free' is not a price"),
     ],

@@ -117,6 +117,6 @@ def test_show_gives_them_and_says_why_there_are_none(cached_catalogs):
         {"memory": "59Mi"},
     )
     assert "t3a.large (burstable)" in run("show", "m6i.large", "--allow-slower").stdout
-    assert "Its price on demand is unknown." in run("show", "m8g.large", "--cheaper").stdout
-    assert "Its speed is unknown" in run("show", "d2.xlarge", "--cheaper").stdout
+    assert "This type's on-demand price is unknown." in run("show", "m8g.large", "--cheaper").stdout
+    assert "This type's speed is unknown" in run("show", "d2.xlarge", "--cheaper").stdout
     run("show", "m6i.large", "m5.large", "--cheaper", status=2)

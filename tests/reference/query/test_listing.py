@@ -71,7 +71,7 @@ def test_price_per_speed_counts_a_burstable_type_at_its_baseline(cached_catalogs
         (
             ["--where=name=n1-standard-4", "--set=gcp.accelerator=nvidia-tesla-t4"],
             "price is a floor",
-            "Types whose price is only a floor",
+            "Types whose price leaves out attached hardware",
         ),
     ],
 )

@@ -247,7 +247,7 @@ def test_a_lasting_fault_leaves_the_old_snapshot(cloud, reply, message, page, ou
 
 def test_a_server_that_hangs_is_given_up(cloud, output):
     fail(cloud, HANG, page=1)
-    assert "No full answer within 1 s" in fetch(cloud, "--timeout=1", status=1).stderr
+    assert "No complete response within 1 s" in fetch(cloud, "--timeout=1", status=1).stderr
     assert not output.exists()
 
 
@@ -469,7 +469,7 @@ def test_google_clouds_page_tokens_that_go_round_are_refused(gcp):
 
 
 def test_googles_token_is_not_sent_in_the_clear(gcp):
-    assert "must be https" in fetch(gcp, "--endpoint-url=http://example.com", status=2).stderr
+    assert "must use https" in fetch(gcp, "--endpoint-url=http://example.com", status=2).stderr
 
 
 def test_google_credentials_that_are_missing_or_stale_give_the_remedy(gcp, monkeypatch):

@@ -85,7 +85,7 @@ def test_a_bad_sku_is_named_and_the_rest_are_read(write, changes):
         ({"hello": 1}, "not a source"),
         ({"format": "skuref-snapshot", "schema": 2}, "Upgrade skuref"),
         ({"format": "skuref-snapshot", "schema": 1, "cloud": 3}, "damaged"),
-        ({"schema": 1, "sources": [], "types": []}, "exported tables"),
+        ({"schema": 1, "sources": [], "types": []}, "an export, not a source"),
         (b"caf\xe9 []", "Save it as UTF-8"),
         (gzip.compress(b"{}", mtime=0)[:-4], "cut short"),
     ],

@@ -40,7 +40,7 @@ FAULTS = {
     "reshaped": (lambda body: Reply(body=b'{"data": [%s]}' % body), "cannot be read"),
     "a page": (lambda body: Reply(body=b"<html>Sign in</html>"), "cannot be read"),
     "throttled": (lambda body: Reply(429), "throttling"),
-    "hanging": (lambda body: HANG, "No full answer within"),
+    "hanging": (lambda body: HANG, "No complete response within"),
     "too large": (lambda body: Reply(body=BOMB), "larger than the limit"),
 }
 
@@ -72,7 +72,7 @@ def types():
         ("cut short", "pip could not download moto"),
         ("empty", "pip could not download moto"),
         ("throttled", "pip could not download moto"),
-        ("hanging", "No full answer within"),
+        ("hanging", "No complete response within"),
         ("reshaped", "it lacks moto/ec2/resources/instance_types.json.gz"),
         ("damaged", "is damaged"),
         ("shrunk", "lacks 1,334 of the 1,434 earlier types"),
@@ -139,7 +139,7 @@ def test_a_region_that_a_feed_never_had_is_no_failure_and_one_that_it_drops_is(
     assert "Note: AWS spot prices in me-south-1: The feed" in update("--region=me-south-1").stderr
     update("--region=eu-west-1")
     del mirror.aws_regions["eu-west-1"]
-    assert "no longer has the region" in update("--region=eu-west-1", status=1).stderr
+    assert "no longer has this region" in update("--region=eu-west-1", status=1).stderr
 
 
 def test_spot_prices_are_dated_by_the_reply_and_an_older_reply_is_passed_over(only, update, mirror):
@@ -153,7 +153,8 @@ def test_spot_prices_are_dated_by_the_reply_and_an_older_reply_is_passed_over(on
     mirror.hourly["m5.large"] = 9
     modified("Mon, 06 May")
     assert (
-        "The feed is of 2024-05-06, and the data here of 2024-05-13" in update("--cloud=aws").stderr
+        "The feed (2024-05-06) is older than the stored data (2024-05-13)"
+        in update("--cloud=aws").stderr
     )
     price = run_json("show", "m5.large")["type"]["price"]
     assert (price["spot"], price["basis"]["spot"]["date"]) == ("0.04", "2024-05-13")

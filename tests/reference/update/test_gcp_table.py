@@ -181,7 +181,7 @@ def test_a_plan_assumes_zones_only_for_the_types_that_lack_them(updated, write):
         )
         plan = run_json("plan", *paths, "--no-savings")
         assert [node["type"] for node in plan["nodes"]] == [name]
-        return any("No source names the zones" in note["message"] for note in plan["findings"])
+        return any("The zones are unknown" in note["message"] for note in plan["findings"])
 
     updated(table([*ROWS, N2 | {"name": "n2-standard-8", "zones": ""}]))
     assert not says_that_it_assumes("n2-standard-4")

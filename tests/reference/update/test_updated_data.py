@@ -22,7 +22,7 @@ def test_with_no_argument_it_updates_the_usual_regions_and_says_what_changed(upd
     assert result.stdout.startswith("Updated 7 of 7 feeds")
     assert "on-demand price now known: m8g.large" in result.stdout
     assert "Added 1 type: Standard_D4as_v9" in result.stdout
-    assert "Azure had no prices, and now 2 types have one." in result.stdout
+    assert "Azure now has prices for 2 types." in result.stdout
     assert "The bundled ones, of moto 5.2.7, are the newest." in result.stderr
     assert "savings-plans" not in mirror.asked
     assert "No changes." in update().stdout
@@ -160,7 +160,7 @@ def test_all_regions_are_those_that_the_feeds_list(only, update, data, mirror):
     regions = sorted(path.name for path in data.glob("updated/*/prices/*"))
     assert regions == ["eastus", "eu-west-1", "us-east-1", "westus"]
     mirror.replies["metadata"] = "{}"
-    assert "The regions of Azure are unknown" in update("--all-regions", status=1).stderr
+    assert "Cannot list the regions of Azure" in update("--all-regions", status=1).stderr
 
 
 @pytest.mark.parametrize(

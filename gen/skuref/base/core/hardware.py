@@ -101,7 +101,7 @@ def in_words(hardware: Hardware) -> dict[str, str | None]:
         ("GPU", ("gpu_model", "gpu_share"), gpus_in_words(hardware)),
         ("Other accelerator", ("accelerator_model",), accelerators_in_words(hardware)),
         ("Network", (), _bandwidth(hardware.network_mbps, hardware.network_peak_mbps)),
-        ("To volumes", (), _bandwidth(hardware.disk_mbps, hardware.disk_peak_mbps)),
+        ("Volume bandwidth", (), _bandwidth(hardware.disk_mbps, hardware.disk_peak_mbps)),
         ("Volumes", (), _volumes(hardware)),
     ]
     details = {}
@@ -134,7 +134,7 @@ def _burstable(hardware: Hardware) -> str | None:
         return None if hardware.burstable is None else "no"
     if hardware.baseline_percent is None:
         return "yes, with an unknown baseline"
-    return f"yes: it can keep up {hardware.baseline_percent:g}% of each vCPU"
+    return f"yes: it can sustain {hardware.baseline_percent:g}% of each vCPU"
 
 
 def _local_disk(hardware: Hardware) -> str | None:
@@ -190,5 +190,5 @@ def _bandwidth(sustained: int | None, peak: int | None) -> str | None:
 def _volumes(hardware: Hardware) -> str | None:
     if hardware.volumes is None:
         return None
-    shared = "; each extra network interface takes one" if hardware.volumes_shared else ""
+    shared = ", less one for each extra network interface" if hardware.volumes_shared else ""
     return f"at most {hardware.volumes}{shared}"

@@ -65,7 +65,7 @@ class PriceSource(Struct, frozen=True):
 
     def __str__(self) -> str:
         lead = f"Prices are {self.currency} an hour in {self.region}"
-        missing = f" {self.unpriced:,} of {self.priced + self.unpriced:,} types have none."
+        missing = f" {self.unpriced:,} of {self.priced + self.unpriced:,} types have no price."
         if len({part.basis for part in self.parts}) > 1:
             titles = titles_with(self.commitment)
             parts = (
@@ -75,7 +75,7 @@ class PriceSource(Struct, frozen=True):
             sentence = f"{lead}: {'; '.join(parts)}."
         else:
             names = " and ".join(origin.name for origin in self.origins)
-            sentence = f"{lead}, {f'of {self.date}' if self.date else 'undated'}, from {names}."
+            sentence = f"{lead}, from {names} ({self.date or 'undated'})."
         return sentence + (missing if self.unpriced else "")
 
 
@@ -83,7 +83,7 @@ def price_basis(price: TypePrice) -> str:
     """The region and the date of a price, and whether it is a floor."""
     basis = f"prices of {price.region}, {price.date or 'undated'}"
     if price.leaves_out:
-        return f"{basis}; a floor, without the attached {' and '.join(price.leaves_out)}"
+        return f"{basis}; the price leaves out the attached {' and '.join(price.leaves_out)}"
     return basis
 
 

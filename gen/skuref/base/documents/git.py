@@ -245,7 +245,8 @@ def _contents(entries: Iterable[_TreeEntry]) -> Iterator[bytes]:
             header = stream.readline().split()
             if len(header) != 3:
                 raise InputError(
-                    "git lacks a file of that commit. Fetch it whole.", str(repository)
+                    "git lacks a file of that commit. Fetch the commit without a filter.",
+                    str(repository),
                 )
             yield stream.read(int(header[2]) + 1)[:-1]
 

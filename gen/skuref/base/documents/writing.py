@@ -43,7 +43,9 @@ def refuse_overwriting(output: Path, inputs: Iterable[str], suffixes: tuple[str,
             continue
         files = files_under(path, suffixes) if is_folder(path) else [path]
         if any(map(output.samefile, files)):
-            raise InputError("it is also an input. Choose another file to write.", str(output))
+            raise InputError(
+                "the file is also an input. Choose another file to write.", str(output)
+            )
 
 
 @contextmanager

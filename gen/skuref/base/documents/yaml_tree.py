@@ -150,7 +150,7 @@ class _Builder:
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._error(
-                "an alias has no finished anchor before it. Quote a leading *.", event
+                "an alias refers to no earlier anchor. Quote a value that starts with *.", event
             )
         value, size, height = self._anchors[event.anchor]
         self._deepest = max(self._deepest, depth + height)

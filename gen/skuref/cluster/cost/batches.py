@@ -59,10 +59,10 @@ def not_yet_placed(
         replicas[workload] = waiting
     refuse_too_many(replicas)
     if astray := running.astray.total():
-        text = f"{count(astray, 'pod is', 'pods are')} bound to nodes that the input lacks."
+        text = f"{count(astray, 'pod runs', 'pods run')} on nodes that are not in the input."
         caveats.append(Caveat("lower", f"{text} Add the nodes, or pass --repack."))
     if running.nodes and running.nodes[0].pods is None:
-        text = "The input has nodes and no pods, so the nodes are taken to run only DaemonSets."
+        text = "The input has no pods, so the plan assumes that its nodes run only DaemonSets."
         findings.append(codes.PLAN_ASSUMES.at(schedule.cluster.pools[0].at, text))
     ending = frozenset(workload for workload in replicas if workload.ends)
     return Start(Batch(replicas, nodes, ending), findings, caveats, owners, elsewhere)
@@ -73,7 +73,7 @@ def _why_undecided(workload: Workload, schedule: Schedule) -> str | None:
     for entry in schedule.cluster.unread:
         may_take_it = entry.cause in ("field", "values") and may_hold_pool(entry, workload, ())
         if may_take_it and not schedule.may_fit(workload):
-            return f"fits no pool as it was read, and {entry.reason}"
+            return f"fits no pool that skuref could read, and {entry.reason}"
     return None
 
 
@@ -82,11 +82,11 @@ def afresh(schedule: Schedule, running: Running, launcher: Launcher) -> Start:
     cluster = schedule.cluster
     if not running.pods:
         problem = (
-            "--repack needs pods that run. Give `kubectl get nodes,pods,daemonsets,pdb,nodepools "
-            "-A -o json` with the NodeClasses."
+            "--repack needs running pods. Pass your NodeClasses and the output of "
+            "`kubectl get nodes,pods,daemonsets,pdb,nodepools -A -o json`."
         )
         if cluster.is_one_of_several:
-            problem += f" No dump is known to be of {cluster.name}; --cluster chooses another."
+            problem += f" Cluster {cluster.name} has none. To plan another cluster, pass --cluster."
         raise InputError(problem, cluster.pools[0].at.file)
     nodes, caveats = _existing(schedule, running, launcher)
     chosen = {"", *(pool.name for pool in cluster.pools if not pool.group and not pool.is_static)}
@@ -100,7 +100,7 @@ def afresh(schedule: Schedule, running: Running, launcher: Launcher) -> Start:
     if kept:
         text = (
             f"The nodes of {some(dict.fromkeys(node.pool for node in kept))} keep their pods, "
-            "since no NodePool of the input could replace them."
+            "since no NodePool in the input could replace them."
         )
         findings.append(codes.PLAN_ASSUMES.at(cluster.pools[0].at, text))
     return Start(Batch(replicas, kept, grows_groups=False), findings, caveats, replaced=replaced)

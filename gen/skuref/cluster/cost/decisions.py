@@ -54,7 +54,7 @@ def _of_types(before: NodeClaimTemplate, after: NodeClaimTemplate) -> Iterator[s
     if new - old:
         yield "types that are new to the pool"
     if _allows_arm(after) and not _allows_arm(before):
-        yield "images for Arm"
+        yield "Arm nodes, which need arm64 images"
     if old - new and admits_kind(before.types.requirements, keys.SPOT, before.index.rules):
         yield "fewer of today's spot types, which can mean more interruptions"
 
@@ -74,7 +74,7 @@ def _of_nodes(before: Sequence[PlannedNode], after: Sequence[PlannedNode]) -> It
     if _all_have_disks(before) and not _all_have_disks(after):
         yield "nodes without local disks"
     if _has_arm(after) and not _has_arm(before):
-        yield "images for Arm"
+        yield "Arm nodes, which need arm64 images"
     for daemon_set, _ in before[0].template.daemon_sets:
         ran, runs = (_runs_on(daemon_set, nodes) for nodes in (before, after))
         if (all(ran) and not all(runs)) or (any(ran) and not any(runs)):

@@ -19,14 +19,14 @@ from skuref.cluster.scheduling.packing import Pending
 from skuref.cluster.scheduling.schedule import Schedule
 
 _EXPANDERS = {
-    "price": "GKE's cluster autoscaler is assumed, whose price expander grows the cheapest pool.",
+    "price": "The plan assumes GKE's price expander, which grows the cheapest pool.",
     "random": (
-        "AKS's default expander, random, is assumed. Of several pools that suit a pod it may grow "
-        "any, and the plan takes the one that leaves the least idle."
+        "AKS's default expander, random, may grow any pool that suits a pod. The plan grows the "
+        "one that leaves the least unused."
     ),
     "least-waste": (
-        "cluster-autoscaler is assumed to run with its default expander, least-waste, which grows "
-        "the group that leaves the least CPU idle."
+        "The plan assumes cluster-autoscaler's default expander, least-waste, which grows the "
+        "group that leaves the least CPU unused."
     ),
 }
 
@@ -56,7 +56,7 @@ def _bound_text(pool: NodePool) -> str:
     if bound.nodes is None or bound.nodes > MOST_NODES:
         return f"Pool {pool.name} has {MOST_NODES:,} nodes, the most that Kubernetes is built for."
     size = count(bound.nodes, "node") + (" in each zone" if bound.is_per_zone else "")
-    return f"Pool {pool.name} may grow to no more than {size} ({_place(bound.at)})."
+    return f"Pool {pool.name} has a maximum of {size} ({_place(bound.at)})."
 
 
 def _place(at: Field) -> str:
@@ -81,7 +81,7 @@ def why_room_is_unknown(
         if len(group.types) != 1:
             return f"may run on {pool.name}, whose nodes may be of several types"
         if template not in pending.refusals and not placement.fits.sure:
-            return f"may run on {pool.name}, of whose nodes too little is known"
+            return f"may run on {pool.name}, whose nodes are partly unknown"
     return None
 
 
@@ -96,11 +96,11 @@ def growth_findings(result: Simulation) -> Iterator[Finding]:
         assert pool.group is not None
         text = f"Pool {pool.name} grows by {count(nodes, 'node')}."
         if len(pool.group.types) > 1:
-            text += f" Each is taken to be of its first type, {pool.group.types[0]}."
+            text += f" The plan uses its first type, {pool.group.types[0]}."
         added = (node for node in result.nodes if node.template.pool is pool)
         zones = sorted({node.launch.offering.zone or "" for node in added} - {""})
         if zones and pool.group.zone_count is None:
-            text += f" Its zones are not given, so they are taken to include {some(zones, 6)}."
+            text += f" Its zones are not given, so the plan assumes {some(zones, 6)}."
         yield codes.PLAN_ASSUMES.at(pool.at, f"{text} {_EXPANDERS[pool.group.expander]}")
 
 
@@ -109,7 +109,7 @@ def unknown_bounds(result: Simulation) -> Iterator[Caveat]:
     for pool, nodes in _grown(result).items():
         if pool.group and (bound := pool.group.max_size) and bound.nodes is None:
             text = (
-                f"The greatest size of pool {pool.name} is unknown ({_place(bound.at)}), so it "
+                f"The maximum size of pool {pool.name} is unknown ({_place(bound.at)}), so it "
                 f"may not get its {count(nodes, 'new node')}."
             )
             yield Caveat("upper", text)

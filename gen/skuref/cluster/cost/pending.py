@@ -15,7 +15,7 @@ from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.topology import domains_of
 
-_LATER = "A later batch, which sees the nodes as they were launched, may place some."
+_LATER = "Karpenter may place some of these pods later, once the first nodes have launched."
 
 
 class PendingPods(NamedTuple):
@@ -42,8 +42,8 @@ def _refused_in_batch(pending: Pending, template: NodeClaimTemplate, schedule: S
     lead = f"In pool {template.types.name},"
     if refusal.reason in ("limits", "minValues"):
         return (
-            f"{lead} the limits are used up, with each new node counted at the largest type that "
-            f"it could become. {_LATER}"
+            f"{lead} the limits are used up. Karpenter counts each new node as the largest type "
+            f"that it could become. {_LATER}"
         )
     text = f"{lead} {refusal_text(refusal, template, pending.pod)}."
     if refusal.reason != "topology":
@@ -63,13 +63,13 @@ def _fits_no_pool(workload: Workload, schedule: Schedule) -> tuple[NodeClaimTemp
         is_of_types = placement.refusal and not placement.is_refused_outright
         if is_of_types and (missing := gaps(template.types, placement.pod.lines)):
             gap = gap_text(some(missing), template.index)
-            return template, f"Whether pool {template.types.name} takes it is unknown: {gap}"
+            return template, f"It may or may not fit pool {template.types.name}: {gap}"
     closest = closest_placement(placements)
     template, name = closest.template, closest.template.types.name
     if closest.refusal:
         return template, f"In pool {name}, {why_not(closest)}."
     if schedule.is_rejected(template):
-        return template, f"It fits pool {name}, which is rejected."
+        return template, f"It fits pool {name}, but that pool is invalid."
     return template, f"The nodes of {name} have no room for it."
 
 
@@ -84,7 +84,8 @@ def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
     for template in templates:
         if others := sorted(d for d in domains_of(template, key) - usable if d in wanted):
             return (
-                f"Pool {template.types.name} makes {some(others)} a domain of the spread, and no "
-                "node for this pod can be there. Correct that pool, or keep the pod to the others."
+                f"The topology spread counts {some(others)} because pool {template.types.name} "
+                "allows it, but this pod cannot get a node there. Correct that pool, or add a node "
+                "affinity that keeps the pod away from there."
             )
     return ""

@@ -158,7 +158,7 @@ def _lack_of(pool: NodePool) -> str:
     group = pool.group
     assert group is not None
     if group.not_modelled:
-        return f"stands for {group.not_modelled}, which is not modelled"
+        return f"uses {group.not_modelled}, which skuref does not model"
     if group.size == 0:
         return "starts with no nodes, and does not autoscale"
     return f"lacks {group.size_lacks}"
@@ -280,7 +280,7 @@ def _refuse_unplannable(resolution: Resolution) -> None:
     pools = [types.pool for types in resolution.pools if types.pool]
     if resolution.cluster.pools and not pools:
         names = some(pool.name for pool in resolution.cluster.pools)
-        problem = f"no pool can be evaluated ({names}). `skuref explain` says why."
+        problem = f"no pool can be evaluated ({names}). Run `skuref explain` to see why."
         raise InputError(problem, resolution.cluster.pools[0].at.file)
     for pool, times in Counter(pools).items():
         if times > 1:

@@ -396,5 +396,6 @@ def savings_section(plan: Plan, savings: Sequence[Saving], whole_pools: bool = F
         )
         blocks.append(Paragraph(text))
     if groups:
-        blocks.append(Paragraph(f"skuref does not try edits of node groups: {some(groups)}."))
+        text = f"skuref does not look for savings in node groups ({some(groups)})."
+        blocks.append(Paragraph(text))
     return Section("Savings", blocks)

@@ -26,7 +26,7 @@ def replicas_at(level: ReplicaLevel, cluster: Cluster) -> tuple[dict[Workload, i
         number = _number(level, workload, scaled.get(workload))
         if workload.demand is None or number is None:
             what = "requests" if workload.demand is None else "replicas"
-            message = f"{workload.title} is left out: a placeholder hides its {what}."
+            message = f"{workload.title} is left out, since a placeholder stands for its {what}."
             findings.append(codes.PLACEHOLDER.at(workload.at, message))
         else:
             replicas[workload] = number

@@ -33,7 +33,7 @@ def comparison_report(
     yield Paragraph(" ".join([counts, *_verdicts(types)]), is_lead=True)
     unknown = [f"{name} ({count(n, 'node')})" for name, n in compared.unknown_types.items()]
     if unknown:
-        yield Paragraph(f"skuref does not know these types: {some(unknown, 8)}.")
+        yield Paragraph(f"Not compared, since their types are unknown: {some(unknown, 8)}.")
     rules = sum((Counter(of_type.reservation_rules) for of_type in types), Counter[str]())
     if rules and len(types) > 1:
         listed = (f"{_rule(name)} ({count(nodes, 'node')})" for name, nodes in rules.most_common())

@@ -156,7 +156,7 @@ class SkurefPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
         def add(file: File) -> None:
             if rival := users_files.get(file.dest_uri.lower()):
-                problem = f"{rival.src_uri} is where skuref puts a file. Set the plugin's `path`."
+                problem = f"{rival.src_uri} clashes with a generated file. Set the plugin's `path`."
                 raise PluginError(problem)
             files.append(file)
 

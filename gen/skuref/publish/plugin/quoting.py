@@ -26,9 +26,9 @@ def types_with_pages(project: Project, quoter: Quoter, docs: Path) -> set[str] |
     try:
         asked = list(map(selection.condition, where))
     except InputError as error:
-        raise InputError(f"In the plugin's key where: {error}") from None
+        raise InputError(f"In the plugin's key `where`: {error}") from None
     for problem in (problem for text in where for problem in selection.misspelt(text)):
-        strict_log.warning("In the plugin's key where: %s", problem)
+        strict_log.warning("In the plugin's key `where`: %s", problem)
     names = {row.type.name for row in conditions.matching(selection.rows, asked)}
     if pages == "used":
         templates = (template for cluster in project.explanations for template in cluster.pools)

@@ -79,7 +79,7 @@ def _parsed(path: Path) -> dict[Any, Any]:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "it cannot be parsed"
         raise InputError(
-            f"not valid YAML: {problem}. Mend it, or pass --no-project.",
+            f"not valid YAML: {problem}. Fix it, or pass --no-project.",
             str(path),
             mark.line + 1 if mark else None,
         ) from None

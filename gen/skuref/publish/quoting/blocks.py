@@ -126,7 +126,7 @@ def chart(selection: Selection, root: Field) -> Block:
     axes = _column(selection, root["x"], "total-speed"), _column(selection, root["y"], "price")
     for column, key in zip(axes, ("x", "y"), strict=True):
         if not column.numeric:
-            raise root[key].error(f"{column.id} is no number.")
+            raise root[key].error(f"{column.id} is not a number.")
     points, shown = [], []
     for row in rows:
         x, y = (float((column.cell(row) or (0,))[0]) for column in axes)
@@ -155,7 +155,7 @@ def pool(selection: Selection, root: Field) -> Block:
     ]
     if not found:
         names = [template.types.name or "" for _, template in every]
-        advice = hint(name, names) if names else "Name its files under the key manifests."
+        advice = hint(name, names) if names else "List its files under the key `manifests`."
         raise root["pool"].error(f"there is no pool {name}. {advice}")
     if len(found) > 1:
         clusters = some(explanation.cluster.name for explanation, _ in found)
@@ -191,7 +191,7 @@ def changes(selection: Selection, root: Field) -> Block:
     else:
         releases = {release.name: release for release in project.history.releases}
         if not releases:
-            raise root["show"].error("changes needs the key history or baseline.")
+            raise root["show"].error("`show: changes` needs the key `history` or `baseline`.")
         if (release := releases.get(name or list(releases)[-1])) is None:
             raise root["release"].error(f"there is no release {name}. {hint(name, releases)}")
         lead, since = f"{release.name}: {release.summary}", release.previous

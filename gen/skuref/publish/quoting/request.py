@@ -61,7 +61,7 @@ def read_block(body: str, file: str) -> tuple[str, Field]:
     allowed = ("show", *_CONTEXT_KEYS, *_KEYS_BY_KIND[kind])
     for key, field in root.items():
         if key not in allowed:
-            raise field.error(f"is not for a block of the kind {kind}. {hint(key, allowed)}")
+            raise field.error(f"cannot be used with `show: {kind}`. {hint(key, allowed)}")
     return kind, root
 
 

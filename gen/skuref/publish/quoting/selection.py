@@ -44,7 +44,7 @@ class Selection:
         """The row of one type. Raises InputError."""
         member = self.catalog.find(name)
         if member.cloud not in self._clouds:
-            raise InputError(f"The model {self.context.model} makes no node of {member.name}.")
+            raise InputError(f"The model {self.context.model} cannot launch {member.name}.")
         return columns.row_of(self.catalog, member, self.context.view)
 
     @cached_property
@@ -85,7 +85,7 @@ class Selection:
         """Raise InputError unless there are rows, and the condition holds for each."""
         condition = self.condition(text)
         if not rows:
-            raise InputError(f"{text} is required, and there is no type to meet it.")
+            raise InputError(f"{text} is required, but the block shows no type.")
         column = condition.column
         if failing := [row for row in rows if not condition.holds(column.cell(row))]:
             found = some((f"{r.type.name} has {with_unit(column, r)}" for r in failing), 3)

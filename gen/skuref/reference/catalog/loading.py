@@ -154,7 +154,7 @@ def assemble(
         for part in config.unevaluated
     ]
     catalog.warnings += [
-        f"{given.root.file}: {catalog.models[model.cloud.id].title} takes no such NodeClass."
+        f"{given.root.file}: {catalog.models[model.cloud.id].title} does not use this NodeClass."
         for model, given in node_classes.items()
         if (used := catalog.all_configurations.get(model.cloud.id))
         if all(config.model.node_classes is not model.node_classes for config in used)
@@ -162,13 +162,13 @@ def assemble(
     for maker, number in Counter(map(maker_not_modelled, catalog.observations.nodes)).items():
         if maker:
             catalog.warnings.append(
-                f"{maker}, which made {count(number, 'node')}, is not modelled. Only the hardware "
-                "of those is compared, and they have no price."
+                f"skuref does not model {maker}, which made {count(number, 'node')}. It compares "
+                "only their hardware, and has no price for them."
             )
     if strangers := unknown_types(catalog):
         listed = some((f"{name} ({nodes})" for name, nodes in strangers.items()), 8)
         nodes = count(strangers.total(), "node")
-        catalog.warnings.append(f"The catalog lacks the type of {nodes}: {listed}")
+        catalog.warnings.append(f"skuref does not know the instance type of {nodes}: {listed}.")
     return catalog
 
 

@@ -67,7 +67,7 @@ def explicit_models(names: Iterable[str], clouds: Collection[str]) -> list[AnyMo
         named = _known_models(name, clouds)
         usable = [model for model in named if model.cloud.id in clouds]
         if not usable:
-            problem = f"The model {name} is for {named[0].cloud.title}, which no source has"
+            problem = f"The model {name} is for {named[0].cloud.title}, and no source has its types"
             raise InputError(f"{problem}. {valid_names(clouds)}.")
         models += usable
     return models

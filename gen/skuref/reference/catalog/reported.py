@@ -157,8 +157,8 @@ class ReportedTypes:
         for source in self.sources:
             if source.cloud not in listing and source.types:
                 self.warnings.append(
-                    f"{source.name} does not say which types {region} offers, so they are all "
-                    "kept, and priced there."
+                    f"{source.name} does not say which types {region} offers, so skuref "
+                    "assumes that it offers all of them."
                 )
             elif source.regions is None and source.cloud not in trusting and source.types:
                 self.warnings.append(
@@ -187,4 +187,4 @@ class ReportedTypes:
         self.sources += [Source(source_name(page.file), cloud, origin) for cloud in sorted(clouds)]
         if not clouds:
             listed = count(len(page.views), "type")
-            self.warnings.append(f"{page.file}: none of its {listed} adds to the other sources.")
+            self.warnings.append(f"{page.file}: none of its {listed} is in the other sources.")

@@ -52,7 +52,7 @@ class RuleReport(NamedTuple):
             return "Fixed upstream: the cloud's API no longer gives the wrong value."
         if self.idle:
             return (
-                "Does not fire: this data lacks the wrong value, but is not the cloud's own answer."
+                "Matches nothing in this data, but the cloud's API may still give the wrong value."
             )
         return "Matches no type in these sources."
 
@@ -101,7 +101,7 @@ def _observed(by_type: dict[str, Rule]) -> RuleReport:
     names = sorted(by_type)
     rule = replace(
         by_type[names[0]],
-        reason="The supplied nodes show another CPU or GPU count than the cloud reports.",
+        reason="Your nodes have a different number of CPUs or GPUs than the cloud reports.",
         evidence=tuple(Evidence(f"{name}: {by_type[name].reason}") for name in names),
     )
     return RuleReport(rule, tuple(names), Workaround(rule.advice))

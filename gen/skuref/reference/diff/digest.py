@@ -19,7 +19,7 @@ HEADINGS: dict[Rank, str] = {
     "breaking": "Can break a cluster",
     "changed": "Other changes",
     "prices": "Prices",
-    "filled in": "Filled in",
+    "filled in": "New values",
     "added": "Added",
 }
 _MOST_LINES_PER_KEY = 3
@@ -49,7 +49,7 @@ def summary(diff: Diff) -> str:
         return "No changes."
     return (
         f"{count(len(diff.added), 'type')} added, {len(diff.removed):,} removed, "
-        f"{count(len(diff.changed), 'cell')} changed."
+        f"{count(len(diff.changed), 'value')} changed."
     )
 
 
@@ -69,7 +69,7 @@ def distinct(diff: Diff) -> Iterator[tuple[Change, str]]:
 def describe(change: Change, diff: Diff) -> str:
     """One change in words, without its type."""
     if change.section == "corrections":
-        return f"correction {change.key} {'ceased' if change.new is None else 'began'}"
+        return f"correction {change.key} {'no longer' if change.new is None else 'now'} applies"
     if change.section == "launchable":
         return "now launchable" if change.new else "no longer launchable"
     if change.section == "offerings":
@@ -220,7 +220,7 @@ def _spread(changes: list[Change]) -> str:
     direction = "down" if max(steps) < ZERO else "up" if min(steps) > ZERO else "changed"
     sizes = sorted(Quantity(abs(step.milli), step.binary) for step in steps)
     least, most = readable(sizes[0]), readable(sizes[-1])
-    amount = least if least == most else f"between {least} and {most}"
+    amount = least if least == most else f"{least} to {most}"
     return f"{_subject(changes[0])} {direction} by {amount}"
 
 

@@ -117,7 +117,7 @@ def _release(named: _Named, side: Side, earlier: tuple[str, Side] | None) -> Rel
     diff = compare(old, new)
     notes = list(diff.notes)
     if not (old.has_own_prices and new.has_own_prices):
-        notes.append("A snapshot holds no prices. Exported tables hold those of their day.")
+        notes.append("A snapshot has no prices. To compare prices, use files from `skuref export`.")
     return ReleaseChanges(
         name=named.name,
         date=date,

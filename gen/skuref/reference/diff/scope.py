@@ -46,7 +46,7 @@ def notes(old: Side, new: Side) -> Iterator[str]:
     yield from _how_computed(old, new)
     for cloud in sorted({member.cloud for side in (old, new) for member in side.tables.types}):
         if cloud not in compared_clouds(old, new):
-            yield f"Only one side knows of {CLOUDS[cloud].title}, so it is not compared."
+            yield f"Only one side has {CLOUDS[cloud].title} types, so they are not compared."
         elif unseen := regions_of_one_side(cloud, old, new):
             yield (
                 f"Only one side covers {some(sorted(unseen))}, so offerings there are not compared."
@@ -66,7 +66,7 @@ def _why_prices_differ(old: Side, new: Side) -> Iterator[str]:
     before, after = ({member.cloud for member in side.tables.types} for side in (old, new))
     for cloud, was, now in differing(_price_basis(old), _price_basis(new)):
         if was and now:
-            yield f"Prices are not compared, since they are {was} and {now}."
+            yield f"Prices are not compared: the old ones are {was}, the new ones {now}."
         elif cloud in before & after and not (old.is_page or new.is_page):
             yield f"Only one side has prices for {CLOUDS[cloud].title}, so they are not compared."
 
@@ -78,14 +78,14 @@ def _price_basis(side: Side) -> dict[str, str]:
 def _how_computed(old: Side, new: Side) -> Iterator[str]:
     before, after = old.tables, new.tables
     if before.skuref and after.skuref and before.skuref != after.skuref:
-        yield f"The sides were made by skuref {before.skuref} and {after.skuref}."
+        yield f"The old side was made by skuref {before.skuref}, and the new one by {after.skuref}."
     if before.settings is not None and after.settings is not None:
         for key, was, now in differing(before.settings, after.settings):
-            yield f"The setting {key} differs: {was or 'unset'} and {now or 'unset'}."
+            yield f"The setting {key} changed from {was or 'unset'} to {now or 'unset'}."
     models = [{t.cloud: t.model for t in s.tables.types if not s.is_page} for s in (old, new)]
     for cloud, was, now in differing(*models):
         if was and now:
-            yield f"The model of {cloud} differs: {was} and {now}."
+            yield f"The {cloud} node model changed from {was} to {now}."
     for cloud, was, now in differing(before.configuration, after.configuration):
         if was and now:
-            yield f"The configuration of {cloud} differs: {was}; and {now}."
+            yield f'The {cloud} node configuration changed from "{was}" to "{now}".'

@@ -46,7 +46,7 @@ def save(taken: PriceFile, path: Path, earlier: PriceFile | None, force: bool = 
     missing = tuple(region for region in taken.failed_regions if region not in kept_regions)
     whole = replace(taken, tables=(*taken.tables, *kept), failed_regions=missing)
     if earlier and not force:
-        subject, now = f"{path} was left as it is: the answer", whole.figures()
+        subject, now = f"{path} was not changed: the response", whole.figures()
         for region, before in earlier.figures().items():
             what = f"prices in {region or 'any region'}"
             refuse_loss(subject, before, now.get(region, set()), what)

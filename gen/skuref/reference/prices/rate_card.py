@@ -35,7 +35,7 @@ def read_rate_card(document: Document) -> tuple[PriceTable, ...]:
     usual_currency = _currency_in_header(table, document.name)
     if "hourly" not in table.header:
         raise InputError(
-            "not prices. Give a price file, a cloud's own answer, or a CSV with the columns type "
+            "not prices. Give a price file, a cloud's price list, or a CSV with the columns type "
             "and hourly.",
             document.name,
             table.line or None,
@@ -97,7 +97,7 @@ def _refuse_near_misses(table: CsvTable, file: str) -> None:
         for heading, written in others:
             if re.search(_NEAR_MISSES[column], heading) or near(heading, [column], cutoff=0.8):
                 problem = f"the column {written.strip()!r} would be ignored."
-                raise InputError(f"{problem} If it is {column}, head it so.", file, table.line)
+                raise InputError(f"{problem} If you meant {column}, rename it.", file, table.line)
 
 
 def _amount(text: str, currency: str) -> Decimal:

@@ -102,10 +102,12 @@ def from_json(body: Any, file: str) -> GivenPrices:
         if prices is not None:
             given = _given(file, f"a saved answer of {cloud.title}'s price API", prices)
             if cloud.has_next_page(body):
-                warning = f"{file}: This is one page of a longer answer, so prices are missing."
+                warning = f"{file}: This is one page of a longer response, so prices are missing."
                 return given._replace(warnings=(warning,))
             return given
-    raise InputError("not prices. Give a price file, a cloud's own answer, or a CSV.", file)
+    raise InputError(
+        "not prices. Pass a file from `skuref fetch prices`, a cloud's price list or a CSV.", file
+    )
 
 
 @cache
@@ -141,7 +143,7 @@ def _given(file: str, origin: str, prices: Iterable[Price]) -> GivenPrices:
 
 def _given_tables(file: str, origin: str, tables: tuple[PriceTable, ...]) -> GivenPrices:
     if not tables:
-        raise InputError("holds no hourly price of a Linux machine", file)
+        raise InputError("holds no hourly price for a Linux machine", file)
     return GivenPrices(file, PriceFile(origin=Origin("derived", origin), tables=tables))
 
 
@@ -159,6 +161,6 @@ def _as_input_error(file: str) -> Iterator[None]:
     except KeyError as error:
         raise InputError(f"an entry lacks {error}", file) from None
     except (TypeError, AttributeError, RecursionError):
-        raise InputError("an entry is not as the cloud writes it", file) from None
+        raise InputError("an entry is not in the cloud's format", file) from None
     except ValueError as error:
         raise InputError(str(error), file) from None

@@ -113,11 +113,11 @@ class Alternatives:
 def why_none_is_known(member: InstanceType, allow_slower: bool = False) -> str:
     """A sentence, if what is unknown of a type keeps any other from being compared with it."""
     if member.price is None or member.price.on_demand is None:
-        return "Its price on demand is unknown."
+        return "This type's on-demand price is unknown."
     if any(resource not in member.corrected.allocatable for resource in _MAY_MISS):
-        return "What it leaves for pods is unknown."
+        return "This type's allocatable resources are unknown."
     if member.hardware.speed is None and not allow_slower:
-        return "Its speed is unknown, so no other type is known to be as fast."
+        return "This type's speed is unknown, so no other type is known to be as fast."
     return ""
 
 

@@ -36,7 +36,7 @@ CAVEATS = (
     ),
     RankingCaveat(
         "price is a floor",
-        "Types whose price is only a floor",
+        "Types whose price leaves out attached hardware",
         "!price-leaves-out",
         lambda member: member.price and member.price.leaves_out,
     ),

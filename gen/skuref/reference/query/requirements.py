@@ -27,8 +27,8 @@ from skuref.reference.query.conditions import COMPARISONS, Condition
 _LABEL_VALUE = re.compile(r"([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
 _LONGEST_NAME = 63
 _LIST_NOTES = {
-    "In": "# An In list keeps out types that appear later.\n",
-    "NotIn": "# A NotIn list lets in types that appear later.\n",
+    "In": "# The In list also excludes types that the cloud adds later.\n",
+    "NotIn": "# The NotIn list does not exclude types that the cloud adds later.\n",
 }
 
 
@@ -144,7 +144,7 @@ def _labelling_selectors(
     for key, in_pool in added.items():
         values = {member.corrected.labels[key][0] for member in wanted}
         if not all(map(_LABEL_VALUE.fullmatch, values)):
-            notes.append(f"{key} is not set, since it has a value that no label may have.")
+            notes.append(f"{key} is not set, since one of its values is not a valid label value.")
         elif pools * len(values) > MOST_POOLS:
             notes.append(
                 f"{key} is not set, since a pool sets one value and these types have {len(values)}."
@@ -153,7 +153,7 @@ def _labelling_selectors(
             pools *= len(values)
             settable.append(key)
             if in_pool != key:
-                notes.append(f"The NodePool CRD rejects {key}, so {in_pool} stands for it.")
+                notes.append(f"The NodePool CRD rejects {key}, so the pool uses {in_pool} instead.")
             continue
         name = f"has-{keys.short(key)}"[:_LONGEST_NAME].rstrip("-_.")
         markers.append((OWN_PREFIX + name, "true"))

@@ -14,7 +14,8 @@ def rules_report(reports: Iterable[RuleReport], verbose: bool) -> Iterator[Repor
     for report in reports:
         rule = report.rule
         names = ", ".join(report.fired) if verbose else some(report.fired)
-        lines = [f"{report.status} {names}", rule.reason]
+        status = f"{report.status.rstrip('.')}: {names}." if names else report.status
+        lines = [status, rule.reason]
         lines += (f"Evidence: {evidence.url or evidence.note}" for evidence in rule.evidence)
         blocks: list[ReportBlock] = [Bullets(lines)]
         if verbose:

@@ -69,7 +69,9 @@ def within(seconds: float, task: Callable[[], T]) -> T:
         try:
             return pool.apply_async(task).get(seconds)
         except multiprocessing.TimeoutError:
-            raise FetchError(f"No full answer within {seconds:g} s. Raise --timeout.") from None
+            raise FetchError(
+                f"No complete response within {seconds:g} s. Raise --timeout."
+            ) from None
         except RecursionError:
             raise FetchError("The reply is nested past the limit.") from None
 
@@ -93,7 +95,7 @@ def fetch_types(fetcher: Fetcher, region: str) -> RegionAnswer:
     """One region's answer, which must not be empty."""
     answer = fetcher.fetch(region)
     if not answer.entries:
-        raise FetchError("It lists no instance types. Check its name.")
+        raise FetchError("The region has no instance types. Check its name.")
     return answer
 
 
@@ -134,7 +136,9 @@ def earlier_content(path: Path, stored_format: str, decode: Callable[[Any, str],
         document = read(str(path), LIMIT_MIB)
         body = document.json() if document.is_json else None
         if not isinstance(body, dict) or body.get("format") != stored_format:
-            raise InputError("this command did not write it, so it is left as it is.", str(path))
+            raise InputError(
+                "this command did not write the file, so it will not overwrite it.", str(path)
+            )
         return decode(body, document.name)
     except InputError as error:
         raise FetchError(
@@ -154,7 +158,7 @@ def save(taken: Snapshot, path: Path, earlier: SnapshotContents | None) -> list[
     if not usable.types:
         raise FetchError(f"No record can be read, so nothing was written. {warnings[0]}")
     if earlier:
-        subject = f"{path} was left as it is: the answer"
+        subject = f"{path} was not changed: the response"
         refuse_lost_types(subject, earlier, usable, sorted(taken.regions or ()))
     write_atomically(path, snapshot.encode(taken))
     return warnings

@@ -167,14 +167,16 @@ def _listing(body: Any, file: str) -> CloudSource:
         if (records := cloud.records(body)) is not None:
             return _from_records(cloud, records, file, cloud.has_next_page(body))
     if isinstance(body, dict) and "types" in body and "sources" in body:
-        raise InputError("these are exported tables, which only a diff or a baseline takes.", file)
+        raise InputError(
+            "this is an export, not a source. Only `diff`, --baseline and --history read one.", file
+        )
     raise InputError(f"not a source. {_what_a_source_is()}", file)
 
 
 def _from_records(cloud: Cloud[Any], records: list[Any], file: str, cut_short: bool) -> CloudSource:
     warnings = []
     if cut_short:
-        warnings.append("This is one page of a longer answer, so types are missing.")
+        warnings.append("This is one page of a longer response, so types are missing.")
     merger = Merger()
     for index, record in enumerate(records, 1):
         try:

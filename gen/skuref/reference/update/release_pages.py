@@ -46,7 +46,7 @@ def update(cloud: str, downloads: Downloads, folder: DataFolder, force: bool) ->
     if failed := [release for release in releases.known if release in problems]:
         raise FetchError(f"Release {some(failed)}: {problems[failed[0]]}")
     if not landed:
-        raise NothingToFetchError("No release that skuref models has a page any more.")
+        raise NothingToFetchError("Karpenter publishes no page for any release that skuref knows.")
     return "release " + ", ".join(release for release in releases.known if release in landed)
 
 

@@ -143,7 +143,7 @@ class Update(NamedTuple):
             kept = " The earlier data is kept." if path.exists() else ""
             return TaskOutcome(task, "failed", f"{error}{kept}")
         return TaskOutcome(
-            task, "updated", f"{text}, of {fetched.date}", self._staleness(task.feed, fetched)
+            task, "updated", f"{text}, dated {fetched.date}", self._staleness(task.feed, fetched)
         )
 
     def _fetch(self, task: FeedTask, has_earlier: bool) -> PriceFile | Snapshot:
@@ -153,7 +153,7 @@ class Update(NamedTuple):
             raise FetchError(f"The reply cannot be read: {error}.") from None
         except NothingToFetchError:
             if has_earlier and task.feed.is_regional:
-                raise FetchError("The feed no longer has the region.") from None
+                raise FetchError("The feed no longer has this region.") from None
             raise
 
     def _staleness(self, feed: Feed, fetched: PriceFile | Snapshot) -> str:

@@ -160,4 +160,6 @@ def _check_date(fetched: str | None, earlier: str | None, today: str) -> None:
             "set it or pass --force."
         )
     if fetched and earlier and fetched < earlier <= today:
-        raise NothingToFetchError(f"The feed is of {fetched}, and the data here of {earlier}.")
+        raise NothingToFetchError(
+            f"The feed ({fetched}) is older than the stored data ({earlier})."
+        )

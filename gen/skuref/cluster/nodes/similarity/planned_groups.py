@@ -33,7 +33,7 @@ def planned_groups(pools: list[NodePool], catalog: Catalog) -> tuple[list[Group]
         if len({_shape(member, catalog) for member in members}) > 1:
             warnings.append(
                 f"The types of group {pool.name} differ in CPU, memory or GPUs ({some(names)}). "
-                f"The autoscaler takes every node for a {names[0]}, so it can add too few or too "
+                f"The autoscaler treats every node as a {names[0]}, so it can add too few or too "
                 "many."
             )
         if members and members[0].name == names[0]:
@@ -42,7 +42,7 @@ def planned_groups(pools: list[NodePool], catalog: Catalog) -> tuple[list[Group]
                 groups.append(Group(pool.name, 0, node))
     judged = {group.name for group in groups}
     warnings.extend(
-        f"Group {pool.name} is not judged: its type or its image is unknown, or not in the catalog."
+        f"Group {pool.name} is left out, since skuref does not know its type or its image."
         for pool in pools
         if pool.group and pool.name not in judged
     )

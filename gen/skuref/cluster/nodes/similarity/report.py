@@ -19,7 +19,7 @@ from skuref.reference.node_models.registry import read_node_groups
 from skuref.reference.query.export import document
 
 _FREE_RESOURCES = "free resources"
-_WITH_REASON = {_FREE_RESOURCES: f"{_FREE_RESOURCES}, since no pods are given"}
+_WITH_REASON = {_FREE_RESOURCES: f"{_FREE_RESOURCES}, since the input has no pods"}
 _PAIRS = 6
 
 
@@ -56,7 +56,7 @@ def read_groups(
 
     nodes = read_observations(paths, take_groups).nodes
     if not nodes and not pools:
-        problem = "holds measurements, but comparing groups takes whole nodes"
+        problem = "a CSV of measurements has no labels. Pass the output of `kubectl get nodes`."
         raise InputError(problem, ", ".join(paths))
     real = node_groups.groups(nodes, group_by)
     oldest = min(releases, key=natural, default=None)
@@ -92,8 +92,8 @@ def _needs_new_release(
         is_compared = not options.only_labels and key not in options.ignore_labels
         if is_compared and any(a.get(key) != b.get(key) for a, b in similar):
             yield (
-                f"the autoscaler's release, which ignores {key} only from {some(firsts)} on (add "
-                f"its Deployment to the files, or give it --balancing-ignore-label={key})"
+                f"cluster-autoscaler's release, since only {some(firsts)} and later ignore {key} "
+                f"(add its Deployment to the input, or pass it --balancing-ignore-label={key})"
             )
 
 
@@ -110,15 +110,15 @@ def similarity_report(similarity: Similarity, verbose: bool) -> Iterator[ReportB
         yield Paragraph(f"Similar: {some(similar, len(similar) if verbose else 10)}")
     others = [pair for pair in pairs if not pair.similar]
     others.sort(key=lambda pair: len(pair.blockers))
-    judged = [f"{group.name} by {group.sample.name}" for group in groups]
-    samples = some(judged, len(judged) if verbose else 8)
     blocks: list[ReportBlock] = [
-        Series(others, partial(_differences, flavour), _PAIRS, "pair", " that differ more"),
-        Paragraph(f"Each group is judged by one node: {samples}."),
+        Series(others, partial(_differences, flavour), _PAIRS, "pair", " with more differences")
     ]
+    if verbose:
+        samples = ", ".join(f"{group.sample.name} for {group.name}" for group in groups)
+        blocks.append(Paragraph(f"One node stands for each group: {samples}."))
     if not_evaluated:
         listed = "; ".join(_WITH_REASON.get(what, what) for what in not_evaluated)
-        blocks.append(Paragraph(f"Not evaluated: {listed}."))
+        blocks.append(Paragraph(f"skuref did not check {listed}."))
     yield Chapter(blocks)
 
 
@@ -126,12 +126,12 @@ def _differences(flavour: str, pair: Pair) -> list[ReportBlock]:
     lines = []
     for blocker in pair.blockers:
         sides = ("absent" if side is None else side or '""' for side in (blocker.a, blocker.b))
-        remedy = "No tolerance applies; see --balancing-label."
+        remedy = "No ratio allows this. Use --balancing-label to compare only labels."
         if blocker.flag:
-            remedy = f"Pass {blocker.flag}"
+            remedy = f"Pass {blocker.flag} to cluster-autoscaler."
         if blocker.flag and (firsts := flavours()[flavour].ignores_since.get(blocker.key)):
-            remedy += f" or upgrade the autoscaler, which ignores it from {some(firsts)} on."
-        lines.append(f"{blocker.kind} {blocker.key}: {' and '.join(sides)}. {remedy}")
+            remedy += f" Or upgrade it: {some(firsts)} and later ignore this label."
+        lines.append(f"The {blocker.kind} {blocker.key} differs: {' and '.join(sides)}. {remedy}")
     return [Section(f"{pair.a} and {pair.b} are not similar", [Bullets(lines)])]
 
 
