@@ -75,3 +75,78 @@ def test_what_lies_beside_two_control_planes_excuses_nothing_in_a_third(reposito
     answer = repository.explain(files, status=1)
     found = {(f["cluster"], f["code"]) for f in answer.findings}
     assert {code for cluster, code in found if cluster == "shop"} == {"fits-nowhere"}
+
+
+def gke(name):
+    return f"""
+resource "google_container_cluster" "main" {{
+  name = {name}
+  location = "us-east1-b"
+  node_pool {{
+    name = "system"
+    node_count = 1
+    node_config {{ machine_type = "n2-standard-4" }}
+  }}
+}}
+"""
+
+
+AKS_POOL = """
+resource "azurerm_kubernetes_cluster_node_pool" "extra" {
+  name = "extra"
+  kubernetes_cluster_id = data.azurerm_kubernetes_cluster.it.id
+  vm_size = "Standard_D2s_v5"
+  node_count = 1
+}
+"""
+AKS = """
+resource "azurerm_kubernetes_cluster" "main" {
+  name = "blue"
+  default_node_pool {
+    name = "system"
+    vm_size = "Standard_D2s_v5"
+    node_count = 1
+  }
+}
+"""
+
+
+def pools_in(answer):
+    return sorted((pool["cluster"], pool["name"]) for pool in answer.pools)
+
+
+def test_a_local_may_be_called_provider(repository):
+    files = {
+        f"{name}/main.tf": f'locals {{ provider = "{name}" }}' + gke('"gke-${local.provider}"')
+        for name in ("a", "b")
+    }
+    assert pools_in(repository.explain(files)) == [("gke-a", "system"), ("gke-b", "system")]
+
+
+def test_two_control_planes_whose_names_are_unknown_are_two_clusters(repository):
+    files = {f"gcp/{name}/main.tf": gke("data.external.it.id") for name in ("a", "b")}
+    assert pools_in(repository.explain(files)) == [("main@a", "system"), ("main@b", "system")]
+
+
+def test_a_node_group_is_in_no_control_plane_of_another_cloud(repository):
+    files = {"eks.yaml": eksctl("shop"), "nodes/main.tf": AKS_POOL}
+    assert pools_in(repository.explain(files)) == [("azure", "extra"), ("shop", "workers")]
+    assert pools_in(repository.explain({"one/main.tf": AKS})) == [
+        ("blue", "extra"),
+        ("blue", "system"),
+        ("shop", "workers"),
+    ]
+    answer = repository.explain({"two/main.tf": AKS.replace("blue", "green")})
+    assert [cluster for cluster, name in pools_in(answer) if name == "extra"] == ["blue", "green"]
+
+
+def test_the_block_makes_no_cluster_of_files_that_it_cannot_place(repository):
+    chart = 'resource "helm_release" "mesh" { chart = "istiod" }'
+    files = {f"eks/{name}.yaml": eksctl(name) for name in ("east", "west")}
+    files |= {"demo.yaml": workload(), "samples/web.yaml": workload(), "mesh/main.tf": chart}
+    (block,) = {finding["yaml"] for finding in repository.explain(files).findings}
+    assert yaml.safe_load(block)["plugins"][0]["skuref"] == {
+        "manifests": [],
+        "clusters": {"east": ["eks/east.yaml"], "west": ["eks/west.yaml"]},
+    }
+    assert "# paths: [demo.yaml, mesh, samples]" in block

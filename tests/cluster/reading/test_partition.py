@@ -132,14 +132,14 @@ def test_a_pod_is_an_error_only_where_it_surely_runs(repository, folder, level):
 def test_a_workload_of_a_custom_kind_is_asked_about_too(repository):
     service = workload(name="web") | {"apiVersion": "serving.knative.dev/v1", "kind": "Service"}
     plan = repository.explain(TWO | {"run/web.yaml": service}, ".", "--no-savings", command="plan")
-    assert questions(plan) == ["nothing says which clusters have Service web"]
+    assert questions(plan) == ["skuref cannot tell which clusters have Service web"]
     assert plan.nodes == []
 
 
 def test_a_pod_of_no_known_cluster_is_named_and_not_priced_in_each(repository):
     files = TWO | {"apps/app.yaml": workload(name="web")}
     plan = repository.explain(files, ".", "--no-savings", command="plan")
-    assert questions(plan) == ["nothing says which clusters have Deployment web"]
+    assert questions(plan) == ["skuref cannot tell which clusters have Deployment web"]
     assert (plan.nodes, plan.bound) == ([], "lower")
     assert run("explain", ".", sources=repository.sources).stdout.splitlines()[0] == (
         "A partial answer; the files do not settle the clusters. Found 2 clusters, told apart by "
@@ -151,7 +151,7 @@ def test_a_collision_is_named_and_the_block_that_is_offered_removes_it(repositor
     files = COLLIDING | {"west/app.yaml": NEEDS_LARGE, "apps/web.yaml": workload(name="web")}
     answer = repository.explain(files)
     assert questions(answer) == [
-        "NodePool apps is defined 2 times, at east/pool.yaml:1, west/pool.yaml:1"
+        "NodePool apps is defined twice, at east/pool.yaml:1, west/pool.yaml:1"
     ]
     assert (len(answer.clusters), len(answer.pools), answer.complete) == (1, 2, False)
     assert yaml.safe_load(block_of(answer))["plugins"][0]["skuref"] == {
@@ -171,7 +171,7 @@ def test_the_block_names_overlays_and_not_their_base(repository):
     files |= {f"{name}/kustomization.yaml": {"resources": ["../base"]} for name in ("a", "b")}
     answer = repository.explain(files)
     assert questions(answer) == [
-        "NodePool apps is defined 2 times, at base/pool.yaml:1 (for a), base/pool.yaml:1 (for b)"
+        "NodePool apps is defined twice, at base/pool.yaml:1 (for a), base/pool.yaml:1 (for b)"
     ]
     assert yaml.safe_load(block_of(answer))["plugins"][0]["skuref"] == {
         "manifests": [],
@@ -290,7 +290,7 @@ def test_the_block_leaves_a_pod_of_no_known_cluster_to_the_user(repository):
     files = TWO | {"apps/app.yaml": NEEDS_LARGE, "common/web.yaml": workload(name="web")}
     block = block_of(repository.explain(files))
     assert block.splitlines()[:2] == [
-        "# Add each of these to the clusters that have it. Until then it is not read.",
+        "# Add each path below to the clusters that use it. skuref does not read it until then.",
         "# paths: [apps]",
     ]
     assert yaml.safe_load(block)["plugins"][0]["skuref"] == {
@@ -314,5 +314,5 @@ def test_a_daemon_set_of_no_known_cluster_excuses_only_the_room_it_takes(reposit
 def test_a_cluster_that_is_left_without_a_path_makes_the_answer_partial(repository):
     project = {"plugins": [{"skuref": {"clusters": {"east": "east", "west": []}}}]}
     answer = repository.explain(COLLIDING | {"mkdocs.yml": project}, "-v")
-    assert answer.unread == [("west", "the project lists no path for this cluster")]
+    assert answer.unread == [("west", "mkdocs.yml lists no path for this cluster")]
     assert not answer.complete

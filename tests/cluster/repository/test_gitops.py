@@ -287,7 +287,9 @@ def test_a_kube_config_tells_a_cluster(repository):
 
 def test_a_chart_that_this_repository_lacks_is_not_called_remote(repository):
     answer = repository.explain(POOL | {"flux.yaml": release({"chart": "./chrat"})})
-    assert reasons(answer) == ["HelmRelease pools takes ./chrat, which holds no Chart.yaml"]
+    assert reasons(answer) == [
+        "HelmRelease pools uses the chart at ./chrat, which has no Chart.yaml"
+    ]
 
 
 def test_a_pool_that_a_release_turns_off_is_skipped_by_name(repository):

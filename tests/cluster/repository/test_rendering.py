@@ -163,7 +163,7 @@ def test_a_patch_that_matches_nothing_leaves_the_base_read_and_says_so(repositor
     stray = {"resources": ["../base"], "patchesStrategicMerge": [dump(workload(name="gone"))]}
     answer = repository.explain(BASE | {"live/kustomization.yaml": stray})
     assert (answer.selected, answer.complete) == (["m5.large"], False)
-    assert "a patch matches no single object" in answer.finding("not-read")["message"]
+    assert "a patch matches no object, or several" in answer.finding("not-read")["message"]
 
 
 def test_a_pool_that_a_charts_defaults_turn_off_is_unread(repository):

@@ -102,7 +102,9 @@ def test_a_plugin_is_not_run(repository):
     (repository.top / "plugin.sh").chmod(0o755)
     config = {"resources": ["pool.yaml"], "generators": ["plugin.yaml"]}
     answer = repository.explain(OWN | {"plugin.yaml": plugin, "kustomization.yaml": config})
-    assert answer.unread == [("kustomization.yaml", "its plugin Mine is not run")]
+    assert answer.unread == [
+        ("kustomization.yaml", "skuref does not run the Kustomize plugin Mine")
+    ]
     assert not (repository.top / "ran").exists()
 
 
@@ -122,7 +124,7 @@ def test_a_chart_sees_no_link_out_no_schemas_address_and_no_cluster(
     answer = repository.explain({"chart/values.schema.json": {"$ref": f"{server.url}/schema.json"}})
     assert [pool["name"] for pool in answer.pools] == ["apps"]
     assert [reason for _, reason in answer.unread] == [
-        "it is a link that leaves the repository"
+        "this symbolic link points outside the repository"
     ] * 2
     assert server.visits == []
 
@@ -237,7 +239,7 @@ def test_a_link_out_is_named_and_not_followed(repository, outside, link, target)
     (repository.top / "README.md").symlink_to(outside / "pool.yaml")
     answer = repository.explain(OWN)
     assert [pool["name"] for pool in answer.pools] == ["apps"]
-    assert answer.unread == [(link, "it is a link that leaves the repository")]
+    assert answer.unread == [(link, "this symbolic link points outside the repository")]
     assert repository.explain({}, ".", "--exclude", link).complete
 
 
@@ -254,4 +256,4 @@ def test_a_link_out_of_a_deployed_folder_is_named(repository, outside):
     (repository.top / "pools/more").symlink_to(outside)
     files = {"flux.yaml": flux("Kustomization", "pools", path="pools"), "app.yaml": workload()}
     answer = repository.explain(files, "flux.yaml", "app.yaml")
-    assert answer.unread == [("pools/more", "it is a link that leaves the repository")]
+    assert answer.unread == [("pools/more", "this symbolic link points outside the repository")]

@@ -41,7 +41,10 @@ def test_a_base_is_no_second_cluster(explained):
 
 def test_a_remote_base_is_named_and_the_rest_is_answered(explained):
     answer = explained("repo-kustomize-remote", ".")
-    reason = "it includes https://example.invalid/org/platform//base, which is remote"
+    reason = (
+        "this kustomization includes https://example.invalid/org/platform//base, "
+        "which skuref does not download"
+    )
     assert answer.unread == [("kustomization.yaml", reason)]
     assert (answer.complete, answer.replicas("api", "m6i.xlarge")) == (False, 3)
 

@@ -162,7 +162,7 @@ SECRET = {"apiVersion": "v1", "kind": "Secret", "stringData": {"password": "hunt
         ),
         (
             {"patchesStrategicMerge": ["patch.yaml"]},
-            "at live/patch.yaml:1, a patch matches no single object",
+            "at live/patch.yaml:1, a patch matches no object, or several",
         ),
     ],
 )
@@ -175,7 +175,8 @@ def test_kustomizes_failure_has_a_place_a_cause_and_a_command(repository, config
     assert repository.explain(OWN | files).unread == [
         (
             "live/kustomization.yaml",
-            f"it was not rendered, so its files are read unpatched: {cause}. For details, run "
+            f"this kustomization was not built, so skuref read its files without patches: "
+            f"{cause}. For details, run "
             "`kustomize build --load-restrictor=LoadRestrictionsNone live`",
         )
     ]
@@ -195,6 +196,7 @@ def test_tfparses_failure_has_a_place_a_cause_and_a_command(repository):
     }
     ((_, reason),) = repository.explain(OWN | files, ".", "live/prod.tfvars").unread
     assert reason == (
-        "its module was not evaluated: at live/prod.tfvars:3, the variables are not valid HCL. "
+        "skuref could not evaluate this Terraform module: at live/prod.tfvars:3, "
+        "the variables are not valid HCL. "
         "For details, run `terraform -chdir=live plan -var-file=prod.tfvars`"
     )

@@ -111,7 +111,7 @@ def test_a_pool_is_evaluated_and_an_unknown_role_does_not_matter(repository, fil
         (["for_each = var.role"], "the instances of kubectl_manifest.pool are known only at apply"),
         (
             ['count = var.role == "a" ? 1 : 0'],
-            "whether kubectl_manifest.pool is made is known only at apply",
+            "whether kubectl_manifest.pool is created is known only at apply",
         ),
         (["count = ["], "not valid HCL"),
     ],
@@ -312,7 +312,7 @@ def test_a_remote_module_is_not_read_as_another_with_the_same_arguments(reposito
     module = GROUPS["module"].replace("terraform-aws-modules/eks/aws", "example/platform/aws")
     answer = repository.explain({"main.tf": module, "app.yaml": workload()})
     reason = (
-        "module.eks is the remote module example/platform/aws. "
+        "module.eks calls the remote module example/platform/aws, which skuref does not download. "
         "Pass the output of `terraform show -json`"
     )
     assert (answer.pools, answer.unread) == ([], [("main.tf", reason)])

@@ -88,7 +88,9 @@ def test_an_object_is_in_the_cluster_of_its_provider(repository):
 
 def test_an_object_whose_provider_names_no_cluster_makes_the_answer_partial(repository):
     files = {"main.tf": TWO_CLUSTERS + DEPLOYMENT % {"name": "web", "provider": ""}}
-    reason = "no provider says which cluster has kubernetes_manifest.web, so it counts in each"
+    reason = (
+        "no provider says which cluster has kubernetes_manifest.web, so skuref counts it in each"
+    )
     east, west = clusters(repository, files)
     assert reason in [entry.reason for entry in east.unread]
     assert reason in [entry.reason for entry in west.unread]

@@ -126,8 +126,8 @@ def test_a_pool_with_no_instances_by_default_is_named(repository):
     assert answer.unread == [
         (
             "main.tf",
-            "aws_eks_node_group.work has no instances with the variables' defaults. "
-            "Name a .tfvars file with the values that you use",
+            "aws_eks_node_group.work is not created with the variables' default values. "
+            "Pass the .tfvars file that you use",
         )
     ]
     assert repository.explain({"terraform.tfvars": 'owner = "a"'}).unread == []
@@ -172,7 +172,7 @@ def test_a_named_file_that_is_missing_or_unused_is_said(repository):
     result = run("explain", ".", "gone.tfvars", sources=repository.sources, status=2)
     assert "gone.tfvars: there is no such file" in result.output
     assert repository.explain({}, ".", "other.tfvars").unread == [
-        ("other.tfvars", "no Terraform that is named with it declares its variables")
+        ("other.tfvars", "no Terraform module in the given paths declares this file's variables")
     ]
 
 
@@ -188,7 +188,7 @@ def test_a_named_file_that_is_missing_or_unused_is_said(repository):
 )
 def test_another_maker_of_nodes_is_named(repository, kind):
     reason = (
-        f"{kind}.gpu may make nodes, and is not read. "
+        f"{kind}.gpu may create nodes, and skuref does not read it. "
         "To see its nodes, pass the output of `kubectl get nodes,pods -A -o json`"
     )
     answer = repository.explain({"main.tf": GROUP, "gpu.tf": f'resource "{kind}" "gpu" {{}}'})
@@ -209,8 +209,8 @@ def test_machines_that_serve_no_cluster_raise_nothing(repository):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("b.tf.json", {"resource": {"aws_eks_node_group": {}}}, "JSON syntax is not read"),
-        ("a_override.tf", 'variable "type" { default = "t3.small" }', "is not merged"),
+        ("b.tf.json", {"resource": {"aws_eks_node_group": {}}}, "does not read .tf.json"),
+        ("a_override.tf", 'variable "type" { default = "t3.small" }', "does not merge"),
         ("live/terragrunt.hcl", 'inputs = { type = "t3.small" }', "`terragrunt show -json`"),
     ],
 )

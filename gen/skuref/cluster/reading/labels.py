@@ -15,6 +15,7 @@ from skuref.base.core.errors import InputError
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.pods import BUILT_IN_KINDS
 from skuref.cluster.reading.definitions import (
+    NODE_GROUP,
     Definition,
     definitions_in,
     node_groups_in,
@@ -23,7 +24,8 @@ from skuref.cluster.repository.argo import IN_CLUSTER
 from skuref.cluster.repository.contents import Contents
 from skuref.cluster.repository.environments import environments_in, words_of
 from skuref.cluster.repository.gitops import Part
-from skuref.reference.node_models.registry import clusters_in
+from skuref.cluster.repository.terraform.resources import clouds_of
+from skuref.reference.node_models.registry import clusters_in, control_plane_kinds
 from skuref.reference.node_models.shared.arguments import CONTROL_PLANE
 
 FOR_ALL = frozenset({"base", "bases", "common", "shared", "global", "all", "components"})
@@ -54,6 +56,8 @@ class Member(Struct, eq=False):
     definitions: list[Definition]
     made_beside: frozenset[str] = frozenset()
     """The control planes of the module or the file that it is a piece of, if that has several."""
+    cloud: str = ""
+    """The cloud of its control plane and its node groups, if they have just one."""
 
     @property
     def has_pools(self) -> bool:
@@ -75,13 +79,26 @@ def members_of(part: Part) -> list[Member]:
             by_name[name].append(defining)
     rest = by_name.pop("", [])
     if len(by_name) < 2:
-        return [Member(part, next(iter(by_name), ""), definitions_in(part))]
+        return [_member(part, next(iter(by_name), ""))]
     pieces = {"": replace(part.contents, manifests=rest, regions=[])}
     for name, manifests in by_name.items():
         pieces[name] = Contents(manifests=manifests, regions=part.contents.regions)
     parts = {name: part._replace(contents=contents) for name, contents in pieces.items()}
     beside = frozenset(by_name)
-    return [Member(piece, name, definitions_in(piece), beside) for name, piece in parts.items()]
+    return [_member(piece, name, beside) for name, piece in parts.items()]
+
+
+def _member(part: Part, control_plane: str, beside: frozenset[str] = frozenset()) -> Member:
+    definitions = definitions_in(part)
+    clouds = set()
+    for definition in definitions:
+        if definition.name.kind == NODE_GROUP:
+            pools = node_groups_in(definition.manifest)
+            clouds |= {pool.group.cloud for pool in pools if pool.group}
+        elif definition.makes_nodes and definition.manifest.kind in control_plane_kinds():
+            clouds |= clouds_of([definition.manifest.kind])
+    cloud = clouds.pop() if len(clouds) == 1 else ""
+    return Member(part, control_plane, definitions, beside, cloud)
 
 
 def _control_planes(manifest: Manifest) -> dict[str, Manifest]:

@@ -19,12 +19,14 @@ from skuref.base.kubernetes.node_names import with_stand_ins
 from skuref.base.kubernetes.owners import LiveObject, without_offspring
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import (
+    CONTROL_PLANE,
     ObjectName,
     collisions,
     definitions_in,
     with_replacements,
 )
 from skuref.cluster.reading.dumps import SharedDumps
+from skuref.cluster.reading.other_kinds import unread_maker
 from skuref.cluster.reading.partition import Share, named_clusters, partition
 from skuref.cluster.reading.proposal import proposals
 from skuref.cluster.reading.questions import asking, questions
@@ -34,6 +36,7 @@ from skuref.cluster.repository.gitops import Part, is_deployer
 from skuref.cluster.repository.repository import Repository
 from skuref.cluster.repository.sandbox import Programs
 from skuref.cluster.repository.search import VARIABLE_SUFFIXES, Location, find_files, in_place
+from skuref.cluster.repository.terraform.links import stated_name
 from skuref.cluster.repository.tree import Tree
 from skuref.reference.node_models.registry import node_class_kinds
 
@@ -101,20 +104,21 @@ class Manifests(NamedTuple):
         return shares
 
     def _block(self, shares: Sequence[Share], repository: Repository) -> str | None:
-        """A `clusters:` block under which every definition is read, and nothing is left open."""
+        """A `clusters:` block that leaves nothing open, and names each path that it leaves out."""
         variable_files = [path for path in self.all_paths if path.endswith(VARIABLE_SUFFIXES)]
         if self.workspaces or not set(variable_files).issubset(self.paths):
             return None  # A block would lose what one cluster gives Terraform.
-        wanted = _defined(shares)
+        parts = [part for share in shares for part in share.parts]
         for proposal in proposals(shares, variable_files):
             pasted = self._replace(
                 paths=proposal.paths, clusters=proposal.clusters, later_files_replace=False
             )
             with suppress(InputError):
                 tried = pasted._shares(in_place(pasted.all_paths), repository)
-                is_open = any(share.unplaced or collisions(share.parts) for share in tried)
+                read = _defined(part for share in tried for part in share.parts)
+                wanted = _defined(part for part in parts if not proposal.leaves_out(part))
                 is_as_proposed = [share.name for share in tried] == list(proposal.clusters)
-                if is_as_proposed and not is_open and _defined(tried) == wanted:
+                if is_as_proposed and _are_settled(tried) and wanted <= read <= _defined(parts):
                     return proposal.yaml
         return None
 
@@ -146,8 +150,23 @@ def _with_later_files(share: Share, paths: Sequence[str]) -> Share:
     return share._replace(parts=parts, replacements=replacements)
 
 
-def _defined(shares: Iterable[Share]) -> set[tuple[ObjectName, str]]:
-    definitions = (d for share in shares for part in share.parts for d in definitions_in(part))
+def _are_settled(shares: Sequence[Share]) -> bool:
+    """Whether each cluster defines something, nothing twice, and no other's control plane."""
+    planes: list[tuple[str, str]] = []
+    for share in shares:
+        definitions = [definition for part in share.parts for definition in definitions_in(part)]
+        if not definitions or share.unplaced or collisions(share.parts):
+            return False
+        planes += (
+            (d.part.found_at, str(d.manifest.root.value))
+            for d in definitions
+            if d.name.kind == CONTROL_PLANE and stated_name(d.manifest.root)
+        )
+    return len(planes) == len(set(planes))
+
+
+def _defined(parts: Iterable[Part]) -> set[tuple[ObjectName, str]]:
+    definitions = (definition for part in parts for definition in definitions_in(part))
     return {(definition.name, definition.place) for definition in definitions}
 
 
@@ -234,7 +253,7 @@ def _cluster_of(share: Share, objects: Iterable[Manifest]) -> Cluster:
     )
     has_paths = share.paths or any(part.found_at for part in share.parts)
     if share.told_apart_by == "the project" and not has_paths:
-        reason = "the project lists no path for this cluster"
+        reason = "mkdocs.yml lists no path for this cluster"
         cluster.unread.append(Unread(file=share.name, reason=reason, cause="no pool"))
     _add_objects(cluster, list(objects))
     return cluster
@@ -277,6 +296,8 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
                 and not is_deployer(manifest)
             ):
                 cluster.unread_kinds[manifest.root["kind"].prose()] += 1
+                if unread := unread_maker(manifest):
+                    cluster.unread.append(unread)
 
 
 def _may_be_pool(manifest: Manifest) -> bool:

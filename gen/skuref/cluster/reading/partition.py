@@ -72,6 +72,8 @@ def partition(parts: Sequence[Part]) -> list[Share]:
                 for member in inside
                 if member in labels or not member.made_beside or member.made_beside & own_planes
             ]
+        if clouds := {member.cloud for member in own if member.control_plane} - {""}:
+            inside = [m for m in inside if m in own or m.cloud in ("", *clouds)]
         unplaced = [member.part for member in inside if member not in labels and member.is_unplaced]
         if not own_planes:
             unplaced += apart
@@ -99,16 +101,27 @@ def _by_control_plane(share: Share, members: list[Member]) -> list[Share]:
     control_planes = sorted({member.control_plane for member in members} - {""})
     if len(control_planes) < 2:
         return [share]
-    return [
-        Share(
-            name if name == share.name else f"{share.name}/{name}",
-            "its control plane",
-            [member.part for member in members if member.control_plane in ("", name)],
-            share.paths,
-            [m.part for m in members if not m.control_plane and m.is_unplaced],
+    clouds = {member.control_plane: member.cloud for member in members if member.cloud}
+    clouds.pop("", None)
+    shares = []
+    for name in control_planes:
+        other_clouds = set(clouds.values()) - {clouds[name]} if name in clouds else set()
+        inside = [
+            member
+            for member in members
+            if member.control_plane in ("", name) and member.cloud not in other_clouds
+        ]
+        paths = sorted({member.part.found_at for member in inside if member.control_plane})
+        shares.append(
+            Share(
+                name if name == share.name else f"{share.name}/{name}",
+                "its control plane",
+                [member.part for member in inside],
+                paths,
+                [m.part for m in inside if not m.control_plane and m.is_unplaced],
+            )
         )
-        for name in control_planes
-    ]
+    return shares
 
 
 def _clusters(labels: Mapping[Member, Label]) -> dict[Words, Label]:

@@ -14,7 +14,7 @@ from skuref.cluster.reading.partition import Share
 from skuref.cluster.repository.gitops import Part
 
 _MOST_CLUSTERS = 50
-_TO_PLACE = "Add each of these to the clusters that have it. Until then it is not read."
+_TO_PLACE = "Add each path below to the clusters that use it. skuref does not read it until then."
 
 
 class Proposal(NamedTuple):
@@ -23,36 +23,37 @@ class Proposal(NamedTuple):
     paths: list[str]
     clusters: dict[str, list[str]]
     undecided: list[str]
-    """The paths above that are given to several clusters, though nothing says that they share."""
+    """The paths that may be of several clusters, though nothing says that those share them."""
 
     @property
     def yaml(self) -> str:
-        """The keys as they stand in mkdocs.yml, with the undecided paths only in a comment."""
-
-        def decided(paths: list[str]) -> list[str]:
-            return [path for path in paths if path not in self.undecided]
-
-        clusters = {name: decided(paths) for name, paths in self.clusters.items()}
-        keys = {"manifests": decided(self.paths), "clusters": clusters}
+        """The keys as they stand in mkdocs.yml, with the undecided paths in a comment."""
+        keys = {"manifests": self.paths, "clusters": self.clusters}
         block = objects_yaml([{"plugins": [{"skuref": keys}]}])
         # A path inside a cluster's folder is read with that folder.
-        listed = set(map(Path, decided([*self.paths, *chain(*self.clusters.values())])))
+        listed = set(map(Path, [*self.paths, *chain(*self.clusters.values())]))
         left = [path for path in self.undecided if listed.isdisjoint(Path(path).parents)]
         if not left:
             return block
         comment = indent(f"{_TO_PLACE}\n{objects_yaml([{'paths': left}]).rstrip()}", "# ")
         return f"{comment}\n{block}"
 
+    def leaves_out(self, part: Part) -> bool:
+        """Whether a part is under a path that the user has yet to place."""
+        return any(map(Path(part.found_at).is_relative_to, self.undecided))
+
 
 def proposals(shares: Sequence[Share], variable_files: Sequence[str]) -> Iterator[Proposal]:
     """Blocks that may settle the clusters: first by whole folders, then file by file."""
-    waiting = [(share.name if share.told_apart_by else "", share.parts) for share in shares]
     clusters_of: dict[Path, set[str]] = defaultdict(set)
     names: list[str] = []
-    unplaced = {Path(part.found_at) for share in shares for part in share.unplaced}
+    unplaced = _unplaced_in(shares)
+    waiting = [(share.name if share.told_apart_by else "", share.parts) for share in shares]
     while waiting:
         name, parts = waiting.pop(0)
-        divided = _divided(parts)
+        # What may not even be in this cluster is no ground for dividing it.
+        placed = [part for part in parts if Path(part.found_at) not in unplaced]
+        divided = _divided(parts, placed)
         if len(names) + len(waiting) + len(divided) > _MOST_CLUSTERS:
             return
         waiting += ((f"{name}/{step}".lstrip("/"), own) for step, own in divided.items())
@@ -64,12 +65,25 @@ def proposals(shares: Sequence[Share], variable_files: Sequence[str]) -> Iterato
                 clusters_of[Path(part.found_at)].add(name)
     if len(set(names)) == len(names) > 1:
         defining = (part for share in shares for part in share.parts if definitions_in(part))
-        placed = {Path(part.found_at) for part in defining} - unplaced
         with_unplaced = _with_parents(unplaced)
-        mixed = with_unplaced & _with_parents(placed)
+        mixed = with_unplaced & _with_parents({Path(part.found_at) for part in defining} - unplaced)
         for by_path in (_by_folder(clusters_of, mixed), clusters_of):
             proposal = _proposal(by_path, names, with_unplaced)
             yield proposal._replace(paths=[*proposal.paths, *variable_files])
+
+
+def _unplaced_in(shares: Sequence[Share]) -> set[Path]:
+    """The paths of unplaced parts, and of unread ones that nothing gives to several clusters."""
+    unplaced = {part.found_at for share in shares for part in share.unplaced}
+    clusters_of: dict[str, set[str]] = defaultdict(set)
+    for share in shares:
+        for part in share.parts:
+            is_for_all = part.is_named or not FOR_ALL.isdisjoint(map(str.lower, part.steps))
+            if part.contents.unread and not is_for_all:
+                clusters_of[part.found_at].add(share.name)
+    defining = {part.found_at for share in shares for part in share.parts if definitions_in(part)}
+    unplaced.update(path for path in clusters_of.keys() - defining if len(clusters_of[path]) > 1)
+    return set(map(Path, unplaced - {""}))
 
 
 def _bears_on_the_answer(part: Part) -> bool:
@@ -78,10 +92,10 @@ def _bears_on_the_answer(part: Part) -> bool:
     return bool(part.found_at and has_any)
 
 
-def _divided(parts: list[Part]) -> dict[str, list[Part]]:
-    """The parts, by the entries of the highest folder under which definitions collide."""
+def _divided(parts: list[Part], placed: list[Part]) -> dict[str, list[Part]]:
+    """The parts, by the entries of the highest folder under which placed ones collide."""
     partings = []
-    for definitions in collisions(parts):
+    for definitions in collisions(placed):
         paths = {Path(definition.part.found_at).parts for definition in definitions}
         parent = common_start(paths)
         steps = {path[len(parent)] for path in paths if len(path) > len(parent)}
@@ -146,7 +160,7 @@ def _proposal(
     for path, of_path in sorted(clusters_of.items()):
         if len(of_path) > 1 and path in with_unplaced:
             proposal.undecided.append(path.as_posix())
-        if len(of_path) == len(names):
+        elif len(of_path) == len(names):
             proposal.paths.append(path.as_posix())
         else:
             for name in of_path:

@@ -16,7 +16,8 @@ def questions(colliding: Sequence[list[Definition]], unplaced: Sequence[Part]) -
     """An entry for each name that has several definitions, and for each unplaced file or folder."""
     for definitions in colliding:
         places = some(dict.fromkeys(definition.place for definition in definitions), 4)
-        reason = f"{definitions[0].name} is defined {len(definitions)} times, at {places}"
+        times = "twice" if len(definitions) == 2 else f"{len(definitions)} times"
+        reason = f"{definitions[0].name} is defined {times}, at {places}"
         root = definitions[0].manifest.root
         yield _question(root.file, root.line, reason, definitions)
     by_path: dict[str, list[Definition]] = defaultdict(list)
@@ -24,7 +25,9 @@ def questions(colliding: Sequence[list[Definition]], unplaced: Sequence[Part]) -
         by_path[part.found_at] += definitions_in(part)
     for path, definitions in by_path.items():
         if names := some(dict.fromkeys(str(definition.name) for definition in definitions), 2):
-            yield _question(path, None, f"nothing says which clusters have {names}", definitions)
+            yield _question(
+                path, None, f"skuref cannot tell which clusters have {names}", definitions
+            )
 
 
 def _question(file: str, line: int | None, reason: str, about: Sequence[Definition]) -> Unread:
@@ -35,14 +38,14 @@ def _question(file: str, line: int | None, reason: str, about: Sequence[Definiti
 def asking(open_questions: Sequence[Unread], block: str | None) -> Finding:
     """The one finding that asks the user to name the clusters, with a block to paste if any."""
     first, *others = {entry.identity: entry for entry in open_questions}.values()
-    message = f"The files do not settle the clusters: {first.reason}."
+    message = f"It is unclear which files belong to which cluster: {first.reason}."
     if others:
-        message += f" {count(len(others), 'more question is', 'more questions are')} open."
+        message += f" The same goes for {count(len(others), 'other definition')}."
     fix = Fix(codes.WHICH_CLUSTER.remedy)
     if block:
         advice = (
             "If these are your clusters, put this in mkdocs.yml and run skuref without paths. "
-            "Every cluster has what is under `manifests`. A path in a comment is yours to place."
+            "Paths under `manifests` belong to every cluster."
         )
         fix = Fix(advice, yaml=block)
     return codes.WHICH_CLUSTER.at(Field(None, first.file, first.line), message, fix)

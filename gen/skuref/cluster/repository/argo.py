@@ -61,7 +61,7 @@ def application(manifest: Manifest, near: Path, tree: Tree, addresses: Addresses
 
 def application_set(manifest: Manifest) -> Deployer:
     """An ApplicationSet is left unread, since its generators may ask a cluster or a Git host."""
-    reason = f"the generators of ApplicationSet {manifest.name} are not run"
+    reason = f"skuref does not run the generators of ApplicationSet {manifest.name}"
     may_hold_pools = is_named_for_nodes(manifest.name)
     return Deployer([Unread.at(manifest.root, "template", reason, may_hold_pools=may_hold_pools)])
 
@@ -98,7 +98,7 @@ class _Application:
         self._deployer.other_fields += _SOURCE.others(source)
         may_hold_pools = is_named_for_nodes(f"{self._manifest.name} {path}")
         if source["plugin"]:
-            reason = f"{self._title} is rendered by a plugin, which is not run"
+            reason = f"{self._title} is rendered by a plugin, which skuref does not run"
             return Unread.at(self._manifest.root, "refused", reason, may_hold_pools=may_hold_pools)
         # A source that names its tool is rendered by that, whatever the folder holds.
         is_directory = any(
@@ -109,10 +109,12 @@ class _Application:
         if source["chart"] or source["helm"].value or (has_chart and not is_other_tool):
             return self._release(source, folder)
         if folder is None:
+            is_own = self._addresses.is_own(source["repoURL"]) and not source["path"].is_placeholder
+            where = "does not exist. Check its path" if is_own else "is not in this repository"
             return Unread.at(
                 self._manifest.root,
-                "remote",
-                f"{self._title} deploys {path}, which is not in this repository",
+                "failed" if is_own else "remote",
+                f"{self._title} deploys {path}, which {where}",
                 may_hold_pools=may_hold_pools,
                 remote=("Application", self._manifest.name, path),
             )

@@ -154,7 +154,7 @@ class Contents(Struct, eq=False, kw_only=True):
 
 def leaving_link(file: str) -> Unread:
     """A link that is not followed, because it leads out of the repository."""
-    reason = "it is a link that leaves the repository"
+    reason = "this symbolic link points outside the repository"
     return Unread(file=file, reason=reason, cause="refused", digest=digest_of(Path(file).name))
 
 

@@ -97,7 +97,7 @@ def _argos_directory(
             at = Field(tree.read(real).text, tree.name_of(real))
             has_pools = bool(text_with_pools(at.value))
             contents.unread.append(
-                Unread.at(at, "template", "Jsonnet is not run", may_hold_pools=has_pools)
+                Unread.at(at, "template", "skuref does not run Jsonnet", may_hold_pools=has_pools)
             )
         elif inside.suffix in SUFFIXES and _is_skipped_by_argo(real, tree):
             contents.used.add(real)

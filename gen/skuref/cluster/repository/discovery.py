@@ -179,8 +179,8 @@ class _Discovery:
         unread = Unread.at(
             Field(None, self._files[entry.path].name),
             "cluster",
-            "no overlay includes this base, so it is not known to be deployed. "
-            "Include it, name this file, or exclude its folder",
+            "no overlay includes this base, so skuref left it out. "
+            "If it is deployed, pass this file as a path. If not, use --exclude on its folder",
             [manifest.root.value for manifest in contents.manifests],
             may_hold_pools=any(map(text_with_pools, texts)),
         )
@@ -340,7 +340,7 @@ class _Discovery:
         """Each variable file that the user named, and that no root module took."""
         for path, file in self._files.items():
             if file.is_named and file.name.endswith(VARIABLE_SUFFIXES) and path not in loaded:
-                reason = "no Terraform that is named with it declares its variables"
+                reason = "no Terraform module in the given paths declares this file's variables"
                 unread = Unread.at(Field(None, file.name), "values", reason)
                 yield _Entry(path, [Part((), Contents(unread=[unread]))])
 

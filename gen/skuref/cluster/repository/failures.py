@@ -25,7 +25,7 @@ _HELM_CAUSES = {
     r"executing ": "the template fails with these values",
 }
 _KUSTOMIZE_CAUSES = {
-    r"no matches for Id|failed to find unique target": "a patch matches no single object",
+    r"no matches for Id|failed to find unique target": "a patch matches no object, or several",
     r"already registered id": "an object is included twice",
     r"cycle detected": "a kustomization includes itself",
     r"MalformedYAMLError": "the file is not valid YAML",

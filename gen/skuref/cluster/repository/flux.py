@@ -98,10 +98,12 @@ class FluxReader:
         source = self._source(spec["sourceRef"], manifest.namespace)
         folder = self._in_source(spec["sourceRef"], source, path)
         if folder is None or not folder.is_dir():
+            is_own = self._is_own(spec["sourceRef"], source) and not spec["path"].is_placeholder
+            where = "does not exist. Check its path" if is_own else "is not in this repository"
             unread = Unread.at(
                 manifest.root,
-                "remote",
-                f"Kustomization {manifest.name} deploys {path}, which is not in this repository",
+                "failed" if is_own else "remote",
+                f"Kustomization {manifest.name} deploys {path}, which {where}",
                 source.value,
                 may_hold_pools=is_named_for_nodes(f"{manifest.name} {path}"),
                 remote=("Kustomization", manifest.name, path),
@@ -138,7 +140,9 @@ class FluxReader:
                 and not name.endswith(".tgz")
                 and self._is_own(reference, source)
             ):
-                reason = f"HelmRelease {manifest.name} takes {name}, which holds no {CHART}"
+                reason = (
+                    f"HelmRelease {manifest.name} uses the chart at {name}, which has no {CHART}"
+                )
                 has_pools = is_named_for_nodes(f"{manifest.name} {name}")
                 self._deployer.targets.append(
                     Unread.at(

@@ -116,7 +116,7 @@ class GitOps:
             deployer = self._read(manifest, partial(_lookup, scopes, manifest), near)
             contents = _last_source_wins(map(self._render, deployer.targets))
         except InputError as error:
-            reason = f"{manifest.name} cannot be followed: {error.problem}"
+            reason = f"skuref cannot tell what {manifest.name} deploys: {error.problem}"
             contents = Contents(unread=[Unread.at(manifest.root, "unknown", reason)])
             return Part(parent.steps, contents, destination=parent.destination)
         contents.used |= deployer.used

@@ -289,7 +289,9 @@ class _Chart:
                     in_namespace(m, release.namespace) for m in unpack(located)
                 )
         except InputError:  # Its text may quote the output.
-            reason = self._with_users_command(f"{release.title} renders what is no valid manifest")
+            reason = self._with_users_command(
+                f"{release.title} renders a manifest that is not valid"
+            )
             self._contents.unread.append(
                 Unread.at(at, "failed", reason, text, may_hold_pools=bool(text_with_pools(text)))
             )

@@ -32,7 +32,7 @@ ENTRY = Path("entry")
 
 _REMOTE = re.compile(r"(?i)(?!file:)([a-z][a-z0-9+]*://|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])")
 # Kustomize takes its keys in any letter case.
-_RESOURCES = ("resources", "bases", "components")
+RESOURCES = ("resources", "bases", "components")
 _PATCH_FILES = ("patchesstrategicmerge", "paths")
 _PLUGINS = ("transformers", "generators", "validators")
 _DATA_FILES = ("files", "envs")
@@ -84,6 +84,8 @@ class KustomizationCopy:
         """The fields of each chart's entry that are not modelled, by the same file."""
         self.unread: list[Unread] = []
         self.has_remote = False
+        self.lacking_remote: set[Path] = set()
+        """The folders of the copy from whose kustomization a remote resource is left out."""
         self._depth = 0
         checked = self._whole(config, folder, ENTRY) | {"buildMetadata": ["originAnnotations"]}
         self.files[ENTRY / "kustomization.yaml"] = json.dumps(checked, ensure_ascii=False)
@@ -114,7 +116,7 @@ class KustomizationCopy:
 
     def _check_of_entries(self, name: str) -> Callable[[Field, Path, Path], Any] | None:
         checks = (
-            (_RESOURCES, self._resource),
+            (RESOURCES, self._resource),
             (_PATCH_FILES, self._patch),
             (_PLUGINS, self._plugin),
             (_DATA_FILES, self._data_file),
@@ -141,14 +143,16 @@ class KustomizationCopy:
         reference = entry.prose()
         shown = without_password(reference)
         if _REMOTE.match(reference):
-            reason = f"it includes {shown}, which is remote"
+            reason = f"this kustomization includes {shown}, which skuref does not download"
             raise self._leave_out(entry, "remote", reason, is_named_for_nodes(shown), shown)
         path = None if "://" in reference else self._tree.find(folder, reference)
         if path is None:
-            reason = f"it includes {shown}, which is outside the repository"
+            reason = f"this kustomization includes {shown}, which is outside the repository"
             raise self._leave_out(entry, "refused", reason, is_named_for_nodes(shown))
         if not self._tree.exists(path):
-            raise self._leave_out(entry, "failed", f"it includes {shown}, which is missing", False)
+            raise self._leave_out(
+                entry, "failed", f"this kustomization includes {shown}, which is missing", False
+            )
         return path
 
     def _file(self, entry: Field, folder: Path, copy: Path, is_patch: bool = False) -> str:
@@ -165,9 +169,11 @@ class KustomizationCopy:
             self.patches = parse() + self.patches
 
     def _resource(self, entry: Field, folder: Path, copy: Path) -> str:
-        if _REMOTE.match(entry.prose()) and self._repository.programs.allow_remote:
-            self.has_remote = True
-            return entry.prose()
+        if _REMOTE.match(entry.prose()):
+            if self._repository.programs.allow_remote:
+                self.has_remote = True
+                return entry.prose()
+            self.lacking_remote.add(copy)
         path = self._find(entry, folder)
         if not path.is_dir():
             self.resources.append(path)
@@ -175,7 +181,7 @@ class KustomizationCopy:
         file = kustomization_in(path)
         real = file and self._tree.find(path, file.name)
         if real is None:
-            reason = f"it includes {entry.prose()}, which has no kustomization"
+            reason = f"this kustomization includes {entry.prose()}, which has no kustomization"
             raise self._leave_out(entry, "failed", reason, False)
         if (target := self._tree.copy_of(path) / "kustomization.yaml") not in self.files:
             self._add_kustomization(real, path, target)
@@ -201,9 +207,9 @@ class KustomizationCopy:
             # Kustomize refuses one from which every entry has been left out.
             return {"resources": []} | self._checked(config, folder, copy)
         except _LeftOutError:
-            raise config.error("it cannot be built without a file that it names") from None
+            raise config.error("this kustomization needs a file that skuref cannot read") from None
 
-    def _inline(self, text: str, copy: Path) -> str:
+    def inline(self, text: str, copy: Path) -> str:
         """Write an inline text to a file. Kustomize takes text that it cannot parse for a path."""
         target = Path("inline", f"{len(self.files)}.yaml")
         self.files[target] = text
@@ -213,7 +219,7 @@ class KustomizationCopy:
         if not _is_inline(entry):
             return self._file(entry, folder, copy, is_patch=True)
         self._add_patch(lambda: embedded_yaml(entry))
-        return self._inline(entry.prose(), copy)
+        return self.inline(entry.prose(), copy)
 
     def _data_file(self, entry: Field, folder: Path, copy: Path) -> str:
         """Copy a ConfigMap's file. A missing one is left out, since it cannot bear on nodes."""
@@ -233,16 +239,20 @@ class KustomizationCopy:
             self.used.add(path)
             configs = yaml_documents(self._tree.read(path))
         else:
-            raise self._leave_out(entry, "refused", "it takes plugins from a folder", False)
+            raise self._leave_out(
+                entry, "refused", "skuref does not run plugins from a folder", False
+            )
         for config in configs:
             kind = config["kind"].prose()
             is_known = kind.casefold() in (*_NEED_NO_CHECK, *_CHECKED_PLUGINS)
             if config["apiVersion"].prose() != "builtin" or not is_known:
                 if re.search("(?i)secret|sops", kind):
                     raise _LeftOutError
-                raise self._leave_out(entry, "refused", f"its plugin {kind} is not run", False)
+                raise self._leave_out(
+                    entry, "refused", f"skuref does not run the Kustomize plugin {kind}", False
+                )
         checked = (self._checked(config, folder, copy) for config in configs)
-        return self._inline("\n---\n".join(map(json.dumps, checked)), copy)
+        return self.inline("\n---\n".join(map(json.dumps, checked)), copy)
 
     def _charts(self, config: Field, folder: Path, copy: Path) -> Iterator[str]:
         """Each chart is rendered apart, and comes in as a file."""

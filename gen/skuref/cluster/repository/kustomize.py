@@ -6,18 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Document, Field, yaml_documents
 from skuref.base.documents.yaml_text import objects_yaml
 from skuref.base.kubernetes.manifests import Manifest, unpack
 from skuref.cluster.repository import failures, helm
-from skuref.cluster.repository.contents import Cause, Contents, Unread, digest_of
+from skuref.cluster.repository.contents import ANY_TEXT, Cause, Contents, Unread, digest_of
 from skuref.cluster.repository.kustomization import ENTRY, KustomizationCopy
 from skuref.cluster.repository.other_fields import unread_fields
 from skuref.cluster.repository.places import Overrides, placed
 from skuref.cluster.repository.repository import Repository
 from skuref.cluster.repository.sandbox import RenderError
 from skuref.cluster.repository.tree import kustomization_in
+from skuref.cluster.repository.unmatched_patches import leave_out_unmatched
 
 _ORIGIN = "config.kubernetes.io/origin"
 # As under Flux, a file may lie outside its kustomization's folder. The copy has no others.
@@ -61,6 +64,11 @@ def render(
         why = "kustomize is not installed. Install it, or kubectl"
         contents.unread += _not_rendered(config, copy, contents, "program", why)
         return contents
+    if any(patch.get("kind").value == "NodePool" for patch in leave_out_unmatched(copy, inputs)):
+        contents.unread = [
+            replace(entry, pool_text=ANY_TEXT) if entry.cause == "remote" else entry
+            for entry in contents.unread
+        ]
     names = {repository.tree.copy_of(p): repository.tree.name_of(p) for p in copy.used}
     describe = partial(failures.of_kustomize, names=names, patches=copy.patches)
     try:
@@ -72,7 +80,13 @@ def render(
             printed = sandbox.run([*command, str(ENTRY)], describe, online=copy.has_remote)
         contents.manifests = list(_objects(printed, config, inputs, Overrides(copy.patches)))
     except (InputError, RenderError) as error:
-        why = str(error) if isinstance(error, RenderError) else "its output is no valid manifest"
+        why = (
+            str(error)
+            if isinstance(error, RenderError)
+            else "Kustomize's output is not a valid manifest"
+        )
+        if any(entry.cause == "remote" for entry in contents.unread):
+            why += ". The cause may be a remote base or chart, which skuref did not download"
         why = failures.with_command(why, users_command)
         contents.unread += _not_rendered(config, copy, contents, "failed", why)
     else:
@@ -101,7 +115,7 @@ def _not_rendered(
     patches_pools = has_pools and any(
         key in patches for key in ("requirements", "taints", "limits")
     )
-    reason = f"it was not rendered, so its files are read unpatched: {why}"
+    reason = f"this kustomization was not built, so skuref read its files without patches: {why}"
     yield Unread.at(config, cause, reason, digest_of(texts), may_hold_pools=patches_pools)
 
 

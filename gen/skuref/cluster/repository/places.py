@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from skuref.base.core.errors import InputError
@@ -39,7 +40,14 @@ class Overrides:
         if not alike and (isinstance(key, int) or len(candidates) == 1):
             alike = candidates
         owned = (leaf for leaf in alike if leaf.root.get("metadata", "name").value == owner)
-        return next(owned, alike[0] if alike else None)
+        # A patch knows its object by the name that it has before a prefix or a suffix is added.
+        renamed = (leaf for leaf in alike if _name_in(leaf.root, owner))
+        return next(chain(owned, renamed, alike), None)
+
+
+def _name_in(patch: Field, owner: str) -> bool:
+    name = patch.get("metadata", "name").value
+    return isinstance(name, str) and name in owner
 
 
 def placed(rendered: Field, source: Field, overrides: Overrides) -> Field:

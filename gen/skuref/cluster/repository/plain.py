@@ -43,7 +43,7 @@ def found_contents(document: Document, last_key_wins: bool = False) -> Contents:
     path = Path(document.name)
     if _GIVES_VALUES.fullmatch(path.name):
         tool = path.name.partition(".")[0]
-        reason = f"{tool} is not run, so what it deploys is read with its default values, if at all"
+        reason = f"skuref does not run {tool}, so the values that this file sets are not applied"
         return Contents(unread=[Unread.at(_whole(document), "values", reason)])
     try:
         if planned := plans.contents_of(document):
@@ -64,7 +64,11 @@ def found_contents(document: Document, last_key_wins: bool = False) -> Contents:
         return _unread_if_it_bears(document, TEMPLATE)
     is_values = "values" in document.name.lower() and not path.name.endswith(".schema.json")
     if is_values and SETS_POD_FIELDS.search(document.text):
-        unread = Unread.at(_whole(document), "values", "Helm values that no known release takes")
+        unread = Unread.at(
+            _whole(document),
+            "values",
+            "this file looks like Helm values, but skuref found no release that uses it",
+        )
         return Contents(unread=[replace(unread, is_values_file=True)])
     return Contents(skipped=[Skipped(document.name, NO_MANIFEST)])
 
@@ -73,7 +77,11 @@ def hidden_contents(document: Document) -> Contents:
     """A note that a file in a hidden folder is unread, if the file defines a pool."""
     if (text := text_with_pools(document.text)) is None:
         return Contents()
-    unread = Unread.at(_whole(document), "hidden", "it is in a hidden folder. Name that to read it")
+    unread = Unread.at(
+        _whole(document),
+        "hidden",
+        "this file is in a hidden folder. To read it, pass that folder as a path",
+    )
     return Contents(unread=[replace(unread, pool_text=text)])
 
 
@@ -83,8 +91,8 @@ def code_contents(document: Document) -> Contents:
     if not writes_pools or _NOT_THE_TEAMS_TOOL.search(os.path.relpath(document.name)):
         return Contents()
     reason = (
-        "it writes NodePools, and skuref runs no code. Exclude it, and pass the YAML that it "
-        "writes or the output of `kubectl get nodepools -o yaml`"
+        "this program writes NodePools, and skuref runs no code. Exclude it, and pass the YAML "
+        "that it writes or the output of `kubectl get nodepools -o yaml`"
     )
     return Contents(unread=[Unread.at(_whole(document), "generated", reason, may_hold_pools=True)])
 

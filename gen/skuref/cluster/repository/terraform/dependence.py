@@ -79,7 +79,7 @@ def unread_files(root: str, files: Sequence[VariableFile], for_pools: bool) -> l
     for file in files:
         paths = json.dumps([root, file.name], ensure_ascii=False)
         reason = (
-            f"it may set variables of the module in `{root}` on which the answer rests, so they "
+            f"it may set variables of the module in `{root}` that affect the answer, so they "
             f"are unknown. Name it with the other paths (`{_explain(root, file.name)}`), give each "
             f"cluster its own in mkdocs.yml (`clusters: {{NAME: {paths}}}`), or exclude it"
         )
@@ -97,7 +97,8 @@ def unread_workspace(root: str, at: Field, for_pools: bool) -> Unread:
     """An entry for a root whose objects rest on the workspace, which was not given."""
     cluster = f"{{paths: {json.dumps([root], ensure_ascii=False)}, workspace: NAME}}"
     reason = (
-        f"the answer rests on terraform.workspace. Name it (`{_explain(root)} --workspace NAME`), "
+        f"the answer depends on terraform.workspace. "
+        f"Pass it (`{_explain(root)} --workspace NAME`), "
         f"or give each cluster its own in mkdocs.yml (`clusters: {{NAME: {cluster}}}`)"
     )
     return Unread.at(at, "values", reason, may_hold_pools=for_pools)

@@ -9,6 +9,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from skuref.base.core.errors import InputError
+from skuref.base.documents import Field
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.contents import ANY_TEXT, Contents, Unread
 from skuref.cluster.repository.terraform.resources import (
@@ -69,7 +70,9 @@ def in_its_cluster(resource: Resource, contents: Contents, others: Sequence[Reso
         return contents
     named = _referred_to(resource.provider, "host", clusters) if resource.provider else []
     if len(named) != 1:
-        reason = f"no provider says which cluster has {resource.address}, so it counts in each"
+        reason = (
+            f"no provider says which cluster has {resource.address}, so skuref counts it in each"
+        )
         unread = Unread.at(resource.arguments, "unknown", reason)
         return replace(contents, unread=[*contents.unread, unread])
     manifests = []
@@ -99,15 +102,15 @@ def _manifest(resource: Resource) -> Manifest:
     return Manifest(resource.type, resource.arguments)
 
 
-def _name(resource: Resource) -> str:
+def stated_name(arguments: Field) -> str:
     """The name that a resource has in its cloud, or nothing if that is known only at apply."""
-    name = resource.arguments.get("cluster_name") or resource.arguments.get("name")
+    name = arguments.get("cluster_name") or arguments.get("name")
     return name.known_text() if isinstance(name.value, str) else ""
 
 
 def _name_clusters(clusters: list[Resource]) -> None:
     """A cluster goes by its name, or else its label. If two share that, by its address."""
-    names = [_name(cluster) or str(cluster.arguments.key) for cluster in clusters]
+    names = [stated_name(cluster.arguments) or str(cluster.arguments.key) for cluster in clusters]
     times = Counter(names)
     for cluster, name in zip(clusters, names, strict=True):
         cluster.arguments.value[CONTROL_PLANE] = name if times[name] == 1 else cluster.instance
@@ -121,7 +124,7 @@ def _join_cluster(pool: Resource, clusters: list[Resource]) -> list[Unread]:
     name = given.known_text().rpartition("/")[2]
     possible = [cluster for cluster in clusters if cluster.type in reader.control_plane_kinds]
     if name:
-        possible = [cluster for cluster in possible if _name(cluster) == name]
+        possible = [cluster for cluster in possible if stated_name(cluster.arguments) == name]
     elif pool.written(reader.cluster_argument).startswith("data."):
         possible = []
     possible = _referred_to(pool, reader.cluster_argument, possible) or _nearest(pool, possible)
@@ -133,7 +136,9 @@ def _join_cluster(pool: Resource, clusters: list[Resource]) -> list[Unread]:
         pool.arguments.value[CONTROL_PLANE] = cluster.arguments.value[CONTROL_PLANE]
         pool.arguments.value[INHERITED] = reader.inherited(_manifest(cluster))
         if pool.arguments.get("name"):
-            cluster.arguments.value.setdefault(SEPARATE_POOLS, []).append(_name(pool))
+            cluster.arguments.value.setdefault(SEPARATE_POOLS, []).append(
+                stated_name(pool.arguments)
+            )
     return []
 
 

@@ -33,6 +33,7 @@ from skuref.cluster.repository.terraform import (
     dependence,
     links,
     other_makers,
+    remote_modules,
     resources,
     rewriting,
 )
@@ -56,14 +57,6 @@ from skuref.cluster.repository.tree import CHART
 from skuref.reference.node_models.registry import terraform_kinds
 
 _EVALUATE = Path(__file__).with_name("evaluate.py")
-_MAKES_NODES = re.compile(
-    r"(?i)(\b|_)(eks|aks|gke|kubernetes-engine|karpenter|node[-_]?(group|pool)s?)(\b|_)"
-)
-_MAKES_NO_NODES = re.compile(
-    r"(?i)iam|irsa|role|identity|auth|logs|capability|eks/aws//modules/karpenter"
-)
-_TAKES_GROUPS = re.compile(r"\w*((node|worker|agent)_(groups|pools)|fargate_profiles)\w*")
-_INSTALLS_CHARTS = re.compile(r"(?i)addon|helm")
 _TEXT_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".tftpl")
 _OVERRIDE = re.compile(r"(.*_)?override")
 _ONE_OR_NONE = re.compile(r"\?\s*[01]\s*:\s*[01][\s)]*$")
@@ -209,13 +202,19 @@ class RootModule:
                 continue
             if other_makers.makes_nodes(source.type, source.address, source.at.value, surroundings):
                 yield other_makers.unread_maker(source.at, source.address)
-            else:
-                yield from _unread_module(source)
+            elif source.block.kind == "module" and (
+                unread := remote_modules.unread_call(
+                    source.at, source.address, source.type, source.block.argument_names
+                )
+            ):
+                yield unread
 
     def _unread_overrides(self) -> Iterator[Unread]:
         for source in self._overrides:
             if source.block.kind in ("variable", "locals", "module") or self._bears(source):
-                reason = f"an override file is not merged. {other_makers.SHOW_PLAN}"
+                reason = (
+                    f"skuref does not merge Terraform's override files. {other_makers.SHOW_PLAN}"
+                )
                 yield Unread.at(source.at, "template", reason, may_hold_pools=True)
 
     def _failure(self, error: Exception, values: Values, read: list[_Source]) -> Unread:
@@ -223,7 +222,9 @@ class RootModule:
         for file in values.loaded:
             if not (file.is_automatic and file.path.parent == self.folder):
                 command.append(f"-var-file={os.path.relpath(file.path, self.folder)}")
-        reason = failures.with_command(f"its module was not evaluated: {error}", command)
+        reason = failures.with_command(
+            f"skuref could not evaluate this Terraform module: {error}", command
+        )
         texts = [source.at.value for source in self._sources]
         may_hold_pools = is_named_for_nodes(str([source.at.value for source in read]))
         return Unread.at(read[0].at, "failed", reason, texts, may_hold_pools=may_hold_pools)
@@ -299,11 +300,11 @@ class RootModule:
 
     def _named_as_off(self, source: _Source) -> Contents:
         """A block with no instances by default. If it would make pools, the answer is partial."""
-        reason = f"{source.address} has no instances with the variables' defaults"
+        reason = f"{source.address} is not created with the variables' default values"
         text = self._text_with_module(source)
         if source.type not in terraform_kinds() and not text_with_pools(text):
             return Contents(skipped=[Skipped(source.file, reason)])
-        reason += ". Name a .tfvars file with the values that you use"
+        reason += ". Pass the .tfvars file that you use"
         return Contents(unread=[Unread.at(source.at, "values", reason, text, may_hold_pools=True)])
 
     def _text_with_module(self, source: _Source) -> str:
@@ -351,7 +352,7 @@ class RootModule:
             if not (source and source.called and source in wanted and self._bears(source)):
                 continue
             if not any(other.startswith(f"{path}.") for other in paths):
-                reason = f"{source.address} is past the 32 calls of modules that tfparse evaluates"
+                reason = f"{source.address} was not read: skuref evaluates at most 32 module calls"
                 yield Unread.at(
                     source.at, "failed", f"{reason}. {other_makers.SHOW_PLAN}", may_hold_pools=True
                 )
@@ -609,26 +610,8 @@ def _registry_name(source: str) -> str:
     return re.sub(in_git, r"\1/\2/aws", source) or ANY_TEXT
 
 
-def _unread_module(source: _Source) -> Iterator[Unread]:
-    if source.block.kind != "module" or resources.is_read(source.type):
-        return
-    installs_charts = _INSTALLS_CHARTS.search(source.type)
-    makes_nodes = _MAKES_NODES.search(source.type) and not _MAKES_NO_NODES.search(source.type)
-    takes_groups = any(_TAKES_GROUPS.fullmatch(name) for name in source.block.argument_names)
-    if installs_charts or makes_nodes or takes_groups:
-        reason = f"{source.address} is the remote module {source.type}"
-        may_hold_pools = takes_groups or not installs_charts
-        yield Unread.at(
-            source.at,
-            "remote",
-            f"{reason}. {other_makers.SHOW_PLAN}",
-            may_hold_pools=may_hold_pools,
-            remote=(source.address, source.type),
-        )
-
-
 def _unknown_existence(source: _Source) -> Unread:
-    reason = f"whether {source.address} is made is known only at apply"
+    reason = f"whether {source.address} is created is known only at apply"
     return Unread.at(source.at, "unknown", reason)
 
 

@@ -99,7 +99,7 @@ def contents_of(resource: Resource) -> Contents:
     if resource.type in _MANIFEST_ARGUMENTS:
         return _manifests(resource)
     if _WORKLOAD.fullmatch(resource.type):
-        reason = f"{resource.address} is a workload in Terraform's own form"
+        reason = f"{resource.address} is a workload written in HCL, which skuref does not read"
         return Contents(unread=[Unread.at(resource.arguments, "template", reason)])
     if resource.type == LAUNCH_TEMPLATE:
         return Contents()

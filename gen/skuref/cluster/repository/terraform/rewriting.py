@@ -232,7 +232,9 @@ class Rewriter(NamedTuple):
         name, value = text_of(node.children[0]), _value(node)
         block = node.parent and node.parent.parent
         kind = text_of(block.children[0]) if block else ""
-        if name in ("providers", "provider", "depends_on") or (kind, name) == ("module", "source"):
+        if kind != "locals" and name in ("providers", "provider", "depends_on"):
+            return ""
+        if (kind, name) == ("module", "source"):
             return ""
         if kind in ("resource", "module") and name in ("count", "for_each"):
             return ""
