@@ -266,7 +266,7 @@ def test_a_daemon_set_that_new_types_lack(model, reviewed):
     ("before", "after", "daemon_set", "ending"),
     [
         (pool(LARGE), pool(LARGE, taints=[TAINT]), agent(), "does not tolerate a:NoSchedule."),
-        (pool(labels={"a": "b"}), pool(), agent(a="b"), "their labels do not suit it."),
+        (pool(labels={"a": "b"}), pool(), agent(a="b"), "their labels do not match its selector."),
         (pool(ON_DEMAND), pool(), agent(**{CAPACITY: "on-demand"}), f"{CAPACITY} is spot."),
     ],
 )
@@ -293,7 +293,7 @@ def test_a_finding_stays_old_under_a_new_name_but_not_on_another_object(answer):
 
 
 def test_with_no_pool_the_verdict_says_so_and_only_a_change_of_fit_is_unchecked(reviewed):
-    said = reviewed([workload()], [workload(priorityClassName="a")], "--fail-on=warning", status=0)
+    said = reviewed([workload()], [workload(dnsPolicy="Default")], "--fail-on=warning", status=0)
     assert "no pool was found" in said.splitlines()[0]
     said = reviewed([workload()], [workload("2")], "--fail-on=warning", status=1)
     assert said.startswith("Not checked in full")

@@ -56,7 +56,7 @@ def test_a_narrowed_pool_that_strands_a_workload_fails(gate):
     edit("pool.yaml", NARROW, node_class())
     said = gate(status=1)
     assert said.startswith("Fails: 1 new error; the nodes of 1 pool may be replaced.")
-    assert "Deployment app stops fitting. It was in pool pool." in said
+    assert "Deployment app no longer fits any pool. It was in pool pool." in said
     assert "Pool pool shrinks from 9 to 1 type" in said
     assert "Pending pods go from 0 to 1" in said
     assert gate("--fail-on=never").startswith("Passes: 1 new error;")

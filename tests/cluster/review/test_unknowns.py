@@ -47,7 +47,7 @@ def levels(answer, code):
 @pytest.mark.parametrize(
     ("before", "after", "clause"),
     [
-        (group(), group(most="data.a.b.value"), "the greatest size is no longer known"),
+        (group(), group(most="data.a.b.value"), "the maximum size is no longer known"),
         (group(), group(size="data.a.b.value"), "the number of nodes is no longer known"),
         (group("m8i.xlarge"), group("m8i.large"), "the catalog lacks m8i.large"),
         (group("m5.lage"), group("m5.larg"), "the catalog lacks m5.larg"),
@@ -69,7 +69,7 @@ def test_a_group_of_no_known_type_makes_any_answer_partial(repository):
 def test_a_zone_that_no_source_has_is_not_checked(changed):
     after = {"pool.yaml": [pool(LARGE, line(ZONE, "In", "us-east1a"))]}
     assert reasons(changed(WEB | {"pool.yaml": [pool(LARGE)]}, after, 1)) == [
-        "in pool pool, 1 type is undecided, since the sources do not settle zone"
+        "in pool pool, skuref cannot tell whether 1 type is allowed, since its data lacks zone"
     ]
 
 
@@ -101,7 +101,7 @@ def test_an_unread_block_changes_with_the_values_that_it_takes(changed):
     files = {"tf/night.tf": SCHEDULE + 'variable "most" {}\nlocals { most = var.most }'}
     before = group() | files | {"tf/terraform.tfvars": "most = 9"}
     assert reasons(changed(before, {"tf/terraform.tfvars": "most = 0"}, 1)) == [
-        "aws_autoscaling_schedule.night changes, and skuref does not read what it does"
+        "aws_autoscaling_schedule.night was edited, and skuref cannot tell how that affects pods"
     ]
 
 
@@ -201,7 +201,7 @@ def overlays(*names):
 def test_a_base_that_loses_its_last_overlay_is_not_deployed(changed):
     after = {"overlays/prod/kustomization.yaml": "resources: []"}
     answer = changed(overlays("prod") | group(), after, 1)
-    assert messages(answer, "workload-reduced") == ["Deployment app is gone."]
+    assert messages(answer, "workload-reduced") == ["Deployment app is removed."]
     assert [entry["file"] for entry in answer["unchecked"]] == ["base/kustomization.yaml"]
     assert not answer["complete"]
 

@@ -838,6 +838,39 @@ PODS_PENDING = Code(
     ),
     needs_base=True,
 )
+LOSES_POOL = Code(
+    "loses-pool",
+    "error",
+    "After a change, a workload asks for nodes that no pool makes, as when its group is renamed.",
+    "Make the selector and the pool agree, or accept this if the nodes are made elsewhere.",
+    change(
+        (eksctl(instanceType="m5.large"), workload({"cpu": "1"})),
+        (
+            eksctl(instanceType="m5.large"),
+            workload({"cpu": "1"}, nodeSelector={"eks.amazonaws.com/nodegroup": "other"}),
+        ),
+    ),
+    needs_base=True,
+)
+MISSING_REFERENCE = Code(
+    "missing-reference",
+    "warning",
+    "After a change, a workload names a PriorityClass, a claim or another object that is missing.",
+    "Correct the name, define the object, or accept this if it is made elsewhere.",
+    change((pool(), workload()), (pool(), workload(priorityClassName="high"))),
+    needs_base=True,
+)
+PODS_REJECTED = Code(
+    "pods-rejected",
+    "error",
+    "After a change, the API server rejects a workload or some of its pods.",
+    "Keep requests within their limits, the LimitRange and the ResourceQuota.",
+    change(
+        (pool(), workload({"cpu": "1"}, limits={"cpu": "1"})),
+        (pool(), workload({"cpu": "2"}, limits={"cpu": "1"})),
+    ),
+    needs_base=True,
+)
 NODES_REPLACED = Code(
     "nodes-replaced",
     "warning",

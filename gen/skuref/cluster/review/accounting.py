@@ -6,15 +6,18 @@ A change was consumed by a reader, or is declared harmless, or is unchecked.
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
+from skuref.base.core.errors import InputError
 from skuref.base.core.quantity import MIB
 from skuref.base.documents import Document
 from skuref.base.kubernetes.manifests import LIMIT_MIB, SUFFIXES, Manifest
 from skuref.cluster.explain.coverage import FAULTS
-from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.definitions import ObjectName
+from skuref.cluster.reading.manifests import clusters_of
+from skuref.cluster.reading.partition import Share
 from skuref.cluster.repository.contents import Contents, Unread, digest_of, lines_that_count
 from skuref.cluster.repository.plain import found_contents
 from skuref.cluster.repository.search import TERRAFORM_SUFFIXES
@@ -30,7 +33,8 @@ _SIZE_OF_NODES = re.compile(
 """The name of an instance type, or a number of nodes, as Terraform's files write them."""
 
 
-class FilePair(NamedTuple):
+@dataclass(frozen=True)
+class FilePair:
     """Where a file lies on each side. It may be missing from one of them."""
 
     inside: Path
@@ -38,12 +42,21 @@ class FilePair(NamedTuple):
     before: Path
     after: Path
 
+    @cached_property
+    def lines(self) -> tuple[list[str], list[str]]:
+        """The lines that count, before and after."""
+        return lines_of(self.before), lines_of(self.after)
+
 
 class Account:
     """What the readers made of one side's files."""
 
-    def __init__(self, tree: Tree, clusters: Sequence[Cluster]) -> None:
-        self.tree, self.clusters = tree, clusters
+    def __init__(self, tree: Tree, shares: Sequence[Share]) -> None:
+        self.tree, self.clusters = tree, clusters_of(shares)
+        self.parts = [part for share in shares for part in share.parts]
+        self.parts_by_cluster = {
+            cluster: share.parts for cluster, share in zip(self.clusters, shares, strict=True)
+        }
 
     @cached_property
     def opened(self) -> set[Path]:
@@ -88,7 +101,7 @@ class Account:
             if manifest.kind in kinds
             and (
                 not is_harmless_object(manifest)
-                or (manifest.kind.endswith("secret") and _name_of(manifest) in secrets)
+                or (manifest.kind.endswith("secret") and _name(manifest).name in secrets)
             )
         ]
 
@@ -110,8 +123,8 @@ def _secrets_of_values(manifest: Manifest) -> Iterator[str]:
                 yield str(reference.get("name").value)
 
 
-def _name_of(manifest: Manifest) -> str:
-    return str(manifest.root.get("metadata", "name").value)
+def _name(manifest: Manifest) -> ObjectName:
+    return ObjectName.of(manifest.root) or ObjectName(str(manifest.root.get("kind").value))
 
 
 def lines_of(path: Path) -> list[str]:
@@ -129,25 +142,27 @@ def lines_of(path: Path) -> list[str]:
 
 def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> Iterator[Unread]:
     """Each changed file that could matter, and whose content no reader evaluated."""
-    for inside, earlier, current in changed:
-        before, after = lines_of(earlier), lines_of(current)
+    for pair in changed:
+        inside, earlier, current = pair.inside, pair.before, pair.after
+        before, after = pair.lines
         side, path = (new, current) if after else (old, earlier)
         is_terraform = inside.name.endswith((*TERRAFORM_SUFFIXES, ".tfvars", ".tfvars.json"))
         if side.has_consumed(path):
             # Terraform's reader passes over the resources and modules that it does not know.
             is_resized = is_terraform and _sizes_in(before) != _sizes_in(after)
             if is_resized and not _changes_objects(old, new, earlier, current):
-                reason = "it changes a type or a number of machines in no pool that skuref reads"
+                reason = "it changes an instance type or a node count that is in no known pool"
                 yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
             continue
         if is_harmless_file(inside) or is_harmless_edit(inside, before, after):
             continue
         if all(_holds_only_harmless_objects(inside, lines) for lines in (before, after)):
             continue
-        state = "was edited" if before and after else "is new" if after else "is gone"
-        reason = f"it {state}, and skuref did not evaluate it. If it cannot matter, exclude it"
+        state = "was edited" if before and after else "was added" if after else "was deleted"
+        reason = f"it {state}, and skuref cannot tell what it does. "
+        reason += "If it affects no node or pod, pass it to --exclude"
         if is_terraform and path in side.opened:
-            reason = f"it {state}, and may give values to a part of its module that was not read"
+            reason = f"it {state}, and may affect a part of its module that skuref could not read"
         yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
 
 
@@ -175,26 +190,46 @@ def _holds_only_harmless_objects(inside: Path, lines: list[str]) -> bool:
 def unchecked_objects(old: Account, new: Account) -> Iterator[Unread]:
     """Each object that came, went or changed, and whose kind skuref does not model."""
 
-    def identity(manifest: Manifest) -> tuple[str, str]:
-        return manifest.kind, _name_of(manifest)
+    def in_any_namespace(manifest: Manifest) -> ObjectName:
+        return _name(manifest)._replace(namespace="")
 
     def definition(manifest: Manifest) -> str:
         body = (item for item in manifest.root.value.items() if item[0] != "metadata")
         return digest_of(dict(body))
 
     before, after = (
-        {(identity(m), definition(m), m.root.file): m for m in side.unevaluated_objects()}
+        {(_name(m), definition(m), m.root.file): m for m in side.unevaluated_objects()}
         for side in (old, new)
     )
-    for was, now in paired(list(before.values()), list(after.values()), definition, identity):
+    for was, now in paired(
+        list(before.values()), list(after.values()), definition, _name, in_any_namespace
+    ):
         manifest = now or was
-        if manifest and not (was and now and definition(was) == definition(now)):
-            state = "changes" if was and now else "is new" if now else "is gone"
-            title = f"{manifest.root['kind'].prose()} {_name_of(manifest)}"
-            reason = f"{title} {state}, and skuref does not evaluate what it holds"
+        is_same = was and now and definition(was) == definition(now)
+        if manifest and not is_same and not _loosens_quota(was, now):
+            state = "was edited" if was and now else "was added" if now else "was removed"
+            reason = f"{_name(manifest)} {state}, and skuref cannot tell how that affects pods"
             yield Unread(
                 file=manifest.root.file, line=manifest.root.line, reason=reason, cause="changed"
             )
+
+
+def _loosens_quota(was: Manifest | None, now: Manifest | None) -> bool:
+    """Whether a ResourceQuota is removed, or only has amounts raised or removed."""
+    if was is None or was.kind != "resourcequota":
+        return False
+    if now is None:
+        return True
+    old, new = was.root.get("spec"), now.root.get("spec")
+    try:
+        before, after = old["hard"].quantities(), new["hard"].quantities()
+    except InputError:
+        return False
+    is_raised = all(name in before and amount >= before[name] for name, amount in after.items())
+    rest = [
+        {field.key: field.value for field in spec.members()} | {"hard": None} for spec in (old, new)
+    ]
+    return is_raised and rest[0] == rest[1] and _name(was) == _name(now)
 
 
 def broken_renderings(files: Sequence[FilePair], old: Account, new: Account) -> list[Unread]:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from skuref.cluster.repository import terraform
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.gitops import Part
 from skuref.cluster.repository.plain import named_contents
+from skuref.cluster.repository.repository import Repository
+from skuref.cluster.repository.sandbox import Programs
 from skuref.cluster.repository.search import (
     Location,
     ManifestFile,
@@ -30,10 +32,12 @@ from skuref.cluster.repository.search import (
 )
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
-from skuref.cluster.review.accounting import Account, FilePair, lines_of
+from skuref.cluster.review.accounting import Account, FilePair
 from skuref.cluster.review.flux_sources import changed_sources
 from skuref.cluster.review.harmless import MEDIA
+from skuref.cluster.review.orphans import orphans
 from skuref.cluster.review.pairing import paired, paired_clusters
+from skuref.cluster.review.references import ClusterObjects
 
 _MISSING = Path(os.devnull, "missing")
 """Where a file lies on the side that lacks it. No such file can exist."""
@@ -53,6 +57,12 @@ class Sides(NamedTuple):
     """The changes that could matter, and that no reader evaluated."""
     broken: list[Unread]
     """The renderings that worked at the base, and now fail."""
+    parts: Mapping[Cluster, Sequence[Part]]
+
+    def objects_of(self, cluster: Cluster) -> ClusterObjects:
+        """All that a cluster of either side defines."""
+        parts = self.parts.get(cluster, ())
+        return ClusterObjects(manifest for part in parts for manifest in part.contents.manifests)
 
 
 class _Side(NamedTuple):
@@ -88,29 +98,35 @@ def _sides(
     files: Callable[[Account, Account], list[FilePair]],
 ) -> Sides:
     """Read and pair both sides. The current one may be empty, unless the base is too."""
-    before, after = manifests.read(*earlier), manifests.read(*current)
+    old, new = _account(earlier, manifests), _account(current, manifests)
+    before, after = old.clusters, new.clusters
     if not any(any(cluster.roots()) or cluster.unread for cluster in before):
         refuse_empty(after, manifests.all_paths)
     pairs = paired_clusters(before, after)
     chosen = manifests.chosen([now for _, now in pairs])
-    old, new = Account(earlier.tree, before), Account(current.tree, after)
     compared = files(old, new)
-    changed = [file for file in compared if lines_of(file.before) != lines_of(file.after)]
-    earlier_texts = {tuple(lines_of(file.before)) for file in changed}
-    edited = (file.after for file in changed if tuple(lines_of(file.after)) not in earlier_texts)
+    changed = [file for file in compared if file.lines[0] != file.lines[1]]
+    earlier_texts = {tuple(file.lines[0]) for file in changed}
+    edited = (file.after for file in changed if tuple(file.lines[1]) not in earlier_texts)
     blocks = _unchecked_blocks(changed, old, new)
     named = {entry.file for entry in blocks}
     of_files = accounting.unchecked_files(changed, old, new)
     unchecked = [entry for entry in of_files if entry.file not in named]
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
-    unchecked += changed_sources(old.tree, new.tree)
+    unchecked += [*changed_sources(old.tree, new.tree), *orphans(compared, old, new)]
     return Sides(
         base,
         [pair for pair in pairs if pair[1] in chosen],
         frozenset(new.tree.name_of(path) for path in edited if path != _MISSING),
         unchecked,
         accounting.broken_renderings(compared, old, new),
+        old.parts_by_cluster | new.parts_by_cluster,
     )
+
+
+def _account(side: _Side, manifests: Manifests) -> Account:
+    repository = Repository(side.tree, Programs(manifests.allow_remote, manifests.report))
+    return Account(side.tree, manifests._shares(side.locations, repository))
 
 
 def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> list[Unread]:

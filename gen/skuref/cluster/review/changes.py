@@ -33,8 +33,9 @@ from skuref.cluster.review.findings import (
     lost_node_classes,
     lost_required_fields,
     more_without_pool,
+    pool_by_workload,
     replaced_at_once,
-    unreported,
+    without_pool,
 )
 from skuref.cluster.review.pairing import (
     paired,
@@ -43,16 +44,26 @@ from skuref.cluster.review.pairing import (
     without_namesake,
 )
 from skuref.cluster.review.pending import Outcome, newly_pending, outcome_of
+from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.pools import (
     PoolChange,
     PoolEdit,
+    deletions,
     pool_changes,
     pool_edits,
     replacements_of,
 )
-from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
+from skuref.cluster.review.references import broken_references
+from skuref.cluster.review.rejections import newly_rejected
+from skuref.cluster.review.unknowns import (
+    unknown_at_launch,
+    unknown_in_objects,
+    unknown_in_plan,
+    unknown_in_pools,
+)
 from skuref.cluster.review.workloads import (
     Reduction,
+    as_autoscaled,
     moved_to_other_architecture,
     moved_to_windows,
     reduced_workloads,
@@ -61,6 +72,11 @@ from skuref.cluster.review.workloads import (
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 
 FailOn: TypeAlias = Literal["error", "warning", "never"]
+_MAY_LEAVE_PODS_OUT = {
+    code.name
+    for code in (codes.PODS_PENDING, codes.FITS_NOWHERE, codes.LOSES_POOL, codes.MISSING_REFERENCE)
+}
+"""Findings that are only warnings where something that skuref cannot see may save the pods."""
 
 
 class WorkloadMove(Struct, frozen=True):
@@ -88,6 +104,7 @@ class Review(Struct, kw_only=True):
     pools: list[PoolChange] = []
     edits: list[PoolEdit] = []
     replacements: list[Replacement] = []
+    deletions: list[Replacement] = []
     workloads: list[WorkloadMove] = []
     reductions: list[Reduction] = []
     plans: tuple[PlanSummary, PlanSummary] | None = None
@@ -161,7 +178,7 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
     )
     clusters = []
     for earlier, current in sides.pairs:
-        clusters.append(_compare(whole, earlier, current, types, ignored))
+        clusters.append(_compare(whole, sides, earlier, current, types, ignored))
         gc.collect(0)  # A plan's types refer to each other, and the command pauses the collector.
     old, new = [cluster.old for cluster in clusters], [cluster.new for cluster in clusters]
     whole.coverage = Coverage.of_all(state.coverage for state in new)
@@ -183,9 +200,16 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
 
 
 def _compare(
-    whole: Review, was: Cluster, now: Cluster, types: CatalogTypes, ignored: Collection[str]
+    whole: Review,
+    sides: Sides,
+    was: Cluster,
+    now: Cluster,
+    types: CatalogTypes,
+    ignored: Collection[str],
 ) -> _Compared:
     """Add what changes in one cluster, apart from findings, which also depend on the others."""
+    objects = sides.objects_of(was), sides.objects_of(now)
+    was, now = as_autoscaled(was), as_autoscaled(now)
     old, new = (explain_each([cluster], types, ignored)[0] for cluster in (was, now))
     before = after = old_cost = cost = None
     with suppress(InputError):
@@ -194,7 +218,7 @@ def _compare(
         after, cost = _planned(whole, now, types)
     except InputError as error:
         if before:
-            reason = f"the cluster can no longer be planned: {error.problem}"
+            reason = f"skuref can no longer work out the cluster's nodes: {error.problem}"
             file, line = error.file or "", error.line
             whole.unchecked.append(Unread(file=file, line=line, reason=reason, cause="changed"))
     renamed, moves = without_namesake(was, now), list(_moves(old, new))
@@ -202,7 +226,9 @@ def _compare(
     reduced = list(reduced_workloads(was, now))
     raised = [
         *(change.finding() for change in reduced),
-        *unreported([workload for workload, move in moves if move.after is None], new),
+        *without_pool(old, new),
+        *broken_references(was, now, *objects),
+        *newly_rejected(was, now, *objects),
         *lost_node_classes(old, new),
         *lost_required_fields(was, now),
         *moved_to_windows(old.schedule, new.schedule),
@@ -219,6 +245,12 @@ def _compare(
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
         whole.loses_pods |= after.pending > before.pending or after.undecided > before.undecided
+    unknown += [
+        *unchecked_fields(was, now),
+        *unknown_at_launch(was, now),
+        *unknown_in_objects(*objects),
+    ]
+    whole.loses_pods |= any(move.after is None for move in moves)
     standing, accepted = _accept(raised, was, now, ignored)
     pools = list(pool_changes(old, new))
     whole.is_beside_unread |= _is_beside_unread(old, new, bool(pools or edits), standing)
@@ -227,7 +259,8 @@ def _compare(
     whole.edits += edits
     whole.reductions += (change.summary(now.name) for change in reduced)
     whole.replacements += replacements
-    whole.workloads += (move for _, move in moves)
+    whole.deletions += deletions(was, now)
+    whole.workloads += moves
     return _Compared(
         _State(old.findings, old.accepted, old.coverage, old_cost, was.is_empty),
         _State(new.findings, new.accepted, _coverage(new), cost, now.is_empty),
@@ -288,7 +321,7 @@ def _is_beside_unread(
     old: Explanation, new: Explanation, changes_pools: bool, of_change: list[Finding]
 ) -> bool:
     """Whether the cluster changes in a way that its unread parts keep skuref from judging."""
-    pending = (finding for finding in of_change if finding.code == codes.PODS_PENDING.name)
+    pending = (finding for finding in of_change if finding.code in _MAY_LEAVE_PODS_OUT)
     if any(finding.level == "warning" for finding in pending):
         return True
     known = set(map(_scheduling_of, (*old.cluster.workloads, *old.cluster.daemon_sets)))
@@ -299,7 +332,7 @@ def _is_beside_unread(
         return changes_pools or bool(changed)
     was_unknown = [finding for finding in old.findings if finding.code == codes.FIT_UNKNOWN.name]
     is_unknown = [finding for finding in new.findings if finding.code == codes.FIT_UNKNOWN.name]
-    return bool(unread) and any(
+    return any(
         now and (not was or now.at.root in changed)
         for was, now in paired_findings(
             was_unknown, is_unknown, without_namesake(old.cluster, new.cluster)
@@ -329,10 +362,12 @@ def _add_findings(
     whole.cleared += (replace(was, fix=None) for was, now in pairs if was and not now)
     whole.kept += len(new) - len(findings)
     superseded = {(finding.code, finding.pool) for finding in cluster.of_change if finding.pool}
+    lost = {f.at.root for f in cluster.of_change if f.code == codes.LOSES_POOL.name}
     findings = [
         _as_error_if_broken(finding, sides)
         for finding in findings
         if (finding.code, finding.pool) not in superseded
+        and not (finding.code == codes.RUNS_ELSEWHERE.name and finding.at.root in lost)
     ]
     whole.findings += in_order([*findings, *cluster.of_change])
 
@@ -346,24 +381,19 @@ def _as_error_if_broken(finding: Finding, sides: Sides) -> Finding:
     """A rendering that fails is only a warning, unless it worked at the base."""
     places = {(entry.file, entry.line) for entry in sides.broken}
     if finding.code == codes.NOT_READ.name and (finding.at.file, finding.at.line) in places:
-        return replace(finding, level="error", message=f"{finding.message} It worked at the base.")
+        return replace(
+            finding, level="error", message=f"{finding.message} It worked before this change."
+        )
     return finding
 
 
-def _moves(old: Explanation, new: Explanation) -> Iterator[tuple[Workload, WorkloadMove]]:
-    pool_before, pool_after = _pool_by_workload(old), _pool_by_workload(new)
+def _moves(old: Explanation, new: Explanation) -> Iterator[WorkloadMove]:
+    pool_before, pool_after = pool_by_workload(old), pool_by_workload(new)
     for was, now in paired_workloads(old.cluster.workloads, new.cluster.workloads):
         before, after = pool_before[was], pool_after[now]
         if before != after:
             namespace = now.namespace or None
-            yield now, WorkloadMove(now.name, now.kind, namespace, before, after, new.cluster.name)
-
-
-def _pool_by_workload(explanation: Explanation) -> dict[Workload, str | None]:
-    return {
-        scheduled.workload: scheduled.first_fit.template.types.name if scheduled.first_fit else None
-        for scheduled in explanation.workloads
-    }
+            yield WorkloadMove(now.name, now.kind, namespace, before, after, new.cluster.name)
 
 
 def _planned(

@@ -1,6 +1,7 @@
 """DaemonSets that ran on every node of a pool, and will not after a change."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,24 +31,44 @@ def left_behind(old: Schedule, new: Schedule) -> Iterator[Finding]:
     """A warning for each pool that a DaemonSet stops covering, and a note for a new pool."""
     pools = paired_pools(old, new)
     earlier = [template for template in old.templates if template.pool]
-    for was, now in paired_workloads(old.cluster.daemon_sets, new.cluster.daemon_sets):
-        for before, after in pools:
-            if not (earlier and after and after.pool and after.selected.possible):
-                continue
-            if not all(_covers(was, template) for template in ([before] if before else earlier)):
-                continue
-            gap = _gap(now, after)
-            if gap is None or _is_meant(gap, now, after, new.cluster.daemon_sets):
-                continue
-            name = after.pool.name
-            if before:
-                message = f"ran on every node of pool {name}, and will not run on {gap.text}."
-            else:
-                message = f"ran on every node. In new pool {name} it will not run on {gap.text}."
-            finding = codes.DAEMON_SET_LEFT_BEHIND.at(
-                now.at, f"{now.title} {message}", level=None if before else "note"
-            )
-            yield replace(finding, pool=name)
+    if not earlier:
+        return
+    daemon_sets = paired_workloads(old.cluster.daemon_sets, new.cluster.daemon_sets)
+    for (was, now), (before, after) in product(daemon_sets, pools):
+        if not (after and after.pool and after.selected.possible):
+            continue
+        covered = [before] if before else earlier
+        if all(_covers(was, template) for template in covered):
+            yield from _on_pool(now, after, before is None, new.cluster.daemon_sets)
+    has_new_pool = any(pair.new and not pair.old for pair in pools)
+    gone = [pair.old for pair in pools if pair.old and not pair.new]
+    for was, now in daemon_sets:
+        covered = [template for template in gone if _covers(was, template)]
+        if has_new_pool and covered and not any(_reaches(now, pool) for pool in new.templates):
+            names = some(template.types.name or "" for template in covered)
+            message = f"{now.title} ran on pool {names}, which is deleted, and now runs on no pool."
+            yield codes.DAEMON_SET_LEFT_BEHIND.at(now.at, message)
+
+
+def _on_pool(
+    daemon_set: Workload, template: NodeClaimTemplate, is_new: bool, others: list[Workload]
+) -> Iterator[Finding]:
+    gap, name = _gap(daemon_set, template), template.types.name
+    if gap is None or _is_meant(gap, daemon_set, template, others):
+        return
+    if is_new:
+        message = f"ran on every node. In new pool {name} it will not run on {gap.text}."
+    else:
+        message = f"ran on every node of pool {name}, and will not run on {gap.text}."
+    finding = codes.DAEMON_SET_LEFT_BEHIND.at(
+        daemon_set.at, f"{daemon_set.title} {message}", level="note" if is_new else None
+    )
+    yield replace(finding, pool=name)
+
+
+def _reaches(daemon_set: Workload, template: NodeClaimTemplate) -> bool:
+    gap = _gap(daemon_set, template)
+    return gap is None or gap.types != template.selected.possible
 
 
 def _covers(daemon_set: Workload, template: NodeClaimTemplate) -> bool:
@@ -66,7 +87,7 @@ def _gap(daemon_set: Workload, template: NodeClaimTemplate) -> _Gap | None:
             reached |= narrowed[1].possible
     missed = selected - reached
     if missed == selected:
-        return _Gap(missed, "any, since their labels do not suit it")
+        return _Gap(missed, "any, since their labels do not match its selector")
     if missed:
         names = some(template.index.names(missed))
         return _Gap(missed, f"{count(len(missed), 'type')} ({names})")

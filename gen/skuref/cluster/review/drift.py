@@ -22,6 +22,7 @@ from skuref.cluster.review.edited_fields import (
     current_classes,
     edited_in_class,
     edited_in_pool,
+    members_of,
 )
 from skuref.cluster.review.pairing import PoolPair
 from skuref.cluster.scheduling.template import NodeClaimTemplate
@@ -58,7 +59,7 @@ def replacement(
     if old.pool.group and new.pool.group:
         causes, pace = list(_of_group(old.pool.group, new.pool.group)), ""
     elif old.pool.group or new.pool.group:
-        causes, pace = [_Cause("all", "the maker of its nodes changes")], ""
+        causes, pace = [_Cause("all", "it changes between a node group and a NodePool")], ""
     else:
         causes, pace = list(_of_template(old.pool, new.pool)), pace_of_drift(new.pool).text
         if evaluated and evaluated.old and evaluated.new:
@@ -149,7 +150,7 @@ def _of_class(old: Field, new: Field) -> Iterator[_Cause]:
 
 
 def _of_class_field(key: str, old: Field, new: Field) -> Extent | None:
-    was, now = _terms(old.get(key)), _terms(new.get(key))
+    was, now = members_of(old.get(key)), members_of(new.get(key))
     if key == "amiFamily":
         return None if _ami_family(old) == _ami_family(new) else "all"
     if key in _IMAGE_SELECTORS:
@@ -164,10 +165,6 @@ def _of_class_field(key: str, old: Field, new: Field) -> Extent | None:
     return "all"
 
 
-def _terms(selector: Field) -> list[Field]:
-    return list(selector) if isinstance(selector.value, list) else []
-
-
 def _all_given(terms: list[Field], key: str) -> set[str]:
     """The value of a key in each term, or nothing unless every term has one that is known."""
     fields = [term.get(key) for term in terms]
@@ -178,7 +175,7 @@ def _all_given(terms: list[Field], key: str) -> set[str]:
 
 def _ami_family(spec: Field) -> str:
     """The family that is stated, or else that of the alias."""
-    alias = min(_all_given(_terms(spec.get("amiSelectorTerms")), "alias"), default="")
+    alias = min(_all_given(members_of(spec.get("amiSelectorTerms")), "alias"), default="")
     return str(spec.get("amiFamily").value or alias.partition("@")[0]).lower()
 
 

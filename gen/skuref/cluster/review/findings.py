@@ -4,35 +4,92 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from skuref.base.core.wording import some
 from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Level
 from skuref.base.kubernetes.manifests import name_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.explanation import Explanation
+from skuref.cluster.explain.workloads import where_else
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.budgets import pace_of_drift
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import current_classes
-from skuref.cluster.review.pairing import paired_findings
+from skuref.cluster.review.pairing import paired_findings, workloads_with_predecessors
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools, may_hide_pools
 
+_SAY_NO_NODE = (codes.FITS_NOWHERE.name, codes.LIMITS_REACHED.name)
 
-def unreported(stranded: list[Workload], new: Explanation) -> list[Finding]:
-    """A finding for each workload that lost its pool, where the new side alone gives no error."""
-    told = {f.at.root for f in (*new.findings, *new.accepted) if f.level == "error"}
-    told |= {f.at.root for f in new.findings if f.code == codes.RUNS_ELSEWHERE.name}
-    has_none = not new.cluster.pools and not may_hide_pools(new.cluster)
-    level: Level = "error" if has_none else "warning"
-    state = "no pool is left" if has_none else "now fits none that is known"
-    return [
-        codes.FITS_NOWHERE.at(
-            workload.at, f"{workload.title} had a pool, and {state}.", level=level
-        )
-        for workload in stranded
-        if workload.at not in told
-    ]
+
+def pool_by_workload(explanation: Explanation) -> dict[Workload, str | None]:
+    """The name of the pool that takes each workload, or None if none does."""
+    return {
+        scheduled.workload: scheduled.first_fit.template.types.name if scheduled.first_fit else None
+        for scheduled in explanation.workloads
+    }
+
+
+def without_pool(old: Explanation, new: Explanation) -> Iterator[Finding]:
+    """A finding for each workload that loses its pool, where the new side gives no error for it.
+
+    A new workload counts if it asks for a node group by a name that nothing else has.
+    """
+    before, after = pool_by_workload(old), pool_by_workload(new)
+    told = {
+        finding.at.root
+        for finding in (*new.findings, *new.accepted)
+        if finding.level == "error" and finding.code in _SAY_NO_NODE
+    }
+    for was, now in workloads_with_predecessors(old.cluster, new.cluster):
+        if now is None or now not in after or after[now] or now.at in told:
+            continue
+        had_pool = was is not None and before.get(was) is not None
+        if where_else(now, new.schedule):
+            if had_pool or was is None:
+                yield from _meant_for_other_nodes(now, had_pool, old, new)
+        elif had_pool:
+            is_sure = not new.cluster.pools and not may_hide_pools(new.cluster)
+            state = "no pool is left" if is_sure else "now fits none that skuref could read"
+            message = f"{now.title} had a pool, and {state}."
+            yield codes.FITS_NOWHERE.at(now.at, message, level="error" if is_sure else "warning")
+
+
+def _meant_for_other_nodes(
+    workload: Workload, had_pool: bool, old: Explanation, new: Explanation
+) -> Iterator[Finding]:
+    """Other nodes are no excuse if the label that asks for them is one of the pools' own."""
+    lead = f"{workload.title} {'had a pool, and now fits none' if had_pool else 'fits no pool'}"
+    asked_before = {
+        str(line)
+        for scheduled in old.workloads
+        if not scheduled.first_fit
+        for line in scheduled.workload.required_lines
+    }
+    for line in workload.required_lines:
+        if line.operator != "In" or str(line) in asked_before:
+            continue
+        had, has = _label_of_pools(line.key, old), _label_of_pools(line.key, new)
+        if (had or has) and has.isdisjoint(line.values):
+            message = f"{lead}: it requires {line}, and no pool's nodes have that label."
+            if has:
+                message += f" They have {some(sorted(has))}."
+            is_sure = had_pool and not (
+                may_hide_pools(new.cluster) or new.schedule.resolution.unevaluated
+            )
+            yield codes.LOSES_POOL.at(line.at, message, level=None if is_sure else "warning")
+            return
+    if had_pool:
+        message = f"{lead}. It {where_else(workload, new.schedule)}. Check that such nodes exist."
+        yield codes.LOSES_POOL.at(workload.at, message, level="warning")
+
+
+def _label_of_pools(key: str, explanation: Explanation) -> set[str]:
+    stated = (template.types.requirements.get(key) for template in explanation.pools)
+    return {
+        value for values in stated if values and not values.complement for value in values.values
+    }
 
 
 def replaced_at_once(replacements: list[Replacement], cluster: Cluster) -> Iterator[Finding]:
@@ -51,8 +108,8 @@ def lost_node_classes(old: Explanation, new: Explanation) -> Iterator[Finding]:
     for was, now in kept_pools(old.cluster, new.cluster):
         if was.node_class and not now.node_class and now.pool in lacking:
             message = (
-                f"Pool {now.pool.name} had its NodeClass among the manifests, and now there is "
-                f"none named {now.pool.class_ref.name}. Without one it launches no node."
+                f"Pool {now.pool.name} needs the NodeClass {now.pool.class_ref.name}, which no "
+                "manifest defines after this change. Without it, the pool launches no node."
             )
             level: Level = "warning" if new.cluster.unread else "error"
             finding = codes.NODE_CLASS_MISSING.at(now.pool.at, message, level=level)

@@ -17,7 +17,9 @@ def changed_sources(old: Tree, new: Tree) -> Iterator[Unread]:
     references = {(title, source, at.file): at for title, source, at in _references(new)}
     for (title, source, _), at in references.items():
         if title in titles and (title, source) not in before:
-            reason = f"{title} now takes its files from {source}, which skuref cannot check"
+            reason = (
+                f"{title} now takes its files from {source}, and skuref cannot tell what that holds"
+            )
             yield Unread.at(at, "changed", reason)
 
 

@@ -9,12 +9,13 @@ from skuref.cluster.repository.search import CODE_SUFFIXES
 from skuref.reference.node_models.registry import MODELS
 
 
-def _any_of(*patterns: str) -> tuple[str, ...]:
+def any_of(*patterns: str) -> tuple[str, ...]:
+    """The words of several texts."""
     return tuple(pattern for several in patterns for pattern in several.split())
 
 
-MEDIA = _any_of(".png .jpg .jpeg .gif .webp .ico .pdf .mp4 .mov .zip .jar .woff .woff2 .ttf")
-_HARMLESS_FILES = _any_of(
+MEDIA = any_of(".png .jpg .jpeg .gif .webp .ico .pdf .mp4 .mov .zip .jar .woff .woff2 .ttf")
+_HARMLESS_FILES = any_of(
     *(f"*{suffix}" for suffix in MEDIA),
     # Prose, drawings and web pages
     "*.md *.mdx *.rst *.adoc readme readme.txt notes.txt docs/*.txt changelog authors owners",
@@ -30,7 +31,7 @@ _HARMLESS_FILES = _any_of(
     "go.mod go.sum package.json *-lock.json *-lock.yaml tsconfig*.json requirements*.txt",
     "pyproject.toml cargo.toml pom.xml *.gradle *.schema.json *.tftest.hcl *.example",
 )
-_PIPELINES = _any_of(
+_PIPELINES = any_of(
     ".github/workflows/* .github/actions/* .gitlab-ci.yml .gitlab/* .circleci/* .buildkite/*",
     "jenkinsfile azure-pipelines*.yml cloudbuild*.yaml buildspec*.yml bitbucket-pipelines.yml",
     "makefile *.mk justfile taskfile.y*ml",
@@ -45,22 +46,22 @@ _DEPLOYS = re.compile(
     r"|az +aks|aws +eks +(create|update)-nodegroup|gcloud +container|karpenter|apiVersion)"
 )
 
-_HARMLESS_KINDS = _any_of(
+_HARMLESS_KINDS = any_of(
     "service serviceaccount secret configmap namespace endpoints event priorityclass appproject",
     "servicemonitor podmonitor probe prometheusrule alertmanagerconfig grafanadashboard",
     "customresourcedefinition validatingwebhookconfiguration apiservice secretproviderclass",
     "gitrepository helmrepository ocirepository helmchart bucket targetgroupbinding",
 )
-_HARMLESS_GROUPS = _any_of(
+_HARMLESS_GROUPS = any_of(
     "networking.k8s.io gateway.networking.k8s.io discovery.k8s.io rbac.authorization.k8s.io",
     "cert-manager.io external-secrets.io bitnami.com externaldns.k8s.io cilium.io traefik.io",
     "networking.istio.io security.istio.io notification.toolkit.fluxcd.io image.toolkit.fluxcd.io",
     *(group for model in MODELS for group in model.node_groups.harmless_api_groups),
 )
 
-HARMLESS_ARGUMENTS = _any_of("tags depends_on description addon_version")
+HARMLESS_ARGUMENTS = any_of("tags depends_on description addon_version")
 """The arguments that cannot matter in a Terraform block that is not read."""
-_TERRAFORM_FOR_CLUSTERS = _any_of(
+_TERRAFORM_FOR_CLUSTERS = any_of(
     "aws_eks_* awscc_eks_* aws*_autoscaling* aws_launch_configuration aws_ec2_capacity_*",
     "azurerm_kubernetes_* azurerm_monitor_autoscale_setting azurerm_capacity_reservation",
     "google_container_* google_gke_hub_feature* google_compute_*autoscaler",
@@ -73,7 +74,7 @@ _MODULE_FOR_CLUSTERS = re.compile(
 )
 _TERRAFORM_FOR_ACCESS = re.compile(
     r"(?<![a-z])(iam|irsa|identity|access|auth|role|service_account|secret|config_map|namespace"
-    r"|service|ingress|network_policy|priority_class|registry|analysis|attachment|notification)"
+    r"|service|ingress|network_policy|registry|analysis|attachment|notification)"
     r"(?![a-z])"
 )
 

@@ -47,12 +47,12 @@ class PoolImpact(Struct, frozen=True):
         if not self.gained and not self.lost:
             return f"Pool {self.name} keeps its {count(self.after, 'type')}."
         verb = "grows" if self.after > self.before else "shrinks"
-        if self.after == self.before:
-            verb = "goes"
         moves = (("loses", self.lost), ("gains", self.gained))
         detail = "; ".join(
             f"{word} {len(names):,} ({some(names)})" for word, names in moves if names
         )
+        if self.after == self.before:
+            return f"Pool {self.name} now allows {some(self.gained)} instead of {some(self.lost)}."
         return (
             f"Pool {self.name} {verb} from {self.before:,} to {count(self.after, 'type')}: "
             f"{detail}."

@@ -13,6 +13,7 @@ from skuref.base.kubernetes.manifests import name_of
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 
@@ -121,6 +122,25 @@ def paired_workloads(
     """The workloads that both sides have."""
     pairs = paired(old, new, *_nearest_first(attrgetter("title"), attrgetter("at.file")))
     return [(was, now) for was, now in pairs if was and now]
+
+
+def workloads_with_predecessors(
+    old: Cluster, new: Cluster
+) -> list[tuple[Workload | None, Workload | None]]:
+    """Each workload and DaemonSet on each side, even under a new name, namespace or kind."""
+
+    def with_same_pods(workload: Workload) -> Hashable:
+        return workload.kind, comparable(workload.spec.value)
+
+    def in_same_file(workload: Workload) -> Hashable:
+        return workload.kind, workload.namespace, workload.replicas, Path(workload.at.file).name
+
+    before, after = [*old.workloads, *old.daemon_sets], [*new.workloads, *new.daemon_sets]
+    kept = dict(paired_workloads(before, after))
+    known = set(kept.values())
+    gone = [workload for workload in before if workload not in kept]
+    added = [workload for workload in after if workload not in known]
+    return [*kept.items(), *paired(gone, added, attrgetter("name"), with_same_pods, in_same_file)]
 
 
 def without_namesake(old: Cluster, new: Cluster) -> set[Field]:

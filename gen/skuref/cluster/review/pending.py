@@ -110,7 +110,7 @@ def _explained(workload: Workload, pending: Pending, schedule: Schedule) -> Pend
             return PendingPods(workload, pending.replicas, because, pool)
     if refusals:
         return with_reason(workload, pending, schedule)
-    because = f"Pool {pools[0].name} has no node for them even at its greatest size."
+    because = f"Pool {pools[0].name} has no node for them even at its maximum size."
     return PendingPods(workload, pending.replicas, because, pools[0])
 
 

@@ -114,7 +114,7 @@ def pool_edits(old: Cluster, new: Cluster) -> Iterator[PoolEdit]:
 
 
 def replacements_of(old: Explanation, new: Explanation) -> Iterator[Replacement]:
-    """A pool that is rejected is never applied, and one that seems gone may only be unread."""
+    """The pools that stay and get new nodes. A pool that is rejected is never applied."""
     evaluated = {pair.latest.pool: pair for pair in paired_pools(old.schedule, new.schedule)}
     name = new.cluster.name
     for was, now in kept_pools(old.cluster, new.cluster):
@@ -124,11 +124,16 @@ def replacements_of(old: Explanation, new: Explanation) -> Iterator[Replacement]
         replaced = replacement(was, now, pair, name)
         if replaced and now.pool not in new.schedule.resolution.rejected:
             yield replaced
-    if not (may_hide_pools(new.cluster) or new.cluster.is_empty):
-        for earlier, current in paired_definitions(old.cluster, new.cluster):
-            if earlier and not current:
-                pace = "" if earlier.group else "Budgets do not slow that."
-                yield Replacement(earlier.name, "all", ["it is deleted"], pace, name)
+
+
+def deletions(old: Cluster, new: Cluster) -> Iterator[Replacement]:
+    """The pools that are deleted with their nodes. One that seems gone may only be unread."""
+    if may_hide_pools(new) or new.is_empty:
+        return
+    for was, now in paired_definitions(old, new):
+        if was and not now:
+            pace = "" if was.group else "Disruption budgets do not slow that."
+            yield Replacement(was.name, "all", ["it is deleted"], pace, new.name)
 
 
 def may_hide_pools(cluster: Cluster) -> bool:

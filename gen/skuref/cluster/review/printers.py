@@ -23,8 +23,8 @@ from skuref.reference.query.export import document
 _CHANGES = 20
 _REPLACES = {
     "all": "replaces all its nodes",
-    "some": "replaces any node that no longer suits it",
-    "unknown": "may replace its nodes, depending on what the cloud holds",
+    "some": "replaces the nodes that no longer match it",
+    "unknown": "may replace its nodes (only the cloud can tell)",
 }
 
 
@@ -50,15 +50,16 @@ def verdict(review: Review, fail_on: FailOn) -> str:
         is_sure = all(replaced.nodes == "all" for replaced in review.replacements)
         pools = count(len(review.replacements), "pool")
         text += f"; the nodes of {pools} {'will' if is_sure else 'may'} be replaced"
+    if review.deletions:
+        text += f"; {count(len(review.deletions), 'pool is', 'pools are')} deleted"
     if review.reductions:
-        text += (
-            f"; {count(len(review.reductions), 'workload is', 'workloads are')} gone or scaled down"
-        )
+        workloads = count(len(review.reductions), "workload is", "workloads are")
+        text += f"; {workloads} removed or scaled down"
     if not review.has_pools:
         text += "; no pool was found"
     if review.unchecked:
         files = some(dict.fromkeys(unread.file for unread in review.unchecked), 2)
-        text += f"; changed and not checked: {files}"
+        text += f"; could not check the effect on {files}"
     if not coverage.complete:
         text += f"; {coverage.summary}"
     if review.has_failing_finding(fail_on):
@@ -79,17 +80,23 @@ def _changes(review: Review) -> dict[str, list[str]]:
     if cost and not review.coverage.complete:
         cost.insert(0, "These figures leave out what was not read.")
     return {
-        "Changed and not checked": list(map(str, review.unchecked)),
+        "Could not be checked": list(map(str, review.unchecked)),
         "Workloads": [placed(move.cluster, _move(move)) for move in stranded_first],
         "Nodes that are replaced": [
             placed(replaced.cluster, _replacement(replaced)) for replaced in review.replacements
+        ],
+        "Nodes that are deleted": [
+            placed(
+                gone.cluster, f"Pool {gone.pool} is deleted with all its nodes. {gone.pace}".strip()
+            )
+            for gone in review.deletions
         ],
         "Pools": [
             *(placed(pool.cluster, line) for pool in review.pools for line in _pool(pool)),
             *(placed(edit.cluster, _edit(edit)) for edit in review.edits),
         ],
         "Planned cost": cost,
-        "Cleared": [
+        "Findings that this change fixes": [
             placed(f.cluster, f"{f.level} [{f.code}]: {f.message}") for f in review.cleared
         ],
     }
@@ -98,7 +105,7 @@ def _changes(review: Review) -> dict[str, list[str]]:
 def _move(move: WorkloadMove) -> str:
     title = workload_title(move.kind, move.namespace, move.name)
     if move.after is None:
-        return f"{title} stops fitting. It was in pool {move.before}."
+        return f"{title} no longer fits any pool. It was in pool {move.before}."
     if move.before is None:
         return f"{title} now fits, in pool {move.after}."
     return f"{title} moves from pool {move.before} to {move.after}."
@@ -107,7 +114,8 @@ def _move(move: WorkloadMove) -> str:
 def _pool(pool: PoolChange) -> Iterator[str]:
     if pool.before is None or pool.after is None:
         state = "new, and selects" if pool.before is None else "gone. It selected"
-        yield f"Pool {pool.name} is {state} {count(pool.before or pool.after or 0, 'type')}."
+        types = count(pool.before or pool.after or 0, "type")
+        yield f"Pool {pool.name} is {state} {types}."
     elif pool.gained or pool.lost:
         yield str(PoolImpact(pool.name, "", pool.before, pool.after, pool.gained, pool.lost))
     for change in pool.allocatable:
@@ -137,13 +145,13 @@ def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:
     lines = []
     if old.pending != new.pending:
         lines.append(f"Pending pods go from {old.pending:,} to {new.pending:,}.")
+    if review.loses_pods:
+        return [*lines, "Costs are not compared, since more pods may be left without a node."]
     if old.need_growth != new.need_growth:
         lines.append(
-            f"Pods that need a node group to grow go from {old.need_growth:,} to "
-            f"{new.need_growth:,}."
+            f"Node groups must scale up from their stated size for {count(new.need_growth, 'pod')} "
+            f"({old.need_growth:,} before)."
         )
-    if review.loses_pods:
-        return [*lines, "No cost is compared, since the planned nodes leave more pods out."]
     if old.nodes != new.nodes:
         lines.append(f"Nodes go from {old.nodes:,} to {new.nodes:,}.")
     if old.hourly != new.hourly or old.caveats != new.caveats:
@@ -206,7 +214,7 @@ def as_json(review: Review, fail_on: FailOn) -> bytes:
         kept=review.kept,
         pools=review.pools,
         edits=review.edits,
-        replacements=review.replacements,
+        replacements=[*review.replacements, *review.deletions],
         workloads=review.workloads,
         reductions=review.reductions,
         plan=dict(zip(("before", "after"), review.plans, strict=True)) if review.plans else None,

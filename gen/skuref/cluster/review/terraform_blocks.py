@@ -38,8 +38,8 @@ def unchecked_blocks(changed: Sequence[FilePair], old: Account, new: Account) ->
     for was, now in paired(before, after, attrgetter("definition"), attrgetter("address")):
         block = now or was
         if block and not (was and now and was.definition == now.definition):
-            state = "changes" if was and now else "is new" if now else "is gone"
-            reason = f"{block.address} {state}, and skuref does not read what it does"
+            state = "was edited" if was and now else "was added" if now else "was removed"
+            reason = f"{block.address} {state}, and skuref cannot tell how that affects pods"
             yield Unread(file=block.file, line=block.line, reason=reason, cause="changed")
 
 

@@ -1,21 +1,45 @@
 """What a change leaves unknown of a pool or of a plan. Such a change is not checked in full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import product
 
 from skuref.base.core import keys
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
-from skuref.base.kubernetes.node_pools import NodeGroup
+from skuref.base.kubernetes.manifests import name_of
+from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.cluster.cost.charges import hourly_if_known
 from skuref.cluster.explain.catalog_gaps import gaps
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_pools
 from skuref.cluster.review.pending import Outcome
-from skuref.cluster.review.pools import PoolEdit, hides_its_types
+from skuref.cluster.review.pools import PoolEdit, hides_its_types, kept_pools
+from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 
 _TAGS = {"tags", "tags_all", "resource_labels"}
+_FOUND_IN_CLOUD = (
+    *("subnetSelectorTerms", "securityGroupSelectorTerms", "role", "instanceProfile"),
+    "vnetSubnetID",
+)
+"""The fields of a NodeClass that must match something in the cloud."""
+_NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
+    "StorageClass": [
+        ("provisioner",),
+        ("volumeBindingMode",),
+        ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class"),
+    ],
+    "PersistentVolumeClaim": [("spec", "accessModes"), ("spec", "selector")],
+    "RuntimeClass": [("handler",)],
+    "Namespace": [
+        ("metadata", "labels", "pod-security.kubernetes.io/enforce"),
+        ("metadata", "annotations", "scheduler.alpha.kubernetes.io/node-selector"),
+    ],
+}
 
 
 def unknown_in_pools(old: Schedule, new: Schedule, edits: Sequence[PoolEdit]) -> Iterator[Unread]:
@@ -28,7 +52,7 @@ def unknown_in_pools(old: Schedule, new: Schedule, edits: Sequence[PoolEdit]) ->
         if was and was.pool and was.pool.group and now.pool.group:
             clauses += _unknown_sizes(was.pool.group, now.pool.group)
             if _is_evaluated(was) and not _is_evaluated(now):
-                clauses.append("what its nodes hold is no longer known")
+                clauses.append("skuref can no longer tell how much room its nodes have")
         if clauses:
             yield _entry(now.pool.at, f"in pool {now.pool.name}, {'; '.join(clauses)}")
 
@@ -38,8 +62,55 @@ def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unre
     if hourly_if_known(before.nodes) is not None and hourly_if_known(after.nodes) is None:
         yield _entry(at, "the cost is no longer known, since a planned node has no price")
     if after.undecided and not before.undecided:
-        pods = count(after.undecided, "pod gets", "pods get")
-        yield _entry(at, f"it is no longer known whether {pods} a node")
+        pods = count(after.undecided, "pod needs", "pods need")
+        yield _entry(at, f"{pods} more nodes, and skuref cannot tell how many of them will get one")
+
+
+def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each edit after which only the cluster can tell if new nodes become ready."""
+    known = {
+        comparable(taint.get("key").value) for pool in old.pools for taint in _startup_taints(pool)
+    }
+    for pool in new.pools:
+        for taint in _startup_taints(pool):
+            key = taint.get("key").value
+            if comparable(key) not in known and taint.get("effect").value != "PreferNoSchedule":
+                reason = (
+                    f"pool {pool.name} gains the startup taint {key}. Its new nodes take no pods "
+                    "until something removes that taint, and skuref cannot tell if anything does"
+                )
+                yield _entry(taint, reason)
+    for was, now in kept_pools(old, new):
+        if not (was.node_class and now.node_class):
+            continue
+        for key in _FOUND_IN_CLOUD:
+            before, after = was.node_class.get("spec", key), now.node_class.get("spec", key)
+            if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
+                reason = (
+                    f"NodeClass {name_of(now.node_class)} has a new {key}. If that matches nothing "
+                    "in the cloud, no node is launched"
+                )
+                yield _entry(after, reason)
+
+
+def _startup_taints(pool: NodePool) -> list[Field]:
+    return members_of(pool.spec.get("startupTaints"))
+
+
+def _alternatives(field: Field) -> set[Hashable]:
+    terms = field.value if isinstance(field.value, list) else [field.value]
+    return set(map(comparable, terms))
+
+
+def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
+    """An entry for each edit to a field that bears on pods, in a kind that is modelled in part."""
+    for kind, paths in _NOT_MODELLED.items():
+        earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
+        current = {ObjectName.of(root): root for root in after.of_kind(kind)}
+        for (name, now), path in product(current.items(), paths):
+            if name in earlier and earlier[name].get(*path).value != now.get(*path).value:
+                reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
+                yield _entry(now.get(*path) or now, reason)
 
 
 def _entry(at: Field, reason: str) -> Unread:
@@ -80,16 +151,16 @@ def _undecided(was: NodeClaimTemplate | None, now: NodeClaimTemplate) -> Iterato
     names = set(index.names(undecided))
     were_sure = names.intersection(was.index.names(was.selected.sure)) if was else set()
     if were_sure or (unsettled and not now.selected.sure):
-        cause = f", since the sources do not settle {some(map(keys.short, unsettled))}"
+        cause = f", since its data lacks {some(map(keys.short, unsettled))}"
         subject = count(len(were_sure or names), "type is", "types are")
-        yield f"{subject} undecided{cause if unsettled else ''}"
+        yield f"skuref cannot tell whether {subject} allowed{cause if unsettled else ''}"
 
 
 def _unknown_sizes(was: NodeGroup, now: NodeGroup) -> Iterator[str]:
     if was.size is not None and now.size is None:
         yield "the number of nodes is no longer known"
     if _has_known_bound(was) and not _has_known_bound(now):
-        yield "the greatest size is no longer known"
+        yield "the maximum size is no longer known"
 
 
 def _has_known_bound(group: NodeGroup) -> bool:

@@ -1,9 +1,7 @@
 """Workloads that a change removes, scales far down, or puts on nodes that may not run them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from operator import attrgetter
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,10 +14,14 @@ from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.requirements import ValueSet
 from skuref.cluster.cost.replicas import replicas_at
+from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
-from skuref.cluster.review.edited_fields import comparable
-from skuref.cluster.review.pairing import paired, paired_pools, paired_workloads
+from skuref.cluster.review.pairing import (
+    paired_pools,
+    paired_workloads,
+    workloads_with_predecessors,
+)
 from skuref.cluster.scheduling.placement import Placement
 from skuref.cluster.scheduling.schedule import Schedule
 
@@ -54,35 +56,33 @@ class Reduced(NamedTuple):
         """A warning at the workload or, if it is gone, at its place in the base."""
         was, now, before, after = self
         if now is None:
-            return codes.WORKLOAD_REDUCED.at(was.at, f"{was.title} is gone.")
+            return codes.WORKLOAD_REDUCED.at(was.at, f"{was.title} is removed.")
         message = f"{now.title} goes from {before:,} to {count(after or 0, 'replica')}."
         return codes.WORKLOAD_REDUCED.at(now.at, message)
 
 
 def reduced_workloads(old: Cluster, new: Cluster) -> Iterator[Reduced]:
     """Each workload that is gone or halved. A new name, namespace, kind or file is no removal."""
-
-    def in_same_file(workload: Workload) -> Hashable:
-        return workload.kind, workload.namespace, workload.replicas, Path(workload.at.file).name
-
-    def with_same_pods(workload: Workload) -> Hashable:
-        return workload.kind, comparable(workload.spec.value)
-
-    before, after = [*old.workloads, *old.daemon_sets], [*new.workloads, *new.daemon_sets]
-    kept = dict(paired_workloads(before, after))
-    known = set(kept.values())
-    gone = [workload for workload in before if workload not in kept]
-    added = [workload for workload in after if workload not in known]
-    renamed = paired(gone, added, attrgetter("name"), with_same_pods, in_same_file)
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
     replicas = replicas_at("current", old)[0] | replicas_at("current", new)[0]
-    for was, now in (*kept.items(), *renamed):
+    for was, now in workloads_with_predecessors(old, new):
         if was and now:
             had, has = replicas.get(was), replicas.get(now)
             if had and has is not None and 2 * has <= had:
                 yield Reduced(was, now, had, has)
         elif was and not may_be_unread:
             yield Reduced(was, None, replicas.get(was), None)
+
+
+def as_autoscaled(cluster: Cluster) -> Cluster:
+    """The cluster once its autoscalers have brought the stated replicas within their bounds."""
+    scaled = {}
+    for autoscaler, workload in with_workloads(cluster.autoscalers, cluster.workloads):
+        if workload and workload.states_replicas and workload.replicas:
+            replicas = max(workload.replicas, autoscaler.min_replicas)
+            replicas = min(replicas, autoscaler.max_replicas or replicas)
+            scaled[workload] = replace(workload, replicas=replicas)
+    return replace(cluster, workloads=[scaled.get(pod, pod) for pod in cluster.workloads])
 
 
 def moved_to_windows(old: Schedule, new: Schedule) -> Iterator[Finding]:
@@ -146,8 +146,8 @@ def unfit_for_new_types(old: Schedule, new: Schedule) -> Iterator[Finding]:
             unfit = sorted(has - had - set(after.index.names(fits)))
             if fits and unfit and old.placement(was, before).fits.possible:
                 message = (
-                    f"{now.title} does not fit on {some(unfit)}, which pool {after.pool.name} "
-                    "gains. The group may launch any of its types."
+                    f"{now.title} does not fit on {some(unfit)}, which this change adds to node "
+                    f"group {after.pool.name}. The group may launch any of its types."
                 )
                 yield replace(codes.NEW_TYPE_DOES_NOT_FIT.at(now.at, message), pool=after.pool.name)
 

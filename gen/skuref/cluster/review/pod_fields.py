@@ -1,0 +1,97 @@
+"""Each field of a workload is modelled, or is declared harmless, or leaves a change unchecked."""
+
+from collections.abc import Hashable, Iterator
+
+from skuref.base.documents import Field
+from skuref.base.kubernetes.pods import BUILT_IN_KINDS, Workload
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.harmless import any_of
+from skuref.cluster.review.pairing import workloads_with_predecessors
+
+_OF_POD = any_of(
+    # Modelled
+    "containers initContainers resources overhead nodeSelector affinity tolerations hostNetwork",
+    "topologySpreadConstraints volumes runtimeClassName priorityClassName serviceAccountName",
+    # Harmless
+    "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks",
+    "ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride subdomain",
+    "imagePullSecrets preemptionPolicy readinessGates restartPolicy securityContext serviceAccount",
+    "setHostnameAsFQDN shareProcessNamespace terminationGracePeriodSeconds",
+)
+_OF_CONTAINER = any_of(
+    # Modelled
+    "name resources ports restartPolicy env envFrom",
+    # Harmless
+    "image imagePullPolicy command args workingDir volumeMounts volumeDevices lifecycle",
+    "livenessProbe readinessProbe startupProbe resizePolicy restartPolicyRules securityContext",
+    "stdin stdinOnce tty terminationMessagePath terminationMessagePolicy",
+)
+_AROUND_POD = any_of(
+    # Modelled
+    "metadata spec template jobTemplate replicas parallelism completions suspend selector",
+    "volumeClaimTemplates",
+    # Harmless
+    "apiVersion kind status strategy updateStrategy minReadySeconds revisionHistoryLimit",
+    "progressDeadlineSeconds serviceName podManagementPolicy ordinals manualSelector",
+    "persistentVolumeClaimRetentionPolicy activeDeadlineSeconds backoffLimit backoffLimitPerIndex",
+    "maxFailedIndexes completionMode podFailurePolicy podReplacementPolicy successPolicy",
+    "ttlSecondsAfterFinished schedule timeZone concurrencyPolicy startingDeadlineSeconds",
+    "successfulJobsHistoryLimit failedJobsHistoryLimit",
+)
+"""The fields of a Deployment, a StatefulSet, a DaemonSet, a Job or a CronJob, at any level."""
+_OF_AFFINITY = any_of("nodeAffinity podAffinity podAntiAffinity")
+_OF_TERMS = any_of(
+    "requiredDuringSchedulingIgnoredDuringExecution preferredDuringSchedulingIgnoredDuringExecution"
+)
+_DEFAULTS = {
+    "schedulerName": "default-scheduler",
+    "os": {"name": "linux"},
+    "paused": "false",
+    "priority": "0",
+}
+"""Values that are the same as leaving the field out."""
+
+
+def unchecked_fields(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """Each other field that is set or changed. A new workload may copy one from any old one."""
+    earlier = {
+        workload: set(map(_setting, _other_fields(workload)))
+        for workload in (*old.workloads, *old.daemon_sets)
+    }
+    anywhere = set().union(*earlier.values())
+    for was, now in workloads_with_predecessors(old, new):
+        if now is None or now.at.get("metadata", "uid"):  # A live pod has its node already.
+            continue
+        for field in _other_fields(now):
+            if _setting(field) not in (earlier[was] if was else anywhere):
+                reason = (
+                    f"{now.title} sets {field.path}. skuref does not evaluate that field there, "
+                    "and it may keep the pods from running"
+                )
+                yield Unread(file=field.file, line=field.line, reason=reason, cause="changed")
+
+
+def _setting(field: Field) -> Hashable:
+    return field.key, comparable(field.value)
+
+
+def _other_fields(workload: Workload) -> Iterator[Field]:
+    spec = workload.spec
+    known = [(spec, _OF_POD), (spec.get("affinity"), _OF_AFFINITY)]
+    known += ((spec.get("affinity", key), _OF_TERMS) for key in _OF_AFFINITY)
+    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+        known += [(container, _OF_CONTAINER), (container.get("resources"), ("requests", "limits"))]
+    outer = spec.parent
+    while outer is not None and workload.kind.lower() in BUILT_IN_KINDS:
+        known.append((outer, _AROUND_POD))
+        outer = outer.parent
+    for mapping, keys in known:
+        for field in members_of(mapping):
+            value = comparable(field.value)
+            if field.key not in keys and value not in (
+                None,
+                comparable(_DEFAULTS.get(str(field.key))),
+            ):
+                yield field

@@ -1,0 +1,190 @@
+"""The objects that workloads name, and that a change takes away or never defines."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from skuref.base.documents import Field
+from skuref.base.findings import codes
+from skuref.base.findings.finding import Finding, Level
+from skuref.base.kubernetes.manifests import Manifest
+from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.explain.coverage import FAULTS
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.pairing import workloads_with_predecessors
+
+_CLAIM = "PersistentVolumeClaim"
+_NOT_CREATED, _PENDING = "its pods cannot be created", "its pods stay Pending"
+_FOR_SCHEDULING = {
+    "PriorityClass": _NOT_CREATED,
+    "RuntimeClass": _NOT_CREATED,
+    _CLAIM: _PENDING,
+    "PersistentVolume": _PENDING,
+    "StorageClass": "a pod that needs a new volume stays Pending",
+}
+"""What follows from the lack of each kind. Any new name of these kinds must be defined."""
+_OFTEN_MADE_ELSEWHERE = {
+    "Namespace": _NOT_CREATED,
+    "ServiceAccount": _NOT_CREATED,
+    "ConfigMap": "its pods cannot start",
+    "Secret": "its pods cannot start",
+}
+"""Likewise, for kinds whose name must be defined only if the name that it replaces was."""
+_BUILT_IN = {
+    "PriorityClass": "system-cluster-critical system-node-critical",
+    "RuntimeClass": "gvisor",
+    "Namespace": "default kube-system",
+    "ServiceAccount": "default",
+    "ConfigMap": "kube-root-ca.crt",
+    "StorageClass": "gp2 default managed managed-premium managed-csi managed-csi-premium azurefile "
+    "azurefile-premium azurefile-csi azurefile-csi-premium standard standard-rwo premium-rwo",
+}
+"""What Kubernetes, EKS, AKS or GKE makes by itself."""
+_SECRET_NAMES = {
+    "externalsecret": ("spec", "target", "name"),
+    "sealedsecret": ("spec", "template", "metadata", "name"),
+    "certificate": ("spec", "secretName"),
+}
+"""The kinds that make a Secret, and where they name it if not after themselves."""
+
+
+class ClusterObjects:
+    """All the objects of one cluster, of any kind."""
+
+    def __init__(self, manifests: Iterable[Manifest] = ()) -> None:
+        self._by_kind: dict[str, dict[str, list[Field]]] = defaultdict(lambda: defaultdict(list))
+        for kind, root in manifests:
+            name = root.get("metadata", "name")
+            if kind in _SECRET_NAMES:
+                kind, name = "secret", root.get(*_SECRET_NAMES[kind]) or name
+            self._by_kind[kind][str(name.value)].append(root)
+
+    def find(self, kind: str, name: str, namespace: str) -> Field | None:
+        """The object of that name. A namespace that is not stated may be any."""
+        for root in self._by_kind[kind.lower()].get(name, ()):
+            own = root.get("metadata", "namespace")
+            is_global = kind.endswith("Class") or kind in ("Namespace", "PersistentVolume")
+            if is_global or not (own and namespace) or own.value == namespace:
+                return root
+        return None
+
+    def of_kind(self, kind: str) -> list[Field]:
+        """Every object of a kind."""
+        return [root for roots in self._by_kind[kind.lower()].values() for root in roots]
+
+
+class _Reference(NamedTuple):
+    kind: str
+    name: str
+    at: Field
+    is_defined: bool
+
+
+def broken_references(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    """A finding for each name that is not defined, unless the base relied on it undefined too."""
+    earlier = {pod: list(_references(pod, before)) for pod in (*old.workloads, *old.daemon_sets)}
+    made_elsewhere = {
+        (reference.kind, reference.name)
+        for references in earlier.values()
+        for reference in references
+        if not reference.is_defined
+    }
+    may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
+    for was, now in workloads_with_predecessors(old, new):
+        if now is None:
+            continue
+        current = {(ref.kind, ref.name): ref for ref in _references(now, after)}
+        lost = {
+            reference.kind
+            for reference in earlier.get(was or now, ())
+            if reference.is_defined
+            and not ((kept := current.get(reference[:2])) and kept.is_defined)
+        }
+        for kind, name, at, is_defined in current.values():
+            if is_defined or (kind, name) in made_elsewhere:
+                continue
+            is_removed = before.find(kind, name, now.namespace) is not None
+            if name in _BUILT_IN.get(kind, "").split() and not (
+                is_removed and kind == "StorageClass"
+            ):
+                continue
+            if kind not in _FOR_SCHEDULING and kind not in lost:
+                continue
+            is_sure = is_removed and kind in _FOR_SCHEDULING and not may_be_unread
+            level: Level = "error" if is_sure else "warning"
+            state = "this change removes" if is_removed else "no manifest defines"
+            effect = (_FOR_SCHEDULING | _OFTEN_MADE_ELSEWHERE)[kind]
+            message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
+            yield codes.MISSING_REFERENCE.at(at, message, level=level)
+    yield from _lost_targets(old, new, before, after)
+
+
+def _lost_targets(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    had_target = {
+        (scaler.namespace, scaler.name)
+        for scaler in old.autoscalers
+        if before.find(scaler.target_kind, scaler.target_name, scaler.namespace)
+    }
+    for scaler in new.autoscalers:
+        has_target = after.find(scaler.target_kind, scaler.target_name, scaler.namespace)
+        if (scaler.namespace, scaler.name) in had_target and not has_target:
+            message = (
+                f"Autoscaler {scaler.name} targets {scaler.target_kind} {scaler.target_name}, "
+                "which no manifest defines. Without it, nothing is scaled."
+            )
+            yield codes.MISSING_REFERENCE.at(scaler.at.get("spec", "scaleTargetRef"), message)
+
+
+def _references(workload: Workload, objects: ClusterObjects) -> Iterator[_Reference]:
+    """What a workload names, and what its claims name. A placeholder may name anything."""
+    for kind, field in _naming_fields(workload):
+        if not (name := _name_in(field)):
+            continue
+        found = objects.find(kind, name, workload.namespace)
+        yield _Reference(kind, name, field, found is not None)
+        if found and kind == _CLAIM:
+            of_claim, named_by = _source_of_volume(found.get("spec"))
+            if name := _name_in(named_by):
+                yield _Reference(of_claim, name, field, bool(objects.find(of_claim, name, "")))
+
+
+def _name_in(field: Field) -> str:
+    return field.value if isinstance(field.value, str) and not field.is_placeholder else ""
+
+
+def _source_of_volume(claim: Field) -> tuple[str, Field]:
+    if bound := claim.get("volumeName"):
+        return "PersistentVolume", bound
+    return "StorageClass", claim.get("storageClassName")
+
+
+def _naming_fields(workload: Workload) -> Iterator[tuple[str, Field]]:
+    spec = workload.spec
+    yield "Namespace", workload.at.get("metadata", "namespace")
+    yield "PriorityClass", spec.get("priorityClassName")
+    yield "RuntimeClass", spec.get("runtimeClassName")
+    yield "ServiceAccount", spec.get("serviceAccountName")
+    for template in members_of(workload.at.get("spec", "volumeClaimTemplates")):
+        yield _source_of_volume(template.get("spec"))
+    sources = []
+    for volume in members_of(spec.get("volumes")):
+        yield _CLAIM, volume.get("persistentVolumeClaim", "claimName")
+        yield _source_of_volume(volume.get("ephemeral", "volumeClaimTemplate", "spec"))
+        sources += [("ConfigMap", volume.get("configMap")), ("Secret", volume.get("secret"))]
+    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+        for kind, prefix in (("ConfigMap", "configMap"), ("Secret", "secret")):
+            sources += (
+                (kind, entry.get(f"{prefix}Ref")) for entry in members_of(container.get("envFrom"))
+            )
+            sources += (
+                (kind, entry.get("valueFrom", f"{prefix}KeyRef"))
+                for entry in members_of(container.get("env"))
+            )
+    for kind, source in sources:
+        if str(source.get("optional").value).lower() != "true":
+            yield kind, source.get("name") or source.get("secretName")

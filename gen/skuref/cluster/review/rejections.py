@@ -1,0 +1,135 @@
+"""Workloads and pods that the API server accepted at the base, and rejects after a change."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skuref.base.core import keys
+from skuref.base.core.errors import InputError
+from skuref.base.core.quantity import ZERO, Quantity, readable
+from skuref.base.documents import Field
+from skuref.base.findings import codes
+from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.autoscalers import Autoscaler
+from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.resources import Container
+from skuref.cluster.cost.replicas import replicas_at
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.cluster.review.references import ClusterObjects
+
+
+class _Excess(NamedTuple):
+    """What the workloads of a namespace need of one entry of a ResourceQuota that is too low."""
+
+    at: Field
+    needed: Quantity
+    allowed: Quantity
+
+
+def newly_rejected(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    """An error for each workload that becomes invalid, and each quota that is overrun by more."""
+    for was, now in workloads_with_predecessors(old, new):
+        if now is None:
+            continue
+        known = set(_faults(was, before)) if was else set()
+        for fault in _faults(now, after):
+            if fault not in known:
+                yield codes.PODS_REJECTED.at(
+                    now.at, f"The API server rejects {now.title}: {fault}."
+                )
+    inverted = {(scaler.namespace, scaler.name) for scaler in filter(_is_inverted, old.autoscalers)}
+    for scaler in filter(_is_inverted, new.autoscalers):
+        if (scaler.namespace, scaler.name) not in inverted:
+            message = (
+                f"The API server rejects autoscaler {scaler.name}: its minimum of "
+                f"{scaler.min_replicas:,} is above its maximum of {scaler.max_replicas:,}."
+            )
+            yield codes.PODS_REJECTED.at(scaler.at, message)
+    earlier = _excesses(old, before)
+    for (name, entry), (at, needed, allowed) in _excesses(new, after).items():
+        was_over = earlier.get((name, entry))
+        if not was_over or needed - allowed > was_over.needed - was_over.allowed:
+            message = (
+                f"ResourceQuota {name} allows {readable(allowed)} of {entry}, and the workloads in "
+                f"its namespace need {readable(needed)}. The API server rejects the pods beyond it."
+            )
+            yield codes.PODS_REJECTED.at(at, message)
+
+
+def _is_inverted(scaler: Autoscaler) -> bool:
+    return scaler.max_replicas is not None and scaler.min_replicas > scaler.max_replicas
+
+
+def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
+    if workload.kind in ("Deployment", "StatefulSet", "DaemonSet") and workload.labels:
+        for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
+            if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
+                yield f"its selector asks for {label.key}={label.value}, which its pods lack"
+    ranges = [
+        item
+        for root in objects.of_kind("LimitRange")
+        if _namespace(root) == workload.namespace
+        for item in members_of(root.get("spec", "limits"))
+        if item.get("type").value == "Container"
+    ]
+    if workload.demand:
+        for container in workload.demand.containers:
+            yield from (f"container {container.name} {text}" for text in _of(container, ranges))
+
+
+def _of(container: Container, ranges: list[Field]) -> Iterator[str]:
+    """Each way in which a container's amounts break its own limits or a LimitRange."""
+    for resource, amount in container.requests.items():
+        if amount > (limit := container.limits.get(resource, amount)):
+            yield f"requests {readable(amount)} of {resource}, above its limit of {readable(limit)}"
+    for item in ranges:
+        for resource, most in _amounts(item.get("max")).items():
+            if container.limits.get(resource, ZERO) > most:
+                yield f"has a {resource} limit above the LimitRange's maximum of {readable(most)}"
+        for resource, least in _amounts(item.get("min")).items():
+            if container.requests.get(resource, least) < least:
+                yield f"requests less {resource} than the LimitRange's minimum of {readable(least)}"
+
+
+def _excesses(cluster: Cluster, objects: ClusterObjects) -> dict[tuple[str, str], _Excess]:
+    """By quota and entry. Jobs can take turns, and a quota with scopes counts only some pods."""
+    excesses = {}
+    for quota in objects.of_kind("ResourceQuota"):
+        spec, namespace = quota.get("spec"), _namespace(quota)
+        if spec.get("scopes") or spec.get("scopeSelector"):
+            continue
+        name = "/".join(filter(None, (namespace, str(quota.get("metadata", "name").value))))
+        replicas = replicas_at("current", cluster.with_each_object_once())[0]
+        pods = {w: n for w, n in replicas.items() if w.namespace == namespace and not w.ends}
+        for entry, allowed in _amounts(spec.get("hard")).items():
+            needed = sum(_counted(pod, entry).milli * number for pod, number in pods.items())
+            if needed > allowed.milli:
+                amount = Quantity(needed, allowed.binary)
+                excesses[name, entry] = _Excess(spec.get("hard", entry), amount, allowed)
+    return excesses
+
+
+def _counted(workload: Workload, entry: str) -> Quantity:
+    """What one pod counts against an entry of a quota."""
+    if workload.demand is None:
+        return ZERO
+    if entry.startswith("limits."):
+        lasting = (c for c in workload.demand.containers if c.runs_throughout)
+        return sum((c.limits.get(entry.removeprefix("limits."), ZERO) for c in lasting), ZERO)
+    resource = keys.PODS if entry == "count/pods" else entry.removeprefix("requests.")
+    return workload.demand.requests.get(resource, ZERO)
+
+
+def _namespace(root: Field) -> str:
+    return str(root.get("metadata", "namespace").value or "")
+
+
+def _amounts(field: Field) -> dict[str, Quantity]:
+    """The amounts in a mapping. One that cannot be read is unknown, and bounds nothing."""
+    try:
+        return field.quantities()
+    except InputError:
+        return {}
