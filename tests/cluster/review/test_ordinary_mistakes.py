@@ -10,6 +10,7 @@ from tests.support.repositories import CHART, application, flux, pool_of
 
 POOL = pool(line(TYPE, "In", "m5.xlarge"))
 GROUP_LABEL = "eks.amazonaws.com/nodegroup"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 UNCHECKED = "Not checked in full"
 
 
@@ -143,6 +144,10 @@ def test_a_reference_must_still_resolve(review, kind):
         ({"resourceClaims": [{"name": "gpu"}]}, UNCHECKED),
         ({"toleration": [{"key": "a"}]}, UNCHECKED),
         ({"affinity": {"nodeAffinity": {"required": {"a": "b"}}}}, UNCHECKED),
+        (
+            {"affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [{"match": "a"}]}}}},
+            UNCHECKED,
+        ),
         ({"containers": [{"name": "main", "requests": {"cpu": "1"}}]}, UNCHECKED),
         ({"terminationGracePeriodSeconds": 5, "securityContext": {"runAsUser": 1}}, "Passes"),
     ],
@@ -209,6 +214,7 @@ RELABELLED["spec"]["selector"] = {"matchLabels": {"app": "web"}}
         ([], workload("2", limits={"cpu": "1"}), "main requests 2 of cpu, above its limit of 1."),
         ([RANGE], workload(limits={"cpu": "3"}), "above the LimitRange's maximum of 2."),
         ([quota("4")], workload("1", replicas=5), "allows 4 of requests.cpu, and the workloads in"),
+        ([], workload() | {"apiVersion": "apps/v1beta1"}, "its apiVersion must be apps/v1."),
         ([], RELABELLED, "its selector asks for app=web, which its pods lack."),
     ],
 )
@@ -313,6 +319,44 @@ def test_what_loses_its_deployer_is_unchecked(repository, committed, layout):
     assert orphans(repository) == []
     Path(next(iter(files))).unlink()
     assert orphans(repository) == [orphan]
+
+
+def waiting_for(name):
+    return [
+        flux("Kustomization", "infra", path="./a"),
+        flux("Kustomization", "apps", path="./a", dependsOn=[{"name": name}]),
+    ]
+
+
+def at_revision(revision):
+    return application("a", source={"path": "a", "targetRevision": revision})
+
+
+def on_branch(branch):
+    return flux("GitRepository", "flux-system", ref={"branch": branch})
+
+
+def in_subnet(subnet):
+    return GROUP.replace("}", f'  subnet_ids = ["{subnet}"]\n}}')
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "before", "after", "words"),
+    [
+        ("sync.yaml", waiting_for, "infra", "base", "depends on Kustomization base, which no"),
+        ("sync.yaml", at_revision, "HEAD", "old", "now takes its files from revision old,"),
+        ("sync.yaml", on_branch, "main", "old", "now takes its files from branch old,"),
+        ("main.tf", in_subnet, "subnet-1", "subnet-2", "pool a gets another subnet_ids."),
+    ],
+)
+def test_a_new_name_of_something_outside_the_files_is_unchecked(
+    repository, committed, name, content, before, after, words
+):
+    committed({name: content(before), "a/app.yaml": APP})
+    repository.write({name: content(after)})
+    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    (entry,) = answer["unchecked"]
+    assert words in entry["reason"]
 
 
 def test_a_file_may_move_with_its_deployer_but_not_without(repository, committed):

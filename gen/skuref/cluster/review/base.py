@@ -33,7 +33,7 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
-from skuref.cluster.review.flux_sources import changed_sources
+from skuref.cluster.review.gitops_sources import changed_sources, lost_dependencies
 from skuref.cluster.review.harmless import MEDIA
 from skuref.cluster.review.orphans import orphans
 from skuref.cluster.review.pairing import paired, paired_clusters
@@ -113,7 +113,8 @@ def _sides(
     of_files = accounting.unchecked_files(changed, old, new)
     unchecked = [entry for entry in of_files if entry.file not in named]
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
-    unchecked += [*changed_sources(old.tree, new.tree), *orphans(compared, old, new)]
+    unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
+    unchecked += orphans(compared, old, new)
     return Sides(
         base,
         [pair for pair in pairs if pair[1] in chosen],

@@ -45,6 +45,7 @@ _OF_AFFINITY = any_of("nodeAffinity podAffinity podAntiAffinity")
 _OF_TERMS = any_of(
     "requiredDuringSchedulingIgnoredDuringExecution preferredDuringSchedulingIgnoredDuringExecution"
 )
+_OF_NODE_TERM = any_of("matchExpressions matchFields")
 _DEFAULTS = {
     "schedulerName": "default-scheduler",
     "os": {"name": "linux"},
@@ -81,6 +82,9 @@ def _other_fields(workload: Workload) -> Iterator[Field]:
     spec = workload.spec
     known = [(spec, _OF_POD), (spec.get("affinity"), _OF_AFFINITY)]
     known += ((spec.get("affinity", key), _OF_TERMS) for key in _OF_AFFINITY)
+    required = spec.get("affinity", "nodeAffinity", _OF_TERMS[0])
+    known.append((required, ("nodeSelectorTerms",)))
+    known += ((term, _OF_NODE_TERM) for term in members_of(required.get("nodeSelectorTerms")))
     for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
         known += [(container, _OF_CONTAINER), (container.get("resources"), ("requests", "limits"))]
     outer = spec.parent

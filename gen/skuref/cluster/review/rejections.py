@@ -18,6 +18,11 @@ from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
 
+_API_VERSIONS = {
+    **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),
+    **dict.fromkeys(("Job", "CronJob"), "batch/v1"),
+}
+
 
 class _Excess(NamedTuple):
     """What the workloads of a namespace need of one entry of a ResourceQuota that is too low."""
@@ -64,7 +69,11 @@ def _is_inverted(scaler: Autoscaler) -> bool:
 
 
 def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
-    if workload.kind in ("Deployment", "StatefulSet", "DaemonSet") and workload.labels:
+    api, served = workload.at.get("apiVersion"), _API_VERSIONS.get(workload.kind)
+    # A group with a dot in its name is a CRD's, which may have a kind of the same name.
+    if served and api.value != served and "." not in str(api.value) and not api.is_placeholder:
+        yield f"its apiVersion must be {served}"
+    if served == "apps/v1" and workload.labels:
         for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
             if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
                 yield f"its selector asks for {label.key}={label.value}, which its pods lack"

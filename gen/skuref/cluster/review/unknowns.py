@@ -6,14 +6,13 @@ from itertools import product
 from skuref.base.core import keys
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
-from skuref.base.kubernetes.manifests import name_of
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.cluster.cost.charges import hourly_if_known
 from skuref.cluster.explain.catalog_gaps import gaps
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import Definition, comparable, members_of
 from skuref.cluster.review.pairing import paired_pools
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import PoolEdit, hides_its_types, kept_pools
@@ -24,9 +23,9 @@ from skuref.cluster.scheduling.template import NodeClaimTemplate
 _TAGS = {"tags", "tags_all", "resource_labels"}
 _FOUND_IN_CLOUD = (
     *("subnetSelectorTerms", "securityGroupSelectorTerms", "role", "instanceProfile"),
-    "vnetSubnetID",
+    *("vnetSubnetID", "subnet_ids", "subnets", "node_role_arn", "vnet_subnet_id", "pod_subnet_id"),
 )
-"""The fields of a NodeClass that must match something in the cloud."""
+"""The fields of a NodeClass or a node group that must match something in the cloud."""
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
@@ -81,16 +80,19 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield _entry(taint, reason)
     for was, now in kept_pools(old, new):
-        if not (was.node_class and now.node_class):
-            continue
+        earlier, current = _launch_settings(was), _launch_settings(now)
         for key in _FOUND_IN_CLOUD:
-            before, after = was.node_class.get("spec", key), now.node_class.get("spec", key)
+            before, after = earlier.get(key), current.get(key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
                 reason = (
-                    f"NodeClass {name_of(now.node_class)} has a new {key}. If that matches nothing "
-                    "in the cloud, no node is launched"
+                    f"pool {now.pool.name} gets another {key}. If that matches nothing in the "
+                    "cloud, no node is launched"
                 )
                 yield _entry(after, reason)
+
+
+def _launch_settings(definition: Definition) -> Field:
+    return definition.node_class.get("spec") if definition.node_class else definition.pool.at
 
 
 def _startup_taints(pool: NodePool) -> list[Field]:
