@@ -302,7 +302,7 @@ def test_a_change_of_cost_says_where_the_figure_is_a_floor(write):
     text = (ROOT / "tests/faults/cost-windows/input.yaml").read_text()
     more = write("more.yaml", text.replace("replicas: 1", "replicas: 9"))
     said = run("explain", more, "--base", write("base.yaml", text)).stdout
-    assert re.search(r"A month goes from .*lack the Windows licence", said)
+    assert re.search(r"A month goes from .*does not include the Windows licence", said)
 
 
 def test_a_pool_that_moves_to_a_dearer_region_costs_more(write):
