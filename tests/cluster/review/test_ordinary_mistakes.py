@@ -166,6 +166,15 @@ def test_a_field_at_the_wrong_level_is_unchecked(review):
     assert entry["reason"].startswith("Deployment app sets spec.nodeSelector.")
 
 
+def test_the_default_storage_class_may_change_but_not_go(review):
+    def default(name):
+        marks = {"storageclass.kubernetes.io/is-default-class": "true"}
+        return named("StorageClass", name, metadata={"name": name, "annotations": marks})
+
+    assert outcome(review([POOL, default("a")], [POOL, default("b")]))[0] == "Passes"
+    assert outcome(review([POOL, default("a")], [POOL]))[0] == UNCHECKED
+
+
 def test_a_secret_may_become_an_external_secret(review):
     user = workload(volumes=[{"secret": {"secretName": "db"}}])
     maker = named("ExternalSecret", "db", "external-secrets.io/v1")
@@ -215,6 +224,7 @@ RELABELLED["spec"]["selector"] = {"matchLabels": {"app": "web"}}
         ([RANGE], workload(limits={"cpu": "3"}), "above the LimitRange's maximum of 2."),
         ([quota("4")], workload("1", replicas=5), "allows 4 of requests.cpu, and the workloads in"),
         ([], workload() | {"apiVersion": "apps/v1beta1"}, "its apiVersion must be apps/v1."),
+        ([quota("4")], workload(containers=[{"name": "a"}]), "a lacks requests.cpu, which a"),
         ([], RELABELLED, "its selector asks for app=web, which its pods lack."),
     ],
 )

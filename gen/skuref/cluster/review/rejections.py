@@ -1,6 +1,7 @@
 """Workloads and pods that the API server accepted at the base, and rejects after a change."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from skuref.base.core import keys
@@ -77,6 +78,7 @@ def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
         for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
             if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
                 yield f"its selector asks for {label.key}={label.value}, which its pods lack"
+    yield from _unstated(workload, objects)
     ranges = [
         item
         for root in objects.of_kind("LimitRange")
@@ -86,10 +88,12 @@ def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
     ]
     if workload.demand:
         for container in workload.demand.containers:
-            yield from (f"container {container.name} {text}" for text in _of(container, ranges))
+            yield from (
+                f"container {container.name} {text}" for text in _out_of_bounds(container, ranges)
+            )
 
 
-def _of(container: Container, ranges: list[Field]) -> Iterator[str]:
+def _out_of_bounds(container: Container, ranges: list[Field]) -> Iterator[str]:
     """Each way in which a container's amounts break its own limits or a LimitRange."""
     for resource, amount in container.requests.items():
         if amount > (limit := container.limits.get(resource, amount)):
@@ -104,14 +108,11 @@ def _of(container: Container, ranges: list[Field]) -> Iterator[str]:
 
 
 def _excesses(cluster: Cluster, objects: ClusterObjects) -> dict[tuple[str, str], _Excess]:
-    """By quota and entry. Jobs can take turns, and a quota with scopes counts only some pods."""
-    excesses = {}
-    for quota in objects.of_kind("ResourceQuota"):
+    """Each excess, by its quota and entry. Jobs can take turns, and do not count."""
+    excesses, replicas = {}, replicas_at("current", cluster.with_each_object_once())[0]
+    for quota in _unscoped_quotas(objects):
         spec, namespace = quota.get("spec"), _namespace(quota)
-        if spec.get("scopes") or spec.get("scopeSelector"):
-            continue
         name = "/".join(filter(None, (namespace, str(quota.get("metadata", "name").value))))
-        replicas = replicas_at("current", cluster.with_each_object_once())[0]
         pods = {w: n for w, n in replicas.items() if w.namespace == namespace and not w.ends}
         for entry, allowed in _amounts(spec.get("hard")).items():
             needed = sum(_counted(pod, entry).milli * number for pod, number in pods.items())
@@ -119,6 +120,28 @@ def _excesses(cluster: Cluster, objects: ClusterObjects) -> dict[tuple[str, str]
                 amount = Quantity(needed, allowed.binary)
                 excesses[name, entry] = _Excess(spec.get("hard", entry), amount, allowed)
     return excesses
+
+
+def _unscoped_quotas(objects: ClusterObjects) -> Iterator[Field]:
+    """The quotas that count every pod of their namespace."""
+    for quota in objects.of_kind("ResourceQuota"):
+        if not (quota.get("spec", "scopes") or quota.get("spec", "scopeSelector")):
+            yield quota
+
+
+def _unstated(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
+    """A quota on CPU or memory makes every container state that amount."""
+    if workload.demand is None or workload.spec.get("resources"):
+        return
+    quotas = (
+        quota for quota in _unscoped_quotas(objects) if _namespace(quota) == workload.namespace
+    )
+    entries = {entry for quota in quotas for entry in _amounts(quota.get("spec", "hard"))}
+    for container, entry in product(workload.demand.containers, sorted(entries)):
+        part, _, resource = entry.rpartition(".")
+        stated = container.limits if part == "limits" else container.requests
+        if resource in (keys.CPU, keys.MEMORY) and resource not in stated:
+            yield f"container {container.name} lacks {entry}, which a ResourceQuota requires"
 
 
 def _counted(workload: Workload, entry: str) -> Quantity:

@@ -26,11 +26,11 @@ _FOUND_IN_CLOUD = (
     *("vnetSubnetID", "subnet_ids", "subnets", "node_role_arn", "vnet_subnet_id", "pod_subnet_id"),
 )
 """The fields of a NodeClass or a node group that must match something in the cloud."""
+_IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
         ("volumeBindingMode",),
-        ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class"),
     ],
     "PersistentVolumeClaim": [("spec", "accessModes"), ("spec", "selector")],
     "RuntimeClass": [("handler",)],
@@ -106,6 +106,12 @@ def _alternatives(field: Field) -> set[Hashable]:
 
 def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
     """An entry for each edit to a field that bears on pods, in a kind that is modelled in part."""
+    had, has = (
+        [root for root in side.of_kind("StorageClass") if root.get(*_IS_DEFAULT).value == "true"]
+        for side in (before, after)
+    )
+    if had and not has:
+        yield _entry(had[0], "no StorageClass is the default now, so a new claim must name one")
     for kind, paths in _NOT_MODELLED.items():
         earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
         current = {ObjectName.of(root): root for root in after.of_kind(kind)}
