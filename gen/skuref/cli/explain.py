@@ -42,13 +42,13 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
     "name",
     metavar="NAME",
     shell_complete=complete_type,
-    help="Say why this type is in or out.",
+    help="Say why each pool does or does not select this type.",
 )
 @click.option(
     "--base",
     metavar="REF_OR_PATH",
     type=FILE,
-    help="Report only what changed since a git ref, or a copy. git:REF can only be a ref.",
+    help="Report only what changed since a git ref or an older copy. git:REF forces a ref.",
 )
 @click.option(
     "--fail-on",
@@ -63,13 +63,13 @@ def _known_codes(ctx: click.Context, param: click.Parameter, given: tuple[str, .
     multiple=True,
     metavar="CODE",
     callback=_known_codes,
-    help="Accept the findings of this code. Repeatable.",
+    help="Ignore the findings with this code. Repeatable.",
 )
 @click.option(
     "--codes",
     "list_codes",
     is_flag=True,
-    help="List each code, its cause and its fix. With -v, an example too.",
+    help="List the codes of findings, with causes and fixes. -v adds examples.",
 )
 @manifest_options
 @format_option("text", "json", "markdown", "github", "sarif")
@@ -91,7 +91,7 @@ def explain_command(
     verbose: bool,
     config: Config,
 ) -> None:
-    """Say what your NodePools select, what fits, and what is amiss.
+    """Say what your NodePools select, which workloads fit, and what to fix.
 
     Reads NodePools, node groups, NodeClasses, NodeOverlays, workloads and HPAs from files, folders
     or -, and renders Kustomize, Helm and Terraform. Exits 1 if there is an error-level finding,

@@ -24,15 +24,15 @@ from skuref.base.findings.finding import Code
 UNREADABLE = Code(
     "unreadable",
     "error",
-    "A manifest in a folder cannot be parsed.",
-    "Fix the file, or pass --exclude.",
+    "A manifest in one of the folders cannot be parsed, so its objects are left out.",
+    "Fix the file, or skip it with --exclude.",
     example(pool(), other_file="apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: [\n"),
 )
 NOT_READ = Code(
     "not-read",
     "warning",
-    "An overlay, a chart or a module was not rendered in full.",
-    "Install what the message names, mend the file, or pass --exclude.",
+    "A Kustomize overlay, Helm chart or Terraform module could not be rendered in full.",
+    "Install the program or fix the file that the message names, or skip it with --exclude.",
     example(
         pool(), other_file="resources: [example.yaml, gone.yaml]\n", other_name="kustomization.yaml"
     ),
@@ -41,16 +41,16 @@ NOT_READ = Code(
 WHICH_CLUSTER = Code(
     "which-cluster",
     "warning",
-    "Two objects have one name, or nothing says which of several clusters an object is in.",
-    "Name the clusters under `clusters` in mkdocs.yml, or leave a definition out with --exclude.",
+    "Two objects have the same name, or skuref cannot tell which cluster an object belongs to.",
+    "List each cluster's paths under `clusters` in mkdocs.yml, or skip a file with --exclude.",
     example(pool(named("m6i.large")), pool(named("m6i.xlarge"))),
     is_repeated_by_plan=True,
 )
 REPLACED = Code(
     "replaced",
     "note",
-    "An object in a file that is named later takes the place of one of the same kind and name.",
-    "If the two are of different clusters, name those under `clusters` in mkdocs.yml.",
+    "Two of the given files define the same object, and skuref uses the later one.",
+    "If the files are for different clusters, list those under `clusters` in mkdocs.yml.",
     example(
         pool(),
         other_file=example(pool(named("m6i.large"))).files["cluster/example.yaml"],
@@ -62,8 +62,8 @@ REPLACED = Code(
 PLACEHOLDER = Code(
     "placeholder",
     "warning",
-    "A value that matters is a template's placeholder.",
-    "Render the file first.",
+    "A value that skuref needs is still a template placeholder, such as `${CPU}`.",
+    "Render the file first, with `helm template`, `kustomize build` or `envsubst`.",
     example(pool(named("m6i.large")), workload({"cpu": "${CPU}"})),
     is_repeated_by_plan=True,
     note_rank=-5,
@@ -73,23 +73,23 @@ PLACEHOLDER = Code(
 WRONG_API = Code(
     "wrong-api",
     "error",
-    "The kind does not exist under this apiVersion.",
-    "Write the right one.",
+    "The object's kind does not exist under its apiVersion, so the API server rejects it.",
+    "Write the apiVersion or kind that the message gives.",
     example(pool(api_version=f"{AWS}v1")),
     rejects_object=True,
 )
 REMOVED_API = Code(
     "removed-api",
     "note",
-    "Current releases no longer serve this apiVersion.",
-    "Migrate to v1.",
+    "The object uses an apiVersion that current releases of Karpenter no longer serve.",
+    "Migrate the object to v1.",
     example(pool(api_version="karpenter.sh/v1beta1")),
 )
 NOT_IN_RELEASE = Code(
     "not-in-release",
     "error",
-    "The manifest uses what this release of Karpenter lacks.",
-    "Upgrade, or pass --model for the release that you run.",
+    "The manifest uses a feature that was added after your release of Karpenter.",
+    "Upgrade Karpenter. If skuref assumed the wrong release, name yours with --model.",
     example(pool(spec={"replicas": 2}), options="--model karpenter-1.7"),
     rejects_object=True,
     depends_on_cluster=True,
@@ -97,44 +97,44 @@ NOT_IN_RELEASE = Code(
 NEWER_THAN_KNOWN = Code(
     "newer-than-known",
     "warning",
-    "A field, a value or a key is in no release that skuref knows.",
-    "Upgrade skuref, or pass the cluster's CRDs too.",
+    "The manifest uses a field, value or label key that is in no release known to skuref.",
+    "Check the spelling. If it is right, upgrade skuref or pass your cluster's CRDs too.",
     example(pool(), node_class(warmPoolOptions={"size": 2})),
 )
 UNKNOWN_FIELD = Code(
     "unknown-field",
     "error",
-    "The kind has no such field.",
-    "Respell or remove it.",
+    "The object has a field that its CRD does not define, so the field is never applied.",
+    "Correct the field's spelling, or remove the field.",
     example(pool(spec={"limit": {"cpu": "100"}})),
 )
 MISPLACED_FIELD = Code(
     "misplaced-field",
     "error",
-    "The field has no effect where it is.",
-    "Move it.",
+    "A valid field is at the wrong level or in the wrong object, so it is never applied.",
+    "Move the field to the place that the message gives.",
     example(pool(spec={"taints": [{"key": "team", "effect": "NoSchedule"}]})),
 )
 MISSING_FIELD = Code(
     "missing-field",
     "warning",
-    "The CRD requires a field that is missing.",
-    "Add it.",
+    "The object lacks a field that its CRD requires.",
+    "Add the field that the message names.",
     example(pool(spec={"disruption": {"budgets": [{"nodes": "0", "schedule": "@daily"}]}})),
 )
 INVALID_VALUE = Code(
     "invalid-value",
     "error",
-    "The value is outside what the field allows.",
-    "Write a valid one.",
+    "A field has a value that the API server, Karpenter or the cloud does not accept.",
+    "Write a value that the field allows. The message says which those are.",
     example(pool(spec={"weight": 500})),
     rejects_object=True,
 )
 INVALID_OPERATOR = Code(
     "invalid-operator",
     "error",
-    "Pod affinity lacks this operator.",
-    "Write Gt or Lt.",
+    "A pod's node affinity uses Gte or Lte, which only Karpenter's own objects accept.",
+    "Use Gt or Lt, and move the number by one: Gte 4 becomes Gt 3.",
     example(
         pool(),
         workload(
@@ -145,23 +145,23 @@ INVALID_OPERATOR = Code(
 UNQUOTED_VALUE = Code(
     "unquoted-value",
     "warning",
-    "A number or a boolean stands where a string must.",
-    "Put it in quotes.",
+    "YAML reads the value as a number or a boolean, but the API server needs a string.",
+    "Put the value in quotes.",
     example(pool(requirement(f"{AWS}instance-cpu", "In", 4))),
 )
 RESTRICTED_KEY = Code(
     "restricted-key",
     "error",
-    "Karpenter keeps this label key for itself.",
-    "Use a well-known key, or a domain of your own.",
+    "A NodePool sets a label key that is reserved for Karpenter or the cloud.",
+    "Use a well-known label, or a key in your own domain, such as example.com/team.",
     example(pool(requirement("karpenter.sh/team", "In", "web"))),
     rejects_object=True,
 )
 REMOVED_KEY = Code(
     "removed-key",
     "error",
-    "The provider has dropped this key.",
-    "Use what replaced it.",
+    "The manifest uses a label key that the cloud's Karpenter provider has removed.",
+    "Use the replacement that the message names.",
     example(
         pool(requirement(f"{AZURE}sku-encryptionathost-capable", "In", "true"), kind="AKSNodeClass")
     ),
@@ -170,8 +170,8 @@ REMOVED_KEY = Code(
 TOO_MANY_REQUIREMENTS = Code(
     "too-many-requirements",
     "error",
-    "A pool has over 100 requirements or labels.",
-    "Merge some.",
+    "A NodePool has more than 100 requirements or more than 100 labels, which its CRD rejects.",
+    "Merge requirements on the same key, or remove some.",
     example(pool(*(requirement(f"example.com/{number}", "Exists") for number in range(101)))),
     rejects_object=True,
 )
@@ -180,58 +180,58 @@ TOO_MANY_REQUIREMENTS = Code(
 CORRECTED_ONLY_KEY = Code(
     "corrected-only-key",
     "error",
-    "The key exists only in the corrected view.",
-    "Use what `skuref list --format nodepool` prints.",
+    "The manifest selects on a label that only skuref's corrections add. No real node has it.",
+    "Run `skuref list --where CONDITION --format nodepool` for a pool of the same types.",
     example(pool(requirement("karpenter.sh/instance-local-ssd", "Exists"))),
 )
 WRONG_PREFIX = Code(
     "wrong-prefix",
     "warning",
-    "The key looks like a slip for a well-known one.",
-    "Write the well-known key.",
+    "A label key looks like a misspelling of a well-known key, so it does not select types.",
+    "Write the well-known key that the message gives.",
     example(pool(requirement("karpenter.k8s.io/instance-family", "In", "m6i"))),
 )
 LETTER_CASE = Code(
     "letter-case",
     "warning",
-    "A key, value or operator has the wrong letter case.",
-    "Respell it.",
+    "A label key, value or operator has the wrong letter case, so it does not match.",
+    "Use the spelling that the message gives.",
     example(pool(requirement(f"{AWS}instance-family", "In", "M6i", "c6i"))),
 )
 UNKNOWN_KEY = Code(
     "unknown-key",
     "warning",
-    "No type has this key, so it filters nothing.",
-    "Remove it, unless it is a label of your own.",
+    "A NodePool requires a label that no instance type has, so the requirement filters nothing.",
+    "Remove the requirement, unless you mean to put that label on the pool's nodes.",
     example(pool(requirement("disk-speed", "Gt", "100"))),
 )
 UNKNOWN_VALUE = Code(
     "unknown-value",
     "warning",
-    "No type has this value.",
-    "Respell or remove it.",
+    "A requirement lists a value that no instance type has.",
+    "Correct the value's spelling, or remove the value.",
     example(pool(requirement(f"{AWS}instance-size", "In", "larg"))),
     is_about_absent_value=True,
 )
 VALUE_OF_OTHER_KEY = Code(
     "value-of-other-key",
     "warning",
-    "The value belongs to another key.",
-    "Use that key.",
+    "A requirement lists a value of another label, such as the category `m` as a family.",
+    "Put the value under the key that the message names.",
     example(pool(requirement(f"{AWS}instance-family", "In", "m", "c6i"))),
 )
 WRONG_UNIT = Code(
     "wrong-unit",
     "warning",
-    "The value is in the wrong unit.",
-    "Write a plain number in the label's unit.",
+    "A requirement gives an amount in the wrong unit, such as 8Gi for a label that counts MiB.",
+    "Write a plain number in the label's unit, such as 8192.",
     example(pool(requirement(f"{AWS}instance-memory", "In", "8Gi"))),
 )
 CONTRADICTION = Code(
     "contradiction",
     "error",
-    "The requirements on one key leave no value.",
-    "Drop one.",
+    "Two requirements on the same key cannot both be met, such as Gt 8 and Lt 4.",
+    "Remove or change one of the requirements.",
     example(
         pool(
             requirement(f"{AWS}instance-cpu", "Gt", "8"),
@@ -242,8 +242,9 @@ CONTRADICTION = Code(
 NEGATIVE_MERGE = Code(
     "negative-merge",
     "warning",
-    "Requirements merge into a NotIn, which admits types that lack the label.",
-    "Exclude by family or name.",
+    "Karpenter merges the requirements on one key into a NotIn, which also allows types that lack "
+    "the label.",
+    "Remove the NotIn, and exclude the unwanted types by family or by name.",
     example(
         pool(
             requirement(f"{AWS}instance-gpu-name", "Exists"),
@@ -254,22 +255,22 @@ NEGATIVE_MERGE = Code(
 PARTIAL_EXCLUSION = Code(
     "partial-exclusion",
     "note",
-    "A NotIn misses values that start alike.",
-    "List those too.",
+    "A NotIn excludes one value but not its variants, such as m7i but not m7i-flex.",
+    "Add the variants to the list, if you mean to exclude them too.",
     example(pool(requirement(f"{AWS}instance-family", "NotIn", "m7i"))),
 )
 GPU_IDIOM = Code(
     "gpu-idiom",
     "warning",
-    "Another cloud's way to ask for no GPU.",
-    "Use this cloud's.",
+    "A requirement asks for types without a GPU in a way that works only on another cloud.",
+    'On AWS, use DoesNotExist on the GPU count. On Azure, use In ["0"].',
     example(pool(requirement(f"{AZURE}sku-gpu-count", "DoesNotExist"), kind="AKSNodeClass")),
 )
 MISPLACED_LABELS = Code(
     "misplaced-labels",
     "warning",
-    "The label is on the pool, and not on its nodes.",
-    "Move it to the template.",
+    "A label is in the NodePool's own metadata, so the pool's nodes do not get it.",
+    "Move the label to spec.template.metadata.labels.",
     example(
         pool(metadata={"name": "default", "labels": {"team": "web"}}),
         workload(nodeSelector={"team": "web"}),
@@ -280,22 +281,22 @@ MISPLACED_LABELS = Code(
 SELECTS_NOTHING = Code(
     "selects-nothing",
     "error",
-    "The pool selects no type.",
-    "Widen it.",
+    "No instance type meets all of a pool's requirements, so the pool launches no node.",
+    "Loosen or remove the requirement that the message names.",
     example(pool(named("m6i.large"), requirement("kubernetes.io/arch", "In", "arm64"))),
 )
 MIN_VALUES = Code(
     "min-values",
     "error",
-    "Too few values remain for minValues.",
-    "Widen the pool, or lower minValues.",
+    "A pool's types have fewer distinct values of a label than its minValues demands.",
+    "Allow more types, or lower minValues.",
     example(pool(named("m6i.large"), requirement(f"{AWS}instance-family", "Exists", minValues=2))),
 )
 NEGATIVE_ALLOCATABLE = Code(
     "negative-allocatable",
     "note",
-    "Some types reserve more than they have, and are never launched.",
-    "Exclude them, or reserve less.",
+    "On some of a pool's types the kubelet reserves more than the node has, so no pod fits.",
+    "Reserve less, if you need those types.",
     example(
         pool(named("t3.nano", "t3.large")),
         node_class(kubelet={"systemReserved": {"memory": "1Gi"}}),
@@ -306,8 +307,9 @@ NEGATIVE_ALLOCATABLE = Code(
 LAUNCHED_LAST = Code(
     "launched-last",
     "note",
-    "Metal and accelerated types are launched only if no other type fits.",
-    "Give them a pool of their own.",
+    "A pool mixes metal or accelerated types with others. Karpenter launches them only when no "
+    "other type fits.",
+    "If you want those types launched, give them a pool of their own.",
     example(pool(named("m6i.large", "m6i.metal"))),
     is_informational=True,
     note_rank=8,
@@ -315,44 +317,45 @@ LAUNCHED_LAST = Code(
 TYPE_RETIRES = Code(
     "type-retires",
     "warning",
-    "A pool or a workload depends on types that the cloud will retire.",
-    "Allow a newer series.",
+    "A pool or a workload depends on instance types that the cloud will retire.",
+    "Allow a newer series of instance types.",
     example(pool(named("Standard_D4s_v3"), kind="AKSNodeClass")),
 )
 STATIC_POOL = Code(
     "static-pool",
     "note",
-    "The pool keeps a fixed number of nodes, and launches none for a pod.",
-    "Remove spec.replicas to make it scale.",
+    "A NodePool sets spec.replicas, so it keeps that many nodes and adds none for pending pods.",
+    "If the pool should scale with its pods, remove spec.replicas.",
     example(pool(spec={"replicas": 2})),
     is_informational=True,
 )
 NOT_READY = Code(
     "not-ready",
     "error",
-    "The status shows a pool or its NodeClass as not Ready.",
-    "Fix the failing condition.",
+    "The status of a NodePool or its NodeClass is not Ready, so Karpenter ignores the pool.",
+    "Fix the failing condition that the message names.",
     example(pool(status={"conditions": [{"type": "Ready", "status": "False"}]})),
 )
 LIMITS_REACHED = Code(
     "limits-reached",
     "warning",
-    "The pool's limits leave room for no further node.",
-    "Raise the limits.",
+    "A NodePool has used so much of its limits that no further node fits within them.",
+    "Raise spec.limits in the NodePool.",
     example(pool(spec={"limits": {"cpu": "8"}}, status={"resources": {"cpu": "8"}})),
 )
 DAEMON_SET_TOO_LARGE = Code(
     "daemon-set-too-large",
     "error",
-    "DaemonSets leave no room on any of the pool's types.",
-    "Lower their requests, or allow larger types.",
+    "DaemonSets request more than any of a pool's types has, so the pool launches no node.",
+    "Lower the DaemonSets' requests, or allow larger types.",
     example(pool(named("m6i.large")), workload({"cpu": "2"}, kind="DaemonSet")),
 )
 DAEMON_SET_ON_EVERY_TYPE = Code(
     "daemon-set-on-every-type",
     "note",
-    "Before 1.14, a DaemonSet counts on types that it does not run on.",
-    "Upgrade, or give its types a pool of their own.",
+    "Before 1.14, Karpenter sets aside a DaemonSet's requests on every type of a pool, even where "
+    "the DaemonSet does not run.",
+    "Upgrade Karpenter, or give the types that the DaemonSet runs on a pool of their own.",
     example(
         pool(named("m6i.large", "m6i.xlarge")),
         workload({"cpu": "1"}, kind="DaemonSet", nodeSelector={f"{AWS}instance-size": "xlarge"}),
@@ -362,8 +365,9 @@ DAEMON_SET_ON_EVERY_TYPE = Code(
 GROUP_POD_LIMIT = Code(
     "group-pod-limit",
     "warning",
-    "One type lowers a managed group's pod limit, or an expression raises its reservation.",
-    "Take the type out, or bound the expression.",
+    "In an EKS node group, one type lowers the pod limit of all nodes, or a maxPodsExpression "
+    "makes nodes reserve much of their memory.",
+    "Move that type to a group of its own, or put an upper bound in the expression.",
     example(eksctl(instanceTypes=["m5.xlarge", "d3en.xlarge"])),
 )
 
@@ -371,15 +375,15 @@ GROUP_POD_LIMIT = Code(
 MAX_PODS_ABOVE_ADDRESSES = Code(
     "max-pods-above-addresses",
     "note",
-    "maxPods is above the pod addresses that a type has.",
-    "Lower it, or use prefix delegation.",
+    "maxPods allows more pods than some types have IP addresses for. The extra pods cannot start.",
+    "Lower maxPods, unless you use prefix delegation, IPv6 or another CNI.",
     example(pool(named("t3.medium")), node_class(kubelet={"maxPods": 110})),
 )
 UNSEEN_KUBELET_SETTINGS = Code(
     "unseen-kubelet-settings",
     "warning",
-    "userData or the image sets what Karpenter does not read.",
-    "Repeat the setting in spec.kubelet.",
+    "userData changes kubelet settings. Karpenter does not read it, and so misjudges what fits.",
+    "Set the same values in the NodeClass's spec.kubelet.",
     example(
         pool(), node_class(userData="/etc/eks/bootstrap.sh --kubelet-extra-args --max-pods=110")
     ),
@@ -387,9 +391,9 @@ UNSEEN_KUBELET_SETTINGS = Code(
 WRONG_VOLUME = Code(
     "wrong-volume",
     "warning",
-    "A size is given to a volume that pods do not use, that Karpenter does not count, or that "
-    "cannot be launched.",
-    "Size the volume that holds the pods' storage, or mark it with rootVolume.",
+    "A NodeClass sizes a volume that pods do not use or Karpenter does not count, or makes the "
+    "root volume smaller than its image.",
+    "Set the size on the volume that holds the pods' storage, or mark that one with rootVolume.",
     example(
         pool(),
         node_class(
@@ -401,8 +405,8 @@ WRONG_VOLUME = Code(
 OS_DISK_DOES_NOT_FIT = Code(
     "os-disk-does-not-fit",
     "error",
-    "An Azure size cannot hold the ephemeral OS disk that its pool or NodeClass asks for.",
-    "Make the OS disk smaller, or use a managed one.",
+    "An Azure VM size cannot hold the ephemeral OS disk that its pool or NodeClass asks for.",
+    "Make the OS disk smaller, or use a managed OS disk.",
     example(
         other_file='[{"name": "work", "vmSize": "Standard_D4s_v5", "osDiskType": "Ephemeral"}]\n',
         other_name="pools.json",
@@ -411,15 +415,15 @@ OS_DISK_DOES_NOT_FIT = Code(
 WRONG_BOOTSTRAP = Code(
     "wrong-bootstrap",
     "warning",
-    "userData calls a script that the image does not support.",
-    "Write a NodeConfig.",
+    "userData calls bootstrap.sh, which fails on AL2023.",
+    "Move the script's settings to the NodePool, to spec.kubelet or to a NodeConfig.",
     example(pool(), node_class(userData="/etc/eks/bootstrap.sh demo")),
 )
 LATE_TAINT = Code(
     "late-taint",
     "note",
-    "Nodes get a taint that Karpenter's scheduler does not see.",
-    "Give the NodePool that taint too.",
+    "Nodes get a taint only as they start, so Karpenter may launch one that its pod cannot use.",
+    "Add the same taint to the NodePool.",
     example(
         pool(named("g2-standard-4"), kind="GCENodeClass"),
         manifest(
@@ -433,8 +437,8 @@ LATE_TAINT = Code(
 NO_OFFERING = Code(
     "no-offering",
     "warning",
-    "The cloud has the type, but the provider has no price for it and so does not offer it.",
-    "Allow other types too, or pass a newer table of prices.",
+    "Karpenter's table of prices lacks some of a pool's types, so it never launches them.",
+    "Allow other types too, or pass a newer table with --prices.",
     example(
         pool(named("n2-standard-4"), kind="GCENodeClass"),
         options="--prices cluster/prices.csv",
@@ -445,8 +449,8 @@ NO_OFFERING = Code(
 NO_RESERVATION = Code(
     "no-reservation",
     "warning",
-    "The pool allows reserved capacity, and its NodeClass selects none.",
-    "Add capacityReservationSelectorTerms.",
+    "A pool allows reserved capacity, but its NodeClass selects no capacity reservation.",
+    "Add capacityReservationSelectorTerms to the NodeClass.",
     example(
         pool(requirement("karpenter.sh/capacity-type", "In", "reserved", "on-demand")), node_class()
     ),
@@ -454,36 +458,36 @@ NO_RESERVATION = Code(
 OTHER_MAKER = Code(
     "other-maker",
     "warning",
-    "--model names another maker than the pool's NodeClass does.",
-    "Rewrite the keys that the message lists, and the NodeClass.",
+    "--model names one kind of node, such as EKS Auto Mode, but the NodeClass is for another.",
+    "To move the pool, rewrite its NodeClass and the label keys that the message lists.",
     example(pool(requirement(f"{AWS}instance-family", "In", "m6i")), options="--model eks-auto"),
 )
 WINDOWS_EVICTION = Code(
     "windows-eviction",
     "note",
-    "Windows holds back more memory than Karpenter counts.",
-    "Set evictionHard memory.available to 500Mi.",
+    "A Windows kubelet keeps 500Mi of memory free for eviction, but Karpenter counts 100Mi.",
+    "Set memory.available to 500Mi under the NodeClass's spec.kubelet.evictionHard.",
     example(pool(), node_class("windows2022@latest")),
 )
 NODE_OVERLAY_GATE = Code(
     "overlay-gate",
     "note",
-    "NodeOverlays need a feature gate that is off by default.",
-    "Turn on the NodeOverlay gate.",
+    "A NodeOverlay takes effect only with a feature gate that is off by default.",
+    "Add NodeOverlay=true to Karpenter's FEATURE_GATES.",
     example(pool(), node_overlay("discount", priceAdjustment="-10%")),
 )
 NODE_OVERLAY_REFUSED = Code(
     "overlay-refused",
     "error",
-    "An overlay sets a resource that it may not.",
-    "Remove that resource.",
+    "Karpenter does not apply a NodeOverlay, usually because it sets a resource such as cpu.",
+    "Remove the resource that the message names from the NodeOverlay.",
     example(pool(), node_overlay("more", capacity={"cpu": "8"})),
 )
 NODE_OVERLAY_CONFLICT = Code(
     "overlay-conflict",
     "error",
-    "Two overlays of one weight set the same thing.",
-    "Give them different weights.",
+    "Two NodeOverlays with the same weight set the same value, so Karpenter ignores one.",
+    "Give the NodeOverlays different weights.",
     example(
         pool(),
         node_overlay("one", priceAdjustment="-10%"),
@@ -496,15 +500,15 @@ NODE_OVERLAY_CONFLICT = Code(
 FITS_NOWHERE = Code(
     "fits-nowhere",
     "error",
-    "No pool can launch a node for the workload.",
-    "Change the workload or the closest pool.",
+    "No pool can launch a node that the workload's pods fit on, so they stay Pending.",
+    "Change the workload or the closest pool. The message says what keeps them apart.",
     example(pool(named("m6i.large")), workload({"memory": "8Gi"})),
 )
 MATCH_FIELDS = Code(
     "match-fields",
     "warning",
-    "Karpenter ignores a pod that uses matchFields.",
-    "Use matchExpressions.",
+    "A pod's node affinity uses matchFields, so Karpenter launches no node for it.",
+    "Use matchExpressions in place of matchFields.",
     example(
         pool(),
         workload(
@@ -515,8 +519,9 @@ MATCH_FIELDS = Code(
 PREFERS_NO_POOL = Code(
     "prefers-no-pool",
     "warning",
-    "Karpenter ignores a pod that prefers nodes of no pool.",
-    "Prefer a label of the other nodes.",
+    "A pod prefers nodes without the karpenter.sh/nodepool label, so Karpenter launches no node "
+    "for it.",
+    "Prefer a label that your other nodes have, such as their node group's.",
     example(
         pool(),
         workload(affinity=preferred_affinity(requirement("karpenter.sh/nodepool", "DoesNotExist"))),
@@ -525,8 +530,8 @@ PREFERS_NO_POOL = Code(
 VOLUME_LIMIT = Code(
     "volume-limit",
     "warning",
-    "More replicas fit a node than it can attach volumes for.",
-    "Spread the replicas, or cap the pool's sizes.",
+    "More replicas fit on one node than the node can attach volumes for.",
+    "Spread the replicas over more nodes, or allow only smaller types.",
     example(
         pool(named("m5.4xlarge")),
         manifest("storage.k8s.io/v1", "StorageClass", "gp3", provisioner="ebs.csi.aws.com"),
@@ -544,8 +549,8 @@ VOLUME_LIMIT = Code(
 RUNS_ELSEWHERE = Code(
     "runs-elsewhere",
     "note",
-    "The workload is meant for nodes that no given pool makes.",
-    "Pass its node group too.",
+    "A workload fits no pool, but is meant for other nodes, such as those of a node group.",
+    "To check that workload, also pass the file that defines its nodes.",
     example(pool(), workload(nodeSelector={"eks.amazonaws.com/nodegroup": "system"})),
     is_repeated_by_plan=True,
     note_rank=1,
@@ -553,15 +558,15 @@ RUNS_ELSEWHERE = Code(
 LIMITS_TOO_LOW = Code(
     "limits-too-low",
     "warning",
-    "The pools' limits cannot hold all the replicas.",
-    "Raise the limits.",
+    "The limits of the pools that a workload fits are too low for all of its replicas.",
+    "Raise spec.limits in those pools.",
     example(pool(spec={"limits": {"cpu": "8"}}), workload({"cpu": "1"}, replicas=20)),
 )
 LIMIT_RANGE = Code(
     "limit-range",
     "note",
-    "A LimitRange gives a container its requests.",
-    "State the requests.",
+    "A container states no requests, so skuref counts the defaults of a LimitRange.",
+    "If those defaults are not what the container needs, give it requests of its own.",
     example(
         pool(),
         manifest(
@@ -578,8 +583,8 @@ LIMIT_RANGE = Code(
 TIME_SLICED_GPUS = Code(
     "time-sliced-gpus",
     "note",
-    "Karpenter counts physical GPUs, not their slices.",
-    "Declare the slices in a NodeOverlay.",
+    "GPUs are time-sliced, but Karpenter counts only physical GPUs and may launch extra nodes.",
+    "Declare the number of slices in a NodeOverlay.",
     example(
         pool(named("g5.xlarge")),
         manifest(
@@ -597,29 +602,29 @@ TIME_SLICED_GPUS = Code(
 CORRECTION = Code(
     "correction",
     "warning",
-    "A correction rule bears on the answer.",
-    "Follow the rule's advice.",
+    "A pool or a workload relies on a label or a figure that is wrong or in doubt for some types.",
+    "Follow the advice in the message. `skuref rules` gives the evidence for each correction.",
     example(pool(named("d3.xlarge"), requirement(f"{AWS}instance-local-nvme", "Gt", "100"))),
 )
 REALLY_DOES_NOT_FIT = Code(
     "really-does-not-fit",
     "warning",
-    "A real node has less memory than the pod needs.",
-    "Exclude the type, or request less.",
+    "A pod fits a type by the predicted memory, but a real node of that type has too little.",
+    "Exclude the type, or lower the pod's memory request.",
     example(pool(named("c7a.medium")), workload({"memory": "1440Mi"})),
 )
 REALLY_FITS = Code(
     "really-fits",
     "note",
-    "Real memory would hold a pod that Karpenter rejects.",
-    "Lower VM_MEMORY_OVERHEAD_PERCENT.",
+    "Karpenter thinks that a type has too little memory for a pod, but a real node has enough.",
+    "Lower Karpenter's VM_MEMORY_OVERHEAD_PERCENT. `skuref nodes` finds a safe value.",
     example(pool(named("m6i.large")), workload({"memory": "7000Mi"})),
 )
 REAL_REPLICAS = Code(
     "real-replicas",
     "note",
-    "Real memory holds more or fewer replicas than predicted.",
-    "Size by the real figure.",
+    "A real node has memory for more or fewer replicas of a workload than predicted.",
+    "Use the real figure from the message when you size the cluster.",
     example(pool(named("i4i.32xlarge")), workload({"memory": "10Gi"})),
     is_informational=True,
     note_rank=6,
@@ -627,8 +632,8 @@ REAL_REPLICAS = Code(
 THIN_MARGIN = Code(
     "thin-margin",
     "note",
-    "The fit rests on less memory than estimates can tell.",
-    "Pass a real node with --nodes.",
+    "A pod fits a type with so little memory to spare that it may not fit a real node.",
+    "Pass a real node of that type with --nodes to find out.",
     example(pool(named("c5.large")), workload({"memory": "3100Mi"})),
     note_rank=5,
 )
@@ -637,43 +642,43 @@ THIN_MARGIN = Code(
 HPA_INVALID_TARGET = Code(
     "hpa-invalid-target",
     "error",
-    "The API server rejects the target.",
-    "Write a whole percentage, or a quantity.",
+    "An HPA's CPU target has a form that the API server rejects, such as 0.8 or 80%.",
+    "Write a whole percentage such as 80, or a quantity such as 500m for averageValue.",
     example(pool(), workload({"cpu": "1"}), hpa(0.8)),
 )
 HPA_NO_REQUEST = Code(
     "hpa-no-request",
     "warning",
-    "A container has no CPU request.",
-    "Give every container one.",
+    "An HPA scales on CPU utilization, but a container has no CPU request to measure against.",
+    "Give every container of the workload a CPU request.",
     example(pool(), workload({"memory": "1Gi"}), hpa(80)),
 )
 HPA_NO_WORKLOAD = Code(
     "hpa-no-workload",
     "note",
-    "The HPA's workload is not among the manifests.",
-    "Pass it too.",
+    "The workload that an HPA scales is not in the files, so its target cannot be checked.",
+    "Pass the workload's manifest too.",
     example(pool(), hpa(80)),
 )
 HPA_ABOVE_100 = Code(
     "hpa-above-100",
     "warning",
-    "The CPU target is above what pods request.",
-    "Make sure that nodes have CPU to spare.",
+    "An HPA's CPU target is above 100%, so pods use more CPU than the scheduler sets aside.",
+    "Make sure that nodes have CPU to spare, or raise the request and lower the target.",
     example(pool(), workload({"cpu": "1"}), hpa(150)),
 )
 HPA_LIMIT_BELOW_TARGET = Code(
     "hpa-limit-below-target",
     "warning",
-    "CPU limits keep pods under the target.",
-    "Raise the limits, or lower the target.",
+    "CPU limits keep the pods below the use at which their HPA scales up, so it never does.",
+    "Raise the CPU limits, or lower the HPA's target.",
     example(pool(), workload({"cpu": "1"}, limits={"cpu": "1"}), hpa(95)),
 )
 HPA_OVERCOMMITTED = Code(
     "hpa-overcommitted",
     "warning",
-    "A full node lacks the CPU for the target.",
-    "Raise the request, and lower the target.",
+    "A full node has too little CPU for all of its replicas to run at their HPA's target.",
+    "Raise the CPU request, and lower the HPA's target to match.",
     example(
         pool(named("m6i.large")),
         workload({"cpu": "100m"}),
@@ -685,8 +690,8 @@ HPA_OVERCOMMITTED = Code(
 HPA_FULL_NODE = Code(
     "hpa-full-node",
     "warning",
-    "A full node never reaches the target.",
-    "Raise the request.",
+    "A full node runs out of CPU before its pods reach their HPA's target, so no replica is added.",
+    "Raise the CPU request, and lower the HPA's target to match.",
     example(pool(named("m6i.large")), workload({"cpu": "100m"}), hpa(400)),
 )
 
@@ -694,16 +699,17 @@ HPA_FULL_NODE = Code(
 FIT_UNKNOWN = Code(
     "fit-unknown",
     "note",
-    "The workload fits no known type, but something unknown may take it.",
-    "Supply what the message names.",
+    "A workload fits no pool that skuref could evaluate, but it may fit a pool or a type that "
+    "skuref could not.",
+    "Supply the file or the data that the message names.",
     example(workload(nodeSelector={"kubernetes.io/os": "windows"})),
     note_rank=-4,
 )
 UNDECIDED = Code(
     "undecided",
     "note",
-    "The sources do not settle a requirement.",
-    "Run `skuref update`, or use a snapshot from `skuref fetch`.",
+    "skuref lacks the data to tell whether some types meet a pool's requirements.",
+    "Run `skuref update`, or pass a snapshot from `skuref fetch` with --source.",
     example(
         pool(
             requirement(f"{AZURE}sku-storage-ephemeralos-maxsize", "Gt", "100"), kind="AKSNodeClass"
@@ -714,16 +720,16 @@ UNDECIDED = Code(
 PLACE_UNKNOWN = Code(
     "place-unknown",
     "note",
-    "No source covers the zone or the region.",
-    "Update or fetch that region.",
+    "skuref has no data on which types a zone or a region offers.",
+    "Run `skuref update --region REGION`, or pass a snapshot of that region with --source.",
     example(pool(requirement("topology.kubernetes.io/zone", "In", "xx-north-1a"))),
     note_rank=-1,
 )
 NOT_IN_CATALOG = Code(
     "not-in-catalog",
     "note",
-    "A type or a value may be real, and the sources lack it.",
-    "Run `skuref update`, or fetch a snapshot that has it.",
+    "A manifest names a type or a label value that may exist, but is not in skuref's data.",
+    "Run `skuref update`, or pass a snapshot from `skuref fetch` with --source.",
     example(pool(requirement(f"{AWS}instance-family", "In", "g4ad"))),
     is_about_absent_value=True,
     note_rank=-2,
@@ -731,62 +737,64 @@ NOT_IN_CATALOG = Code(
 NO_SOURCE = Code(
     "no-source",
     "warning",
-    "The sources have no types of the pool's cloud.",
-    "Add one with --source.",
+    "None of the given sources has instance types for a pool's cloud.",
+    "Add a source for that cloud with --source, such as bundled:azure.",
     example(pool(kind="AKSNodeClass"), options="--source bundled:aws"),
     is_repeated_by_plan=True,
 )
 UNKNOWN_CLASS = Code(
     "unknown-class",
     "note",
-    "The NodeClass is of a provider that skuref does not model.",
-    "None: the pool is not evaluated.",
+    "A pool's NodeClass belongs to a Karpenter provider that skuref does not support.",
+    "Check that pool by other means. skuref does not evaluate it.",
     example(pool(kind="ECSNodeClass")),
     is_repeated_by_plan=True,
 )
 NOT_MODELLED = Code(
     "not-modelled",
     "note",
-    "Nodes come from GKE Autopilot, a compute class or node auto-provisioning.",
-    "None: they are not evaluated.",
+    "Nodes come from GKE Autopilot, a compute class or node auto-provisioning, which skuref does "
+    "not model.",
+    "Check those nodes by other means. skuref does not evaluate them.",
     example(manifest("cloud.google.com/v1", "ComputeClass", "cheap", spec={"priorities": []})),
 )
 RESERVATION_RULE = Code(
     "reservation-rule",
     "note",
-    "A node pool's version does not settle how much its nodes reserve.",
-    "Name the rule with --set.",
+    "A GKE node pool reserves less if it was created on 1.37 or later than if it was "
+    "upgraded. skuref assumes the larger reservation.",
+    "If the pool was created on 1.37 or later, pass the --set option that the message gives.",
     example({"name": "pool", "version": "1.37.0", "config": {"machineType": "n2-standard-4"}}),
 )
 NODE_CLASS_MISSING = Code(
     "node-class-missing",
     "note",
-    "The pool's NodeClass is not among the manifests.",
-    "Pass it too.",
+    "A pool's NodeClass is not in the files, so skuref assumes default settings.",
+    "Pass the NodeClass's manifest too.",
     example(pool()),
     note_rank=-7,
 )
 NODE_CLASS_UNKNOWN = Code(
     "node-class-unknown",
     "warning",
-    "Part of a NodeClass cannot be evaluated.",
-    "Render it, or write a literal.",
+    "skuref cannot evaluate a setting of a NodeClass or node group, such as a placeholder.",
+    "Render the file first, or write a plain value in that field.",
     example(pool(), node_class(kubelet={"maxPods": "${MAX_PODS}"})),
     note_rank=-6,
 )
 AUTO_MODE = Code(
     "auto-mode",
     "note",
-    "EKS Auto Mode's reservations are undocumented.",
-    "Pass real nodes with --nodes.",
+    "AWS does not document what EKS Auto Mode nodes reserve, so skuref assumes the amounts.",
+    "Pass your own nodes with --nodes to check the figures.",
     example(pool(kind="NodeClass")),
     note_rank=3,
 )
 CONTROLLER = Code(
     "controller",
     "note",
-    "Karpenter's Deployment or Helm release sets a version or options.",
-    "Override them with --model or --set.",
+    "skuref takes Karpenter's release and options from its Deployment or Helm release.",
+    "To use others, pass --model or --set.",
     example(pool(), controller(VM_MEMORY_OVERHEAD_PERCENT="0.05")),
     note_rank=2,
 )
@@ -795,8 +803,8 @@ CONTROLLER = Code(
 UNPRICED = Code(
     "unpriced",
     "note",
-    "Some types or offerings have no price.",
-    "Run `skuref update`, or pass your own with --prices.",
+    "skuref has no price for some of the types, zones or capacity types that a plan could use.",
+    "Run `skuref update`, or pass your own prices with --prices.",
     example(
         pool(named("m6i.large"), requirement("karpenter.sh/capacity-type", "In", "spot")),
         workload({"cpu": "1"}),
@@ -806,15 +814,15 @@ UNPRICED = Code(
 PLAN_ASSUMES = Code(
     "plan-assumes",
     "note",
-    "The plan rests on something that the inputs do not state.",
-    "Supply what the message names.",
+    "The files leave out something that a plan needs, so skuref makes an assumption.",
+    "If the assumption is wrong, supply what the message names.",
     example(pool(named("m6i.large")), workload({"cpu": "1"}), command="plan"),
 )
 WASTE = Code(
     "waste",
     "note",
-    "A preference or a DaemonSet takes much of the plan's cost.",
-    "Drop the preference, or make the DaemonSet smaller.",
+    "A pod's scheduling preference or a large DaemonSet causes much of a plan's cost.",
+    "Remove the preference, or lower the DaemonSet's requests.",
     example(
         pool(named("m6i.large")),
         workload({"cpu": "100m"}),
@@ -827,8 +835,8 @@ WASTE = Code(
 PODS_PENDING = Code(
     "pods-pending",
     "error",
-    "A change leaves more pods without a node.",
-    "Raise the pool's limits or size, or ask for less.",
+    "After a change, more pods would be left Pending than before.",
+    "Raise the pool's limits or maximum size, or lower the pods' requests or replicas.",
     change(
         (pool(named("m6i.large")), workload({"cpu": "1"}, replicas=4)),
         (
@@ -874,8 +882,8 @@ PODS_REJECTED = Code(
 NODES_REPLACED = Code(
     "nodes-replaced",
     "warning",
-    "A change drifts every node of a pool, and no budget slows their replacement.",
-    "Give the pool a budget for the reason Drifted.",
+    "A change makes every node of a pool drift, and no disruption budget slows the replacement.",
+    "Give the pool a disruption budget for the reason Drifted.",
     change(
         (pool(), node_class("al2023@v20250915")),
         (
@@ -888,8 +896,8 @@ NODES_REPLACED = Code(
 DAEMON_SET_LEFT_BEHIND = Code(
     "daemon-set-left-behind",
     "warning",
-    "A DaemonSet ran on every node of a pool, and will not after a change.",
-    "Widen the DaemonSet's selector or tolerations, or narrow the pool.",
+    "A DaemonSet ran on every node of a pool. After a change, some nodes would not run it.",
+    "Widen the DaemonSet's node selector or tolerations, or narrow the pool.",
     change(
         (
             pool(named("m6i.large")),
@@ -905,8 +913,8 @@ DAEMON_SET_LEFT_BEHIND = Code(
 OS_CHANGES = Code(
     "os-changes",
     "warning",
-    "A workload that selects no OS had Linux nodes, and has only Windows nodes after a change.",
-    "Keep a Linux pool, or have the workload select kubernetes.io/os.",
+    "After a change, a workload that ran on Linux nodes can get only Windows nodes.",
+    "Keep a Linux pool, or make the workload select kubernetes.io/os.",
     change(
         (pool(named("m6i.large")), node_class(), workload({"cpu": "1"})),
         (pool(named("m6i.large")), node_class("windows2022@latest"), workload({"cpu": "1"})),
@@ -916,8 +924,8 @@ OS_CHANGES = Code(
 ARCH_CHANGES = Code(
     "arch-changes",
     "warning",
-    "A workload that selects no architecture gets a pool that has only another one.",
-    "Select kubernetes.io/arch, or accept this if the images are built for both.",
+    "After a change, a workload that selects no CPU architecture can get only a different one.",
+    "Make the workload select kubernetes.io/arch. If its images run on both, ignore this code.",
     change(
         (pool(named("m6i.large")), workload({"cpu": "1"})),
         (pool(named("m7g.large")), workload({"cpu": "1"})),
@@ -927,8 +935,8 @@ ARCH_CHANGES = Code(
 NEW_TYPE_DOES_NOT_FIT = Code(
     "new-type-does-not-fit",
     "warning",
-    "A node group gains a type on which one of its workloads does not fit.",
-    "Give the group types of one size.",
+    "A change adds a type to a node group, and one of the group's workloads does not fit on it.",
+    "Give the group only types with the same CPU and memory.",
     change(
         (eksctl(instanceTypes=["m5.xlarge"]), workload({"memory": "10Gi"})),
         (eksctl(instanceTypes=["m5.xlarge", "c5.xlarge"]), workload({"memory": "10Gi"})),
@@ -938,8 +946,8 @@ NEW_TYPE_DOES_NOT_FIT = Code(
 WORKLOAD_REDUCED = Code(
     "workload-reduced",
     "warning",
-    "A workload is gone, or keeps half of its replicas or fewer.",
-    "Restore it, or accept this if it is meant.",
+    "A change removes a workload, or cuts its replicas by half or more.",
+    "Restore the workload. If the change is intended, ignore this code.",
     change(
         (pool(named("m6i.large")), workload({"cpu": "1"}, replicas=4)),
         (pool(named("m6i.large")), workload({"cpu": "1"}, replicas=1)),
@@ -951,8 +959,8 @@ WORKLOAD_REDUCED = Code(
 STALE_ACCEPTANCE = Code(
     "stale-acceptance",
     "warning",
-    "An accepted code no longer matches a finding.",
-    "Remove the acceptance.",
+    "--ignore or a skuref/ignore annotation names a code that matches no finding.",
+    "Remove the code from --ignore or from the annotation.",
     example(pool(metadata={"name": "default", "annotations": {"skuref/ignore": "wrong-unit"}})),
 )
 

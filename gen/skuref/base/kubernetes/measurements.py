@@ -25,7 +25,7 @@ def read(document: Document) -> list[Measurement]:
     table = CsvTable(document, COLUMNS)
     for column in sorted(set(COLUMNS[1:4]) - set(table.header)):
         if like := [name for name in table.header if column[:3] in name and "gpumem" not in name]:
-            problem = f"the column {like[0]!r} is not read. If it is {column}, call it that."
+            problem = f"the column {like[0]!r} is not read. If it holds {column}, rename it."
             raise InputError(problem, document.name, table.line)
     if set(COLUMNS[1:4]).isdisjoint(table.header):
         problem = f"the header needs one of {', '.join(COLUMNS[1:4])}"

@@ -141,8 +141,8 @@ def read_observations(
 
 
 _NO_NODES = (
-    "holds no nodes. Give `kubectl get nodes -o json`, `kubectl describe nodes`, or a CSV with an "
-    "instance_type column."
+    "holds no nodes. Pass the output of `kubectl get nodes -o json` or `kubectl describe nodes`, "
+    "or a CSV with an instance_type column."
 )
 
 

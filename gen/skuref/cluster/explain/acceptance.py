@@ -79,4 +79,6 @@ def _annotation(root: Field) -> Field | None:
 def _stale(code: str, at: Field) -> Finding:
     if code not in CODES:
         return codes.STALE_ACCEPTANCE.at(at, f"There is no code {code[:60]!r}. {hint(code, CODES)}")
-    return codes.STALE_ACCEPTANCE.at(at, f"{code} is accepted, but is not found. Remove it.")
+    return codes.STALE_ACCEPTANCE.at(
+        at, f"{code} is ignored, but no finding has that code. Stop ignoring it."
+    )

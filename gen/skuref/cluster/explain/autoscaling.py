@@ -104,8 +104,8 @@ def _with_request(target: Target, named: str) -> tuple[Target, list[Finding]]:
     autoscaler, workload = target.autoscaler, target.workload
     if workload is None:
         message = (
-            f"{autoscaler.target_kind} {autoscaler.target_name} is not among the manifests. "
-            "Pass it too, to see the target in millicores."
+            f"{autoscaler.target_kind} {autoscaler.target_name} is not in the files, so its HPA "
+            "cannot be checked. Pass its manifest too."
         )
         return target, [codes.HPA_NO_WORKLOAD.at(autoscaler.at, message)]
     if workload.demand is None:
@@ -142,9 +142,9 @@ def _no_request(target: Target, counted: list[Container], named: str) -> Finding
 
 def _above_100(target: Target) -> Iterator[Finding]:
     if target.percent and target.percent > 100:
-        meaning = f" It means {target.cpu} a pod, against a request of {target.request}."
+        meaning = f" Each pod will use {target.cpu} of CPU, but requests only {target.request}."
         message = (
-            f"The CPU target of {target.percent}% is valid, but above what the pods request."
+            f"The CPU target of {target.percent}% is valid, but is more than the pods request."
             f"{meaning if target.cpu else ''} Make sure that nodes have the CPU to spare."
         )
         yield codes.HPA_ABOVE_100.at(target.at, message)
@@ -153,9 +153,9 @@ def _above_100(target: Target) -> Iterator[Finding]:
 def _held_by_limits(target: Target) -> Iterator[Finding]:
     if target.limit_percent is not None and target.limit_percent < (target.trigger_percent or 0):
         message = (
-            f"HPA {target.autoscaler.name} can never scale up: CPU limits stop the pods at "
-            f"{target.limit_percent}%, and it acts from {target.trigger_percent}%. Raise the "
-            "limits or lower the target."
+            f"HPA {target.autoscaler.name} can never scale up. It adds replicas from "
+            f"{target.trigger_percent}% CPU, but limits hold the pods at {target.limit_percent}%. "
+            "Raise the limits or lower the target."
         )
         yield codes.HPA_LIMIT_BELOW_TARGET.at(target.at, message)
 
@@ -179,13 +179,13 @@ def _overcommitted(target: Target, fits: list[tuple[str, Fit, int]]) -> Iterator
             nodes = ""
             if (most := target.autoscaler.max_replicas) and fit.sustainable:
                 nodes = (
-                    f" At {most} replicas that is {count(math.ceil(most / fit.replicas), 'node')} "
-                    f"where {math.ceil(most / fit.sustainable)} are needed."
+                    f" {most} replicas would get {count(math.ceil(most / fit.replicas), 'node')}, "
+                    f"but need {math.ceil(most / fit.sustainable)}."
                 )
             message = (
-                f"One {name} takes {count(fit.replicas, 'replica')} but has CPU for "
-                f"{fit.sustainable} at the target.{nodes} Request about {target.cpu} and lower "
-                "the target."
+                f"One {name} holds {count(fit.replicas, 'replica')}, but has CPU for only "
+                f"{fit.sustainable} at the HPA's target.{nodes} Request about {target.cpu} of CPU, "
+                "and lower the target to match."
             )
             yield codes.HPA_OVERCOMMITTED.at(target.at, message)
             return
@@ -203,9 +203,9 @@ def _stuck(
         if requested and (ceiling := 100 * free.cpu_capacity // requested) < target.trigger_percent:
             usual = 100 * dict(free.free)[keys.CPU] // requested
             message = (
-                f"On a full {name}, evenly loaded, use tops out at {usual} to {ceiling}%, and HPA "
-                f"{target.autoscaler.name} acts from {target.trigger_percent}%, so it will not "
-                "scale up. Raise the request."
+                f"HPA {target.autoscaler.name} will not scale up on a full {name}. It adds "
+                f"replicas from {target.trigger_percent}% CPU, but evenly loaded pods run out of "
+                f"CPU at {usual} to {ceiling}%. Raise the request, and lower the target to match."
             )
             yield codes.HPA_FULL_NODE.at(target.at, message)
             return

@@ -87,13 +87,13 @@ def custom_types_text(line: Requirement, index: TypeIndex) -> str:
 
 def gap_text(subject: str, index: TypeIndex) -> str:
     """The sentences on a value that may be real, and on how to get it."""
-    return f"{subject} is not in this catalog, but may be real. {how_to_fetch(index)}"
+    return f"{subject} is not in this catalog, but may exist. {how_to_fetch(index)}"
 
 
 def how_to_fetch(index: TypeIndex) -> str:
     """The sentence that closes a finding about a gap."""
     cloud = index.cloud.id
     return (
-        f"Run `skuref update`, or `skuref fetch {cloud} --region REGION -o {cloud}.json` and pass "
-        "it with --source."
+        f"Run `skuref update`. Or run `skuref fetch {cloud} --region REGION -o {cloud}.json`, and "
+        "pass that file with --source."
     )

@@ -72,12 +72,12 @@ def conflict_text(conflict: LabelConflict, types: PoolTypes) -> str:
     if not others:
         custom = custom_types_text(culprit, types.index)
         return f"{lead}, but {custom}" if custom else f"{lead}, which no type has"
-    rest = " and ".join(statement(line, culprit.key) for line in others)
+    rest = " and ".join(statement(line, culprit) for line in others)
     if all(line.key == culprit.key for line in others):
         return f"{lead}, but {rest}"
     left, index = meeting(types, others), types.index
     if culprit.key in index.rules.placement:
-        return f"{lead}, but {rest}, and no such type is offered that way"
+        return f"{lead}, but {rest}, and the cloud does not offer that combination"
     values = [value for value, having in index.values(culprit.key).items() if having & left]
     if not values:
         return f"{lead}, but {rest}, and such types lack that label"
@@ -93,18 +93,18 @@ def remedy(conflict: LabelConflict, types: PoolTypes) -> str:
     if "subnet" in origins:
         return "Give the NodeClass a subnet in the zone that is needed."
     if "volume" in origins:
-        return "A volume cannot move, so the pod and a pool must allow its zone."
+        return "A volume cannot change zones, so the pod and a pool must both allow its zone."
     if custom_types_text(conflict.culprit, types.index):
         return "Name a predefined type, or use a GKE node pool."
     return ""
 
 
-def statement(line: Requirement, known_key: str = "") -> str:
-    """Who requires what, and where. The key is left out if the sentence has named it already."""
+def statement(line: Requirement, after: Requirement | None = None) -> str:
+    """Who requires what, and where. `after` is the line that the sentence has stated already."""
     name = name_of(line.at.root) if line.origin not in ("pod", "pool", "pool name") else ""
     any_of, all_of = joined(line.values, "or"), joined(line.values, "and")
-    of_pool = f"requires {line}"
-    if line.key == known_key and line.operator == "In":
+    of_pool = f"also requires {line}" if after and after.origin == "pool" else f"requires {line}"
+    if after and after.key == line.key and line.operator == "In":
         of_pool = f"allows only {all_of}"
     text = {
         "pod": f"the pod requires {line}",

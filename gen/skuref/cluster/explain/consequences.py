@@ -32,6 +32,6 @@ def with_each_cause_once(findings: Sequence[Finding]) -> list[Finding]:
         elif finding not in causes.values():
             others.append(finding)
     for pool, titles in stranded.items():
-        message = f"{causes[pool].message} As it stands, no pool takes {some(titles)}."
+        message = f"{causes[pool].message} As a result, no pool can run {some(titles)}."
         causes[pool] = replace(causes[pool], message=message)
     return [*causes.values(), *others]

@@ -15,8 +15,8 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
     if (controller := cluster.controller) is None:
         if cluster.controllers:
             message = (
-                "Several installations of Karpenter disagree, so none is read. Pass --model and "
-                "--set."
+                "The files hold several installations of Karpenter that disagree, so skuref uses "
+                "none of them. Give the release with --model, and its options with --set."
             )
             yield codes.CONTROLLER.at(cluster.controllers[0].at, message)
         return
@@ -36,7 +36,7 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
         stated.append(f"release {release}")
     elif release:
         span = f"{releases[0]} to {releases[-1]}" if releases else "no such release on this cloud"
-        why = "--model outranks it" if known else f"skuref knows {span}"
+        why = "--model names another release" if known else f"skuref knows {span}"
         message = f"This is Karpenter {release}, but {why}. The answer is for {model.title}."
         yield codes.CONTROLLER.at(controller.at, message, level=None if known else "warning")
     stated += (
@@ -46,6 +46,7 @@ def judge_controller(resolution: Resolution) -> Iterator[Finding]:
     )
     if stated:
         message = (
-            f"{controller.title} gives {', '.join(stated)}, unless --model or --set says otherwise."
+            f"skuref takes {', '.join(stated)} from {controller.title}. --model and --set take "
+            "precedence."
         )
         yield codes.CONTROLLER.at(controller.at, message)

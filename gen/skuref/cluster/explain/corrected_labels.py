@@ -132,7 +132,7 @@ def _selecting_types(
         if after.at.root is root and after.name == workload.name:
             spec = after.spec.value
             shown = {key: spec[key] for key in ("nodeSelector", "affinity") if key in spec}
-            description = "Select the types themselves, with this in the pod's spec."
+            description = "Select those types directly, with this in the pod's spec."
             return Fix(description, tuple(edits), yaml=objects_yaml([shown])), after
     return None
 
@@ -167,5 +167,5 @@ def _labelling_pools(
         name = "-".join([*words, *re.findall(r"[a-z0-9]+", " ".join(values).lower())])
         head = {"apiVersion": copy["apiVersion"], "kind": copy["kind"], "metadata": {"name": name}}
         copies.append(head | {"spec": copy["spec"]})
-    description = f"Add this beside pool {pool.name}, to put the label on the nodes of those types."
+    description = f"Add this beside pool {pool.name}, so that nodes of those types get the label."
     return Fix(description, new_object=objects_yaml(copies))

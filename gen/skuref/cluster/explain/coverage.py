@@ -19,14 +19,14 @@ from skuref.cluster.scheduling.resolution import Resolution
 from skuref.reference.node_models.registry import keys_not_modelled
 
 _NOUNS: Mapping[Cause, tuple[str, str]] = {
-    "broken": ("file with a fault", "files with faults"),
+    "broken": ("file with an error", "files with errors"),
     "failed": ("rendering that failed", "renderings that failed"),
     "program": (
         "source whose renderer is not installed",
         "sources whose renderer is not installed",
     ),
     "refused": ("reference that is not followed", "references that are not followed"),
-    "cluster": ("definition of no known cluster", "definitions of no known cluster"),
+    "cluster": ("object whose cluster is unknown", "objects whose cluster is unknown"),
     "template": ("unrendered template", "unrendered templates"),
     "generated": ("program that writes pools", "programs that write pools"),
     "changed": ("changed file", "changed files"),
@@ -35,7 +35,7 @@ _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "remote": ("remote chart, base or module", "remote charts, bases or modules"),
     "unknown": ("object with unknown values", "objects with unknown values"),
     "field": ("field that is not modelled", "fields that are not modelled"),
-    "not modelled": ("maker of nodes that is not modelled", "makers that are not modelled"),
+    "not modelled": ("kind of node that is not modelled", "kinds of node that are not modelled"),
     "no pool": ("cluster with no known pool", "clusters with no known pool"),
 }
 """The singular and plural for each cause, with the easiest to mend first."""
@@ -84,7 +84,7 @@ class Coverage(Struct, frozen=True):
         """A clause on what is missing."""
         causes = Counter(entry.cause for entry in self.unread)
         if causes.keys() == {"cluster"}:
-            return "the files do not settle the clusters"
+            return "it is unclear which files belong to which cluster"
         counts = ", ".join(count(number, *_NOUNS[cause]) for cause, number in causes.items())
         files = list(dict.fromkeys(entry.file for entry in self.unread))
         return f"not read: {counts}{f' ({some(files)})' if len(files) < 3 else ''}"

@@ -67,7 +67,8 @@ def check_object(
     if release := shape.removed_in:
         if release == "0.33" or "only-v1" not in model.release.lacks:
             message = (
-                f"Karpenter {release} dropped the {version} {kind}. It is answered as written."
+                f"Karpenter {release} removed the {version} {kind}. skuref still evaluates it. "
+                "Migrate it to v1."
             )
             yield codes.REMOVED_API.at(api, message)
     elif kind in own.lacks:
@@ -84,7 +85,10 @@ def write_fix(field: Field, value: str) -> Fix:
 
 def not_in_release(at: Field, what: str, feature: str, model: AnyModel) -> Finding:
     """The finding for something that a later release brought."""
-    message = f"{what} came in {model.release.lacks[feature]}, and {model.title} lacks it."
+    message = (
+        f"{what} was added in {model.release.lacks[feature]}, so {model.title} lacks it. Upgrade, "
+        "or name the release that you run with --model."
+    )
     return codes.NOT_IN_RELEASE.at(at, message)
 
 
@@ -179,8 +183,8 @@ class _Checker(NamedTuple):
         self, parent: Field, name: str, field: Field, known: Mapping[str, Shape | None]
     ) -> Finding:
         lead = (
-            f"A {self.version} {self.kind} has no field {field.path}: the API server rejects it or "
-            "drops it, and it is never applied."
+            f"A {self.version} {self.kind} has no field {field.path}. The API server rejects or "
+            "drops it, so it has no effect."
         )
         if name in _KUBELET_FIELDS and self.kind == "NodePool":
             home = self.node_class["spec"]["kubelet"] if self.node_class else None
@@ -203,7 +207,7 @@ def _quoting(field: Field, shape: Shape) -> Iterator[Finding]:
     needs_quotes = shape.quoted == "always" or (shape.quoted == "fractions" and is_fraction)
     if needs_quotes and field.is_bare_number_or_boolean:
         fix = Fix(f'Write "{text}" in quotes.', (Edit("set", field, text),))
-        message = f"The API server takes this {field.path} only as a string."
+        message = f"The API server needs a string for this value of {field.path}."
         yield codes.UNQUOTED_VALUE.at(field, message, fix)
     elif shape.range and type(field.value) is str and (number := as_integer(text)) is not None:
         fix = Fix(f"Write {number} without quotes.", (Edit("set", field, Unquoted(number)),))
@@ -213,7 +217,7 @@ def _quoting(field: Field, shape: Shape) -> Iterator[Finding]:
 
 
 def _newer(field: Field, what: str) -> Finding:
-    message = f"No release that skuref knows has {what}. A newer one may, and it is not evaluated."
+    message = f"No release that skuref knows has {what}, so it is not evaluated. It may be newer."
     return codes.NEWER_THAN_KNOWN.at(field, message)
 
 

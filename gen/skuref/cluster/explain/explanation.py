@@ -149,7 +149,7 @@ def _if_unsettled(finding: Finding, cluster: Cluster) -> Finding:
     is_unsettled = finding.at.root in cluster.unplaced or cluster.are_nodes_open
     if not (is_unsettled and CODES[finding.code].depends_on_cluster):
         return finding
-    message = f"{finding.message} That is, if it is applied to this cluster."
+    message = f"{finding.message} This holds only if the object belongs to this cluster."
     return replace(finding, level="warning", message=message)
 
 

@@ -34,9 +34,7 @@ def check_pool_key(
     """Whether the NodePool CRD would take the key, and whether it does what it seems to."""
     index, key, rules = types.index, line.key, types.index.rules
     if key in _NOT_IN_A_POOL or key in rules.internal:
-        message = (
-            f"The NodePool CRD rejects {key}, which is for Karpenter's or the cloud's own use."
-        )
+        message = f"The NodePool CRD rejects {key}, which is reserved for Karpenter or the cloud."
         return codes.RESTRICTED_KEY.at(
             line.at, message, Fix("Remove it.", (Edit("remove", line.at),))
         )
@@ -48,12 +46,12 @@ def check_pool_key(
         return None
     is_asked = key in asked_by_pods
     if (_OFFICIAL.match(key) or not is_asked) and (meant := _intended_key(line, index)):
-        return _slip(line, meant, index, "so it filters nothing and is stamped on every node")
+        return _slip(line, meant, index, "so it filters nothing")
     if is_asked:
         return None
     message = (
-        f"{key} is not a key of {index.cloud.title} types, so it filters nothing and is stamped on "
-        "every node. That is right only if it is a label of your own."
+        f"{key} is not a label of {index.cloud.title} types, so it filters nothing. Karpenter "
+        "just puts it on every node. Remove it, unless it is a label of your own."
     )
     return codes.UNKNOWN_KEY.at(line.at, message, level=None if line.operator in BOUNDS else "note")
 
@@ -68,27 +66,29 @@ def _refusal(line: Requirement, types: PoolTypes, is_release_known: bool) -> Fin
     if key in rules.removed:
         effect = "and the CRD rejects it"
         if key in types.model.release.dropped:
-            effect = "and Karpenter uses no pool that has it"
+            effect = "and Karpenter ignores any pool that uses it"
         message = f"{key} has been removed, {effect}. {rules.removed[key]}"
         return codes.REMOVED_KEY.at(line.at, message)
     if key in types.corrected_keys and (restricted or not is_label(line)):
         return _corrected_only(line, "the CRD rejects it" if restricted else "it filters nothing")
     if restricted:
         domain = key.partition("/")[0]
-        message = f"The NodePool CRD rejects {key}: it allows only its own keys under {domain}."
+        message = f"The NodePool CRD rejects {key}: only well-known labels may use {domain}."
         meant = _closest_key(key, types.index, cutoff=0.8)
         may_be_new = domain in rules.domains and keys.short(key).startswith(rules.name_start)
         if meant is None and may_be_new and not is_release_known:
             message = f"No release that skuref knows has {key}. A newer one may have it."
             return codes.NEWER_THAN_KNOWN.at(line.at, message)
         if meant is None:
-            return codes.RESTRICTED_KEY.at(line.at, f"{message} Use a domain of your own.")
+            return codes.RESTRICTED_KEY.at(line.at, f"{message} Use a key in your own domain.")
         return codes.RESTRICTED_KEY.at(
             line.at, message, rekeyed(line, meant, f"Did you mean {meant}?")
         )
     if not _KEY.fullmatch(key):
         if meant := _intended_key(line, types.index):
-            return replace(_slip(line, meant, types.index, "nor a valid key at all"), level="error")
+            return replace(
+                _slip(line, meant, types.index, "and is not a valid label key"), level="error"
+            )
         return codes.INVALID_VALUE.at(line.at, f"{key[:80]!r} is not a valid label key.")
     return None
 
@@ -118,8 +118,8 @@ def check_pod_key(line: Requirement, types: PoolTypes) -> Finding | None:
 def _corrected_only(line: Requirement, effect: str) -> Finding:
     """The finding for a key that no node has."""
     message = (
-        f"{line.key} exists only in skuref's corrected view, and on a real cluster {effect}. Get "
-        f"a pool that labels its nodes from `skuref list --where {keys.short(line.key)} --format "
+        f"{line.key} is a label that only skuref's corrections add. On a real cluster {effect}. "
+        f"For a pool of those types, run `skuref list --where {keys.short(line.key)} --format "
         "nodepool`."
     )
     return codes.CORRECTED_ONLY_KEY.at(line.at, message)
@@ -129,10 +129,10 @@ def _slip(line: Requirement, meant: str, index: TypeIndex, effect: str) -> Findi
     """The finding for a key that was probably meant as another."""
     code = codes.LETTER_CASE if meant.lower() == line.key.lower() else codes.WRONG_PREFIX
     message = (
-        f"{line.key} is not a key of {index.cloud.title} types under {index.model.title}, "
+        f"{line.key} is not a label of {index.cloud.title} types in {index.model.title}, "
         f"{effect}. The well-known key is {meant}."
     )
-    return code.at(line.at, message, rekeyed(line, meant, f"Write {meant}."))
+    return code.at(line.at, message, rekeyed(line, meant, "Use that key."))
 
 
 def is_label(line: Requirement) -> bool:

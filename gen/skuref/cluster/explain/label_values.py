@@ -45,8 +45,8 @@ def check_form(line: Requirement, types: PoolTypes) -> Iterator[Finding]:
     if hidden or line.hides_its_key:
         if types.could_filter(line):
             message = (
-                "A placeholder leaves the answer unknown. Render the file first, with "
-                "`helm template`, `kustomize build` or `envsubst`."
+                "This requirement holds a placeholder, so it is not evaluated. Render the file "
+                "first, with `helm template`, `kustomize build` or `envsubst`."
             )
             yield codes.PLACEHOLDER.at(line.at, message)
         return
@@ -91,7 +91,7 @@ def _invalid_values(line: Requirement) -> Iterator[Finding]:
         yield codes.INVALID_VALUE.at(line.at, message)
     if line.operator == "In" and line.min_values > len(line.values):
         yield codes.MIN_VALUES.at(
-            line.at, "minValues may not exceed the length of an In list. Lower it."
+            line.at, "minValues is higher than the number of values listed. Lower it."
         )
 
 
@@ -135,8 +135,8 @@ def _unknown_values(line: Requirement, index: TypeIndex, missing: list[str]) -> 
         yield codes.UNKNOWN_VALUE.at(line.at, message)
     elif uncovered := [value for value in strangers if index.uncovered(line.key, value)]:
         message = (
-            f"No source covers {some(uncovered)}, so types are undecided. Add one with "
-            "`skuref update --region` or `skuref fetch`."
+            f"skuref has no data on which types {some(uncovered)} offers. Run `skuref update "
+            "--region REGION`, or pass a snapshot from `skuref fetch` with --source."
         )
         yield codes.PLACE_UNKNOWN.at(line.at, message)
     elif custom := custom_types_text(line, index):
@@ -166,7 +166,7 @@ def _strange_values(
         if owner := next((key for key in preferred if first in index.values(key)), None):
             moved = None if some_are_right else rekeyed(line, owner, "Use that key.")
             return codes.VALUE_OF_OTHER_KEY.at(
-                line.at, f"{lead} {first} is a value of {owner}.", moved
+                line.at, f"{lead} The value {first} belongs to {owner}.", moved
             )
         close = near(first, set(expected) - set(line.values), 1, cutoff=0.8)
     level: Level | None = "note" if line.operator == "NotIn" or some_are_right else None
@@ -174,7 +174,7 @@ def _strange_values(
         fix = _revalued(line, {first: close[0]}, f"Did you mean {close[0]}?")
         return codes.UNKNOWN_VALUE.at(line.at, lead, fix, level)
     return codes.UNKNOWN_VALUE.at(
-        line.at, f"{lead} Types have {some(expected, 5) or 'none'}.", level=level
+        line.at, f"{lead} Known values: {some(expected, 5) or 'none'}.", level=level
     )
 
 
@@ -194,11 +194,11 @@ def _partial_exclusions(line: Requirement, index: TypeIndex) -> Iterator[Finding
         }
         if left := TypeSet.union(alike.values()) & index.launchable.possible:
             message = (
-                f"NotIn [{excluded}] leaves {count(len(left), 'type')} with "
-                f"{some(sorted(alike), 3)}."
+                f"NotIn [{excluded}] does not exclude {some(sorted(alike), 3)} "
+                f"({count(len(left), 'type')})."
             )
             edits = tuple(Edit("append", line.at["values"], value) for value in sorted(alike))
-            yield codes.PARTIAL_EXCLUSION.at(line.at, message, Fix("List those too.", edits))
+            yield codes.PARTIAL_EXCLUSION.at(line.at, message, Fix("Add that to the list.", edits))
 
 
 def _gpu_idiom(line: Requirement, index: TypeIndex) -> Iterator[Finding]:
@@ -208,7 +208,7 @@ def _gpu_idiom(line: Requirement, index: TypeIndex) -> Iterator[Finding]:
     if line.operator == "DoesNotExist" and not index.lacking(line.key):
         edits = (Edit("set", operator, "In"), Edit("set", line.at["values"], ["0"]))
         yield codes.GPU_IDIOM.at(
-            line.at, f"{lead} have a count of 0.", Fix('Write In ["0"].', edits)
+            line.at, f"{lead} have this label, set to 0.", Fix('Write In ["0"].', edits)
         )
     elif line.operator == "In" and line.values == ("0",) and index.lacking(line.key):
         edits = (Edit("set", operator, "DoesNotExist"), Edit("remove", line.at["values"]))
@@ -237,16 +237,16 @@ def check_combination(lines: list[Requirement], index: TypeIndex) -> Iterator[Fi
         lacking = (
             len(index.lacking(key) & index.launchable.possible) if key in index.declared else 0
         )
-        effect = (
-            f" It then admits the {count(lacking, 'type')} without the label." if lacking else ""
-        )
+        effect = f" That allows the {count(lacking, 'type')} without this label." if lacking else ""
         if allowed.empty:
             message = (
-                f"{key} cannot be {both}; Karpenter reads that as DoesNotExist.{effect} Drop one."
+                f"{key} cannot be both {both}, so Karpenter treats it as DoesNotExist.{effect} "
+                "Remove one of the requirements."
             )
             yield codes.CONTRADICTION.at(on_key[-1].at, message)
         elif allowed.negative and lacking:
             message = (
-                f"On {key}, {both} merge into a NotIn.{effect} Exclude by family or name instead."
+                f"Karpenter merges {both} on {key} into a single NotIn.{effect} Exclude types by "
+                "family or name instead."
             )
             yield codes.NEGATIVE_MERGE.at(on_key[-1].at, message)

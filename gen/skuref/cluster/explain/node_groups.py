@@ -28,8 +28,8 @@ def judge_node_group(template: NodeClaimTemplate) -> Iterator[Finding]:
         others = index.label(keys.ARCH, ValueSet.of("NotIn", [architecture])).sure
         if unfit := [name for name in index.names(others) if name in pool.group.types]:
             message = (
-                f"The AMI type of pool {pool.name}, {ami_type.prose()}, is for {architecture}, "
-                f"and cannot run on {some(unfit)}. Give both the same architecture."
+                f"Pool {pool.name} uses the AMI type {ami_type.prose()}, which is for "
+                f"{architecture} and cannot run on {some(unfit)}. Change the AMI type or the types."
             )
             yield codes.INVALID_VALUE.at(ami_type, message)
 
@@ -40,5 +40,5 @@ def unknown_types(types: PoolTypes) -> Iterator[Unread]:
     if not (pool and pool.group) or types.match.possible:
         return
     if missing := [value for value in gaps(types) if value in pool.group.types]:
-        reason = f"the catalog lacks {some(missing)}, of pool {pool.name}"
+        reason = f"pool {pool.name} uses {some(missing)}, which the catalog lacks"
         yield Unread.at(pool.at, "unknown", reason)

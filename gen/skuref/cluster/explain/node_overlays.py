@@ -15,11 +15,12 @@ def judge_node_overlays(schedule: Schedule) -> Iterator[Finding]:
     for overlay, banned in overlaid.refused.items():
         message = f"A NodeOverlay cannot set {', '.join(banned)}, so it is not applied."
         edits = tuple(Edit("remove", overlay.at["spec"]["capacity"][name]) for name in banned)
-        yield codes.NODE_OVERLAY_REFUSED.at(overlay.at, message, Fix("Remove that.", edits))
+        fix = Fix("Remove that from its capacity.", edits)
+        yield codes.NODE_OVERLAY_REFUSED.at(overlay.at, message, fix)
     for overlay, rival in overlaid.conflicts.items():
         message = (
-            f"NodeOverlay {overlay.name} is not applied: {rival.name} has the same weight, sets "
-            "the same thing, and comes first by its later name. Give them different weights."
+            f"NodeOverlay {overlay.name} is not applied, because {rival.name} sets the same value "
+            "at the same weight. The name that sorts last wins. Give them different weights."
         )
         yield codes.NODE_OVERLAY_CONFLICT.at(overlay.at, message)
     models = {template.model for template in schedule.templates if template.pool}
@@ -30,10 +31,13 @@ def judge_node_overlays(schedule: Schedule) -> Iterator[Finding]:
     if controller and controller.gate("NodeOverlay"):
         return
     is_off = controller is not None and "FEATURE_GATES" in controller.options
-    state = "Karpenter's Deployment has it off." if is_off else "It is off by default."
+    state = "is off in Karpenter's Deployment" if is_off else "is off by default"
     applied = (reach.overlay for reaches in overlaid.reaches.values() for reach in reaches)
     for overlay in dict.fromkeys(applied):
-        message = f"This counts only while the NodeOverlay feature gate is on. {state}"
+        message = (
+            f"NodeOverlay {overlay.name} needs the NodeOverlay feature gate, which {state}. "
+            "The answer assumes that you turn it on."
+        )
         yield codes.NODE_OVERLAY_GATE.at(overlay.at, message, level="warning" if is_off else None)
 
 

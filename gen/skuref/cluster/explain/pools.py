@@ -38,8 +38,8 @@ def judge_pool(template: NodeClaimTemplate, schedule: Schedule) -> Iterator[Find
     yield from _other_maker(pool, template, schedule.resolution)
     if shortage := template.shortage:
         message = (
-            f"Pool {pool.name} launches nothing: {shortage_text(shortage)}. Widen the pool or "
-            "lower it."
+            f"Pool {pool.name} launches nothing: {shortage_text(shortage)}. Allow more types, "
+            "or lower minValues."
         )
         yield codes.MIN_VALUES.at(shortage.line.at, message)
     elif template.selected.possible:
@@ -55,20 +55,18 @@ def judge_unevaluated(unevaluated: UnevaluatedPool) -> Iterator[Finding]:
     pool, cloud, reason = unevaluated
     if reason == "unknown class":
         named = "/".join(filter(None, pool.class_ref[:2]))
-        message = (
-            f"Pool {pool.name} is for {named}, whose types skuref lacks, so it is not evaluated."
-        )
+        message = f"Pool {pool.name} is not evaluated, because skuref does not support {named}."
         yield codes.UNKNOWN_CLASS.at(pool.at, message)
     elif reason == "not modelled" and pool.group:
         message = (
-            f"Pool {pool.name} stands for {pool.group.not_modelled}, which is not modelled, so it "
-            "is not evaluated."
+            f"Pool {pool.name} is not evaluated, because skuref does not model "
+            f"{pool.group.not_modelled}."
         )
         yield codes.NOT_MODELLED.at(pool.at, message)
     elif reason == "no source" and cloud:
         message = (
-            f"Pool {pool.name} is for {CLOUDS[cloud].title}, of which the sources have no types. "
-            "Add one with --source."
+            f"Pool {pool.name} is for {CLOUDS[cloud].title}, but no source has types of that "
+            "cloud. Add one with --source."
         )
         yield codes.NO_SOURCE.at(pool.at, message)
 
@@ -81,10 +79,10 @@ def _node_class(
         rivals = sum(
             node_class.name == pool.class_ref.name for node_class in resolution.cluster.node_classes
         )
-        state = "defined in several ways" if rivals > 1 else "not among the manifests"
+        state = "defined more than once" if rivals > 1 else "not in the files"
         message = (
-            f"The NodeClass of pool {pool.name} is {state}, so its disk is unknown. "
-            f"Otherwise assuming {types.description}."
+            f"The NodeClass of pool {pool.name} is {state}, so its disk size is unknown. "
+            f"For the rest, skuref assumes {types.description}. Pass the NodeClass that it uses."
         )
         yield codes.NODE_CLASS_MISSING.at(pool.at, message)
     if config is None:
@@ -92,7 +90,7 @@ def _node_class(
     at = types.node_class or pool.at
     for part in config.unevaluated:
         place = Field(None, part.file, part.line, at)
-        message = f"{part.problem}, so what depends on it is unknown."
+        message = f"{part.problem}, so the figures that depend on it are unknown."
         yield codes.NODE_CLASS_UNKNOWN.at(place, message, level="note" if pool.group else None)
     if pool.group:
         members = map(resolution.provider.facts, template.index.names(template.selected.sure))
@@ -118,7 +116,7 @@ def _reservations(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Findi
         effect = "launches nothing" if is_only else "uses no reservation, not even an open one"
         message = (
             f"Pool {pool.name} allows reserved capacity, but its NodeClass has no "
-            f"capacityReservationSelectorTerms, so it {effect}. Select the reservation there."
+            f"capacityReservationSelectorTerms, so it {effect}. Add that field to the NodeClass."
         )
         yield codes.NO_RESERVATION.at(asking[0].at, message, level="error" if is_only else None)
 
@@ -160,7 +158,7 @@ def _other_maker(
     is_named = asked is not default_model(own.cloud.id)
     if is_named and own.node_classes and asked.node_classes not in (None, own.node_classes):
         message = (
-            f"Pool {pool.name} is answered for {own.title}, since its NodeClass is of that. "
+            f"Pool {pool.name} is computed for {own.title}, because its NodeClass says so. "
             f"{how_to_move(template, asked)} "
             f"`skuref diff --new-model {asked.name}` shows the effect."
         )
@@ -174,8 +172,10 @@ def how_to_move(template: NodeClaimTemplate, model: AnyModel) -> str:
     for key in dict.fromkeys(line.key for line in template.types.lines):
         if key.partition("/")[0] in own.domains:
             twin = f"{rules.domains[0]}/{keys.short(key)}"
-            steps.append(f"{key} as {twin}" if twin in rules.glossary else f"{key}, which it lacks")
-    return f"For {model.title}, rewrite {'; '.join(steps)}."
+            steps.append(
+                f"{key} as {twin}" if twin in rules.glossary else f"{key}, which has no equivalent"
+            )
+    return f"To move it to {model.title}, rewrite {', and '.join(steps)}."
 
 
 def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
@@ -185,9 +185,9 @@ def _undecided(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]
         key for key, allowed in asked if index.label(key, allowed).undecided & undecided
     ]:
         message = (
-            f"{count(len(undecided), 'type')} of pool {pool.name} cannot be decided, since the "
-            f"sources do not settle {some(map(keys.short, unknown))}. "
-            "Run `skuref update` or, if that is not enough, use a snapshot from `skuref fetch`."
+            f"skuref cannot tell whether pool {pool.name} selects {count(len(undecided), 'type')}, "
+            f"because it has no data on their {some(map(keys.short, unknown))}. Run `skuref "
+            "update`. If that is not enough, pass a snapshot from `skuref fetch` with --source."
         )
         yield codes.UNDECIDED.at(pool.at, message)
 
@@ -197,7 +197,7 @@ def _status(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
         message = f"Pool {pool.name} is not Ready ({pool.not_ready}), so Karpenter ignores it."
         yield codes.NOT_READY.at(pool.at, message)
     if pool.is_static:
-        message = f"Pool {pool.name} keeps a fixed number of nodes, and launches none for a pod."
+        message = f"Pool {pool.name} has a fixed number of nodes, and adds none for pending pods."
         yield codes.STATIC_POOL.at(pool.at["spec"]["replicas"], message)
     selected = template.selected.possible - template.index.overdrawn
     if pool.group or not selected or template.within_limits & selected:
@@ -208,8 +208,9 @@ def _status(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Finding]:
     resource = next(tight, next(iter(template.remaining)))
     used = pool.in_use.get(resource, ZERO)
     message = (
-        f"Pool {pool.name} can launch no further node: {readable(used)} of its limit of "
-        f"{readable(pool.limits[resource])} {resource} is in use, and every type would exceed it."
+        f"Pool {pool.name} cannot launch another node. Its {resource} limit is "
+        f"{readable(pool.limits[resource])}, of which {readable(used)} is in use, and no type is "
+        "small enough for the rest."
     )
     sizes = (template.capacity(position).get(resource, Quantity.of(1)) for position in selected)
     edit = Edit("set", pool.at["spec"]["limits"][resource], str(used + min(sizes)))
@@ -221,8 +222,8 @@ def _unusable_types(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Fin
     index, selected = template.index, template.selected.possible
     if overdrawn := selected & index.overdrawn:
         message = (
-            f"{some(index.names(overdrawn))} of pool {pool.name} would reserve more than there is, "
-            "and so can run no pod."
+            f"In pool {pool.name}, no pod can run on {some(index.names(overdrawn))}: the kubelet "
+            "would reserve more than the node has."
         )
         yield codes.NEGATIVE_ALLOCATABLE.at(
             pool.at, message, level="error" if overdrawn == selected else None
@@ -233,9 +234,9 @@ def _unusable_types(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Fin
         and selected - overdrawn - last
     ):
         message = (
-            f"{template.model.maker} drops {count(len(last), 'metal or accelerated type')} of pool "
-            f"{pool.name} ({some(index.names(last, 4))}{', …' if len(last) > 4 else ''}) from a "
-            "launch while any other type fits."
+            f"Pool {pool.name} selects {count(len(last), 'metal or accelerated type')} "
+            f"({some(index.names(last, 4))}{', …' if len(last) > 4 else ''}). "
+            f"{template.model.maker} launches such a type only when no other type fits."
         )
         yield codes.LAUNCHED_LAST.at(pool.at, message)
 
@@ -256,7 +257,8 @@ def _daemon_sets(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Findin
     subject = some(daemon_set.title for daemon_set in large or counted)
     message = (
         f"No node of pool {pool.name} has room for {subject}{'' if large else ' together'}. "
-        "DaemonSets count on every node, so the pool can launch nothing for any pod."
+        "Every node needs room for its DaemonSets, so the pool launches nothing. Lower their "
+        "requests, or allow larger types."
     )
     yield codes.DAEMON_SET_TOO_LARGE.at(large[0].at if large else pool.at, message)
 
@@ -269,12 +271,12 @@ def _daemon_sets_on_every_type(pool: NodePool, template: NodeClaimTemplate) -> I
         runs_on = TypeSet.union(template.types.select(pod.requirements).possible for pod in pods)
         requests = {r: n for r, n in (daemon_set.requests or {}).items() if r != keys.PODS}
         if requests and (idle := counted_on - runs_on):
-            asked = " and ".join(f"{readable(n)} of {resource}" for resource, n in requests.items())
+            asked = ", ".join(f"{resource} {readable(n)}" for resource, n in requests.items())
             message = (
-                f"{template.model.title} takes {asked} for {daemon_set.title} from every type of "
-                f"pool {pool.name}, though it does not run on "
-                f"{some(template.index.names(idle), 3)}. "
-                "Upgrade to one on core 1.14, or give its types a pool of their own."
+                f"{daemon_set.title} does not run on {some(template.index.names(idle), 3)}, but "
+                f"{template.model.title} sets aside its requests ({asked}) on every type of pool "
+                f"{pool.name}. Upgrade to a release built on Karpenter 1.14 or later, or give the "
+                "DaemonSet's types a pool of their own."
             )
             yield replace(
                 codes.DAEMON_SET_ON_EVERY_TYPE.at(daemon_set.at, message), cause=daemon_set.title
@@ -296,7 +298,7 @@ def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:
     if not index.types:
         return codes.SELECTS_NOTHING.at(pool.at, f"{message} Correct the name.")
     if not culprits:
-        return codes.SELECTS_NOTHING.at(pool.at, f"{message} Widen the pool.")
+        return codes.SELECTS_NOTHING.at(pool.at, f"{message} Allow more types.")
     at = culprits[0].at if culprits[0].at.root is pool.at.root else pool.at
     if culprits[0].key == keys.OS and (advice := template.advice(keys.OS)):
         return codes.SELECTS_NOTHING.at(at, f"{message} {advice.text}", advice.fix)
@@ -305,7 +307,9 @@ def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:
     kept = [line for line in types.all_lines if line not in culprits]
     if left := meeting(types, kept) & index.launchable.possible:
         blamed = " and ".join(dict.fromkeys(keys.short(line.key) for line in culprits))
-        message += f" Without its requirement on {blamed}, it selects {count(len(left), 'type')}."
+        message += (
+            f" Without the requirement on {blamed}, it would select {count(len(left), 'type')}."
+        )
     return codes.SELECTS_NOTHING.at(at, message)
 
 
@@ -320,5 +324,5 @@ def _why_release_lacks(key: str, candidates: TypeSet, template: NodeClaimTemplat
     remedy = f"Upgrade to {enough[0]} or later, or select" if enough else "Select"
     return (
         f"{model.title} takes {key} from a table of its own, which lacks {some(families)}. "
-        f"{remedy} those types without that key."
+        f"{remedy} those types by another label."
     )

@@ -36,9 +36,9 @@ def judge_memory(workload: Workload, placement: Placement) -> Iterator[Finding]:
     real = template.holding(requests, memory=index.real_memory) & placement.suits
     if (rejected := real.sure - believed.possible) and template.model.scheduler.predicts_capacity:
         message = (
-            f"{workload.title} would really fit on {_listed(index, rejected)}, which {maker} "
-            "rejects for memory. `skuref nodes` finds a VM_MEMORY_OVERHEAD_PERCENT that is safe "
-            "and lower."
+            f"{workload.title} would fit on a real {_listed(index, rejected)}, but {maker} "
+            "expects too little memory there. Lower VM_MEMORY_OVERHEAD_PERCENT: `skuref nodes` "
+            "finds a safe value."
         )
         yield codes.REALLY_FITS.at(workload.at, message)
     if overrated := placement.fits.sure - real.possible:
@@ -59,14 +59,14 @@ def _too_little(workload: Workload, template: NodeClaimTemplate, types: TypeSet)
     )
     if scheduler.predicts_capacity and unseen:
         message += (
-            " It holds back more than Karpenter counts, as when the image or userData sets "
-            "eviction or reservations, so Karpenter launches it again and again. Repeat those in "
-            "spec.kubelet."
+            " The node reserves more than Karpenter expects, so Karpenter launches it again and "
+            "again. If the image or userData sets reservations or eviction thresholds, set the "
+            "same in spec.kubelet."
         )
     elif scheduler.learns_memory:
         message += (
-            " Karpenter launches one all the same. From 1.1 it learns the real memory from that "
-            "first node, which ends the loop."
+            " Karpenter launches one anyway. Since 1.1 it learns the real memory from that node, "
+            "and does not repeat the mistake."
         )
     elif scheduler.predicts_capacity:
         message += (
@@ -87,25 +87,24 @@ def _margins(workload: Workload, placement: Placement, types: TypeSet) -> Iterat
             continue
         if really != replicas:
             differing.append(
-                f"{really} on {member.name} ({member.real_memory.basis}), not {replicas}"
+                f"{really} on a real {member.name} ({member.real_memory.basis}), not the "
+                f"predicted {replicas}"
             )
         gain = _gain(placement, position)
         margin = spare + min(gain, 0)
         is_thin = spare + max(gain, 0) < _ESTIMATE_ERROR * member.real_memory.capacity.milli
         if is_thin and member.real_memory.basis == "estimated":
-            thin.append(f"{member.name} by {Quantity(margin).value // MIB}Mi")
+            thin.append(f"{member.name} ({Quantity(margin).value // MIB}Mi)")
     if differing:
         learns = placement.template.model.scheduler.learns_memory
-        message = (
-            f"Real memory holds another number of replicas of {workload.title}: "
-            f"{some(differing, 2)}."
-            + (" From 1.1 Karpenter learns this from the first node." if learns else "")
+        message = f"Replicas of {workload.title} that fit in memory: {some(differing, 2)}." + (
+            " Since 1.1, Karpenter learns this from the first node." if learns else ""
         )
         yield codes.REAL_REPLICAS.at(workload.at, message)
     if thin:
         message = (
-            f"{workload.title} fits the memory of {some(thin, 2)}, which is less than real nodes "
-            "vary. Pass one with --nodes to settle it."
+            f"{workload.title} has little memory to spare on {some(thin, 2)}. Real nodes vary by "
+            "more than that, so it may not fit. Pass a real node with --nodes to check."
         )
         yield codes.THIN_MARGIN.at(workload.at, message)
 

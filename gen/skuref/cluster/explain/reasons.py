@@ -87,7 +87,7 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
     subject = refusal.subject
     if refusal.reason == "launch" and refusal.shortage:
         short = shortage_text(refusal.shortage)
-        return f"a launch keeps only the {subject} cheapest types, where {short}"
+        return f"a launch considers only the {subject} cheapest types, and among those {short}"
     if refusal.shortage:
         return placed(shortage_text(refusal.shortage), refusal.shortage.line.at)
     if refusal.reason in ("labels", "conflict", "undefined"):
@@ -100,7 +100,7 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
         sides = [statement(line) for line in (*pod.lines, *types.lines) if line.key == subject]
         if subject in types.stated:
             return f"{' and '.join(sides)}, but a launch needs exactly one value"
-        return f"{' and '.join(sides)}, which the pool must mention too"
+        return f"{' and '.join(sides)}, but the pool has no requirement on that label"
     if pool and refusal.reason == "taints":
         return f"the pod does not tolerate {placed(subject, _taint_field(pool, template, pod))}"
     if pool and refusal.reason == "limits":
@@ -116,7 +116,7 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
         "topology": f"its topology spread or pod affinity on {subject} cannot be met",
         "host port": "another pod holds a host port that it needs",
         "resources": "no type has room for it",
-        "static pool": "the pool is static, and launches no node for a pod",
+        "static pool": "the pool has a fixed number of nodes, and adds none for pending pods",
         "not ready": "the pool is not Ready",
     }[refusal.reason]
 
@@ -179,7 +179,7 @@ def why_no_type(template: NodeClaimTemplate, of_pod: Sequence[Requirement] = ())
 def shortage_text(shortage: Shortage) -> str:
     """An unmet minValues as a clause."""
     line, value_count = shortage
-    return f"minValues asks for {line.min_values} values of {line.key}, and {value_count} remain"
+    return f"minValues needs {line.min_values} values of {line.key}, but finds only {value_count}"
 
 
 def shortfall(fit: Fit) -> str:
@@ -224,7 +224,7 @@ def verdict(template: NodeClaimTemplate, name: str) -> tuple[bool | None, list[s
     if template.shortage:
         reasons.append(f"{shortage_text(template.shortage)}.")
     if position in index.overdrawn:
-        reasons.append("It reserves more than it has, so no pod fits it.")
+        reasons.append("The kubelet would reserve more than the node has, so no pod fits.")
     if position in template.selected.undecided:
         return None, reasons
     return position in template.selected.sure, reasons
@@ -241,10 +241,10 @@ def label_reasons(
         if position not in match.sure:
             refused |= position not in match.possible
             asked = " and ".join(line.demand for line in lines if line.key == key)
-            yield f"{key} is {_actual(member, key)}; {asked} is required."
+            yield f"Its {key} is {_actual(member, key)}, but {asked} is required."
     if not refused and position not in index.offered(sets).possible:
         together = some(map(keys.short, sorted(index.rules.placement & sets.keys())))
-        yield f"No single offering satisfies {together} together."
+        yield f"It is not offered in the required combination of {together}."
     for line in lines:
         if line.allowed is None and types.could_filter(line):
             yield f"The requirement on line {line.at.line} cannot be evaluated."

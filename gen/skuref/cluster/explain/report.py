@@ -85,9 +85,9 @@ def _workloads(explanation: Explanation, verbose: bool) -> Series:
 def codes_report(with_examples: bool) -> Iterator[ReportBlock]:
     """Each code, its cause and its fix."""
     for code in CODES.values():
-        yield Topic(f"{code.name} ({code.level})", [f"{code.cause} {code.remedy}"])
+        yield Topic(f"{code.name} ({code.level})", [code.cause, f"Fix: {code.remedy}"])
         if with_examples:
-            yield Bullets([f"`{code.example.command}` reports it for:"])
+            yield Bullets([f"Example: run `{code.example.command}` on these files."])
             for path, text in code.example.files.items():
                 yield Verbatim(f"# {path}\n{text}\n")
 

@@ -32,7 +32,7 @@ def retirement_of_pool(template: NodeClaimTemplate) -> Iterator[Finding]:
             if named and line.operator == "In":
                 message = (
                     f"Pool {pool.name} names types that {cloud.title} {verb}: "
-                    f"{_with_dates(named)}. Its other types stay."
+                    f"{_with_dates(named)}. Remove them from the list."
                 )
                 yield codes.TYPE_RETIRES.at(line.at, message, level="note")
 
@@ -49,7 +49,7 @@ def retirement_of_workload(
     if not all(t.pool and _all_retire(t.index.members(t.selected.possible)) for t in templates):
         message = (
             f"{workload.title} fits only on types that will be retired: {_with_dates(members)}. "
-            "Allow a newer series that it fits."
+            "Allow a newer series that the workload fits."
         )
         yield codes.TYPE_RETIRES.at(workload.at, message)
 

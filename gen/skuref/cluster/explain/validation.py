@@ -133,19 +133,20 @@ def _check_group(pool: NodePool, types: PoolTypes) -> Iterator[Finding]:
         else:
             yield codes.UNKNOWN_VALUE.at(pool.at, f"No type is named {name}.")
     if any(line.allowed is None for line in pool.requirements):
-        message = f"The file does not name the types or zones of node group {pool.name}."
+        message = f"The file does not say which types or zones node group {pool.name} uses."
         yield codes.UNDECIDED.at(pool.at, message)
 
 
 def _across_fields(pool: NodePool) -> Iterator[Finding]:
     if max(len(pool.requirements), len(pool.labels)) > _MOST_REQUIREMENTS:
         message = (
-            f"A NodePool may have {_MOST_REQUIREMENTS} requirements and as many labels. Merge some."
+            f"A NodePool may have at most {_MOST_REQUIREMENTS} requirements, and as many labels. "
+            "Merge or remove some."
         )
         yield codes.TOO_MANY_REQUIREMENTS.at(pool.at, message)
     spec = pool.at["spec"]
     if pool.is_static and (spec["weight"] or pool.limits.keys() - {keys.NODES}):
-        message = "A pool with spec.replicas may have no weight, and no limit but nodes."
+        message = "A pool with spec.replicas may have no weight, and may limit only `nodes`."
         yield codes.INVALID_VALUE.at(spec["replicas"], message)
     taints = (*(pool.taints or ()), *(read_taints(pool.spec["startupTaints"]) or ()))
     for (key, effect), times in Counter((taint.key, taint.effect) for taint in taints).items():
@@ -162,7 +163,7 @@ def _labels_on_the_pool(pool: NodePool, types: PoolTypes, asked: set[str]) -> It
     for key, value in pool_labels.items():
         if key not in types.requirements and (key in asked or key in types.index.declared):
             edits = (Edit("remove", value), Edit("set", home[key], value.prose()))
-            message = f"{key} labels the pool itself, and nodes never get it."
+            message = f"The label {key} is on the pool itself, so its nodes never get it."
             yield codes.MISPLACED_LABELS.at(value, message, Fix(f"Move it to {home.path}.", edits))
 
 
@@ -170,14 +171,13 @@ def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Find
     """A line is wrong only if it is wrong for every node model among the pools."""
     if error := workload.placeholder:
         message = (
-            f"{workload.title}: {error.problem}, so fit is unknown. "
+            f"{workload.title}: {error.problem}, so its fit is unknown. "
             "Render the file first, such as with `helm template`."
         )
         yield codes.PLACEHOLDER.at(Field(None, error.file or "", error.line, workload.at), message)
     if workload.demand and workload.demand.defaulted:
         message = (
-            f"A LimitRange gives {workload.title} requests that it does not state. They are "
-            "counted."
+            f"{workload.title} leaves out some requests, so skuref counts a LimitRange's defaults."
         )
         yield codes.LIMIT_RANGE.at(workload.at, message)
     one_per_model = {types.model: types for types in resolution.pools}.values()
@@ -185,7 +185,7 @@ def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Find
     for line in workload.lines:
         if line.operator in ("Gte", "Lte"):
             yield codes.INVALID_OPERATOR.at(
-                line.at, f"Pod affinity has no {line.operator}.", _exclusive(line)
+                line.at, f"A pod's node affinity cannot use {line.operator}.", _exclusive(line)
             )
         is_defined = is_open or any(line.key in types.requirements for types in resolution.pools)
         by_model = [list(_check_pod_line(line, types, is_defined)) for types in one_per_model]

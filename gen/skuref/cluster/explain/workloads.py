@@ -96,9 +96,9 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
         return codes.MATCH_FIELDS.at(workload.uses_match_fields, message)
     if refusal.reason == "ignored" and (line := workload.preference_for_no_pool):
         message = (
-            f"Karpenter launches no node for {workload.title}, whose heaviest preference is "
-            f"{line}. It drops such a pod before it relaxes any preference. Prefer a label of the "
-            "other nodes."
+            f"Karpenter launches no node for {workload.title}, whose highest-weighted preference "
+            f"is {line}. Karpenter ignores such a pod even when no other node has room. Prefer a "
+            "label that your other nodes have."
         )
         return codes.PREFERS_NO_POOL.at(line.at, message)
     where = f"In pool {template.types.name}" if template.pool else "In the catalog"
@@ -107,7 +107,7 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
         message = f"{workload.title} fits no known type. {lead} {doubt}"
         return replace(codes.FIT_UNKNOWN.at(workload.at, message), cause=doubt)
     if refusal.reason == "limits" and template.pool and template.pool.in_use:
-        message = f"No further node can be launched for {workload.title}. {lead} Raise them."
+        message = f"No further node can be launched for {workload.title}. {lead} Raise the limits."
         return codes.LIMITS_REACHED.at(
             workload.at, message, level="error" if workload.waiting else None
         )
@@ -124,7 +124,7 @@ def _what_may_take_it(
 ) -> str | None:
     """A sentence on something unknown that may yet take the workload."""
     if unevaluated := schedule.resolution.unevaluated:
-        return f"Pool {unevaluated[0].pool.name}, which is not evaluated, may take it."
+        return f"It may fit pool {unevaluated[0].pool.name}, which skuref could not evaluate."
     if doubt := _other_pools(workload, placements, best, schedule):
         return doubt
     for placement in placements:
@@ -134,9 +134,9 @@ def _what_may_take_it(
                 f"{some(missing)} is not in this catalog. {how_to_fetch(placement.template.index)}"
             )
     if any(p.template.types.lacks_class and _is_within_capacity(p) for p in placements):
-        return "A NodeClass that is not among the manifests may reserve less."
+        return "The pool's NodeClass is not in the files, and may reserve less. Pass it too."
     if name := _built_in_pool(workload, schedule):
-        return f"The built-in pool {name} would take it, unless that is turned off."
+        return f"The built-in pool {name} can run it, unless you have turned that pool off."
     if best.template.pool is None:
         if workload.needs_windows:
             return "It needs a pool whose NodeClass makes Windows nodes."
@@ -153,13 +153,13 @@ def _other_pools(
     cluster, index = schedule.cluster, best.template.index
     for entry in cluster.unread:
         if may_hold_pool(entry, workload, index.well_known) and _fits_some_type(workload, index):
-            return f"{entry.file}, which was not read in full, may hold its pool."
+            return f"Its pool may be in {entry.file}, which skuref could not read in full."
     if workload.at.root in cluster.unplaced and _fits_some_type(workload, index):
-        return "Nothing says that it runs in this cluster."
+        return "The workload may belong to another cluster."
     # A DaemonSet only takes room, so it excuses no pod that is larger than the node.
     is_room_open = cluster.are_nodes_open and any(map(_is_within_capacity, placements))
     if (cluster.are_pools_open or is_room_open) and _fits_some_type(workload, index):
-        return "The files do not settle which pools and DaemonSets its cluster has."
+        return "The files do not show which pools and DaemonSets its cluster has."
     return None
 
 
@@ -207,7 +207,7 @@ def _advice(workload: Workload, best: Placement, schedule: Schedule) -> Advice:
         os_advice = template.advice(keys.OS) or Advice("")
         return os_advice._replace(text=f"No pool makes Windows nodes. {os_advice.text}")
     if best.refusal and best.refusal.reason == "volumes":
-        return Advice("Make the volume anew, in the right zone and of the right StorageClass.")
+        return Advice("Create the volume again, in the right zone and with the right StorageClass.")
     if best.refusal and best.refusal.reason in ("labels", "conflict"):
         for conflict in conflicts(template.types, best.pod.lines):
             if what_to_do := remedy(conflict, template.types):
@@ -222,22 +222,18 @@ def _resource_advice(best: Placement, member: InstanceType, fit: Fit, schedule: 
     """What to do about the resources that the closest type lacks."""
     template, slices = best.template, schedule.cluster.gpu_slices
     if not best.suits.possible - template.index.overdrawn:
-        return Advice("Its reservations alone are more than the node has.")
+        return Advice("The kubelet's reservations alone are more than the node has.")
     provider = schedule.resolution.provider
     if keys.PODS in fit.short and (limit := pod_limit(template, member.name, provider)):
         daemons = some(daemon_set.name for daemon_set, _ in template.daemon_sets)
-        taken = f" Its DaemonSets alone fill the node: {daemons}." if daemons else ""
-        return Advice(f"The number of pods on that type is {limit}.{taken}")
+        taken = f" DaemonSets alone fill the node: {daemons}." if daemons else ""
+        return Advice(f"That type's pods are limited to {limit}.{taken}")
     if not template.holding({}).possible & best.suits.possible:
         return Advice(
-            "Its DaemonSets alone fill the node: "
-            f"{some(ds.name for ds, _ in template.daemon_sets)}."
+            f"DaemonSets alone fill the node: {some(ds.name for ds, _ in template.daemon_sets)}."
         )
     if undeclared := _undeclared_resources(best):
-        text = (
-            f"No type has any {some(undeclared)} until a NodeOverlay declares it, whatever its "
-            "size."
-        )
+        text = f"No type of any size has {some(undeclared)} until a NodeOverlay declares it."
         if undeclared[0].startswith(keys.HUGEPAGES):
             text += " The node must also reserve the pages at boot."
         return Advice(text)
@@ -295,12 +291,12 @@ def _gpu_of_another_maker(member: InstanceType, fit: Fit) -> str:
     if not has or not asks:
         return ""
     return (
-        f"Its GPU is {makers[has[0]]}'s, and is offered as {has[0]}. Request that, or allow types "
-        f"with a GPU of {makers[asks[0]]}."
+        f"That type has an {makers[has[0]]} GPU, which pods request as {has[0]}. Request that, or "
+        f"allow types with an {makers[asks[0]]} GPU."
     )
 
 
-_SLICES = "Karpenter counts physical GPUs, and does not see that time-slicing makes {} of each."
+_SLICES = "Time-slicing splits each GPU into {}, but Karpenter counts only physical GPUs."
 
 
 def _node_overlay_of_slices(placement: Placement, physical: Quantity, slices: int) -> Fix:
@@ -327,9 +323,7 @@ def _sliced_gpus(workload: Workload, placement: Placement, slices: int) -> Itera
         and not declared
         and keys.NVIDIA_GPU in (placement.requests or ())
     ):
-        message = (
-            f"{_SLICES.format(slices)} It may launch more nodes for {workload.title} than it needs."
-        )
+        message = f"{_SLICES.format(slices)} It may launch more nodes than {workload.title} needs."
         yield codes.TIME_SLICED_GPUS.at(workload.at, message)
 
 
@@ -346,11 +340,11 @@ def _volume_limit(workload: Workload, placement: Placement) -> Iterator[Finding]
             # Where network interfaces share the attachments, so does the root volume.
             most = volumes and (volumes - is_shared) // per_pod
             if most and min(fit.replicas or 0, replicas) > most:
-                fewer = ", and fewer for each further network interface" if is_shared else ""
+                fewer = " (fewer with each extra network interface)" if is_shared else ""
                 message = (
                     f"{fit.replicas} replicas of {workload.title} fit on {member.name}, which can "
-                    f"attach the volumes of {most}{fewer}. The first launch ignores that, and the "
-                    "rest then wait for another node."
+                    f"attach volumes for only {most}{fewer}. The other replicas will wait for "
+                    "another node. Spread the replicas, or allow only smaller types."
                 )
                 yield codes.VOLUME_LIMIT.at(workload.at, message)
                 return
@@ -370,8 +364,8 @@ def _limits_too_low(workload: Workload, taking: list[Placement]) -> Iterator[Fin
             return
     names = some(pool.name for pool in pools if pool)
     message = (
-        f"The limits of pool {names} hold at most {most} of the {wanted} "
-        f"{'waiting ' if is_live else ''}replicas of {workload.title}. Raise them."
+        f"The limits of pool {names} allow at most {most} of the {wanted} "
+        f"{'waiting ' if is_live else ''}replicas of {workload.title}. Raise the limits."
     )
     yield codes.LIMITS_TOO_LOW.at(workload.at, message)
 

@@ -25,8 +25,8 @@ rules:
     kind: addition
     title: Labels that tell SSD from HDD
     reason: >
-      No Karpenter label gives the medium of a local disk, and disks without NVMe have no label at all.
-      These keys follow a Karpenter maintainer's proposal and exist on no node.
+      No Karpenter label says whether a local disk is an SSD, and disks without NVMe have no label at
+      all. These keys follow a Karpenter maintainer's proposal and exist on no node.
     match: {local_disk_gb: {above: 0}}
     labels:
       add:
@@ -38,8 +38,8 @@ rules:
         note: aws/karpenter-provider-aws#5468
     stock:
       advice: >
-        The NodePool CRD rejects these keys. Filter on them in the explorer, or with
-        "skuref list --where local-ssd --format nodepool", for a pool that sets a key that it accepts.
+        A NodePool cannot use these keys. For a pool of the same types, filter on them in the
+        explorer, or run "skuref list --where local-ssd --format nodepool".
 
   - id: aws-fractional-gpu
     cloud: aws
@@ -66,7 +66,7 @@ rules:
   - id: aws-logical-neuron-cores
     cloud: aws
     kind: fix
-    title: Physical Neuron cores counted where logical ones are offered
+    title: Twice as many Neuron cores counted as a node offers
     reason: >
       EC2 lists the 8 physical cores of each Trainium2 device. By default each two are joined into
       one logical core, so a node offers half of what Karpenter counts.
@@ -143,7 +143,7 @@ rules:
     title: Local disks that were measured at another size
     reason: >
       One p3dn.24xlarge had 1,880 GB of local disk, where EC2 lists 1,800. One p4d.24xlarge had
-      7,520 GB, where EC2 lists 8,000. Each was measured only once, so EC2's figures are kept.
+      7,520 GB, where EC2 lists 8,000. Each was measured only once, so skuref keeps EC2's figures.
     match: {name: [p3dn.24xlarge, p4d.24xlarge]}
     expect: {local_disk_gb: [1800, 8000]}
     doubts: [local_disk_gb]
@@ -183,4 +183,4 @@ rules:
       - url: https://github.com/aws/amazon-vpc-cni-k8s/blob/master/misc/eni-max-pods.txt
         note: AWS's max-pods table
     stock:
-      advice: Set maxPods no higher than the figure here.
+      advice: Set maxPods no higher than the pod limit that skuref shows for the type.

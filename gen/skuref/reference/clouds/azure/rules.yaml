@@ -14,7 +14,7 @@ rules:
       - url: https://github.com/Azure/AgentBaker/pull/8611
         note: Azure/AgentBaker#8611
     stock:
-      advice: Nothing overrides the CPU count on unmodified Karpenter. Select the size by name.
+      advice: Karpenter has no way to override the CPU count. Select the size by name.
       select: names
 
   - id: azure-harvest-unmeasured
@@ -22,8 +22,8 @@ rules:
     kind: caution
     title: A Harvest VM that nobody has measured
     reason: >
-      The guest probably sees another CPU count than the one listed. Nothing supports a general
-      doubling, so the figure stays as listed until you supply a real node.
+      The guest probably sees a different number of CPUs than the API lists. Only one Harvest size
+      has been measured, so skuref keeps the listed figure until you pass a real node with --nodes.
     match: {name: {like: Harvest_*}}
     doubts: [vcpus]
     evidence:
@@ -70,7 +70,7 @@ rules:
         note: Azure/azure-cli#31176
     stock:
       advice: >
-        Give the count in a NodeOverlay, and turn on that feature gate, which is off by default.
+        Declare the GPU count in a NodeOverlay, and turn on that feature gate, which is off by default.
         The sku-gpu-count label stays 12.
       select: names
       overlay: {nvidia.com/gpu: 8}
@@ -78,7 +78,7 @@ rules:
   - id: azure-unlisted-v710
     cloud: azure
     kind: fix
-    title: A V710 that is not listed
+    title: A V710 GPU that the API does not list
     reason: >
       The API lists no GPU, so Karpenter never launches the size for a pod that asks for one. The
       guest has one V710, or a share of one.
@@ -92,7 +92,7 @@ rules:
         note: Microsoft's page for the NVads V710 v5 series
     stock:
       advice: >
-        Give the count in a NodeOverlay, and turn on that feature gate, which is off by default.
+        Declare the GPU count in a NodeOverlay, and turn on that feature gate, which is off by default.
         The sku-gpu-count label stays 0.
       select: names
       overlay: {amd.com/gpu: 1}
@@ -100,10 +100,10 @@ rules:
   - id: azure-unlisted-mi300x
     cloud: azure
     kind: fix
-    title: Eight MI300Xs that are not listed
+    title: Eight MI300X GPUs that the API does not list
     reason: >
       The API lists no GPU, so Karpenter never launches the size for a pod that asks for one. The
-      machine has 8, as the API says of its twin with InfiniBand.
+      machine has 8, which the API does list for the same size with InfiniBand.
     match: {name: Standard_ND96is_MI300X_v5}
     expect: {gpus: 0}
     set: {gpus: 8}
@@ -114,7 +114,7 @@ rules:
         note: Microsoft's page for the ND MI300X v5 series
     stock:
       advice: >
-        Give the count in a NodeOverlay, and turn on that feature gate, which is off by default.
+        Declare the GPU count in a NodeOverlay, and turn on that feature gate, which is off by default.
         The sku-gpu-count label stays 0.
       select: names
       overlay: {amd.com/gpu: 8}
@@ -122,10 +122,10 @@ rules:
   - id: azure-unlisted-gpu
     cloud: azure
     kind: fix
-    title: GPUs that are not listed
+    title: GPUs that the API does not list
     reason: >
-      The API lists no GPU for the V620, GB200 and GB300 sizes. Karpenter takes them for plain
-      machines, and never launches one for a pod that asks for a GPU.
+      The API lists no GPU for the V620, GB200 and GB300 sizes. Karpenter treats them as having
+      none, and never launches one for a pod that asks for a GPU.
     match: {gpu_model: [AMD V620, NVIDIA GB200, NVIDIA GB300]}
     expect: {gpus: 0}
     set: {gpus: {fact: series_gpus}}
@@ -159,6 +159,6 @@ rules:
         note: The API's counts, as Azure/azqr records them
     stock:
       advice: >
-        Karpenter takes the FPGAs for GPUs that it does not support, and never launches the size.
+        Karpenter mistakes the FPGAs for GPUs that it does not support, and never launches the size.
         In an AKS node pool, select it by name.
       select: names

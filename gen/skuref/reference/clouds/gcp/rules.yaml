@@ -27,7 +27,7 @@ rules:
     cloud: gcp
     maker: Karpenter
     kind: fix
-    title: TPUs that Karpenter takes for an NVIDIA GPU
+    title: TPUs that Karpenter counts as an NVIDIA GPU
     reason: >
       The API lists TPUs among a type's accelerators, and Karpenter's provider counts every
       accelerator as nvidia.com/gpu.
@@ -46,10 +46,10 @@ rules:
     cloud: gcp
     maker: Karpenter
     kind: fix
-    title: One local SSD that Karpenter takes for six or eight
+    title: One local SSD that Karpenter counts as six or eight
     reason: >
-      Up to 0.6, the provider's table gives these types 2,250 and 3,000 GiB of local SSD. It copies
-      a slip in a price list, which has since been mended. Each has one disk of 375 GiB.
+      Up to 0.6, the provider's table gives these types 2,250 and 3,000 GiB of local SSD. It copied
+      an error in a price list, which has since been fixed. Each type has one disk of 375 GiB.
     match: {name: [c4d-highmem-8-lssd, c4d-highmem-16-lssd]}
     expect: {karpenter_ssd_gib: {above: {fact: local_ssd_gib}}}
     set: {karpenter_ssd_gib: {fact: local_ssd_gib}}
@@ -66,10 +66,10 @@ rules:
     cloud: gcp
     maker: Karpenter
     kind: fix
-    title: A size that Karpenter reads as lssd
+    title: An instance-size label that is not a number
     reason: >
-      The provider takes the last part but one of a long name as its size. In a name of five parts
-      that is lssd or highlssd, which no Gt or Lt matches.
+      The provider reads a type's size from the second-to-last part of its name. For these metal
+      types that part is lssd or highlssd, not a number, so no Gt or Lt on instance-size matches.
     match: {name: {like: "*lssd-metal"}}
     expect: {karpenter_size: {like: "*lssd"}}
     set: {karpenter_size: {fact: size}}
@@ -85,7 +85,7 @@ rules:
     kind: caution
     title: Two vCPUs that share a core with other machines
     reason: >
-      e2-micro, e2-small and e2-medium show 2 vCPUs, and can keep up 0.25, 0.5 and 1. GKE leaves
+      e2-micro, e2-small and e2-medium show 2 vCPUs, but can sustain only 0.25, 0.5 and 1. GKE leaves
       940m allocatable on all three, which is more than the smaller two can sustain.
     match: {name: [e2-micro, e2-small]}
     evidence:
@@ -119,7 +119,7 @@ rules:
     title: A share of one GPU
     reason: >
       g4-standard-6, -12 and -24 have an eighth, a quarter and a half of a GPU, with that share of
-      its memory. A count of GPUs cannot say so.
+      its memory. The GPU count does not show this.
     match: {name: [g4-standard-6, g4-standard-12, g4-standard-24]}
     evidence:
       - url: https://docs.cloud.google.com/compute/docs/gpus

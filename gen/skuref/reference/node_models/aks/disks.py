@@ -84,9 +84,9 @@ def check_os_disk(
         hosts, disk = _hosts(facts), _os_disk(facts, request)
         if hosts is None:
             message = (
-                f"Whether the ephemeral OS disk fits {facts.name} was not checked, since the "
-                "sources lack the size of its cache or of another local disk. Pass --source with "
-                "the output of `az vm list-skus`, or with a snapshot from `skuref fetch azure`."
+                f"skuref cannot tell whether the ephemeral OS disk fits {facts.name}, because it "
+                "lacks the size of its cache or local disk. Pass --source with the output of "
+                "`az vm list-skus`, or with a snapshot from `skuref fetch azure`."
             )
             yield codes.UNDECIDED.at(size or kind, message)
             continue

@@ -97,8 +97,8 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
         if config.capped and not config.max_pods and limits and limits[0][0] < limits[-1][0]:
             (least, name), most = limits[0], limits[-1][0]
             message = (
-                f"EKS gives every node of the group {least} pods, the limit of {name}. Its other "
-                f"types would hold up to {most}. Give that type a group of its own."
+                f"EKS limits every node of the group to {least} pods, because {name} holds no "
+                f"more. The other types could hold up to {most}. Give {name} a group of its own."
             )
             yield codes.GROUP_POD_LIMIT.at(at, message, level=None if 2 * least < most else "note")
         if members and config.pods_expression:
@@ -109,7 +109,7 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
                 effect = "an unknown amount" if pods is None else f"{reserved}Mi, for {pods} pods,"
                 message = (
                     f"maxPodsExpression makes nodeadm reserve {effect} of the {facts.memory_mib}Mi "
-                    f"of memory on {facts.name}. Bound the expression, or set kubeReserved."
+                    f"of memory on {facts.name}. Cap the expression, or set kubeReserved."
                 )
                 yield codes.GROUP_POD_LIMIT.at(at, message)
 

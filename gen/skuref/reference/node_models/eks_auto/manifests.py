@@ -69,7 +69,8 @@ class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
     ) -> Iterator[Finding]:
         """A note on what is assumed."""
         message = (
-            "AWS does not document Auto Mode's reservations. These are assumed from real nodes."
+            "AWS does not document what Auto Mode nodes reserve, so skuref assumes amounts seen on "
+            "real nodes. Pass your own with --nodes to check."
         )
         yield codes.AUTO_MODE.at(at, message)
         for name, field in at["spec"]["advancedCompute"]["kubelet"].items():
@@ -84,7 +85,7 @@ class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
     ) -> Advice | None:
         """Auto Mode has no Windows nodes, and its NodeClass sizes the disk."""
         if lacking == keys.STORAGE:
-            return Advice("The NodeClass's ephemeralStorage.size sets it.")
+            return Advice("Raise the NodeClass's ephemeralStorage.size.")
         return Advice("Auto Mode makes only Linux nodes.") if lacking == keys.OS else None
 
 

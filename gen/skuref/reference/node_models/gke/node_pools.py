@@ -118,7 +118,7 @@ class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
         if config.may_reserve_less:
             message = (
                 "A pool that was created on 1.37 or later reserves less than one that was "
-                "upgraded to it. The larger reservation is assumed. For the smaller, pass "
+                "upgraded to it. skuref assumes that this one was upgraded. If it was not, pass "
                 f"--set gcp.reservations={BY_PODS}."
             )
             yield codes.RESERVATION_RULE.at(at, message)

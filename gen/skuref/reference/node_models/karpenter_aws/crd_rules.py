@@ -26,7 +26,7 @@ def _images(spec: Field) -> Iterator[tuple[Field, str]]:
         if not (alias := term["alias"]):
             continue
         if len(terms) > 1 or any(term[key] for key in ("id", "name", "owner", "tags")):
-            yield alias, "an alias beside any other way of selecting an image"
+            yield alias, "an alias together with any other image selector"
         meant = _FAMILY_OF_ALIAS.get(alias.prose().partition("@")[0])
         if meant and family and family.prose() not in (meant, "Custom"):
             yield family, f"amiFamily {family.prose()[:70]} with an alias of {meant}"

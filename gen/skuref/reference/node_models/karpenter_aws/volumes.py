@@ -93,7 +93,7 @@ def storage_advice(spec: Field, config: AwsConfiguration, facts: AwsFacts | None
     if others := [name for name in _sized_mappings(spec) if name != device]:
         text += (
             f" Karpenter does not count {some(others)}. It counts another volume only if that has "
-            "rootVolume: true, which is for the one that holds the kubelet's folder."
+            "rootVolume: true. Set that only on the volume that holds the kubelet's folder."
         )
     return Advice(text)
 
@@ -117,7 +117,7 @@ def _bottlerockets_own_volume(
         return None
     size, data = system["ebs"]["volumeSize"], mappings.get(family.data_device or "")
     lead = (
-        f"The {size.prose()} is on {_BOTTLEROCKET_OS_DEVICE}, which holds only Bottlerocket "
+        f"The {size.prose()} volume is {_BOTTLEROCKET_OS_DEVICE}, which holds only Bottlerocket "
         f"itself. Pods use the data volume, {family.data_device}"
     )
     if counted is None and (_size(system) or default) > default:
@@ -127,7 +127,7 @@ def _bottlerockets_own_volume(
         return codes.WRONG_VOLUME.at(size, f"{lead}, which is still {default}.", fix)
     real = _size(data) if data else default
     if counted and counted.device == _BOTTLEROCKET_OS_DEVICE and counted.size != real:
-        message = f"{lead}, of {real}, but rootVolume makes Karpenter count the {counted.size}."
+        message = f"{lead}, which has {real}. But rootVolume makes Karpenter count {counted.size}."
         fix = Fix("Remove rootVolume.", (Edit("remove", system["rootVolume"]),))
         return codes.WRONG_VOLUME.at(system["rootVolume"], message, fix)
     return None
@@ -142,7 +142,7 @@ def _root_of_another_name(spec: Field, family: AmiFamily) -> Finding | None:
     mapping, terms = mappings[device], spec["amiSelectorTerms"].listed()
     size = mapping["ebs"]["volumeSize"]
     message = (
-        f"The {size.prose()} is on {device}. For {family.name}, Karpenter looks only at "
+        f"The {size.prose()} volume is {device}. For {family.name}, Karpenter looks only at "
         f"{family.data_device} or at a mapping with rootVolume: true, so it counts its default of "
         f"{family.default_disk}."
     )
@@ -150,6 +150,6 @@ def _root_of_another_name(spec: Field, family: AmiFamily) -> Finding | None:
         advice = f"If the image boots from {device}, add rootVolume: true to the mapping."
         edit = Edit("set", mapping["rootVolume"], Unquoted("true"))
     else:
-        advice = f"AWS's image boots from {family.data_device}, so give the mapping that name."
+        advice = f"AWS's image boots from {family.data_device}, so use that as the deviceName."
         edit = Edit("set", mapping["deviceName"], family.data_device)
     return codes.WRONG_VOLUME.at(size, message, Fix(advice, (edit,)))

@@ -43,7 +43,7 @@ class AksNodeClasses(NodeClasses[AzureFacts, AzureConfiguration]):
     ) -> Advice | None:
         """Larger sizes help neither a small OS disk nor a pod that needs Windows."""
         if lacking == STORAGE:
-            return Advice("Larger sizes do not help: the NodeClass's osDiskSizeGB sets it.")
+            return Advice("Larger sizes do not help. Raise the NodeClass's osDiskSizeGB.")
         return Advice("Karpenter on Azure makes only Linux nodes.") if lacking == OS else None
 
 

@@ -118,13 +118,13 @@ class GceNodeClasses(NodeClasses[GcpFacts, GceConfiguration]):
                 )
                 yield codes.WRONG_VOLUME.at(disk, message)
         if spec["subnetRangeName"] and spec["subnetRangeNames"] and _POD_RANGES not in lacks:
-            message = "The API server rejects subnetRangeName beside subnetRangeNames. Remove it."
+            message = "The API server rejects subnetRangeName with subnetRangeNames. Keep one."
             yield codes.INVALID_VALUE.at(spec["subnetRangeName"], message)
         taints = spec["autoGPUTaint"]
         if taints.flag() and any(facts.gpus for facts in selected):
             message = (
                 "autoGPUTaint taints GPU nodes only as they start, so Karpenter may launch one for "
-                "a pod that then cannot run on it, unless the NodePool has that taint too."
+                "a pod that does not tolerate it. Make sure that the NodePool has that taint too."
             )
             yield codes.LATE_TAINT.at(taints, message)
 
@@ -138,13 +138,13 @@ class GceNodeClasses(NodeClasses[GcpFacts, GceConfiguration]):
                     f"Ask for more local SSDs with {SSD_COUNT}, or enlarge the boot disk."
                 )
             return Advice(
-                "Larger types do not help: the NodeClass's boot disk sets it. Local SSDs count "
-                "only with localSsdMode: Ephemeral."
+                "Larger types do not help: ephemeral storage comes from the NodeClass's boot "
+                "disk. Local SSDs count only with localSsdMode: Ephemeral."
             )
         if lacking == keys.STORAGE and config.disks:
-            return Advice("Larger types do not help: the NodeClass's boot disk sets it.")
+            return Advice("Larger types do not help. Enlarge the NodeClass's boot disk.")
         if lacking == keys.NVIDIA_GPU and facts and facts.gpus:
-            return Advice("Karpenter counts one GPU on any type. Use a GKE node pool for it.")
+            return Advice("Karpenter counts only one GPU on any type. Use a GKE node pool.")
         is_os = lacking == keys.OS
         return Advice("Karpenter on Google Cloud makes only Linux nodes.") if is_os else None
 
