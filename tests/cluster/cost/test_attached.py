@@ -101,7 +101,7 @@ def test_a_commitment_on_google_cloud_is_a_committed_use_discount(priced, write)
 def test_the_cheapest_type_for_a_workload_is_a_floor_too(priced, write):
     app = dump(workload(tolerations=[{"operator": "Exists"}]))
     files = write("pools.json", pools("n1-standard-4", V100S)), write("app.yaml", app)
-    assert "$146.00 a month, plus its GPUs" in " ".join(
+    assert "at $0.2000 an hour, $146.00 a month, plus its GPUs" in " ".join(
         run("explain", *files, *priced).stdout.split()
     )
 

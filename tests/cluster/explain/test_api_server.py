@@ -48,13 +48,13 @@ def budget(**fields):
         (
             [budget(nodes=1)],
             "warning",
-            "takes this spec.disruption.budgets[0].nodes only as a string.",
+            "needs a string for this value of spec.disruption.budgets[0].nodes.",
         ),
         ([pool(outer={"weight": "10"})], "warning", "takes only a number for spec.weight."),
         (
             [pool(), node_class(amiSelectorTerms=[{"alias": "al2023@latest"}, {"id": "ami-1"}])],
             "error",
-            "rejects an alias beside any other way of selecting an image.",
+            "rejects an alias together with any other image selector.",
         ),
         (
             [pool(), node_class(amiSelectorTerms=[{"alias": "al2@latest"}], amiFamily="AL2023")],
@@ -113,7 +113,7 @@ def test_azures_modelled_release_gets_no_warning(ask, in_fault):
     text = Path("input.yaml").read_text().replace("1.7.1", "1.14.2")
     found = ask(text=text).finding("controller")
     assert found["level"] == "note"
-    assert "gives release 1.14" in found["message"]
+    assert "takes release 1.14" in found["message"]
 
 
 @pytest.mark.parametrize(("release", "is_required"), [("1.14", True), ("1.15", False)])

@@ -114,9 +114,9 @@ def test_an_empty_pool_is_told_once_and_blames_the_architecture(cluster):
     assert (code, at) == ("selects-nothing", 10)
     assert message.startswith(
         f"Pool main selects no AWS type: the pool requires {ARCH} In [arm64] (c.yaml:10), but the "
-        f"pool requires {FAMILY} In [m5, c5] (c.yaml:9), and such types have arch amd64."
+        f"pool also requires {FAMILY} In [m5, c5] (c.yaml:9), and such types have arch amd64."
     )
-    assert message.endswith("As it stands, no pool takes Pod app.")
+    assert message.endswith("As a result, no pool can run Pod app.")
     assert [code for code, _, _ in errors(file, "--ignore=selects-nothing")] == ["fits-nowhere"]
 
 
@@ -124,7 +124,7 @@ def test_a_count_of_local_ssds_is_blamed_and_not_the_type(ask, bundled):
     ssds = line("karpenter.k8s.gcp/instance-local-ssd-count", "In", 3)
     objects = pool(line(TYPE, "In", "n2-standard-4"), ssds, cloud="gcp"), node_class("gcp")
     message = ask(*objects, catalog=bundled).finding("selects-nothing")["message"]
-    assert "Without its requirement on instance-local-ssd-count, it selects 1 type." in message
+    assert "Without the requirement on instance-local-ssd-count, it would select 1 type." in message
 
 
 def test_a_pod_too_large_names_the_line_that_keeps_larger_types_out(cluster):

@@ -153,7 +153,7 @@ def test_a_pod_that_daemon_sets_crowd_out_is_told_the_pod_limit(ask):
         workload(),
     )
     assert answer.finding("fits-nowhere")["message"].endswith(
-        "The number of pods on that type is at most 1, from maxPods. Its DaemonSets alone fill the "
+        "The number of pods on that type is at most 1, from maxPods. DaemonSets alone fill the "
         "node: agent."
     )
 

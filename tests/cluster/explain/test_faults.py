@@ -282,7 +282,7 @@ def test_a_daemon_set_that_fits_no_node_is_named(explained):
 
     answer = explained("oversized-daemonset", "with-workload.yaml", status=1)
     assert answer.told == [("error", "daemon-set-too-large", 25)]
-    assert "no pool takes Deployment" in answer.messages
+    assert "no pool can run Deployment" in answer.messages
     assert answer.fitting == []
 
 

@@ -26,7 +26,7 @@ def test_a_bare_number_is_no_zone_of_azures(explained, planned):
 def test_a_plan_tells_a_gap_in_the_catalog_from_an_empty_pool(planned):
     """Source: https://github.com/Azure/karpenter-provider-azure/issues/1364"""
     (waiting,) = planned("report-azure-rtx", status=1)["pending"]
-    assert "is not in this catalog, but may be real" in waiting["because"]
+    assert "is not in this catalog, but may exist" in waiting["because"]
 
 
 def test_a_custom_image_reserves_for_every_address(explained):
@@ -38,14 +38,16 @@ def test_a_custom_image_reserves_for_every_address(explained):
 
 def test_an_old_release_counts_a_daemon_set_on_every_type(explained):
     answer = explained("report-daemon-sets-by-type", "input.yaml")
-    assert "agent-large from every type of pool general, though it does not run on m6i.xlarge" in (
-        answer.messages
-    )
+    message = answer.finding("daemon-set-on-every-type")["message"]
+    assert "agent-large does not run on m6i.xlarge" in message
+    assert "on every type of pool general" in message
 
 
 def test_one_type_caps_a_groups_pods(explained):
     answer = explained("report-group-takes-least-pods", "input.yaml")
-    assert "10 pods, the limit of d3en.xlarge" in answer.finding("group-pod-limit")["message"]
+    assert (
+        "10 pods, because d3en.xlarge holds no more" in answer.finding("group-pod-limit")["message"]
+    )
 
 
 def test_a_type_needs_an_image_of_its_architecture(explained, planned):
@@ -82,7 +84,7 @@ def test_a_runtime_class_adds_its_overhead(explained):
 
 def test_a_node_attaches_only_so_many_volumes(explained):
     answer = explained("report-volume-attachments", "input.yaml")
-    assert "the volumes of 26," in answer.finding("volume-limit")["message"]
+    assert "volumes for only 26 (fewer" in answer.finding("volume-limit")["message"]
 
 
 def test_volumes_in_two_zones_leave_no_node(explained, planned):

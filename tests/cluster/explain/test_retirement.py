@@ -46,7 +46,7 @@ def test_a_retired_size_beside_a_current_one_gets_a_note(told):
         (
             "note",
             "Pool pool names types that Azure has retired: Standard_NC6s_v3 on 2025-09-30. "
-            "Its other types stay.",
+            "Remove them from the list.",
         )
     ]
 

@@ -1,5 +1,7 @@
 """What `explain` says of less common manifests."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.commands import run
@@ -121,7 +123,7 @@ def test_auto_modes_built_in_pools(ask):
         (
             [pool(), workload(nodeSelector={"kubernetes.io/arch": "arm64"})],
             ["--type=m5.large"],
-            "Deployment app: kubernetes.io/arch is amd64; In [arm64] is required.",
+            "Deployment app: The type's kubernetes.io/arch is amd64, but In [arm64] is required.",
         ),
         ([workload(), hpa("${TARGET}")], ["--verbose"], "HPA app has no usable CPU target."),
     ],
@@ -160,6 +162,14 @@ def test_what_these_files_use_and_is_not_evaluated_is_always_said(write, small_s
     objects = pool(LARGE), node_class(), workload(topologySpreadConstraints=[spread])
     printed = run("explain", write("cluster.yaml", dump(*objects)), sources=small_sources).stdout
     assert printed.endswith("Not evaluated: topology spread.\n")
+
+
+def test_with_no_pool_the_cloud_of_the_terraform_comes_first(write, small_sources):
+    folder = Path(write("repo/app.yaml", dump(workload()))).parent
+    write("repo/main.tf", 'resource "azurerm_resource_group" "main" {\n  name = "main"\n}\n')
+    printed = run("explain", folder, sources=small_sources).stdout
+    assert "types of Azure. It also fits in 1 other cloud." in printed
+    assert printed.endswith("Computed for Karpenter 1.14 on Azure, Karpenter 1.16 on AWS.\n")
 
 
 def test_a_review_tells_of_each_kind_of_change(write, small_sources, cached_catalogs):

@@ -142,8 +142,8 @@ def test_a_pod_of_no_known_cluster_is_named_and_not_priced_in_each(repository):
     assert questions(plan) == ["skuref cannot tell which clusters have Deployment web"]
     assert (plan.nodes, plan.bound) == ([], "lower")
     assert run("explain", ".", sources=repository.sources).stdout.splitlines()[0] == (
-        "A partial answer; the files do not settle the clusters. Found 2 clusters, told apart by "
-        "the name of its folder or overlay."
+        "A partial answer; it is unclear which files belong to which cluster. Found 2 clusters. "
+        "Each is told apart by the name of its folder or overlay."
     )
 
 

@@ -51,7 +51,9 @@ def test_a_remote_base_is_named_and_the_rest_is_answered(explained):
 
 def test_karpenters_release_and_settings_come_from_its_helm_release(explained):
     answer = explained("repo-release-from-chart", ".", status=1)
-    assert "came in 1.7, and Karpenter 1.0 lacks it" in answer.finding("not-in-release")["message"]
+    assert (
+        "was added in 1.7, so Karpenter 1.0 lacks it" in answer.finding("not-in-release")["message"]
+    )
     assert "vm-memory-overhead-percent 0.12" in answer.finding("controller")["message"]
 
 

@@ -153,7 +153,7 @@ def test_an_accepted_finding_is_counted_and_a_stale_acceptance_reported(gate):
     found = json.loads(gate("--format=json"))
     assert [f["code"] for f in found["accepted"]] == ["fits-nowhere"]
     assert [f["message"] for f in found["findings"]] == [
-        "min-values is accepted, but is not found. Remove it."
+        "min-values is ignored, but no finding has that code. Stop ignoring it."
     ]
     edit("app.yaml", workload("500"))
     assert "1 finding accepted" in gate("--ignore=fits-nowhere")

@@ -49,9 +49,9 @@ def levels(answer, code):
     [
         (group(), group(most="data.a.b.value"), "the maximum size is no longer known"),
         (group(), group(size="data.a.b.value"), "the number of nodes is no longer known"),
-        (group("m8i.xlarge"), group("m8i.large"), "the catalog lacks m8i.large"),
+        (group("m8i.xlarge"), group("m8i.large"), "m8i.large, which the catalog lacks"),
         (group("m5.lage"), group("m5.larg"), "the catalog lacks m5.larg"),
-        (group("m8i.large"), group("m8i.large", most="2"), "the catalog lacks m8i.large"),
+        (group("m8i.large"), group("m8i.large", most="2"), "m8i.large, which the catalog lacks"),
     ],
 )
 def test_a_group_that_turns_unknown_is_not_checked(changed, before, after, clause):
@@ -62,7 +62,7 @@ def test_a_group_that_turns_unknown_is_not_checked(changed, before, after, claus
 
 def test_a_group_of_no_known_type_makes_any_answer_partial(repository):
     assert [entry["reason"] for entry in repository.explain(group("m8i.large")).skipped] == [
-        "the catalog lacks m8i.large, of pool app"
+        "pool app uses m8i.large, which the catalog lacks"
     ]
 
 

@@ -82,7 +82,7 @@ def test_a_preference_holds_until_it_cannot(ask, cpu, fitting):
 
 def test_min_values_is_checked_after_the_fit(ask):
     flexible = pool(line(TYPE, "In", "m5.large", "m5.xlarge", minValues=2))
-    assert "1 remain" in ask(flexible, workload("3")).finding("fits-nowhere")["message"]
+    assert "finds only 1" in ask(flexible, workload("3")).finding("fits-nowhere")["message"]
 
 
 def test_kubelet_settings_of_a_class_or_of_an_old_pool(ask):

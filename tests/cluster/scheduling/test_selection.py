@@ -76,7 +76,7 @@ def test_one_offering_must_satisfy_zone_and_capacity_type_together(ask, write):
 
     assert answer("westus-1")["selected"] is True
     assert answer("eastus-2")["selected"] is False
-    assert "No single offering" in answer("eastus-2")["reasons"][0]
+    assert "not offered in the required combination" in answer("eastus-2")["reasons"][0]
 
 
 @pytest.mark.parametrize(
@@ -109,8 +109,8 @@ def test_a_type_above_the_pools_limits_is_out(ask):
 def test_every_reason_that_a_type_is_out_with_its_value(ask):
     narrow = pool(line(AWS + "cpu", "Gt", 4), line(NVME, "Exists"), M5)
     assert ask(narrow, only="m5.large").pools[0]["type"]["reasons"] == [
-        f"{AWS}cpu is 2; Gt [4] is required.",
-        f"{NVME} is absent; Exists is required.",
+        f"The type's {AWS}cpu is 2, but Gt [4] is required.",
+        f"The type's {NVME} is absent, but Exists is required.",
     ]
 
 

@@ -20,13 +20,17 @@ from skuref.reference.node_models.registry import keys_not_modelled
 
 _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "broken": ("file with an error", "files with errors"),
-    "failed": ("rendering that failed", "renderings that failed"),
+    "failed": ("source that could not be rendered", "sources that could not be rendered"),
     "program": (
         "source whose renderer is not installed",
         "sources whose renderer is not installed",
     ),
     "refused": ("reference that is not followed", "references that are not followed"),
     "cluster": ("object whose cluster is unknown", "objects whose cluster is unknown"),
+    "unused": (
+        "Kustomize base that no overlay includes",
+        "Kustomize bases that no overlay includes",
+    ),
     "template": ("unrendered template", "unrendered templates"),
     "generated": ("program that writes pools", "programs that write pools"),
     "changed": ("changed file", "changed files"),
@@ -36,7 +40,7 @@ _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "unknown": ("object with unknown values", "objects with unknown values"),
     "field": ("field that is not modelled", "fields that are not modelled"),
     "not modelled": ("kind of node that is not modelled", "kinds of node that are not modelled"),
-    "no pool": ("cluster with no known pool", "clusters with no known pool"),
+    "no pool": ("cluster whose nodes are not known", "clusters whose nodes are not known"),
 }
 """The singular and plural for each cause, with the easiest to mend first."""
 FAULTS: tuple[Cause, ...] = ("broken", "failed", "program", "refused")

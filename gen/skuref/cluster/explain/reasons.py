@@ -241,7 +241,7 @@ def label_reasons(
         if position not in match.sure:
             refused |= position not in match.possible
             asked = " and ".join(line.demand for line in lines if line.key == key)
-            yield f"Its {key} is {_actual(member, key)}, but {asked} is required."
+            yield f"The type's {key} is {_actual(member, key)}, but {asked} is required."
     if not refused and position not in index.offered(sets).possible:
         together = some(map(keys.short, sorted(index.rules.placement & sets.keys())))
         yield f"It is not offered in the required combination of {together}."

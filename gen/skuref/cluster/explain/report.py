@@ -104,13 +104,12 @@ def _basis(
     if verbose and (skipped := sentences.skipped(clusters)):
         yield Paragraph(skipped)
         yield Bullets([f"{file.file}: {file.reason}" for file in coverage.skipped])
-    models = dict.fromkeys(
-        template.model.title
-        for explanation in explanations
-        for template in explanation.schedule.templates
-    )
-    if models:
-        yield Paragraph(f"Computed for {', '.join(models)}.")
+    models = [t.model for explanation in explanations for t in explanation.schedule.templates]
+    titles = [model.title for model in models]
+    if len({model.cloud.id for model in models}) > 1:
+        titles = [f"{model.title} on {model.cloud.title}" for model in models]
+    if titles:
+        yield Paragraph(f"Computed for {', '.join(dict.fromkeys(titles))}.")
     gaps = [gap for gap in not_evaluated(explanations) if verbose or gap not in NEVER_EVALUATED]
     if gaps:
         yield Paragraph(f"Not evaluated: {'; '.join(gaps)}.")

@@ -104,7 +104,8 @@ def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Sch
     where = f"In pool {template.types.name}" if template.pool else "In the catalog"
     lead = f"{where}, {why_not(best)}."
     if doubt := _what_may_take_it(workload, placements, best, schedule):
-        message = f"{workload.title} fits no known type. {lead} {doubt}"
+        noun = "pool" if template.pool else "type"
+        message = f"{workload.title} fits no {noun} that skuref knows of. {lead} {doubt}"
         return replace(codes.FIT_UNKNOWN.at(workload.at, message), cause=doubt)
     if refusal.reason == "limits" and template.pool and template.pool.in_use:
         message = f"No further node can be launched for {workload.title}. {lead} Raise the limits."
@@ -227,7 +228,7 @@ def _resource_advice(best: Placement, member: InstanceType, fit: Fit, schedule: 
     if keys.PODS in fit.short and (limit := pod_limit(template, member.name, provider)):
         daemons = some(daemon_set.name for daemon_set, _ in template.daemon_sets)
         taken = f" DaemonSets alone fill the node: {daemons}." if daemons else ""
-        return Advice(f"That type's pods are limited to {limit}.{taken}")
+        return Advice(f"The number of pods on that type is {limit}.{taken}")
     if not template.holding({}).possible & best.suits.possible:
         return Advice(
             f"DaemonSets alone fill the node: {some(ds.name for ds, _ in template.daemon_sets)}."

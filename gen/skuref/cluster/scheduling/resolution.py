@@ -93,10 +93,13 @@ class _Resolver:
                 yield UnevaluatedPool(pool, cloud, "no source")
 
     def of_clouds(self) -> list[PoolTypes]:
-        """Each cloud's whole catalog, under the cluster's NodeClass if it has just one."""
+        """Each cloud's whole catalog, under the cluster's NodeClass if it has just one.
+
+        The clouds that the cluster's Terraform uses come first.
+        """
         provider, controller = self._provider, self._cluster.controller
         catalogs = []
-        for cloud in provider.clouds:
+        for cloud in sorted(provider.clouds, key=lambda cloud: cloud not in self._cluster.clouds):
             model = provider.model(cloud, None, controller)
             classes = [
                 manifest.root
