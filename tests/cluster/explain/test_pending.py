@@ -38,9 +38,9 @@ def test_a_custom_image_reserves_for_every_address(explained):
 
 def test_an_old_release_counts_a_daemon_set_on_every_type(explained):
     answer = explained("report-daemon-sets-by-type", "input.yaml")
-    message = answer.finding("daemon-set-on-every-type")["message"]
-    assert "agent-large does not run on m6i.xlarge" in message
-    assert "on every type of pool general" in message
+    assert re.search(
+        "agent-large does not run on m6i.xlarge.* on every type of pool general", answer.messages
+    )
 
 
 def test_one_type_caps_a_groups_pods(explained):
