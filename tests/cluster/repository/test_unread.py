@@ -1,7 +1,10 @@
 """What is not read is named, unless it is shown to be harmless, and spoils nothing else."""
 
+import re
+
 import pytest
 
+from tests.support.commands import run
 from tests.support.manifests import resource, workload
 from tests.support.repositories import application, flux, pool_of
 
@@ -156,11 +159,20 @@ def test_a_missing_folder_of_this_repository_is_not_called_remote(repository):
         "flux.yaml": flux("Kustomization", "apps", path="./aps", sourceRef=source),
         "source.yaml": flux("GitRepository", "flux-system", url=address),
         "argo.yaml": application("apps", source={"repoURL": address, "path": "aps"}),
-        "main.tf": module("./modules/cluster"),
+        "main.tf": module("./clustr"),
+        "other/main.tf": module("../submodule/modules/cluster"),
         "pool.yaml": pool_of("m5.large"),
     }
     assert causes(repository.explain(files)) == [
         ("argo.yaml", "failed"),
         ("flux.yaml", "failed"),
         ("main.tf", "failed"),
+        ("other/main.tf", "remote"),
     ]
+
+
+def test_with_no_pool_the_cloud_of_the_terraform_comes_first(repository):
+    files = {"main.tf": module("example/aks/azurerm"), "app.yaml": workload()}
+    repository.write(files)
+    printed = run("explain", ".", sources=repository.sources).stdout
+    assert re.findall(r"Smallest: (Standard_)?", printed) == ["Standard_"]

@@ -73,13 +73,13 @@ def proposals(shares: Sequence[Share], variable_files: Sequence[str]) -> Iterato
 
 
 def _unplaced_in(shares: Sequence[Share]) -> set[Path]:
-    """The paths of unplaced parts, and of unread ones that nothing gives to several clusters."""
+    """The paths of unplaced parts, and of shared ones that hold no pool and no workload."""
     unplaced = {part.found_at for share in shares for part in share.unplaced}
     clusters_of: dict[str, set[str]] = defaultdict(set)
     for share in shares:
         for part in share.parts:
             is_for_all = part.is_named or not FOR_ALL.isdisjoint(map(str.lower, part.steps))
-            if part.contents.unread and not is_for_all:
+            if _bears_on_the_answer(part) and not is_for_all:
                 clusters_of[part.found_at].add(share.name)
     defining = {part.found_at for share in shares for part in share.parts if definitions_in(part)}
     unplaced.update(path for path in clusters_of.keys() - defining if len(clusters_of[path]) > 1)

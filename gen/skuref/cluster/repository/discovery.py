@@ -178,7 +178,7 @@ class _Discovery:
             return entry.parts
         unread = Unread.at(
             Field(None, self._files[entry.path].name),
-            "cluster",
+            "unused",
             "no overlay includes this base, so skuref left it out. "
             "If it is deployed, pass this file as a path. If not, use --exclude on its folder",
             [manifest.root.value for manifest in contents.manifests],

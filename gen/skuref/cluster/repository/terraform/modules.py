@@ -202,12 +202,18 @@ class RootModule:
                 continue
             if other_makers.makes_nodes(source.type, source.address, source.at.value, surroundings):
                 yield other_makers.unread_maker(source.at, source.address)
-            elif source.block.kind == "module" and (
-                unread := remote_modules.unread_call(
-                    source.at, source.address, source.type, source.block.argument_names
-                )
-            ):
-                yield unread
+            elif source.block.kind == "module":
+                arguments, is_missing = source.block.argument_names, self._is_missing(source)
+                if unread := remote_modules.unread_call(
+                    source.at, source.address, source.type, arguments, is_missing
+                ):
+                    yield unread
+
+    def _is_missing(self, call: _Source) -> bool:
+        if not call.type.startswith(("./", "../")):
+            return False
+        parent = self._tree.find(call.path.parent, str(Path(call.type).parent))
+        return parent is not None and parent.is_dir() and any(parent.iterdir())
 
     def _unread_overrides(self) -> Iterator[Unread]:
         for source in self._overrides:

@@ -8,7 +8,8 @@ from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform import other_makers, resources
 
 _GRANTS_ACCESS = re.compile(
-    r"(?i)(?<![a-z])(iam|irsa|roles?|identity|auth|oidc|logs|capability)(?![a-z])"
+    r"(?i)(?<![a-z])(iam|irsa|roles?|identity|auth|oidc|rbac|sa|logs|capability)(?![a-z])"
+    r"|service-?(account|principal)"
 )
 """Names of modules that make no nodes, even beside the name of a Kubernetes service."""
 _PREPARES_FOR_KARPENTER = "terraform-aws-modules/eks/aws//modules/karpenter"
@@ -23,8 +24,13 @@ _MENTIONS_MACHINES = re.compile(r"(?i)cluster|node|worker|instance_type|vm_size|
 _INSTALLS_CHARTS = re.compile(r"(?i)addon|helm")
 
 
-def unread_call(at: Field, address: str, source: str, arguments: Sequence[str]) -> Unread | None:
-    """An entry for the call, or None if the module is for something that runs no pods."""
+def unread_call(
+    at: Field, address: str, source: str, arguments: Sequence[str], is_missing: bool
+) -> Unread | None:
+    """An entry for the call, or None if the module is for something that runs no pods.
+
+    A module `is_missing` if the folder that should hold it is there, unlike a git submodule's.
+    """
     if resources.is_read(source) or source == _PREPARES_FOR_KARPENTER:
         return None
     is_local = source.startswith(("./", "../"))
@@ -41,13 +47,16 @@ def unread_call(at: Field, address: str, source: str, arguments: Sequence[str]) 
     else:
         written = at.prose()
         may_hold_pools = bool(_FOR_KUBERNETES.search(written) or _MENTIONS_MACHINES.search(written))
-    if is_local:
-        reason = f"{address} calls the module at {source}, which is not in this repository"
+    if is_missing:
+        reason = f"{address} calls the module at {source}, which does not exist. Check its path"
         return Unread.at(at, "failed", reason, may_hold_pools=may_hold_pools)
-    reason = (
-        f"{address} calls the remote module {source}, which skuref does not download. "
-        f"{other_makers.SHOW_PLAN}"
-    )
+    if is_local:
+        reason = f"{address} calls the module at {source}, which is not in this checkout"
+    else:
+        reason = (
+            f"{address} calls the remote module {source}, which skuref does not download. "
+            f"{other_makers.SHOW_PLAN}"
+        )
     return Unread.at(at, "remote", reason, may_hold_pools=may_hold_pools, remote=(address, source))
 
 
