@@ -78,7 +78,7 @@ class Manifests(NamedTuple):
         """Raises InputError if the files hold nothing to answer for."""
         locations = in_place(self.all_paths)
         repository = Repository(Tree(locations), Programs(self.allow_remote, self.report))
-        shares = self._shares(locations, repository)
+        shares = self.shares(locations, repository)
         clusters = self.chosen(clusters_of(shares, partial(self._block, shares, repository)))
         refuse_empty(clusters, self.all_paths)
         return clusters
@@ -86,9 +86,11 @@ class Manifests(NamedTuple):
     def read(self, locations: Sequence[Location], tree: Tree | None = None) -> list[Cluster]:
         """The clusters, which may be empty. Raises InputError for a fault in a named file."""
         repository = Repository(tree or Tree(locations), Programs(self.allow_remote, self.report))
-        return clusters_of(self._shares(locations, repository))
+        return clusters_of(self.shares(locations, repository))
 
-    def _shares(self, locations: Sequence[Location], repository: Repository) -> list[Share]:
+    def shares(self, locations: Sequence[Location], repository: Repository) -> list[Share]:
+        """Each cluster's parts, before their objects are read."""
+
         def parts_in(wanted: Iterable[Location], workspace: str | None) -> list[Part]:
             files = find_files(list(wanted), self.exclude, repository.tree.ignored)
             return read_parts(files, repository, self.exclude, workspace)
@@ -114,7 +116,7 @@ class Manifests(NamedTuple):
                 paths=proposal.paths, clusters=proposal.clusters, later_files_replace=False
             )
             with suppress(InputError):
-                tried = pasted._shares(in_place(pasted.all_paths), repository)
+                tried = pasted.shares(in_place(pasted.all_paths), repository)
                 read = _defined(part for share in tried for part in share.parts)
                 wanted = _defined(part for part in parts if not proposal.leaves_out(part))
                 is_as_proposed = [share.name for share in tried] == list(proposal.clusters)

@@ -127,7 +127,7 @@ def _sides(
 
 def _account(side: _Side, manifests: Manifests) -> Account:
     repository = Repository(side.tree, Programs(manifests.allow_remote, manifests.report))
-    return Account(side.tree, manifests._shares(side.locations, repository))
+    return Account(side.tree, manifests.shares(side.locations, repository))
 
 
 def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> list[Unread]:
