@@ -84,7 +84,7 @@ function shortfall(table, row, other) {
  */
 function comparison(table, row) {
   if (Number.isNaN(numberAt(table, "speed", row))) {
-    return el("p", {}, "Its speed is unknown, so no other type is known to be as fast.");
+    return el("p", {}, "This type's speed is unknown, so no other type is known to be as fast.");
   }
   const rows = [row, ...cheaperThan(table, row)];
   if (rows.length === 1) return el("p", {}, "No cheaper type is known to be as large and as fast.");

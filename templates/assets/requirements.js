@@ -29,8 +29,8 @@ const LONGEST_NAME = 63;
 const LABEL_VALUE = /^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$/;
 /** @type {Record<string, string>} */
 const LIST_NOTES = {
-  In: "# An In list keeps out types that appear later.\n",
-  NotIn: "# A NotIn list lets in types that appear later.\n",
+  In: "# The In list also excludes types that the cloud adds later.\n",
+  NotIn: "# The NotIn list does not exclude types that the cloud adds later.\n",
 };
 
 /**
@@ -90,7 +90,8 @@ function poolsFor(table, cloud, wanted, conditions) {
     }
     pools *= values.length;
     settable.push([key, inPool]);
-    if (inPool !== key) notes.push(`The NodePool CRD rejects ${key}, so ${inPool} stands for it.`);
+    if (inPool !== key)
+      notes.push(`The NodePool CRD rejects ${key}, so the pool uses ${inPool} instead.`);
   }
 
   /** @type {Map<string, Pool>} */
@@ -120,7 +121,7 @@ function poolsFor(table, cloud, wanted, conditions) {
  */
 function whyNotSet(values, pools) {
   if (!values.every((value) => LABEL_VALUE.test(value))) {
-    return "it has a value that no label may have";
+    return "one of its values is not a valid label value";
   }
   const isTooMany = pools * values.length > MOST_POOLS;
   return isTooMany ? `a pool sets one value and these types have ${values.length}` : "";

@@ -152,7 +152,7 @@ def test_the_tree_replaces_no_file_of_the_users(handbook):
 def test_a_misspelt_value_in_the_plugins_where_fails_a_strict_build(handbook):
     handbook(keys={"where": ["arch=amd46"]})
     said = run("build", status=1).stderr
-    assert "key where: in arch=amd46, no type has the arch amd46. Did you mean amd64" in said
+    assert "key `where`: in arch=amd46, no type has the arch amd46. Did you mean amd64" in said
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_a_dump_of_no_known_cluster_is_billed_once(build, write):
 def test_running_nodes_are_not_among_those_that_would_be_launched(build, write, path):
     objects = running_node("ip-10-0-0-1", "m5.xlarge", "general"), workload("1500m", replicas=3)
     write("repo/clusters/prod/dump.yaml", dump(*objects))
-    before, after = build(prod="m5.large")(path).split(">What would be launched</h")
+    before, after = build(prod="m5.large")(path).split(">Nodes to launch</h")
     assert "<td>m5.xlarge</td>" in before
     assert re.findall(r"<td>(m5\.\w+)</td>", after) == ["m5.large"]
     assert re.search(r">\$0\.0960</td>\s*<td[^>]*>\$70\.08<", after)

@@ -26,7 +26,7 @@ def test_it_shows_the_bill_and_each_nodes_fill_and_no_name(tmp_path, write, smal
     page = (tmp_path / "site/running/index.html").read_text()
     assert "2 nodes: $0.1920 an hour, $140.16 a month." in page
     assert re.findall(r'title="m5.large: (\d+)% requested', page) == ["50", "0"]
-    assert "a figure $70.08 (50%) lower" in page
+    assert "which is $70.08 (50%) less" in page
     assert "has karpenter.sh/do-not-disrupt" in page
     assert "<b>shop" not in page
     assert "skuref update" not in page + (tmp_path / "site/pools/index.html").read_text()

@@ -16,6 +16,7 @@ from skuref.base.findings.finding import LEVELS, Finding, in_order
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.charges import caveats_of, hourly_if_known
 from skuref.cluster.cost.plan import can_be_planned, make_plan
+from skuref.cluster.cost.printers import price_citation
 from skuref.cluster.explain.acceptance import accept, acceptances_used, is_used_elsewhere
 from skuref.cluster.explain.coverage import FAULTS, Coverage
 from skuref.cluster.explain.explanation import Explanation, explain_each
@@ -403,7 +404,9 @@ def _planned(
     if not can_be_planned(cluster):
         return None, None
     plan = make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
-    whole.basis = list(dict.fromkeys([*whole.basis, *map(str, plan.prices)]))
+    citation = price_citation([plan])
+    if citation and citation not in whole.basis:
+        whole.basis = [*whole.basis, citation]
     outcome = outcome_of(plan)
     nodes = outcome.nodes
     caveats = [*caveats_of(nodes), *plan.caveats]

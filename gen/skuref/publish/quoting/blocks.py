@@ -191,7 +191,7 @@ def changes(selection: Selection, root: Field) -> Block:
     else:
         releases = {release.name: release for release in project.history.releases}
         if not releases:
-            raise root["show"].error("`show: changes` needs the key `history` or `baseline`.")
+            raise root["show"].error("changes needs the key `history` or `baseline`.")
         if (release := releases.get(name or list(releases)[-1])) is None:
             raise root["release"].error(f"there is no release {name}. {hint(name, releases)}")
         lead, since = f"{release.name}: {release.summary}", release.previous
