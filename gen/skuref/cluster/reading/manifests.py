@@ -83,11 +83,6 @@ class Manifests(NamedTuple):
         refuse_empty(clusters, self.all_paths)
         return clusters
 
-    def read(self, locations: Sequence[Location], tree: Tree | None = None) -> list[Cluster]:
-        """The clusters, which may be empty. Raises InputError for a fault in a named file."""
-        repository = Repository(tree or Tree(locations), Programs(self.allow_remote, self.report))
-        return clusters_of(self.shares(locations, repository))
-
     def shares(self, locations: Sequence[Location], repository: Repository) -> list[Share]:
         """Each cluster's parts, before their objects are read."""
 
