@@ -177,3 +177,13 @@ def test_no_group_grows_past_its_bound(plan, sizes, apps):
         assert not answer["pending"] or counts[entry["name"]] == entry["maxSize"]
     placed = sum(sum(node["pods"].values()) for node in nodes)
     assert placed + pending(answer) == sum(replicas for _, replicas, _ in apps)
+
+
+@pytest.mark.parametrize(
+    ("memory", "code", "waiting"), [("7000Mi", "fit-unknown", 0), ("7300Mi", "fits-nowhere", 1)]
+)
+def test_assumed_memory_alone_leaves_no_pod_pending(plan, ask, memory, code, waiting):
+    """7.5% off leaves an m5.large 6903Mi. Real ones have about 7100Mi allocatable."""
+    objects = (eks(group(1, 1)), workload("1", memory))
+    assert ask(*objects).codes == [code]
+    assert pending(plan(*objects)) == waiting

@@ -14,6 +14,7 @@ from skuref.cluster.cost.charges import Caveat
 from skuref.cluster.cost.nodes import RunningNode
 from skuref.cluster.cost.pending import PendingPods, pending_pods
 from skuref.cluster.cost.simulation import Simulation
+from skuref.cluster.explain.real_memory import fits_only_real_nodes
 from skuref.cluster.scheduling.node_group import MOST_NODES
 from skuref.cluster.scheduling.packing import Pending
 from skuref.cluster.scheduling.schedule import Schedule
@@ -73,6 +74,8 @@ def why_room_is_unknown(
     dumped = {node.pool for node in running if node.name}
     for placement in schedule.placements(workload):
         template, pool = placement.template, placement.template.pool
+        if fits_only_real_nodes(placement):
+            return f"may run on {template.types.name}, whose real nodes probably have enough memory"
         if not (pool and pool.group and placement.fits.possible) or schedule.is_rejected(template):
             continue
         group = pool.group

@@ -48,6 +48,15 @@ def judge_memory(workload: Workload, placement: Placement) -> Iterator[Finding]:
         yield from _margins(workload, placement, both)
 
 
+def fits_only_real_nodes(placement: Placement) -> bool:
+    """Whether a node group's real memory holds a pod that its assumed memory does not."""
+    template, refusal = placement.template, placement.refusal
+    if not (template.pool and template.pool.group and refusal and refusal.reason == "resources"):
+        return False
+    real = template.holding(millis(placement.requests or {}), memory=template.index.real_memory)
+    return bool((real & placement.suits).sure)
+
+
 def _too_little(workload: Workload, template: NodeClaimTemplate, types: TypeSet) -> Finding:
     scheduler, members = template.model.scheduler, template.index.members(types)
     measured = [t for t in members if t.real_memory and t.real_memory.basis == "measured"]

@@ -16,6 +16,7 @@ from skuref.base.kubernetes.requirements import Requirement
 from skuref.cluster.explain.catalog_gaps import gaps, how_to_fetch
 from skuref.cluster.explain.conflicts import conflicts, meeting, remedy, statement
 from skuref.cluster.explain.coverage import asks_for_not_modelled, may_hold_pool
+from skuref.cluster.explain.real_memory import fits_only_real_nodes
 from skuref.cluster.explain.reasons import (
     closest_placement,
     is_stranded_by_pool,
@@ -129,6 +130,11 @@ def _what_may_take_it(
     if doubt := _other_pools(workload, placements, best, schedule):
         return doubt
     for placement in placements:
+        if fits_only_real_nodes(placement):
+            return (
+                f"That figure is assumed. A real node of pool {placement.template.types.name} "
+                "probably has enough memory."
+            )
         by_types = placement.refusal and placement.refusal.reason in _OF_TYPES
         if by_types and (missing := gaps(placement.template.types, placement.pod.lines)):
             return (
