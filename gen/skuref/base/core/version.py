@@ -1,3 +1,3 @@
 """The release of skuref."""
 
-VERSION = "0.1.0"
+VERSION = "1.0.0"
