@@ -44,15 +44,20 @@ class Config(Inputs, frozen=True, kw_only=True):
     """The catalog's inputs, and the keys for manifests and the site."""
 
     manifests: Sequence[str] = ()
+    """Files and folders of NodePools and workloads. Each pool gets a page."""
     clusters: Mapping[str, ClusterKeys] = FrozenDict()
+    """The paths of each cluster, by its name. A cluster may instead have `paths` and
+    `workspace`."""
     baseline: str | None = None
-    """Anything that `diff` takes."""
+    """What the page of changes compares with. It can be anything that `skuref diff` takes."""
     history: Sequence[str] = ()
-    """The releases, oldest first."""
+    """Earlier releases, oldest first. Each can be anything that `skuref diff` takes."""
     pages: Literal["all", "used", "none"] = "all"
+    """Which types get a page. `used` keeps those that your pools select or your pages quote."""
     where: Sequence[str] = ()
-    path: str = ""
-    """The folder of the generated pages. It ends in a slash unless it is empty."""
+    """Conditions that a type must meet to get a page, as in `skuref list --where`."""
+    path: str = ""  # ends in a slash unless it is empty
+    """The folder for the generated pages, inside a larger site."""
 
     def overridden_by(self, options: "Config") -> "Config":
         """The keys after the command line's options. Settings are added to, and not replaced."""

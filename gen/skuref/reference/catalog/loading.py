@@ -51,13 +51,23 @@ class Inputs(msgspec.Struct, frozen=True, kw_only=True):
     """The options that every command and the plugin give to the catalog."""
 
     sources: Sequence[str] = ()
+    """The lists of instance types. The default is what `skuref update` fetched, over the bundled
+    data."""
     rules: Sequence[str] = ()
+    """Files of your own correction rules."""
     node_classes: Sequence[str] = ()
+    """A NodeClass to compute with, one for each cloud."""
     nodes: Sequence[str] = ()
+    """Dumps of real nodes, or CSVs of measurements. No node's name or address is published."""
     settings: Mapping[str, Any] = FrozenDict()
+    """The settings, as a mapping such as `{region: eu-west-1}`."""
     models: Sequence[str] = ()
+    """The node models that readers can switch among. The first of each cloud is used in the
+    tables."""
     prices: Sequence[str] = ()
+    """The prices. Readers can switch among their regions, unless the setting `region` is given."""
     data_dir: str | None = None
+    """The folder in which `skuref update` keeps its data."""
     explicit_models: Sequence[str] = ()
     """Asked for this one answer, where `models` are a project's. See `model_choice`."""
 

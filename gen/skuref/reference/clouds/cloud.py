@@ -27,11 +27,13 @@ class Facts(Struct, frozen=True, kw_only=True, cache_hash=True):
     current_generation: bool | None = None
     local_disk_gb: int | None = None
     disk_medium: str | None = None
+    """What the local disks are: `ssd`, `hdd`, `mixed` or `none`."""
     threads_per_core: int | None = None
     burstable: bool | None = None
     disk_mbps: int | None = None
-    """The bandwidth that the type can keep up to attached volumes."""
+    """The bandwidth that the type can sustain to attached volumes."""
     volumes: int | None = None
+    """How many volumes can be attached."""
     offerings: tuple[Offering, ...] | None
     assumed: tuple[str, ...] = ()
 

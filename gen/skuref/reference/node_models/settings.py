@@ -20,7 +20,10 @@ class Common(Struct, frozen=True, rename="kebab"):
     vm_memory_overhead_percent: Annotated[
         float, Meta(ge=0, lt=1, description="a fraction below 1: write 7.5% as 0.075")
     ] = 0.075
+    """The fraction of memory that Karpenter expects a VM to lose. Google Cloud's default is
+    0.065."""
     region: str | None = None
+    """Keeps only the types that this region offers, and uses its prices."""
 
 
 S = TypeVar("S", bound=Struct)

@@ -37,6 +37,7 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     memory_mib: int
     architectures: tuple[str, ...]
     hvm: bool
+    """Whether the type supports hardware virtualization."""
     hypervisor: str
     cpu_manufacturer: str
     clock_mhz: int
@@ -44,22 +45,27 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     usage_classes: tuple[str, ...] | None
 
     interfaces: int
-    """The interfaces on the default network card."""
+    """The network interfaces on the default network card."""
     interfaces_by_card: tuple[int, ...]
     addresses_per_interface: int
     ena: bool
+    """Whether the type supports the Elastic Network Adapter."""
     efa_interfaces: int
     pod_enis: int | None
+    """The branch interfaces for pods, which only Karpenter's published page gives."""
     encryption_in_transit: bool
     network_mbps: int
+    """The bandwidth in Karpenter's label."""
     network_baseline_mbps: int
     network_peak_mbps: int
     ebs_mbps: int
     volumes_shared: bool
+    """Whether volumes share their limit with network interfaces."""
 
     local_disk_gb: int
     local_disks: int
     nvme: bool
+    """Whether the local disks have an NVMe interface."""
     ssd_gb: int
     hdd_gb: int
     disk_medium: str
@@ -68,9 +74,11 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     gpu_manufacturer: str
     gpu_memory_mib: int
     logical_gpus: int | None
+    """How many GPU devices the guest sees."""
     gpu_slice: float
+    """The share of a whole GPU that the type has."""
     gpu_slice_mib: int | None
-    """The memory of the virtual GPU that a slice is, if the whole GPU's is known."""
+    """The memory of that share, if the whole GPU's is known."""
     fractional_gpu: bool
     other_gpus: tuple[tuple[str, int], ...]
     """The manufacturer and count of each kind after the first."""
@@ -84,6 +92,7 @@ class AwsFacts(Facts, frozen=True, kw_only=True):
     neuron_cores: int
     cores_per_neuron_device: int
     neuron_core_pairs: int
+    """Half of the Neuron cores."""
     fpga: bool
     media_accelerator: bool
     unlabelled_devices: tuple[tuple[str, str, int], ...]

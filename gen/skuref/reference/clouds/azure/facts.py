@@ -50,7 +50,9 @@ class AzureFacts(Facts, frozen=True, kw_only=True):
 
     offerings: tuple[AzureOffering, ...] | None
     vcpus_available: int | None
+    """The vCPUs that the guest can use."""
     constrained: bool
+    """Whether the size has fewer usable vCPUs than its parent size."""
     memory_gib: float
     architecture: str | None
     premium_storage: bool | None
@@ -63,6 +65,7 @@ class AzureFacts(Facts, frozen=True, kw_only=True):
     nvme_disk_mib: int | None
     cache_disk_bytes: int | None
     resource_disk_mib: int | None
+    """The temporary disk."""
     local_disks: int | None = None
     gpu_model: str | None = None
     series_gpus: int | None = None

@@ -53,19 +53,22 @@ class GcpFacts(Facts, frozen=True, kw_only=True):
     memory_mib: int
     architecture: str
     size: str
-    """The number in its name, or a word such as `medium`."""
+    """The number in the type's name, or a word such as `medium`."""
     state: str
-    """ACTIVE if it is so in any zone."""
+    """The deprecation state. It is `ACTIVE` if the type is active in any zone."""
     accelerator: str
-    """The name of its GPUs or TPUs."""
+    """The name of the type's GPUs or TPUs."""
     tpus: int
     network_mbps: int | None
-    """The default limit on egress, which only the table of `update` gives."""
+    """The default limit on egress, which only `skuref update` gives."""
     local_ssds: int | None
     local_ssd_gib: int | None
     karpenter_gpus: int
+    """The GPUs, as Karpenter's provider counts them."""
     karpenter_size: str
+    """The size, as Karpenter's provider reads it from the name."""
     karpenter_ssd_gib: int | None
+    """The local SSDs' capacity, as Karpenter's provider computes it."""
 
 
 def read_facts(entry: Entry, snapshot: Snapshot) -> GcpFacts:

@@ -20,9 +20,14 @@ class EksSettings(Struct, frozen=True, rename="kebab"):
     """The `aws.` settings of EKS node groups."""
 
     ami_family: Literal["al2023", "bottlerocket"] | None = None
+    """For node groups: the image. The default is `al2023`."""
     max_pods: Annotated[int, Meta(gt=0, description="a whole number, 1 or more")] | None = None
+    """For node groups: the pod limit. By default it follows the type."""
     prefix_delegation: bool | None = None
+    """Whether the VPC CNI delegates prefixes. It changes the pod limit of managed groups only."""
     custom_networking: bool | None = None
+    """Whether the VPC CNI uses custom networking. It changes the pod limit of managed groups
+    only."""
 
 
 class EksConfiguration(Configuration, frozen=True, kw_only=True):

@@ -25,18 +25,28 @@ class GkeSettings(Struct, frozen=True, rename="kebab"):
     """The `gcp.` settings."""
 
     max_pods: Annotated[int, _whole(8, 512)] | None = None
+    """For GKE: the pod limit. The default is 110."""
     boot_disk_gib: Annotated[int, _whole(10, 65_536)] | None = None
+    """For GKE: the size of the boot disk. The default is 100."""
     local_ssd_count: Annotated[int, _whole(0, 64)] | None = None
+    """For GKE: how many local SSDs hold pods' storage. By default, those that come with the type.
+    With 0, the boot disk holds it."""
     threads_per_core: Annotated[int, _whole(1, 2)] | None = None
+    """For GKE: 1 turns off simultaneous multithreading."""
     image_streaming: bool | None = None
+    """For GKE: whether the node pool streams images, which reserves more memory."""
     accelerator: (
         Annotated[
             str, Meta(pattern=r"^nvidia-[a-z0-9-]+$", description="a name such as nvidia-tesla-t4")
         ]
         | None
     ) = None
+    """For GKE: the GPU to attach to N1 types."""
     accelerator_count: Annotated[int, _whole(1, 16)] | None = None
+    """For GKE: how many of those GPUs. The default is 1."""
     reservations: Literal["gke-1.36", "gke-1.37"] | None = None
+    """For GKE: the rule for what the kubelet reserves. The default is `gke-1.36`. An upgraded pool
+    keeps the rule of the version on which it was created."""
 
 
 class Gpus(Struct, frozen=True):

@@ -17,6 +17,7 @@ class AwsSettings(Struct, frozen=True, rename="kebab"):
     """The `aws.` settings that Karpenter has."""
 
     reserved_enis: Annotated[int, Meta(ge=0, description="a whole number, 0 or more")] = 0
+    """For Karpenter: how many network interfaces give no addresses to pods."""
 
 
 class AmiFamily(NamedTuple):

@@ -84,10 +84,15 @@ class AzureSettings(Struct, frozen=True, rename="kebab"):
     """The `azure.` settings."""
 
     api: Literal["v1beta1", "v1alpha2"] = "v1beta1"
+    """For Karpenter: the API version whose labels are used."""
     reservations: Literal["karpenter", "aks-1.29", "aks-1.28"] = "karpenter"
+    """The rule for what the kubelet reserves. Under the model `aks`, the default is `aks-1.29`."""
     network: Literal["overlay", "node-subnet", "pod-subnet", "kubenet", "none"] = "overlay"
+    """The cluster's network mode, which sets the default pod limit."""
     max_pods: Annotated[int, Meta(gt=0, description="a whole number, 1 or more")] | None = None
+    """The pod limit. By default it follows the network mode."""
     honour_restrictions: bool = False
+    """Whether a size that is restricted in the fetching subscription counts as unavailable."""
 
     def pod_limit(self, stated: int | None = None) -> Breakdown:
         """The pod limit, with its reason. `stated` is that of a pool or a NodeClass."""
