@@ -1,7 +1,7 @@
 """Work in a checkout with nothing installed but Python. Each task sets up .venv as it needs.
 
-python dev.py site     build the site into build/site
-python dev.py serve    serve it, reloading as files change
+python dev.py site     build the site into build/site, and the manual into build/site/manual
+python dev.py serve    serve the site, reloading as files change
 python dev.py test     run the tests; further arguments go to pytest
 python dev.py lint     check the Python, scripts, styles and templates; this alone needs Node.js
 python dev.py format   format all of those
@@ -24,7 +24,10 @@ NPX = shutil.which("npx") or "npx"
 TEMPLATES = ("templates/skuref", "templates/theme")
 
 TASKS = {
-    "site": [[PYTHON, "-m", "skuref", "build"]],
+    "site": [
+        [PYTHON, "-m", "skuref", "build"],
+        [PYTHON, "-m", "mkdocs", "build", "--config-file=manual.yml"],
+    ],
     "serve": [[PYTHON, "-m", "skuref", "serve"]],
     "test": [
         [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
@@ -95,8 +98,10 @@ def main() -> None:
         install_node_tools()
     # Without bytecode, each process that a test starts would compile the package again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for command in TASKS[task]:
-        run([*command, *arguments])
+    first, *others = TASKS[task]
+    run([*first, *arguments])
+    for command in others:
+        run(command)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """The manual's examples, run as they are written.
 
-In a `console` block, each line under a command must start a line of its output, in order. A block
-whose first line is a comment that names a file is saved under that name first.
+In a `console` block, each line under a command must start a line of its output, in order. The
+command must exit 1 if an error is shown, and otherwise 0. A block whose first line is a comment
+that names a file is saved under that name first.
 """
 
 import doctest
@@ -11,18 +12,14 @@ import shlex
 import shutil
 from pathlib import Path
 
-import msgspec
 import pytest
 import yaml
 
-from skuref.base.findings import codes
-from skuref.base.findings.finding import Code
+from scripts import write_reference
 from skuref.reference.clouds.azure import fetch as azure_fetch
 from skuref.reference.clouds.gcp import fetch as gcp_fetch
-from skuref.reference.clouds.registry import CLOUDS
-from skuref.reference.corrections.predicates import fact_types
 from tests.support import records
-from tests.support.commands import ROOT, mike, mkdocs, run, shell
+from tests.support.commands import ROOT, files_in, mike, mkdocs, run, shell
 from tests.support.feeds import Mirror
 from tests.support.servers import (
     FakeArm,
@@ -34,8 +31,8 @@ from tests.support.servers import (
 )
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if re.search("```(console|pycon|yaml)", page.read_text())]
 
 
 def blocks(page):
@@ -69,9 +66,9 @@ def endpoints(page, tmp_path_factory, monkeypatch):
 def type_in(endpoints, monkeypatch):
     """Runs one command line, with stand-ins for kubectl and the clouds."""
 
-    def command(line):
+    def command(line, status):
         piped, _, line = line.rpartition(" | ")
-        program, *arguments = shlex.split(line, comments=True)
+        program, *arguments = shlex.split(line)
         if program == "cd":
             return monkeypatch.chdir(*arguments)
         if program == "mkdocs":
@@ -83,7 +80,6 @@ def type_in(endpoints, monkeypatch):
             return shell(program, *arguments)
         if arguments[0] == "fetch":
             arguments += ["--endpoint-url", endpoints[arguments[1]]]  # a cloud, or "prices"
-        status = int(line.endswith("# exits 1"))
         return run(*arguments, status=status, stdin=piped and kubectl(piped)).stdout
 
     return command
@@ -101,10 +97,11 @@ def kubectl(line):
     return Path("cluster.yaml").read_text()
 
 
-@every_page
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_give_what_they_show(page, type_in, tmp_path, monkeypatch):
-    shutil.copytree(DOCS / "examples", tmp_path, dirs_exist_ok=True)
-    if page.parent == ROOT:
+    if page.parent == DOCS:  # A walkthrough starts in an empty folder.
+        shutil.copytree(DOCS / "examples", tmp_path, dirs_exist_ok=True)
+    elif page.parent == ROOT:
         shutil.copytree(DOCS / "examples", tmp_path / "docs/examples")
     monkeypatch.chdir(tmp_path)
     for language, text in blocks(page):
@@ -112,20 +109,21 @@ def test_the_examples_give_what_they_show(page, type_in, tmp_path, monkeypatch):
             Path(named[1]).parent.mkdir(exist_ok=True)
             Path(named[1]).write_text(text)
         if language in ("json", "yaml"):
-            assert yaml.safe_load(text)
+            assert list(yaml.compose_all(text))
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
             assert not doctest.DocTestRunner().run(example).failed
         elif language == "console":
             for step in re.split(r"(?m)^\$ ", text)[1:]:
-                line, *shown = step.splitlines()
-                output = type_in(line) or ""
+                line, *shown = step.replace("\\\n", "").splitlines()
+                fails = any(start.startswith(("error:", "Fails:")) for start in shown)
+                output = type_in(line, status=int(fails)) or ""
                 printed = iter(output.splitlines())
-                for start in shown:
+                for start in filter(None, shown):
                     assert any(item.startswith(start) for item in printed), (line, start, output)
 
 
-@every_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = page.parent / target if target else page
@@ -135,22 +133,14 @@ def test_links_lead_somewhere(page):
             assert anchor in (item.lower().replace(" ", "-") for item in headings)
 
 
-def named_in(page):
-    return set(re.findall(r"`([\w.-]+)`", (DOCS / page).read_text()))
+def test_the_reference_pages_are_those_of_the_code():
+    catalog = write_reference.bundled_catalog()
+    written = {name: write_reference.page(name, catalog) for name in write_reference.PAGES}
+    assert files_in(DOCS / "reference") == written, "Run python scripts/write_reference.py."
 
 
-def test_every_rule_fact_and_setting_is_listed(small):
-    facts = {fact for cloud in CLOUDS.values() for fact in fact_types(cloud.facts_type)}
-    assert {*small.rules, *facts} <= named_in("rules.md")
-    settings = (
-        f"{cloud}.{field.encode_name}"
-        for cloud, section in small.settings.sections
-        for field in msgspec.structs.fields(section)
-    )
-    assert {*small.settings.as_text(), *settings} <= named_in("models.md")
-
-
-def test_every_finding_is_listed():
-    declared = {code.name for code in vars(codes).values() if isinstance(code, Code)}
-    assert len(declared) > 30
-    assert declared <= named_in("review.md")
+def test_the_manual_builds_as_a_site_with_search(tmp_path):
+    mkdocs("build", f"--config-file={ROOT / 'manual.yml'}", f"--site-dir={tmp_path}")
+    searched = json.loads((tmp_path / "search/search_index.json").read_text())["docs"]
+    assert "review/#what-the-verdict-means" in (entry["location"] for entry in searched)
+    assert not re.search(r'(src|<link [^>]*href)="http', (tmp_path / "index.html").read_text())

@@ -1,4 +1,4 @@
-"""Every name that docs/formats.md promises."""
+"""Every name that docs/python.md promises."""
 
 import copy
 import gc
@@ -13,7 +13,7 @@ from tests.support.manifests import dump, node, node_class
 
 
 def test_the_manual_and_the_package_name_the_same_things():
-    table = (ROOT / "docs/formats.md").read_text().partition("| Name | Is |")[2]
+    table = (ROOT / "docs/python.md").read_text().partition("| Name | Is |")[2]
     cells = re.findall(r"(?m)^\| (`.*?) \|", table)
     named = {name for cell in cells for name in re.findall(r"`(\w+)[`(]", cell)}
     assert named == set(skuref.__all__) - {"__version__"}

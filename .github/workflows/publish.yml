@@ -61,6 +61,7 @@ jobs:
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
         run: skuref build --out build/site
+      - run: mkdocs build --config-file=manual.yml
       - uses: actions/upload-pages-artifact@v5
         with:
           path: build/site

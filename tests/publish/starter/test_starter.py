@@ -102,8 +102,11 @@ def test_no_data_reaches_a_shell_line_and_no_job_can_both_sign_in_and_push(proje
         )
 
 
-def test_this_repository_publishes_the_same_way(project):
-    assert files_in(ROOT / WORKFLOWS) == files_in(WORKFLOWS)
+def test_this_repository_publishes_the_same_way_and_adds_its_manual(project):
+    manual = b"      - run: mkdocs build --config-file=manual.yml\n"
+    assert manual in (ROOT / WORKFLOWS / "publish.yml").read_bytes()
+    ours = {name: text.replace(manual, b"") for name, text in files_in(ROOT / WORKFLOWS).items()}
+    assert ours == files_in(WORKFLOWS)
 
 
 def test_a_nightly_refresh_and_a_release(project, program, small_sources):
