@@ -102,4 +102,6 @@ def test_another_pools_zone_is_a_domain_of_a_spread(planned):
         answer = planned("report-zone-of-another-pool", file=file, status=1)
         assert [node["zone"][-1] for node in answer["nodes"]] == ["a", "b", "c"]
         assert pending(answer) == 3
-        assert "Pool leftover makes us-east-1d a domain" in answer["pending"][0]["because"]
+        assert (
+            "counts us-east-1d because pool leftover allows it" in answer["pending"][0]["because"]
+        )
