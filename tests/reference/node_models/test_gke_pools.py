@@ -177,7 +177,7 @@ def test_a_custom_type_is_named_on_a_pools_page_and_quoted_in_prose(write, tmp_p
     write("mkdocs.yml", {"site_name": "s", "theme": "skuref", "plugins": [{"skuref": keys}]})
     run("build", "--out=site")
     text = (tmp_path / "site/pools/work/index.html").read_text()
-    assert "n2-custom-6-24576: 5 a node" in " ".join(text.split())
+    assert "n2-custom-6-24576: 5 per node" in " ".join(text.split())
     assert "5.92" in (tmp_path / "site/index.html").read_text()
 
 

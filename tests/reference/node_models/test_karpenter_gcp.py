@@ -172,7 +172,7 @@ def gpus(number):
 def test_a_pod_with_two_gpus_gets_no_node_and_is_told_why(ask, bundled):
     objects = (pool(line(f"{GCP}family", "In", "g2"), cloud="gcp"), node_class("gcp"))
     answer = ask(*objects, gpus(2), catalog=bundled)
-    assert "Karpenter counts one GPU on any type" in answer.finding("fits-nowhere")["message"]
+    assert "Karpenter counts only one GPU on any type" in answer.finding("fits-nowhere")["message"]
     assert answer.finding("correction")["rule"] == "gcp-karpenter-gpu-count"
 
 
@@ -211,7 +211,7 @@ def controller(release, image="public.ecr.aws/cloudpilotai/gcp/karpenter"):
 def test_balanced_is_not_in_the_first_release(explained):
     answer = explained("karpenter-gcp-balanced", ".", status=1)
     assert answer.told == [("error", "not-in-release", 11), CONTROLLER]
-    assert "Balanced came in 0.6" in answer.messages
+    assert "Balanced was added in 0.6" in answer.messages
     assert explained("karpenter-gcp-balanced", "input.yaml", "--model=karpenter-0.6").told == []
 
 

@@ -120,7 +120,7 @@ def test_the_release_is_read_from_karpenters_deployment(ask):
     controller["spec"]["template"]["spec"]["containers"][0]["image"] = image
     answer = ask(pool(line(AWS + "cpu", "Gte", 4)), node_class(), controller)
     assert answer.pools[0]["model"] == "karpenter-1.5"
-    assert "came in 1.9" in answer.finding("not-in-release")["message"]
+    assert "was added in 1.9" in answer.finding("not-in-release")["message"]
 
 
 def eksctl(*groups):

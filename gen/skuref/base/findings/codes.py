@@ -850,7 +850,7 @@ LOSES_POOL = Code(
     "loses-pool",
     "error",
     "After a change, a workload asks for nodes that no pool makes, as when its group is renamed.",
-    "Make the selector and the pool agree, or accept this if the nodes are made elsewhere.",
+    "Make the selector match a pool. If the nodes are made elsewhere, ignore this code.",
     change(
         (eksctl(instanceType="m5.large"), workload({"cpu": "1"})),
         (
@@ -864,7 +864,7 @@ MISSING_REFERENCE = Code(
     "missing-reference",
     "warning",
     "After a change, a workload names a PriorityClass, a claim or another object that is missing.",
-    "Correct the name, define the object, or accept this if it is made elsewhere.",
+    "Correct the name, or define the object. If it is made elsewhere, ignore this code.",
     change((pool(), workload()), (pool(), workload(priorityClassName="high"))),
     needs_base=True,
 )
