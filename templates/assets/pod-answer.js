@@ -80,7 +80,7 @@ function choice(table, row, pod) {
     el(
       "small",
       {},
-      `${perNode} a node, limited by ${limit}; ${facts.filter(Boolean).join(", ")}.${bursts}${interrupted}`,
+      `${perNode} per node, limited by ${limit}; ${facts.filter(Boolean).join(", ")}.${bursts}${interrupted}`,
     ),
   );
 }

@@ -39,6 +39,6 @@ def init_command(folder: Path, requirement: str | None, gate: bool) -> None:
     if not gate:
         terminal.tell(f"To see the site, run `skuref serve` in {folder.resolve()}.")
     if "file:" in requirement and written[folder / naming]:
-        terminal.warn(
-            [f"{naming} installs skuref from a local path. Change it to a URL that CI can reach."]
-        )
+        setting = "its REQUIREMENT" if gate else "that line"
+        problem = f"{naming} installs skuref from a local path, which CI cannot reach."
+        terminal.warn([f"{problem} Change {setting} to `skuref @ git+https://HOST/PATH`."])

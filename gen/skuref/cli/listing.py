@@ -170,13 +170,11 @@ def _note_undecided(left_out: list[Row], asked: list[Condition]) -> None:
 
 
 def _note_unsorted(catalog: Catalog, rows: list[Row], column: Column) -> None:
-    """Name each cloud whose types all lack the value that they are sorted by."""
-    with_value = {row.type.cloud for row in rows if column.cell(row) is not None}
-    lacking = Counter(row.type.cloud for row in rows if row.type.cloud not in with_value)
+    """Count each cloud's types that lack the value that they are sorted by."""
+    lacking = Counter(row.type.cloud for row in rows if column.cell(row) is None)
     if lacking:
-        titles = joined(catalog.clouds[cloud].title for cloud in lacking)
-        text = f"{column.id} is unknown for the {count(lacking.total(), f'{titles} type')}"
-        terminal.complain("Note", f"{text}, sorted last." if with_value else f"{text}.")
+        counts = (count(n, f"{catalog.clouds[cloud].title} type") for cloud, n in lacking.items())
+        terminal.complain("Note", f"{column.id} is unknown for {joined(counts)}, sorted last.")
 
 
 def _note_caveats(leading: list[Row]) -> None:

@@ -267,3 +267,10 @@ def test_what_does_not_bear_on_the_answer_needs_verbose(command, file, details):
     assert [text for text in details if text in usual] == []
     assert [text for text in details if text in whole] == details
     assert set(usual.split()) <= set(whole.split())
+
+
+def test_two_notes_on_one_pool_are_both_printed(write):
+    printed = run("plan", write("c.yaml", dump(pool(M5), workload())), "--commitment=1y").stdout
+    assert "Pool pool has no spot prices" in printed
+    assert "There is no 1-year savings plan price for m5.large." in printed
+    assert "Also at" not in printed

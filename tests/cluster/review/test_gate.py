@@ -281,7 +281,7 @@ def test_a_pattern_does_not_match_the_folders_above_either_side(path, gate):
     commit()
     above = Path(tempfile.gettempdir()).parts[1]
     path = Path.cwd() if path == "absolute" else path
-    assert re.match(r"Passes: no change.* as before", gate(f"--exclude={above}/*", path=path))
+    assert re.match(r"Passes: no change.* unchanged", gate(f"--exclude={above}/*", path=path))
 
 
 def test_what_git_ignores_is_left_out_and_counted(gate, write):

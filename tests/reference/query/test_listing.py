@@ -108,7 +108,7 @@ def test_a_sorted_table_shows_its_first_rows_and_other_formats_are_whole(cached_
 
 def test_a_cloud_with_no_value_to_sort_by_is_named(cached_catalogs):
     told = run("list", "--where=name=m5.large,Standard_D4s_v5", "--sort=price").stderr
-    assert "Note: price is unknown for the 1 Azure type, sorted last.\n" in told
+    assert "Note: price is unknown for 1 Azure type, sorted last.\n" in told
     assert "CC BY-SA 4.0" in told
     assert told.endswith("For current prices, run `skuref update`.\n")
 

@@ -39,6 +39,6 @@ class Source(Struct, frozen=True):
 
     @property
     def credit(self) -> str:
-        """Who made the data, under what licence, and when."""
-        licence = f", {self.origin.licence}" if self.origin.licence else ""
-        return f"{self.origin.name}{licence}, {self.date or 'undated'}"
+        """Who made the data, when, and under what licence."""
+        licence = f", licence {self.origin.licence}" if self.origin.licence else ""
+        return f"{self.origin.name}, {self.date or 'undated'}{licence}"

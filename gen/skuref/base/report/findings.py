@@ -22,9 +22,13 @@ def findings_block(
         for finding in findings:
             clusters[finding.identity].append(finding.cluster)
     alike: dict[object, list[Finding]] = defaultdict(list)
+    seen = set()
     for finding in in_order(findings):
-        is_folded = not verbose and finding.level == "note" and not finding.fix
-        alike[(finding.code, finding.rule, finding.cause) if is_folded else finding].append(finding)
+        kind = finding.code, finding.rule, finding.cause
+        # A second note on one field says something else, which folding would lose.
+        can_fold = finding.level == "note" and not finding.fix and (kind, finding.at) not in seen
+        seen.add((kind, finding.at))
+        alike[kind if can_fold and not verbose else finding].append(finding)
     shown = (
         _shown(first, list(dict.fromkeys(clusters[first.identity])), others)
         for first, *others in alike.values()

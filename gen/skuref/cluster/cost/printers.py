@@ -282,7 +282,7 @@ def _saving_line(saving: Saving, plan: Plan) -> str:
         for amount in (saving.monthly_saving, saving.monthly_before, saving.monthly_after)
     )
     text = (
-        f"{lead}: save {saved} a month ({saving.share:.0%}). Edit {saving.description}. "
+        f"{lead}: save {saved} a month ({saving.share:.0%}). Change {saving.description}. "
         f"The cost falls from {before} to {after}, on {count(saving.nodes, 'node')}."
     )
     if saving.peak_share is not None:
@@ -290,7 +290,7 @@ def _saving_line(saving: Saving, plan: Plan) -> str:
     if saving.speed is not None and abs(change := saving.speed - 1) >= _NOTABLE_SPEED:
         text += f" The vCPUs are about {abs(change):.0%} {'faster' if change > 0 else 'slower'}."
     if saving.decisions:
-        text += f" Decide whether to accept: {'; '.join(saving.decisions)}."
+        text += f" The catch: {'; '.join(saving.decisions)}."
     return text
 
 

@@ -96,8 +96,7 @@ def _margins(workload: Workload, placement: Placement, types: TypeSet) -> Iterat
             continue
         if really != replicas:
             differing.append(
-                f"{really} on a real {member.name} ({member.real_memory.basis}), not the "
-                f"predicted {replicas}"
+                f"{really} on {member.name} ({member.real_memory.basis}; {replicas} predicted)"
             )
         gain = _gain(placement, position)
         margin = spare + min(gain, 0)
@@ -106,7 +105,7 @@ def _margins(workload: Workload, placement: Placement, types: TypeSet) -> Iterat
             thin.append(f"{member.name} ({Quantity(margin).value // MIB}Mi)")
     if differing:
         learns = placement.template.model.scheduler.learns_memory
-        message = f"Replicas of {workload.title} that fit in memory: {some(differing, 2)}." + (
+        message = f"Replicas of {workload.title} that a real node holds: {some(differing, 2)}." + (
             " Since 1.1, Karpenter learns this from the first node." if learns else ""
         )
         yield codes.REAL_REPLICAS.at(workload.at, message)

@@ -1,6 +1,7 @@
 """Findings about a workload that no pool takes, or whose replicas a limit holds back."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -254,14 +255,14 @@ def _resource_advice(best: Placement, member: InstanceType, fit: Fit, schedule: 
         return own_advice
     if devices := [name for name in fit.short if name not in member.karpenter.capacity]:
         return Advice(f"Allow types that have {some(devices)}.")
-    return _size_advice(best)
+    return _size_advice(best, member)
 
 
-def _size_advice(best: Placement) -> Advice:
+def _size_advice(best: Placement, closest: InstanceType) -> Advice:
     """The places of the pod's requests and of what keeps larger types out."""
     template = best.template
     lower = placed("Lower its requests", best.pod.workload.spec["containers"])
-    if line := _what_excludes_larger_types(best):
+    if line := _what_excludes_larger_types(best, closest):
         return Advice(f"{lower} or allow larger types: {statement(line)}.")
     if template.pool and template.pool.group:
         return Advice(f"{lower} or {placed('give the group a larger type', template.pool.at)}.")
@@ -280,13 +281,14 @@ def _large_enough(placement: Placement) -> TypeSet:
     return types
 
 
-def _what_excludes_larger_types(placement: Placement) -> Requirement | None:
-    """A requirement without which the pod could have a type that is large enough."""
+def _what_excludes_larger_types(placement: Placement, closest: InstanceType) -> Requirement | None:
+    """A requirement that keeps out a large enough type, if possible of the closest one's family."""
     types, large = placement.template.types, _large_enough(placement)
+    of_family = types.index.where(lambda member: member.family == closest.family)
     lines = [*placement.pod.lines, *types.all_lines]
-    for line in lines:
+    for wanted, line in product((large & of_family, large), lines):
         others = [other for other in lines if other is not line]
-        if (meeting(types, others) - meeting(types, lines)) & large:
+        if (meeting(types, others) - meeting(types, lines)) & wanted:
             return line
     return None
 

@@ -133,7 +133,11 @@ def newly_pending(old: Outcome | None, new: Outcome, schedule: Schedule) -> Iter
         listed = some(f"{pods.replicas:,} of {pods.workload.title}" for pods in waiting)
         reasons = " ".join(dict.fromkeys(pods.because for pods in waiting))
         rise = f", up from {was:,}" if was else ""
-        message = f"{count(now, 'pod stays', 'pods stay')} Pending{rise}: {listed}. {reasons}"
+        if len(waiting) == 1:
+            of_workload = f"{count(now, 'pod')} of {waiting[0].workload.title}"
+            message = f"{of_workload} would stay Pending{rise}. {reasons}"
+        else:
+            message = f"{count(now, 'pod')} would stay Pending{rise}: {listed}. {reasons}"
         at = (pool.at.get("spec", "limits") or pool.at) if pool else waiting[0].workload.at
         finding = replace(codes.PODS_PENDING.at(at, message), pool=name)
         if all(_may_have_other_pool(pods.workload, schedule) for pods in waiting):

@@ -39,7 +39,7 @@ def verdict(review: Review, fail_on: FailOn) -> str:
         text = "no change to pools, fit, findings or cost"
     others = (
         (len(review.accepted), "finding", "accepted"),
-        (review.kept, "finding", "as before"),
+        (review.kept, "finding", "unchanged"),
         (review.ignored_files, "file", "ignored by git"),
     )
     if aside := ", ".join(

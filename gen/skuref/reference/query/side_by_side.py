@@ -16,10 +16,10 @@ from skuref.reference.catalog.catalog import ComputedType
 from skuref.reference.node_models.node_model import Configuration
 
 _STAGES: Mapping[Stage, str] = {
-    "machine": "less VM overhead",
-    "kube_reserved": "less kube-reserved",
-    "system_reserved": "less system-reserved",
-    "eviction": "less eviction threshold",
+    "machine": "deducted for VM overhead",
+    "kube_reserved": "deducted for kube-reserved",
+    "system_reserved": "deducted for system-reserved",
+    "eviction": "deducted for eviction threshold",
 }
 _SUBTRACTED = (keys.MEMORY, keys.CPU, keys.STORAGE)
 
