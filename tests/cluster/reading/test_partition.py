@@ -171,7 +171,7 @@ def test_the_block_names_overlays_and_not_their_base(repository):
     files |= {f"{name}/kustomization.yaml": {"resources": ["../base"]} for name in ("a", "b")}
     answer = repository.explain(files)
     assert questions(answer) == [
-        "NodePool apps is defined twice, at base/pool.yaml:1 (for a), base/pool.yaml:1 (for b)"
+        "NodePool apps is defined twice, at base/pool.yaml:1 (for a and b)"
     ]
     assert yaml.safe_load(block_of(answer))["plugins"][0]["skuref"] == {
         "manifests": [],

@@ -234,7 +234,13 @@ def test_a_variable_with_no_value_stays_unknown_in_a_local_module(repository, ot
     call = 'variable "family" {}\nmodule "pool" {\n  source = "./pool"\n  type = var.family\n}\n'
     module = GROUP.replace("[var.type]", '["${var.type}.large"]')
     answer = repository.explain({"main.tf": call, "pool/main.tf": module} | others)
-    assert ("pool/main.tf", "a placeholder hides part of pool work") in answer.unread
+    reason = "a placeholder hides part of pool work"
+    if not others:
+        reason = (
+            "part of pool work is unknown, and no value is given for the required variable family. "
+            "Pass a .tfvars file that sets it"
+        )
+    assert ("pool/main.tf", reason) in answer.unread
     assert (answer.selected, files_to_give(answer)) == ([], list(others))
 
 

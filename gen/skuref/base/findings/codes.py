@@ -63,7 +63,7 @@ PLACEHOLDER = Code(
     "placeholder",
     "warning",
     "A value that skuref needs is still a template placeholder, such as `${CPU}`.",
-    "Render the file first, with `helm template`, `kustomize build` or `envsubst`.",
+    "Render a YAML template first. For Terraform, pass the .tfvars file that sets the value.",
     example(pool(named("m6i.large")), workload({"cpu": "${CPU}"})),
     is_repeated_by_plan=True,
     note_rank=-5,
@@ -778,7 +778,7 @@ NODE_CLASS_UNKNOWN = Code(
     "node-class-unknown",
     "warning",
     "skuref cannot evaluate a setting of a NodeClass or node group, such as a placeholder.",
-    "Render the file first, or write a plain value in that field.",
+    "Write a plain value there, render a YAML template first, or pass Terraform's .tfvars file.",
     example(pool(), node_class(kubelet={"maxPods": "${MAX_PODS}"})),
     note_rank=-6,
 )

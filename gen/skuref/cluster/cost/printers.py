@@ -23,7 +23,6 @@ from skuref.base.report.blocks import (
 from skuref.base.report.findings import findings_block
 from skuref.cluster.cost.charges import (
     UNPRICED_RIVALS,
-    Bound,
     Caveat,
     bound_of,
     caveats_of,
@@ -46,6 +45,8 @@ from skuref.cluster.repository.contents import Unread
 from skuref.reference.query.caveats import marked_name
 from skuref.reference.sources.reading import source_name
 
+_RUNNING, _STATED, _NEW = "Running nodes", "Nodes from the pools' stated sizes", "Nodes to launch"
+_MAY_COST_LESS = "What was not read may change the pools or pods, so the cost may also be lower."
 _ROWS = 12
 _NOTABLE_SPEED = 0.05
 _REPLICAS = {
@@ -109,8 +110,10 @@ class Plans(NamedTuple):
 
 
 def _caveats(nodes: Sequence[AnyNode], own: Sequence[Caveat], coverage: Coverage) -> list[Caveat]:
-    bound: Bound = "none" if coverage.may_change_what_was_read else "lower"
-    partial = [] if coverage.complete else [Caveat(bound, coverage.headline)]
+    partial = [] if coverage.complete else [Caveat("lower", coverage.headline)]
+    follows_pods = not nodes or any(isinstance(node, PlannedNode) for node in nodes)
+    if coverage.may_change_pools or (follows_pods and coverage.may_change_what_was_read):
+        partial.append(Caveat("none", _MAY_COST_LESS))
     return [*partial, *caveats_of(nodes), *own]
 
 
@@ -148,8 +151,11 @@ def headline(plan: Plan, pool: NodePool | None = None) -> str:
 def _headline(plan: Plan, nodes: Sequence[AnyNode], pending: int, caveats: Sequence[Caveat]) -> str:
     lasting = [node for node in nodes if not _ends(node)]
     text = _pods_on_nodes(lasting)
-    if running := sum(isinstance(node, RunningNode) for node in lasting):
-        text += f" ({len(lasting) - running or 'none'} new)"
+    origins = Counter(map(_origin, lasting))
+    if stated := origins[_STATED]:
+        text += f" ({'all' if stated == len(lasting) else stated} from the pools' stated sizes)"
+    elif origins[_RUNNING]:
+        text += f" ({origins[_NEW] or 'none'} new)"
     terms = ""
     if (term := plan.launcher.commitment) and plan.prices:
         titles = {commitment_title(term, source.commitment) for source in plan.prices}
@@ -168,6 +174,13 @@ def _headline(plan: Plan, nodes: Sequence[AnyNode], pending: int, caveats: Seque
 
 def _ends(node: AnyNode) -> bool:
     return isinstance(node, PlannedNode) and node.ends
+
+
+def _origin(node: AnyNode) -> str:
+    """The title of the node's table. Only the nodes of a dump have names, and are known to run."""
+    if isinstance(node, RunningNode):
+        return _RUNNING if node.name else _STATED
+    return "Nodes while Jobs run" if node.ends else _NEW
 
 
 def _pods_on_nodes(nodes: Sequence[AnyNode]) -> str:
@@ -214,11 +227,10 @@ def _pin_lines(repack: Repack, currency: str | None, name_nodes: bool) -> list[s
 
 
 def _node_tables(plan: Plan, nodes: Sequence[AnyNode]) -> Iterator[Table]:
-    """A table each for the nodes that run, the new ones, and those for work that ends."""
+    """A table for the nodes of each origin."""
     by_title = defaultdict(list)
     for node in nodes:
-        new = "Nodes while Jobs run" if _ends(node) else "Nodes to launch"
-        by_title["Running nodes" if isinstance(node, RunningNode) else new].append(node)
+        by_title[_origin(node)].append(node)
     names = workload_names(plan)
     for title, of_title in by_title.items():
         header = ("Nodes", "Type", "Capacity", "Pool", "An hour", "A month", "Pods")
@@ -396,6 +408,6 @@ def savings_section(plan: Plan, savings: Sequence[Saving], whole_pools: bool = F
         )
         blocks.append(Paragraph(text))
     if groups:
-        text = f"skuref does not look for savings in node groups ({some(groups)})."
+        text = f"skuref does not look for savings in node groups ({some(dict.fromkeys(groups))})."
         blocks.append(Paragraph(text))
     return Section("Savings", blocks)

@@ -35,7 +35,7 @@ def cost_clause(
     """What follows a count of nodes: their cost, and how sure that is."""
     unpriced = sum(node.charge.hourly is None for node in nodes)
     if unpriced == len(nodes) or currency is None:
-        return ", at an unknown cost" if nodes else ""
+        return ", at an unknown cost, since their prices are missing" if nodes else ""
     hourly = hourly_of(nodes)
     month = f", {monthly_money(hourly, currency)} a month" if monthly else ""
     text = f": {LEADS[bound_of(caveats)]}{money(hourly, currency)} an hour{month}{terms}"

@@ -20,6 +20,7 @@ from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.autoscalers import Autoscaler, CpuMetric
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
+from skuref.cluster.explain.placeholders import how_to_supply
 from skuref.cluster.scheduling.fit import Fit
 from skuref.cluster.scheduling.placement import Placement
 
@@ -79,7 +80,7 @@ def read_target(
     target = Target(autoscaler, workload, given or autoscaler.at)
     if given.is_placeholder:
         message = (
-            "The HPA's target is a placeholder, so it is not evaluated. Render the file first."
+            f"The HPA's target is a placeholder, so it is not evaluated. {how_to_supply(given)}"
         )
         return target, [codes.PLACEHOLDER.at(given, message)]
     try:

@@ -14,6 +14,7 @@ from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.node_groups import unknown_types
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import ANY_TEXT, Cause, Skipped, Unread
 from skuref.cluster.scheduling.resolution import Resolution
 from skuref.reference.node_models.registry import keys_not_modelled
@@ -84,6 +85,12 @@ class Coverage(Struct, frozen=True):
         return any(entry.cause in ("field", "values") for entry in self.unread)
 
     @property
+    def may_change_pools(self) -> bool:
+        """Whether what is missing could alter a pool that was read. Most Helm values cannot."""
+        altering = (entry for entry in self.unread if entry.cause in ("field", "values"))
+        return any(entry.pool_text or not entry.is_values_file for entry in altering)
+
+    @property
     def summary(self) -> str:
         """A clause on what is missing."""
         causes = Counter(entry.cause for entry in self.unread)
@@ -150,6 +157,17 @@ def _rank(entry: Unread) -> tuple[bool, int, str, int]:
     return not awaits_values, list(_NOUNS).index(entry.cause), entry.file, entry.line or 0
 
 
+def _partly_unknown(title: str, at: Field, cluster: Cluster) -> Unread:
+    reason = f"a placeholder hides part of {title}"
+    if unset := sorted(name for file, name in cluster.unset_variables if file == at.file):
+        noun, pronoun = ("variable", "it") if len(unset) == 1 else ("variables", "them")
+        reason = (
+            f"part of {title} is unknown, and no value is given for the required {noun} "
+            f"{some(unset, 8)}. Pass a .tfvars file that sets {pronoun}"
+        )
+    return Unread.at(at, "unknown", reason)
+
+
 def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
     cluster = resolution.cluster
     for pool, _, why in resolution.unevaluated:
@@ -160,14 +178,13 @@ def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
     for types in resolution.pools:
         is_open = any(line.allowed is None and types.could_filter(line) for line in types.lines)
         if types.pool and (is_open or types.pool.hidden or types.pool.taints is None):
-            reason = f"a placeholder hides part of pool {types.name}"
-            yield Unread.at(types.pool.at, "unknown", reason)
+            yield _partly_unknown(f"pool {types.name}", types.pool.at, cluster)
         else:
             yield from unknown_types(types)
     for workload in (*cluster.workloads, *cluster.daemon_sets):
         values = (workload.demand, workload.replicas, workload.tolerations)
         if None in values or any(line.allowed is None for line in workload.required_lines):
-            yield Unread.at(workload.at, "unknown", f"a placeholder hides part of {workload.title}")
+            yield _partly_unknown(workload.title, workload.at, cluster)
         if what := asks_for_not_modelled(workload):
             reason = f"{workload.title} asks for {what}, which is not modelled"
             yield Unread.at(workload.at, "not modelled", reason)

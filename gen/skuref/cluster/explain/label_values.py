@@ -28,6 +28,7 @@ from skuref.cluster.explain.catalog_gaps import (
 )
 from skuref.cluster.explain.crds import not_in_release, write_fix
 from skuref.cluster.explain.label_keys import LABEL_VALUE, is_label, rekeyed
+from skuref.cluster.explain.placeholders import how_to_supply
 from skuref.cluster.scheduling.pool_types import PoolTypes
 from skuref.cluster.scheduling.type_index import TypeIndex
 from skuref.cluster.scheduling.type_set import TypeSet
@@ -45,8 +46,8 @@ def check_form(line: Requirement, types: PoolTypes) -> Iterator[Finding]:
     if hidden or line.hides_its_key:
         if types.could_filter(line):
             message = (
-                "This requirement holds a placeholder, so it is not evaluated. Render the file "
-                "first, with `helm template`, `kustomize build` or `envsubst`."
+                "This requirement holds a placeholder, so it is not evaluated. "
+                f"{how_to_supply(line.at)}"
             )
             yield codes.PLACEHOLDER.at(line.at, message)
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from skuref.base.core.instance_type import InstanceType
-from skuref.base.core.type_price import price_basis
+from skuref.base.core.type_price import TypePrice
 from skuref.base.core.wording import count, some
 from skuref.base.findings.codes import CODES
 from skuref.base.report.blocks import (
@@ -171,9 +171,16 @@ def _workload(
         if costs := cheapest_types(chosen, provider, _CHEAPEST if verbose else 1):
             replicas = count(replicas_wanted(scheduled.workload), "replica")
             cheapest, *others = map(sentences.cost, costs)
-            lines.append(f"Cheapest for {replicas}: {cheapest} ({price_basis(costs[0].price)})")
+            lines.append(f"Cheapest for {replicas}: {cheapest}. {_price_note(costs[0].price)}")
             lines += (f"Next cheapest: {cost}" for cost in others)
     return [Topic(sentences.workload(scheduled), lines)]
+
+
+def _price_note(price: TypePrice) -> str:
+    note = f"Prices are for {price.region} ({price.date or 'undated'})."
+    if price.leaves_out:
+        note += f" This price leaves out the attached {' and '.join(price.leaves_out)}."
+    return note
 
 
 def _fits_in_pool(

@@ -7,11 +7,12 @@ from skuref.base.core import keys
 from skuref.base.core.wording import some
 from skuref.base.kubernetes.manifests import name_of, placed
 from skuref.base.kubernetes.node_class_status import image_architectures
+from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.requirements import merge
 from skuref.cluster.explain.conflicts import joined
+from skuref.cluster.explain.placeholders import how_to_supply
 from skuref.cluster.scheduling.placement import Placement
 
-_RENDER = "Render the file first, with `helm template`, `kustomize build` or `envsubst`."
 _FETCH = "Run `skuref update`, or pass a snapshot from `skuref fetch` with --source."
 _ADD_CLASS = "Add the NodeClass to the files."
 
@@ -52,13 +53,26 @@ def _placeholders(placement: Placement) -> Iterator[OpenQuestion]:
         if template.types.could_filter(line) or line.key in asked
     )
     for line in (*pod.lines, *of_pool):
-        if line.allowed is None:
+        if line.allowed is not None:
+            continue
+        if line.key == keys.INSTANCE_TYPE and _leaves_type_to_template(template.pool):
+            subject = placed("the group's type comes from an unread launch template", line.at)
+            yield OpenQuestion(
+                subject, "To check the fit, pass a copy of the group that names its type."
+            )
+        else:
             hidden.append(("a requirement" if line.hides_its_key else line.key, line.at))
     for daemon_set, runs_on in template.daemon_sets:
         if daemon_set.demand is None and runs_on & placement.fits.possible:
             hidden.append((f"the requests of {daemon_set.title}", daemon_set.spec["containers"]))
     for what, at in hidden:
-        yield OpenQuestion(placed(f"a placeholder hides {what}", at), _RENDER)
+        yield OpenQuestion(placed(f"a placeholder hides {what}", at), how_to_supply(at))
+
+
+def _leaves_type_to_template(pool: NodePool | None) -> bool:
+    if pool is None or pool.group is None or pool.group.types:
+        return False
+    return bool(pool.at.get("launch_template") or pool.at.get("launchTemplate"))
 
 
 def _labels(placement: Placement) -> Iterator[OpenQuestion]:

@@ -20,6 +20,7 @@ from skuref.cluster.explain.catalog_gaps import gap_text, may_be_real
 from skuref.cluster.explain.crds import Definitions, check_object
 from skuref.cluster.explain.label_keys import check_pod_key, check_pool_key
 from skuref.cluster.explain.label_values import check_combination, check_form, check_values
+from skuref.cluster.explain.placeholders import how_to_supply
 from skuref.cluster.scheduling.pool_types import PoolTypes, translated
 from skuref.cluster.scheduling.resolution import Resolution
 from skuref.reference.node_models.node_model import AnyModel
@@ -110,7 +111,7 @@ def _check_pool(types: PoolTypes, resolution: Resolution, asked: set[str]) -> It
     yield from _labels_on_the_pool(pool, types, asked)
     for field in pool.hidden:
         message = (
-            f"{field.path} holds a placeholder, so it is not evaluated. Render the file first."
+            f"{field.path} holds a placeholder, so it is not evaluated. {how_to_supply(field)}"
         )
         yield codes.PLACEHOLDER.at(field, message, level="note")
 
@@ -172,7 +173,7 @@ def _check_workload(workload: Workload, resolution: Resolution) -> Iterator[Find
     if error := workload.placeholder:
         message = (
             f"{workload.title}: {error.problem}, so its fit is unknown. "
-            "Render the file first, such as with `helm template`."
+            f"{how_to_supply(workload.at)}"
         )
         yield codes.PLACEHOLDER.at(Field(None, error.file or "", error.line, workload.at), message)
     if workload.demand and workload.demand.defaulted:

@@ -55,6 +55,8 @@ class Cluster(Struct, kw_only=True, eq=False):
     """The regions that Terraform's providers name."""
     clouds: set[str] = set()
     """The clouds in which Terraform makes anything. With no pool, their types come first."""
+    unset_variables: set[tuple[str, str]] = set()
+    """Each Terraform file with objects, paired with each required variable that has no value."""
     pools: list[NodePool] = []
     node_classes: list[Manifest] = []
     node_overlays: list[NodeOverlay] = []

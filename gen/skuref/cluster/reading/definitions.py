@@ -76,11 +76,16 @@ class Definition(NamedTuple):
         return bool(self.manifest.root.get("metadata", "uid"))
 
     @property
+    def file_and_line(self) -> str:
+        """Where the object is written."""
+        root = self.manifest.root
+        return f"{root.file}:{root.line}" if root.line else root.file
+
+    @property
     def place(self) -> str:
         """The file and the line, and what includes the file if that lies elsewhere."""
-        root, found_at = self.manifest.root, self.part.found_at
-        place = f"{root.file}:{root.line}" if root.line else root.file
-        return place if Path(root.file).is_relative_to(found_at) else f"{place} (for {found_at})"
+        file, place, found_at = self.manifest.root.file, self.file_and_line, self.part.found_at
+        return place if Path(file).is_relative_to(found_at) else f"{place} (for {found_at})"
 
 
 class Replacement(NamedTuple):

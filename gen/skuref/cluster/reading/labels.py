@@ -82,7 +82,11 @@ def members_of(part: Part) -> list[Member]:
         return [_member(part, next(iter(by_name), ""))]
     pieces = {"": replace(part.contents, manifests=rest, regions=[])}
     for name, manifests in by_name.items():
-        pieces[name] = Contents(manifests=manifests, regions=part.contents.regions)
+        pieces[name] = Contents(
+            manifests=manifests,
+            regions=part.contents.regions,
+            unset_variables=part.contents.unset_variables,
+        )
     parts = {name: part._replace(contents=contents) for name, contents in pieces.items()}
     beside = frozenset(by_name)
     return [_member(piece, name, beside) for name, piece in parts.items()]

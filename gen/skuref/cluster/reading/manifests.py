@@ -245,6 +245,7 @@ def _cluster_of(share: Share, objects: Iterable[Manifest]) -> Cluster:
         clouds=contents.clouds,
         controllers=contents.controllers,
         named={manifest.root.file for manifests in named for manifest in manifests},
+        unset_variables=contents.unset_variables,
         skipped=list(dict.fromkeys(contents.skipped)),
         unread=list({entry.identity: entry for entry in contents.unread}.values()),
     )

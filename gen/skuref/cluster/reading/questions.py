@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from skuref.base.core.wording import count, some
+from skuref.base.core.wording import count, joined, some
 from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Fix
@@ -15,7 +15,7 @@ from skuref.cluster.repository.gitops import Part
 def questions(colliding: Sequence[list[Definition]], unplaced: Sequence[Part]) -> Iterator[Unread]:
     """An entry for each name that has several definitions, and for each unplaced file or folder."""
     for definitions in colliding:
-        places = some(dict.fromkeys(definition.place for definition in definitions), 4)
+        places = some(_places(definitions), 4)
         times = "twice" if len(definitions) == 2 else f"{len(definitions)} times"
         reason = f"{definitions[0].name} is defined {times}, at {places}"
         root = definitions[0].manifest.root
@@ -28,6 +28,16 @@ def questions(colliding: Sequence[list[Definition]], unplaced: Sequence[Part]) -
             yield _question(
                 path, None, f"skuref cannot tell which clusters have {names}", definitions
             )
+
+
+def _places(definitions: Sequence[Definition]) -> Iterator[str]:
+    """Each place once. One that several modules or overlays include is given with all of them."""
+    by_line: dict[str, list[Definition]] = defaultdict(list)
+    for definition in definitions:
+        by_line[definition.file_and_line].append(definition)
+    for line, same in by_line.items():
+        includers = sorted({definition.part.found_at for definition in same})
+        yield f"{line} (for {joined(includers)})" if len(includers) > 1 else same[0].place
 
 
 def _question(file: str, line: int | None, reason: str, about: Sequence[Definition]) -> Unread:

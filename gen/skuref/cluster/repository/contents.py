@@ -120,6 +120,8 @@ class Contents(Struct, eq=False, kw_only=True):
     regions: list[str] = []
     clouds: set[str] = set()
     """The clouds in which Terraform makes anything."""
+    unset_variables: set[tuple[str, str]] = set()
+    """Each Terraform file with objects, paired with each required variable that has no value."""
     unread: list[Unread] = []
     skipped: list[Skipped] = []
     used: set[Path] = set()
@@ -137,6 +139,7 @@ class Contents(Struct, eq=False, kw_only=True):
         self.controllers += other.controllers
         self.regions += other.regions
         self.clouds |= other.clouds
+        self.unset_variables |= other.unset_variables
         self.unread += other.unread
         self.skipped += other.skipped
         self.used |= other.used

@@ -245,6 +245,8 @@ class RootModule:
         inputs = _Inputs(values.loaded, values.workspace, values.unknown_among(in_use))
         blocks = self._blocks(inputs)
         contents = self._objects(blocks, wanted)
+        unset = (self._unset(inputs) & in_use) - inputs.unknown
+        contents.unset_variables = {(m.root.file, v) for m in contents.manifests for v in unset}
         effect = Effect.of(contents)
         faults = [file.fault for file in values.loaded if file.fault]
         filled = inputs

@@ -1,0 +1,99 @@
+"""What `explain` and `plan` say of node groups that Terraform defines."""
+
+import pytest
+
+from tests.support.commands import run
+from tests.support.manifests import workload
+
+GROUP = """\
+resource "aws_eks_node_group" "work" {
+  cluster_name    = "shop"
+  node_group_name = "work"
+  instance_types  = ["m5.large"]
+  scaling_config {
+    desired_size = 2
+    min_size     = 2
+    max_size     = 4
+  }
+}
+"""
+AKS = """\
+resource "azurerm_kubernetes_cluster" "shop" {
+  name = "shop"
+  default_node_pool {
+    name       = "work"
+    vm_size    = "Standard_D4s_v5"
+    node_count = 2
+  }
+}
+"""
+STRAY_VALUES = {"web/values.yaml": "replicaCount: 2\n"}
+MAY_COST_LESS = "What was not read may change the pools or pods, so the cost may also be lower."
+
+
+@pytest.fixture
+def printed(repository):
+    def output(command, files):
+        repository.write({"main.tf": GROUP, "app.yaml": workload(cpu="1")} | files)
+        return " ".join(run(command, ".").stdout.split())
+
+    return output
+
+
+def test_required_variables_with_no_value_are_named(printed):
+    declared = 'variable "family" {}\nvariable "size" {}\nvariable "unused" {}\n'
+    group = GROUP.replace("m5.large", "${var.family}.${var.size}")
+    text = printed("explain", {"main.tf": group + declared})
+    assert (
+        "main.tf:1: part of pool work is unknown, and no value is given for the required "
+        "variables family, size. Pass a .tfvars file that sets them"
+    ) in text
+    assert "Pass the .tfvars file that you use, or the output of `terraform show -json`." in text
+    assert "Render" not in text
+
+
+def test_a_type_in_an_unread_launch_template_is_not_called_unrendered(printed):
+    template = 'launch_template {\n    id = "lt-1"\n    version = "3"\n  }'
+    group = GROUP.replace('instance_types  = ["m5.large"]', template)
+    text = printed("explain", {"main.tf": group})
+    assert (
+        "the group's type comes from an unread launch template (main.tf:1). "
+        "To check the fit, pass a copy of the group that names its type."
+    ) in text
+    assert "Render" not in text
+
+
+def test_a_module_that_two_roots_call_is_given_once_with_both(repository):
+    call = 'module "pool" {{\n  source = "{}/pool"\n}}\n'
+    files = {"infra/main.tf": call.format("."), "infra/first/main.tf": call.format("..")}
+    answer = repository.explain(files | {"infra/pool/main.tf": GROUP})
+    assert (
+        "infra/pool/main.tf",
+        "node group work is defined twice, at infra/pool/main.tf:1 (for infra and infra/first)",
+    ) in answer.unread
+
+
+def test_unread_helm_values_cannot_lower_the_cost_of_a_stated_size(printed):
+    text = printed("plan", STRAY_VALUES)
+    assert text.startswith(
+        "1 pod on 2 nodes (all from the pools' stated sizes): at least $0.1920 an hour"
+    )
+    assert "Nodes from the pools' stated sizes" in text
+    assert "Running nodes" not in text
+    assert MAY_COST_LESS not in text
+
+
+def test_unread_helm_values_may_lower_the_cost_of_nodes_that_pods_need(printed):
+    group = GROUP.replace("= 2", "= 0")
+    text = printed("plan", STRAY_VALUES | {"main.tf": group})
+    assert text.startswith("1 pod on 1 node: an unknown cost, perhaps near $0.0960 an hour")
+    assert MAY_COST_LESS in text
+
+
+def test_explain_says_what_its_prices_are_for(printed):
+    assert "$70.08 a month. Prices are for us-east-1 (2024-05-02)." in printed("explain", {})
+
+
+def test_a_plan_with_no_prices_says_that_they_are_missing(printed):
+    text = printed("plan", {"main.tf": AKS})
+    assert "stated sizes), at an unknown cost, since their prices are missing." in text
