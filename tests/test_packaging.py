@@ -21,7 +21,7 @@ def test_a_wheel_made_from_the_sdist_builds_the_same_site(tmp_path, small_source
     )
     from_the_wheel("-m", "skuref", "show", "m5.large")
     planned = from_the_wheel("-m", "skuref", "plan", ROOT / "docs/examples/cluster.yaml")
-    assert "USD an hour" in planned
+    assert "$0.2260 an hour" in planned
     from_the_wheel("-m", "skuref", "init", "project")
     from_the_wheel("-m", "skuref", "init", "--gate", "project")
     assert len(list(tmp_path.glob("project/.github/workflows/*.yml"))) == 4

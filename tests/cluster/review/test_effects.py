@@ -307,7 +307,7 @@ def test_a_cluster_that_can_no_longer_be_planned_is_unchecked(reviewed):
 @pytest.mark.parametrize(
     ("case", "code", "words"),
     [
-        ("gate-pods-turn-pending", "pods-pending", "49 pods stay Pending"),
+        ("gate-pods-turn-pending", "pods-pending", "49 pods would stay Pending"),
         ("gate-nodes-replaced", "nodes-replaced", "every node of pool general at once"),
         ("gate-daemon-set-left-behind", "daemon-set-left-behind", "security-agent ran on every"),
     ],

@@ -112,6 +112,6 @@ def test_a_link_out_is_unread_on_both_sides_and_so_unchanged(repository):
     (repository.top / "apps").symlink_to("../outside")
     commit(repository, {"pool.yaml": pool_of("m5.large")})
     assert verdict(repository) == (
-        "Passes in what was read: no change to pools, fit, findings or cost (1 finding as "
-        "before); not read: 1 reference that is not followed (apps)."
+        "Passes in what was read: no change to pools, fit, findings or cost (1 finding "
+        "unchanged); not read: 1 reference that is not followed (apps)."
     )

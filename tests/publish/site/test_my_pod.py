@@ -105,7 +105,7 @@ def test_the_answer_is_in_view_at_once(page, published, width, height):
         [
             "1 × m5.xlarge",
             "$0.2000 an hour, $146.00 a month",
-            "3 replicas a node, limited by cpu; amd64, us-east-1.",
+            "3 replicas per node, limited by cpu; amd64, us-east-1.",
         ]
     )
 

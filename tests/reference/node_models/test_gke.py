@@ -151,4 +151,4 @@ def test_spot_nodes_are_priced_as_spot_and_autopilots_not_at_all(write):
     )
     result = run("nodes", write("b.json", gke_node("gk3-c")), "--prices", prices, "--format=json")
     assert json.loads(result.stdout)["hourly"] is None
-    assert "GKE Autopilot, which made 1 node, is not modelled" in result.stderr
+    assert "skuref does not model GKE Autopilot, which made 1 node." in result.stderr

@@ -121,7 +121,7 @@ def test_with_no_page_a_family_that_is_newer_than_the_release_has_no_label(data,
     assert before["pools"][0]["selected"] == []
     assert error["message"].endswith(
         f"Karpenter 1.13 takes {BANDWIDTH} from a table of its own, which lacks m9g. "
-        "Upgrade to 1.14 or later, or select those types without that key."
+        "Upgrade to 1.14 or later, or select those types by another label."
     )
     after = run_json("explain", pool, "--model=karpenter-1.14")
     assert "m9g.4xlarge" in after["pools"][0]["selected"]

@@ -99,7 +99,7 @@ def test_a_newer_wheel_adds_types_and_loses_none(only, update, mirror):
     mirror.moto_version = "5.10.0"
     mirror.moto = moto_members([new, *(each for each in types if each["name"] != "m5.xlarge")])
     update("--cloud=aws")
-    assert "moto 5.10.0, Apache-2.0, 2027-01-04" in run("show", "m10g.large").stdout
+    assert "moto 5.10.0, 2027-01-04, licence Apache-2.0" in run("show", "m10g.large").stdout
     assert "moto 5.2.7" in run("show", "m5.xlarge").stdout
     pinned = run_json("show", "m5.large", "--source=bundled:aws")["type"]
     assert run_json("show", "m5.large")["type"]["offerings"] == pinned["offerings"]
