@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 from jinja2.ext import Extension
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
@@ -53,6 +53,7 @@ class Renderer:
         self._environment.globals.update(urls=urls, **shared)
         self._environment.filters.update(
             anchor=anchor,
+            code_spans=_code_spans,
             count=count,
             by_name=partial(sorted, key=natural),
             mebibytes=_mebibytes,
@@ -92,6 +93,11 @@ class Renderer:
             return Markup(html.encode("ascii", "xmlcharrefreplace").decode())
 
         return cache(rendered)
+
+
+def _code_spans(text: str) -> Markup:
+    """The text as HTML, with whatever stands between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _mebibytes(amount: Quantity) -> str:
