@@ -1,4 +1,4 @@
-# The manual, which is published beside the reference that mkdocs.yml builds.
+# The manual. Build it after the reference of mkdocs.yml, in whose folder it is published.
 site_name: skuref manual
 docs_dir: docs
 site_dir: build/site/manual
@@ -12,7 +12,6 @@ theme:
   name: readthedocs
   highlightjs: false # It would load from another host.
   navigation_depth: 2
-  sticky_navigation: false # It would scroll the search box out of sight.
 extra_css: [manual.css]
 nav:
   - Introduction: index.md
