@@ -378,3 +378,229 @@ def test_a_file_may_move_with_its_deployer_but_not_without(repository, committed
     assert orphans(repository) == ["a/other.yaml"]
     git("mv", "a/other.yaml", "b")
     assert orphans(repository) == []
+
+
+def reasons(answer):
+    return [entry["reason"] for entry in answer["unchecked"]]
+
+
+def mounting(driver="ebs.csi.aws.com", mode="ReadWriteOnce", replicas=1, size="10Gi", **more):
+    spec = {"storageClassName": "a", "accessModes": [mode], **more}
+    spec["resources"] = {"requests": {"storage": size}}
+    return [
+        POOL,
+        named("StorageClass", "a", provisioner=driver),
+        named("PersistentVolumeClaim", "data", spec=spec),
+        workload(replicas=replicas, **claiming("data")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [
+        ({}, None),
+        ({"driver": "efs.csi.aws.com", "mode": "ReadWriteMany", "replicas": 9}, None),
+        ({"mode": "ReadWriteMany"}, "as ReadWriteMany, which ebs.csi.aws.com may not offer."),
+        ({"driver": "disk.csi.azure.com", "mode": "ReadWriteMany"}, "may not offer."),
+        ({"driver": "pd.csi.storage.gke.io", "mode": "ReadWriteMany"}, "may not offer."),
+        ({"replicas": 9}, "several pods use that claim. Only one node can hold it"),
+        ({"driver": "efs.csi.aws.com", "mode": "ReadWriteOncePod", "replicas": 2}, "Only one pod"),
+        ({"dataSource": {"name": "snapshot"}}, "sets dataSource, which skuref does not evaluate"),
+        ({"storageClassName": None}, "names no StorageClass."),
+    ],
+)
+def test_a_newly_mounted_claim_is_modelled_or_unchecked(review, claim, words):
+    after = mounting(**claim)
+    answer = review([POOL, workload()], after)
+    assert outcome(answer) == (UNCHECKED if words else "Passes", [])
+    assert [words in reason for reason in reasons(answer)] == ([True] if words else [])
+    assert outcome(review(after, after)) == ("Passes", [])
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ({"size": "5Gi"}, "claim data shrinks"),
+        ({"size": "20Gi"}, "its StorageClass lacks allowVolumeExpansion"),
+        ({"storageClassName": "gp2"}, "changes storageClassName, which takes effect only if"),
+        ({"replicas": 2}, "several pods use that claim"),
+    ],
+)
+def test_an_edit_that_a_bound_claim_may_not_take(review, edit, words):
+    (reason,) = reasons(review(mounting(), mounting(**edit)))
+    assert words in reason
+
+
+def test_a_claim_may_grow_where_its_class_allows(review):
+    before, after = mounting(), mounting(size="20Gi")
+    before[1]["allowVolumeExpansion"] = after[1]["allowVolumeExpansion"] = True
+    assert outcome(review(before, after)) == ("Passes", [])
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_built_in"),
+    [
+        (with_storage_class("gp2"), True),
+        (with_storage_class("managed-csi"), False),
+        (with_storage_class("standard-rwo"), False),
+        ({"runtimeClassName": "gvisor"}, False),
+    ],
+)
+def test_a_built_in_name_holds_only_on_its_cloud(review, spec, is_built_in):
+    expected = ("Passes", []) if is_built_in else (UNCHECKED, [("warning", "missing-reference")])
+    assert outcome(review([POOL, workload()], [POOL, workload(**spec)])) == expected
+
+
+def group_with(version="1.32", **fields):
+    config = groups("web")
+    config["metadata"]["version"] = version
+    config["managedNodeGroups"][0] |= fields
+    return config
+
+
+@pytest.mark.parametrize(
+    ("fields", "edited"),
+    [
+        ({"tags": {"team": "a"}, "maxSize": 9, "labels": {"node.kubernetes.io/role": "a"}}, None),
+        ({"amiFamily": "Bottlerocket"}, "amiFamily"),
+        ({"preBootstrapCommands": ["true"]}, "preBootstrapCommands"),
+    ],
+)
+def test_a_node_groups_edit_is_modelled_harmless_or_unchecked(review, fields, edited):
+    answer = review([group_with()], [group_with(**fields)])
+    reason = f"pool web changes {edited}, and skuref cannot tell whether its new nodes will launch"
+    assert reasons(answer) == ([reason] if edited else [])
+
+
+def test_a_new_image_replaces_a_groups_nodes(review):
+    sides = ([group_with(amiFamily=name)] for name in ("AmazonLinux2023", "Bottlerocket"))
+    (replaced,) = review(*sides)["replacements"]
+    assert (replaced["nodes"], replaced["because"]) == ("all", ["its amiFamily changes"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"labels": {"node-role.kubernetes.io/a": "b"}}, "which a kubelet may not set"),
+        ({"labels": {"team": "a b"}}, "gives the label team a value that Kubernetes rejects"),
+        ({"minSize": 5, "maxSize": 4}, "a minimum of 5 nodes, above its maximum of 4"),
+        ({"taints": [{"key": "a", "effect": "NO_SCHEDULE"}]}, "Write one of NoSchedule,"),
+        ({"version": "1.33", "amiFamily": "AmazonLinux2"}, "no image after Kubernetes 1.32"),
+    ],
+)
+def test_a_group_that_its_cloud_rejects_fails_once(review, fields, words):
+    after = [group_with(**fields)]
+    answer = review([group_with()], after)
+    assert outcome(answer) == ("Fails", [("error", "invalid-value")])
+    assert words in messages(answer)[0]
+    assert outcome(review(after, after)) == ("Passes", [])
+
+
+def test_an_ami_type_of_another_family_is_unchecked(write, cached_catalogs):
+    after = GROUP.replace("}", '  ami_type = "AL2_x86_64"\n}')
+    base, path = write("old/main.tf", GROUP), write("new/main.tf", after)
+    (reason,) = reasons(run_json("explain", path, "--base", base))
+    assert reason.startswith("pool a changes ami_type,")
+
+
+def with_effect(effect):
+    return GROUP.replace("}", f'  taint {{\n key = "a"\n effect = "{effect}"\n}}\n}}')
+
+
+def aks_pool(name):
+    arguments = f'name = "{name}"\nvm_size = "Standard_D4s_v5"\nnode_count = 1'
+    return f'resource "azurerm_kubernetes_cluster_node_pool" "a" {{\n{arguments}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "before", "after", "words"),
+    [
+        (with_effect, "NO_SCHEDULE", "NoSchedule", "Write one of NO_SCHEDULE,"),
+        (aks_pool, "user", "user-pool", "at most 12 lowercase letters and digits"),
+    ],
+)
+def test_what_a_terraform_provider_rejects(write, cached_catalogs, content, before, after, words):
+    base, path = write("old/main.tf", content(before)), write("new/main.tf", content(after))
+    findings = run_json("explain", path, "--base", base, status=1)["findings"]
+    (error,) = (finding for finding in findings if finding["level"] == "error")
+    assert words in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("beside", "verdict"), [("dns", UNCHECKED), ("cluster-autoscaler", "Passes")]
+)
+def test_an_eks_group_grows_only_with_an_autoscaler(review, beside, verdict):
+    pods = [workload(), workload(name=beside)]
+    before, after = ([group_with(desiredCapacity=size, maxSize=4), *pods] for size in (2, 0))
+    assert outcome(review(before, after)) == (verdict, [])
+    assert outcome(review(after, after)) == ("Passes", [])
+
+
+def test_a_workload_that_loses_types_to_a_daemon_set_is_named(review):
+    """An m5.large has 2 vCPUs, and an m5.xlarge has 4."""
+    rest = [pool(line(TYPE, "In", "m5.large", "m5.xlarge")), workload("1")]
+    sides = ([*rest, workload(cpu, kind="DaemonSet", name="agent")] for cpu in ("100m", "1"))
+    (change,) = review(*sides)["fits"]
+    assert [change[key] for key in ("name", "lost", "gained", "fits")] == [
+        "app",
+        ["m5.large"],
+        [],
+        1,
+    ]
+
+
+def test_an_overrun_quota_is_told_once(review):
+    answer = review([POOL, workload(), quota("60")], [POOL, workload(), quota("0")])
+    assert (outcome(answer), reasons(answer)) == (("Fails", [("error", "pods-rejected")]), [])
+
+
+def test_pending_pods_are_counted_once(review):
+    sides = ([group_with(maxSize=2), workload("1", replicas=number)] for number in (2, 5))
+    assert outcome(review(*sides)) == ("Fails", [("error", "pods-pending")])
+
+
+def test_a_plan_says_that_a_later_batch_may_meet_an_affinity(write, cached_catalogs):
+    def plan(app):
+        term = {"topologyKey": "topology.kubernetes.io/zone"}
+        term["labelSelector"] = {"matchLabels": {"app": app}}
+        database = workload("2", name="db")
+        database["spec"]["template"]["metadata"] = {"labels": {"app": "db"}}
+        follower = workload(affinity={"podAffinity": {REQUIRED: [term]}})
+        return run("plan", write("all.yaml", dump(POOL, database, follower)), status=None).stdout
+
+    assert "a later batch may place them" in " ".join(plan("db").split())
+    assert "a later batch" not in " ".join(plan("typo").split())
+
+
+def suspended(flag):
+    return flux("Kustomization", "a", path="./a", suspend=flag)
+
+
+def in_project(project):
+    return application("a", source={"path": "a"}, project=project)
+
+
+@pytest.mark.parametrize(
+    ("content", "before", "after", "words"),
+    [
+        (suspended, False, True, "Kustomization a is suspended"),
+        (suspended, True, False, None),
+        (in_project, "default", "shop", "depends on AppProject shop"),
+        (in_project, "shop", "default", None),
+    ],
+)
+def test_a_deployer_that_stops_applying(repository, committed, content, before, after, words):
+    committed({"sync.yaml": content(before), "a/app.yaml": APP})
+    repository.write({"sync.yaml": content(after)})
+    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    assert [words in reason for reason in reasons(answer)] == ([True] if words else [])
+
+
+def test_a_pool_that_loses_its_deployer_is_not_said_to_be_replaced(repository, committed):
+    labelled = pool(name="team")
+    labelled["spec"]["template"]["metadata"] = {"labels": {"team": "${TEAM}"}}
+    sync = flux("Kustomization", "a", path="./a", postBuild={"substitute": {"TEAM": "a"}})
+    committed({"sync.yaml": sync, "a/pool.yaml": labelled})
+    Path("sync.yaml").unlink()
+    answer = run_json("explain", ".", "--base=git:HEAD", status=None, sources=repository.sources)
+    assert (orphans(repository), answer["replacements"]) == (["a/pool.yaml"], [])

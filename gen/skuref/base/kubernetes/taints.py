@@ -41,7 +41,7 @@ class Toleration(NamedTuple):
 
 
 PREFER_NO_SCHEDULE = "PreferNoSchedule"
-_API_EFFECTS = {
+API_EFFECTS = {
     "NO_SCHEDULE": "NoSchedule",
     "NO_EXECUTE": "NoExecute",
     "PREFER_NO_SCHEDULE": PREFER_NO_SCHEDULE,
@@ -56,7 +56,7 @@ def read_taints(entries: Field | list[Field]) -> tuple[Taint, ...] | None:
 def api_taints(entries: Field | list[Field]) -> tuple[Taint, ...] | None:
     """The taints in a list that spells effects as a cloud's API does, or None if any is hidden."""
     taints = read_taints(entries)
-    return taints and tuple(t._replace(effect=_API_EFFECTS.get(t.effect, t.effect)) for t in taints)
+    return taints and tuple(t._replace(effect=API_EFFECTS.get(t.effect, t.effect)) for t in taints)
 
 
 def read_tolerations(entries: Field) -> tuple[Toleration, ...] | None:

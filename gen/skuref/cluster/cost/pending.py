@@ -5,7 +5,7 @@ from typing import NamedTuple
 from skuref.base.core import keys
 from skuref.base.core.wording import some
 from skuref.base.kubernetes.node_pools import NodePool
-from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.base.kubernetes.requirements import ANY_VALUE
 from skuref.cluster.explain.catalog_gaps import gap_text, gaps
 from skuref.cluster.explain.reasons import closest_placement, refusal_text, why_not
@@ -48,12 +48,28 @@ def _refused_in_batch(pending: Pending, template: NodeClaimTemplate, schedule: S
     text = f"{lead} {refusal_text(refusal, template, pending.pod)}."
     if refusal.reason != "topology":
         return text
+    if _waits_for_other_pods(pending.pod, schedule):
+        return f"{text} They need other pods to have a node first, so a later batch may place them."
     spans_nodes = any(
         constraint.kind == "anti-affinity" and constraint.key != keys.HOSTNAME
         for constraint in pending.pod.constraints
     )
     more = _LATER if spans_nodes else _unusable_domains(pending.pod, refusal.subject, schedule)
     return f"{text} {more}".strip()
+
+
+def _waits_for_other_pods(pod: Pod, schedule: Schedule) -> bool:
+    """Whether the pod requires affinity to another workload, which some pool can run."""
+    selectors = [
+        term.selector for term in pod.constraints if term.kind == "affinity" and term.required
+    ]
+    return any(
+        selector.selects(other.namespace or DEFAULT_NAMESPACE, other.labels)
+        and any(placement.fits.possible for placement in schedule.placements(other))
+        for selector in selectors
+        for other in schedule.cluster.workloads
+        if other is not pod.workload
+    )
 
 
 def _fits_no_pool(workload: Workload, schedule: Schedule) -> tuple[NodeClaimTemplate, str]:

@@ -33,7 +33,7 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
-from skuref.cluster.review.gitops_sources import changed_sources, lost_dependencies
+from skuref.cluster.review.gitops_sources import changed_sources, lost_dependencies, newly_suspended
 from skuref.cluster.review.harmless import MEDIA
 from skuref.cluster.review.orphans import orphans
 from skuref.cluster.review.pairing import paired, paired_clusters
@@ -58,6 +58,14 @@ class Sides(NamedTuple):
     broken: list[Unread]
     """The renderings that worked at the base, and now fail."""
     parts: Mapping[Cluster, Sequence[Part]]
+    orphans: frozenset[str]
+    """The places that were deployed at the base, and that nothing deploys now."""
+
+    def has_orphaned_pools(self, cluster: Cluster) -> bool:
+        """Whether some pool is no longer deployed, and so is read without its deployer's values."""
+        parts = (part for part in self.parts.get(cluster, ()) if part.found_at in self.orphans)
+        roots = {manifest.root for part in parts for manifest in part.contents.manifests}
+        return any(pool.at.root in roots for pool in cluster.pools)
 
     def objects_of(self, cluster: Cluster) -> ClusterObjects:
         """All that a cluster of either side defines."""
@@ -114,7 +122,8 @@ def _sides(
     unchecked = [entry for entry in of_files if entry.file not in named]
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
-    unchecked += orphans(compared, old, new)
+    undeployed = list(orphans(compared, old, new))
+    unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(
         base,
         [pair for pair in pairs if pair[1] in chosen],
@@ -122,6 +131,7 @@ def _sides(
         unchecked,
         accounting.broken_renderings(compared, old, new),
         old.parts_by_cluster | new.parts_by_cluster,
+        frozenset(entry.file for entry in undeployed),
     )
 
 

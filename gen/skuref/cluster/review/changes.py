@@ -24,6 +24,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.search import LeftOut
 from skuref.cluster.review.base import Sides
+from skuref.cluster.review.claims import unchecked_claims
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
 from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
@@ -38,6 +39,7 @@ from skuref.cluster.review.findings import (
     replaced_at_once,
     without_pool,
 )
+from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
 from skuref.cluster.review.pairing import (
     paired,
     paired_findings,
@@ -58,13 +60,16 @@ from skuref.cluster.review.references import broken_references
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import (
     unknown_at_launch,
+    unknown_growth,
     unknown_in_objects,
     unknown_in_plan,
     unknown_in_pools,
 )
 from skuref.cluster.review.workloads import (
+    FitChange,
     Reduction,
     as_autoscaled,
+    fit_changes,
     moved_to_other_architecture,
     moved_to_windows,
     reduced_workloads,
@@ -107,6 +112,7 @@ class Review(Struct, kw_only=True):
     replacements: list[Replacement] = []
     deletions: list[Replacement] = []
     workloads: list[WorkloadMove] = []
+    fits: list[FitChange] = []
     reductions: list[Reduction] = []
     plans: tuple[PlanSummary, PlanSummary] | None = None
     basis: list[str] = []
@@ -156,6 +162,8 @@ class _Compared(NamedTuple):
     of_change: list[Finding]
     renamed: set[Field]
     unknown: list[Unread]
+    waiting: set[Field]
+    """The workloads whose Pending pods a finding of the change counts."""
 
 
 def without_base(explanations: Sequence[Explanation]) -> Review:
@@ -186,7 +194,17 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
     whole.ignored_files = sum(file.reason is LeftOut.IGNORED for file in whole.coverage.skipped)
     whole.unchecked += _unchecked(Coverage.of_all(state.coverage for state in old), whole.coverage)
     named = {entry.file for entry in whole.unchecked}
-    whole.unchecked += (entry for entry in sides.unchecked if entry.file not in named)
+    rejected = {
+        (finding.at.file, finding.at.root.line)
+        for cluster in clusters
+        for finding in cluster.of_change
+        if finding.code == codes.PODS_REJECTED.name
+    }
+    whole.unchecked += (
+        entry
+        for entry in sides.unchecked
+        if entry.file not in named and (entry.file, entry.line) not in rejected
+    )
     places = {(entry.file, entry.line) for entry in whole.unchecked}
     unknown = {entry.identity: entry for cluster in clusters for entry in cluster.unknown}
     whole.unchecked += (
@@ -210,6 +228,7 @@ def _compare(
 ) -> _Compared:
     """Add what changes in one cluster, apart from findings, which also depend on the others."""
     objects = sides.objects_of(was), sides.objects_of(now)
+    has_orphaned_pools = sides.has_orphaned_pools(now)
     was, now = as_autoscaled(was), as_autoscaled(now)
     old, new = (explain_each([cluster], types, ignored)[0] for cluster in (was, now))
     before = after = old_cost = cost = None
@@ -224,11 +243,16 @@ def _compare(
             whole.unchecked.append(Unread(file=file, line=line, reason=reason, cause="changed"))
     renamed, moves = without_namesake(was, now), list(_moves(old, new))
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
+    at_launch = [*unknown_at_launch(was, now), *unverified_edits(was, now)]
+    if has_orphaned_pools:
+        edits, replacements, at_launch = [], [], []
+    clouds = {template.types.cloud for template in new.schedule.templates}
     reduced = list(reduced_workloads(was, now))
     raised = [
         *(change.finding() for change in reduced),
         *without_pool(old, new),
-        *broken_references(was, now, *objects),
+        *broken_references(was, now, *objects, clouds),
+        *rejected_groups(was, now),
         *newly_rejected(was, now, *objects),
         *lost_node_classes(old, new),
         *lost_required_fields(was, now),
@@ -239,16 +263,20 @@ def _compare(
         *left_behind(old.schedule, new.schedule),
     ]
     unknown = list(unknown_in_pools(old.schedule, new.schedule, edits))
-    if after:
-        raised += newly_pending(before, after, new.schedule)
+    waiting = set()
+    if after and (pending := list(newly_pending(before, after, new.schedule))):
+        raised += pending
+        waiting = {pods.workload.at.root for pods in after.no_room}
     if before and after:
         raised += more_without_pool(old, new, before, after, renamed)
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
+        unknown += unknown_growth(was, now, before, after)
         whole.loses_pods |= after.pending > before.pending or after.undecided > before.undecided
     unknown += [
         *unchecked_fields(was, now),
-        *unknown_at_launch(was, now),
+        *at_launch,
+        *unchecked_claims(was, now, *objects, clouds),
         *unknown_in_objects(*objects),
     ]
     whole.loses_pods |= any(move.after is None for move in moves)
@@ -262,12 +290,14 @@ def _compare(
     whole.replacements += replacements
     whole.deletions += deletions(was, now)
     whole.workloads += moves
+    whole.fits += fit_changes(old.schedule, new.schedule)
     return _Compared(
         _State(old.findings, old.accepted, old.coverage, old_cost, was.is_empty),
         _State(new.findings, new.accepted, _coverage(new), cost, now.is_empty),
         standing,
         renamed,
         unknown,
+        waiting,
     )
 
 
@@ -369,6 +399,7 @@ def _add_findings(
         for finding in findings
         if (finding.code, finding.pool) not in superseded
         and not (finding.code == codes.RUNS_ELSEWHERE.name and finding.at.root in lost)
+        and not (finding.code == codes.LIMITS_TOO_LOW.name and finding.at.root in cluster.waiting)
     ]
     whole.findings += in_order([*findings, *cluster.of_change])
 

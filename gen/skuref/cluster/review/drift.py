@@ -35,6 +35,15 @@ _IMAGE_SELECTORS = ("amiSelectorTerms", "imageSelectorTerms")
 _ONE_OF_SELECTORS = ("subnetSelectorTerms", "capacityReservationSelectorTerms")
 """A node needs only one of the things that these select, so a further term drifts nothing."""
 _SECURITY_GROUPS = "securityGroupSelectorTerms"
+_GROUP_IMAGE = (
+    "amiType",
+    "amiFamily",
+    "amiId|ami",
+    "releaseVersion",
+    "imageType",
+    "osSku",
+    "osType",
+)
 
 
 class _Cause(NamedTuple):
@@ -58,6 +67,7 @@ def replacement(
     """What the change of one pool does to the nodes that it has, or None if they all stay."""
     if old.pool.group and new.pool.group:
         causes, pace = list(_of_group(old.pool.group, new.pool.group)), ""
+        causes += _of_image(old.pool.at, new.pool.at)
     elif old.pool.group or new.pool.group:
         causes, pace = [_Cause("all", "it changes between a node group and a NodePool")], ""
     else:
@@ -81,6 +91,15 @@ def _of_group(old: NodeGroup, new: NodeGroup) -> Iterator[_Cause]:
         yield _Cause(extent, f"it no longer has the type {some(lost)}")
     if old.is_spot != new.is_spot:
         yield _Cause("all", "its capacity type changes")
+
+
+def _of_image(old: Field, new: Field) -> Iterator[_Cause]:
+    """A field that one side of a node group leaves out may have had that value by default."""
+    for name in _GROUP_IMAGE:
+        was, now = (at.find(name) or at.find("nodeConfig", name) for at in (old, new))
+        if was.value != now.value:
+            is_sure = all(field and not field.is_placeholder for field in (was, now))
+            yield _Cause("all" if is_sure else "unknown", f"its {(now or was).key} changes")
 
 
 def _of_template(old: NodePool, new: NodePool) -> Iterator[_Cause]:

@@ -1,5 +1,6 @@
 """The Flux and Argo CD objects that a change points at another source, or at a missing one."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from skuref.base.documents import Field
@@ -26,19 +27,47 @@ def changed_sources(old: Tree, new: Tree) -> Iterator[Unread]:
 
 
 def lost_dependencies(old: Tree, new: Tree) -> Iterator[Unread]:
-    """Flux applies nothing while an object in `dependsOn` is missing."""
-    known = {(title, needed) for title, needed, _ in _missing_dependencies(old)}
+    """Nothing is applied while an object in `dependsOn`, or an Argo CD project, is missing."""
+    made_elsewhere = {needed for _, needed, _ in _missing_dependencies(old)}
+    known = set()
     for title, needed, at in _missing_dependencies(new):
-        if (title, needed) not in known:
+        if needed not in made_elsewhere and (title, needed) not in known:
             known.add((title, needed))
-            reason = f"{title} depends on {needed}, which no manifest defines. Flux waits for it"
+            reason = f"{title} depends on {needed}, which no manifest defines, and waits for it"
             yield Unread.at(at, "changed", reason)
+
+
+def newly_suspended(old: Tree, new: Tree) -> Iterator[Unread]:
+    """Each Flux object that is newly suspended, after which the files no longer say what runs."""
+    before = Counter(title for title, _ in _suspended(old))
+    now = _suspended(new)
+    gained = Counter(title for title, _ in now) - before
+    for (title, _), at in now.items():
+        if title in gained:
+            reason = f"{title} is suspended, so Flux applies no change to what it deploys"
+            yield Unread.at(at, "changed", reason)
+
+
+def _suspended(tree: Tree) -> dict[tuple[str, str], Field]:
+    """By each object's title and file. Several clusters may have an object of one title."""
+    return {
+        (_title(manifest.root), manifest.root.file): field
+        for manifest in _manifests(tree)
+        if (is_deployer(manifest) or manifest.kind == "gitrepository")
+        and str((field := manifest.root.get("spec", "suspend")).value).lower() == "true"
+    }
 
 
 def _missing_dependencies(tree: Tree) -> Iterator[tuple[str, str, Field]]:
     roots = [manifest.root for manifest in _manifests(tree) if is_deployer(manifest)]
-    titles = set(map(_title, roots))
+    titles = {
+        _title(manifest.root) for manifest in _manifests(tree) if manifest.kind == "appproject"
+    }
+    titles |= {*map(_title, roots), "AppProject default"}
     for root in roots:
+        project = root.get("spec", "project")
+        if project and f"AppProject {project.value}" not in titles:
+            yield _title(root), f"AppProject {project.value}", project
         for entry in members_of(root.get("spec", "dependsOn")):
             needed = f"{root.get('kind').value} {entry.get('name').value}"
             if needed not in titles:

@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     """How many pods get a node only if a node group grows."""
     undecided: int
     """How many of those have no node in `nodes`, since too little is known of their pool."""
+    grown: Mapping[NodePool, int]
+    """How many pods each node group takes on nodes beyond its stated size."""
 
     @property
     def pending(self) -> int:
@@ -51,10 +53,13 @@ def outcome_of(plan: Plan) -> Outcome:
     no_pool = {p.workload: p.replicas for p in plan.pending if not _pools_for(p.workload, schedule)}
     waiting = [workload for workload in result.pending if _pools_for(workload, schedule)]
     nodes: Sequence[AnyNode] = result.lasting
-    grown = (n for n in result.nodes if not n.ends and n.template.pool and n.template.pool.group)
-    need_growth = sum(node.pods.total() for node in grown)
+    grown: Counter[NodePool] = Counter()
+    for node in result.nodes:
+        if not node.ends and node.template.pool and node.template.pool.group:
+            grown[node.template.pool] += node.pods.total()
+    need_growth = grown.total()
     if not waiting:
-        return Outcome(nodes, [], no_pool, need_growth, 0)
+        return Outcome(nodes, [], no_pool, need_growth, 0, grown)
     batch = result.batch
     lasting = {w: number for w, number in batch.replicas.items() if w not in batch.ending}
     nodes, pending = _in_batches(plan, lasting, batch.running)
@@ -71,7 +76,7 @@ def outcome_of(plan: Plan) -> Outcome:
             no_room.append(_explained(workload, pods, schedule))
         elif workload not in batch.ending:
             undecided += pods.replicas
-    return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided)
+    return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided, grown)
 
 
 def _pools_for(workload: Workload, schedule: Schedule) -> list[NodePool]:

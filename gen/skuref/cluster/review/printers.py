@@ -16,6 +16,7 @@ from skuref.cluster.review.costs import PlanSummary
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.impact import Impact, PoolImpact
 from skuref.cluster.review.pools import PoolChange, PoolEdit
+from skuref.cluster.review.workloads import FitChange
 from skuref.reference.diff import printers as diff_printers
 from skuref.reference.diff.changes import Diff
 from skuref.reference.query.export import document
@@ -81,7 +82,10 @@ def _changes(review: Review) -> dict[str, list[str]]:
         cost.insert(0, "These figures leave out what was not read.")
     return {
         "Could not be checked": list(map(str, review.unchecked)),
-        "Workloads": [placed(move.cluster, _move(move)) for move in stranded_first],
+        "Workloads": [
+            *(placed(move.cluster, _move(move)) for move in stranded_first),
+            *(placed(change.cluster, _fit(change)) for change in review.fits),
+        ],
         "Nodes that are replaced": [
             placed(replaced.cluster, _replacement(replaced)) for replaced in review.replacements
         ],
@@ -109,6 +113,15 @@ def _move(move: WorkloadMove) -> str:
     if move.before is None:
         return f"{title} now fits, in pool {move.after}."
     return f"{title} moves from pool {move.before} to {move.after}."
+
+
+def _fit(change: FitChange) -> str:
+    title = workload_title(change.kind, change.namespace, change.name)
+    moves = (("loses", change.lost), ("gains", change.gained))
+    detail = " and ".join(
+        f"{word} {len(names):,} ({some(names)})" for word, names in moves if names
+    )
+    return f"{title} now fits {count(change.fits, 'type')} of pool {change.pool}: it {detail}."
 
 
 def _pool(pool: PoolChange) -> Iterator[str]:
@@ -216,6 +229,7 @@ def as_json(review: Review, fail_on: FailOn) -> bytes:
         edits=review.edits,
         replacements=[*review.replacements, *review.deletions],
         workloads=review.workloads,
+        fits=review.fits,
         reductions=review.reductions,
         plan=dict(zip(("before", "after"), review.plans, strict=True)) if review.plans else None,
     )

@@ -1,7 +1,7 @@
 """The objects that workloads name, and that a change takes away or never defines."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from skuref.base.documents import Field
@@ -33,14 +33,20 @@ _OFTEN_MADE_ELSEWHERE = {
 """Likewise, for kinds whose name must be defined only if the name that it replaces was."""
 _BUILT_IN = {
     "PriorityClass": "system-cluster-critical system-node-critical",
-    "RuntimeClass": "gvisor",
     "Namespace": "default kube-system",
     "ServiceAccount": "default",
     "ConfigMap": "kube-root-ca.crt",
-    "StorageClass": "gp2 default managed managed-premium managed-csi managed-csi-premium azurefile "
-    "azurefile-premium azurefile-csi azurefile-csi-premium standard standard-rwo premium-rwo",
 }
-"""What Kubernetes, EKS, AKS or GKE makes by itself."""
+"""What Kubernetes makes by itself."""
+_STORAGE_CLASSES = {
+    "aws": "gp2",
+    "azure": "default managed managed-premium managed-csi managed-csi-premium azurefile "
+    "azurefile-premium azurefile-csi azurefile-csi-premium",
+    "gcp": "standard standard-rwo premium-rwo",
+}
+"""What EKS, AKS and GKE each add."""
+_SANDBOX_LABEL = "sandbox.gke.io/runtime"
+"""Marks a GKE pool for the RuntimeClass that the label's value names, which GKE then makes."""
 _SECRET_NAMES = {
     "externalsecret": ("spec", "target", "name"),
     "sealedsecret": ("spec", "template", "metadata", "name"),
@@ -82,7 +88,11 @@ class _Reference(NamedTuple):
 
 
 def broken_references(
-    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+    old: Cluster,
+    new: Cluster,
+    before: ClusterObjects,
+    after: ClusterObjects,
+    clouds: Collection[str],
 ) -> Iterator[Finding]:
     """A finding for each name that is not defined, unless the base relied on it undefined too."""
     earlier = {pod: list(_references(pod, before)) for pod in (*old.workloads, *old.daemon_sets)}
@@ -92,6 +102,7 @@ def broken_references(
         for reference in references
         if not reference.is_defined
     }
+    built_in = _built_in(new, clouds)
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
     for was, now in workloads_with_predecessors(old, new):
         if now is None:
@@ -107,7 +118,7 @@ def broken_references(
             if is_defined or (kind, name) in made_elsewhere:
                 continue
             is_removed = before.find(kind, name, now.namespace) is not None
-            if name in _BUILT_IN.get(kind, "").split() and not (
+            if name in built_in.get(kind, "").split() and not (
                 is_removed and kind == "StorageClass"
             ):
                 continue
@@ -120,6 +131,15 @@ def broken_references(
             message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
             yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
+
+
+def _built_in(cluster: Cluster, clouds: Collection[str]) -> dict[str, str]:
+    """By kind, the names of what this cluster has with no manifest."""
+    labels = (line for pool in cluster.pools for line in pool.labels if line.key == _SANDBOX_LABEL)
+    return _BUILT_IN | {
+        "StorageClass": " ".join(_STORAGE_CLASSES.get(cloud, "") for cloud in clouds),
+        "RuntimeClass": " ".join(value for line in labels for value in line.values),
+    }
 
 
 def _lost_targets(

@@ -1,5 +1,6 @@
 """What a change leaves unknown of a pool or of a plan. Such a change is not checked in full."""
 
+import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
 
@@ -13,7 +14,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import Definition, comparable, members_of
-from skuref.cluster.review.pairing import paired_pools
+from skuref.cluster.review.pairing import paired_definitions, paired_pools
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import PoolEdit, hides_its_types, kept_pools
 from skuref.cluster.review.references import ClusterObjects
@@ -26,13 +27,20 @@ _FOUND_IN_CLOUD = (
     *("vnetSubnetID", "subnet_ids", "subnets", "node_role_arn", "vnet_subnet_id", "pod_subnet_id"),
 )
 """The fields of a NodeClass or a node group that must match something in the cloud."""
+_AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
 _IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
+_IMMUTABLE = {
+    "Deployment": ("selector",),
+    "DaemonSet": ("selector",),
+    "StatefulSet": ("selector", "serviceName", "volumeClaimTemplates"),
+    "PersistentVolumeClaim": ("accessModes", "selector", "storageClassName", "volumeMode"),
+}
+"""The keys of each kind's `spec` that the API server lets no update change."""
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
         ("volumeBindingMode",),
     ],
-    "PersistentVolumeClaim": [("spec", "accessModes"), ("spec", "selector")],
     "RuntimeClass": [("handler",)],
     "Namespace": [
         ("metadata", "labels", "pod-security.kubernetes.io/enforce"),
@@ -63,6 +71,30 @@ def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unre
     if after.undecided and not before.undecided:
         pods = count(after.undecided, "pod needs", "pods need")
         yield _entry(at, f"{pods} more nodes, and skuref cannot tell how many of them will get one")
+
+
+def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) -> Iterator[Unread]:
+    """An entry for each EKS group that must newly grow, if the files show nothing to grow it.
+
+    AKS and GKE run the autoscaler themselves, for each pool that has a maximum.
+    """
+    names = [
+        *(f"{pod.name} {pod.spec.get('containers').value}" for pod in new.workloads),
+        *(f"{entry.reason} {entry.remote} {entry.pool_text}" for entry in new.unread),
+    ]
+    if any(map(_AUTOSCALER.search, names)):
+        return
+    for was, now in paired_definitions(old, new):
+        if not (now and now.group and now.group.cloud == "aws" and now in after.grown):
+            continue
+        had_to_grow = was in before.grown
+        if was and was.group and had_to_grow and (was.group.size or 0) <= (now.group.size or 0):
+            continue
+        reason = (
+            f"{count(after.grown[now], 'pod gets', 'pods get')} a node only if pool {now.name} "
+            "grows, and the files show no cluster-autoscaler to grow it"
+        )
+        yield _entry(now.at, reason)
 
 
 def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -112,6 +144,14 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
     )
     if had and not has:
         yield _entry(had[0], "no StorageClass is the default now, so a new claim must name one")
+    for kind, names in _IMMUTABLE.items():
+        earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
+        current = {ObjectName.of(root): root for root in after.of_kind(kind)}
+        for (name, now), key in product(current.items(), names):
+            was, field = earlier.get(name, now).get("spec", key), now.get("spec", key)
+            if was and comparable(was.value) != comparable(field.value):
+                reason = f"{name} changes {key}, which takes effect only if it is deleted first"
+                yield _entry(field or now, reason)
     for kind, paths in _NOT_MODELLED.items():
         earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
         current = {ObjectName.of(root): root for root in after.of_kind(kind)}

@@ -39,6 +39,20 @@ class Reduction(Struct, frozen=True):
     cluster: str
 
 
+class FitChange(Struct, frozen=True):
+    """The types that stay in a workload's pool, and on which it starts or stops fitting."""
+
+    name: str
+    kind: str
+    namespace: str | None
+    pool: str | None
+    gained: list[str]
+    lost: list[str]
+    fits: int
+    """On how many of the pool's types it fits now."""
+    cluster: str
+
+
 class Reduced(NamedTuple):
     """A workload that is gone, or that keeps half of its replicas or fewer."""
 
@@ -72,6 +86,27 @@ def reduced_workloads(old: Cluster, new: Cluster) -> Iterator[Reduced]:
                 yield Reduced(was, now, had, has)
         elif was and not may_be_unread:
             yield Reduced(was, None, replicas.get(was), None)
+
+
+def fit_changes(old: Schedule, new: Schedule) -> Iterator[FitChange]:
+    """Each workload whose types differ in the pool that takes it, apart from the pool's own."""
+    pairs = {pair.new: pair for pair in paired_pools(old, new)}
+    kept = {template: set.intersection(*pair.selected()) for template, pair in pairs.items()}
+    for was, now in paired_workloads(old.cluster.workloads, new.cluster.workloads):
+        contenders = new.contenders(now)
+        if not contenders:
+            continue
+        template = contenders[-1].template
+        if (earlier := pairs[template].old) is None:
+            continue
+        had = set(earlier.index.names(old.placement(was, earlier).fits.possible))
+        has = set(template.index.names(contenders[-1].fits.possible))
+        gained, lost = sorted((has - had) & kept[template]), sorted((had - has) & kept[template])
+        if had and has and (gained or lost):
+            namespace, pool = now.namespace or None, template.types.name
+            yield FitChange(
+                now.name, now.kind, namespace, pool, gained, lost, len(has), new.cluster.name
+            )
 
 
 def as_autoscaled(cluster: Cluster) -> Cluster:

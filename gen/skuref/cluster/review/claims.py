@@ -1,0 +1,135 @@
+"""What skuref does not model of a volume claim. A change that comes to rely on it is unchecked."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from skuref.base.core.errors import InputError
+from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
+from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.explain.autoscaling import with_workloads
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.references import ClusterObjects
+
+_CLAIM = DeclaredFields(
+    modelled="storageClassName volumeName accessModes", harmless="resources volumeMode"
+)
+_FILE_SYSTEM = re.compile(r"efs|fsx|s3\.|file|blob|nfs|smb|gcsfuse|lustre|juicefs|longhorn|rwx")
+"""Matches the drivers and the classes whose volumes several nodes can mount."""
+
+
+class _Doubt(NamedTuple):
+    subject: Hashable
+    """What is relied on. If the base relied on it too, it is taken to work."""
+    at: Field
+    reason: str
+
+
+class _Mount(NamedTuple):
+    workload: Workload
+    claim: Field
+    """The claim's `spec`."""
+    name: str
+    """Empty if each pod gets a claim of its own."""
+
+
+def unchecked_claims(
+    old: Cluster,
+    new: Cluster,
+    before: ClusterObjects,
+    after: ClusterObjects,
+    clouds: Collection[str],
+) -> Iterator[Unread]:
+    """An entry for each doubt about a mounted claim that the base did not have."""
+    known = {doubt.subject for doubt in _doubts(old, before, clouds)}
+    for subject, at, reason in _doubts(new, after, clouds):
+        if subject not in known:
+            yield Unread(file=at.file, line=at.line, reason=reason, cause="changed")
+    for workload, claim, name in _mounts(new, after):
+        earlier = before.find("PersistentVolumeClaim", name, workload.namespace)
+        if earlier and (change := _refused_resize(earlier.get("spec"), claim, new, after)):
+            reason = f"claim {name} {change}, so the API server may refuse the edit"
+            yield Unread(file=claim.file, line=claim.line, reason=reason, cause="changed")
+
+
+def _refused_resize(old: Field, new: Field, cluster: Cluster, objects: ClusterObjects) -> str:
+    """A clause on why a bound claim cannot take its new size, or nothing if it may."""
+    with suppress(InputError):
+        was, now = (
+            claim.get("resources", "requests", "storage").quantity() for claim in (old, new)
+        )
+        of_class = objects.find("StorageClass", _source(new, cluster, objects)[0], "")
+        if now < was:
+            return "shrinks"
+        if now > was and of_class and of_class.get("allowVolumeExpansion").api_flag() is False:
+            return "grows, and its StorageClass lacks allowVolumeExpansion"
+    return ""
+
+
+def _mounts(cluster: Cluster, objects: ClusterObjects) -> Iterator[_Mount]:
+    for workload in (*cluster.workloads, *cluster.daemon_sets):
+        for template in members_of(workload.at.get("spec", "volumeClaimTemplates")):
+            yield _Mount(workload, template.get("spec"), "")
+        for volume in members_of(workload.spec.get("volumes")):
+            name = str(volume.get("persistentVolumeClaim", "claimName").value or "")
+            if template := volume.get("ephemeral", "volumeClaimTemplate"):
+                yield _Mount(workload, template.get("spec"), "")
+            elif claim := objects.find("PersistentVolumeClaim", name, workload.namespace):
+                yield _Mount(workload, claim.get("spec"), name)
+
+
+def _doubts(cluster: Cluster, objects: ClusterObjects, clouds: Collection[str]) -> Iterator[_Doubt]:
+    mounts = list(_mounts(cluster, objects))
+    most = {
+        workload: scaler.max_replicas
+        for scaler, workload in with_workloads(cluster.autoscalers, cluster.workloads)
+    }
+    pods: Counter[tuple[str, str]] = Counter()
+    for workload, name in {(mount.workload, mount.name) for mount in mounts}:
+        replicas = most.get(workload) or workload.replicas
+        is_several = replicas is None or workload.kind == "DaemonSet"
+        pods[workload.namespace, name] += 2 if is_several else replicas or 0
+    for workload, claim, name in mounts:
+        lead = f"{workload.title} mounts {f'claim {name}' if name else 'a claim'}"
+        for field in _CLAIM.others(claim):
+            reason = f"{lead} that sets {field.key}, which skuref does not evaluate"
+            yield _Doubt((field.key, comparable(field.value)), field, reason)
+        source, driver = _source(claim, cluster, objects)
+        if not source and "aws" in clouds:
+            reason = (
+                f"{lead} that names no StorageClass. EKS has no default, and no manifest sets one"
+            )
+            yield _Doubt("no class", claim or workload.at, reason)
+        is_file_system = _FILE_SYSTEM.search(driver) is not None
+        is_shared = bool(name) and pods[workload.namespace, name] > 1
+        for field in members_of(claim.get("accessModes")):
+            mode = str(field.value)
+            if mode not in ("ReadWriteOnce", "ReadWriteOncePod") and not is_file_system:
+                reason = (
+                    f"{lead} as {mode}, which {driver or 'the default StorageClass'} may not "
+                    "offer. A block disk attaches to one node"
+                )
+                yield _Doubt((source, driver, mode), field, reason)
+            elif is_shared and (mode == "ReadWriteOncePod" or not is_file_system):
+                holder = "pod" if mode == "ReadWriteOncePod" else "node"
+                reason = (
+                    f"{lead} as {mode}, and several pods use that claim. Only one {holder} can "
+                    "hold it, so the other pods may never start"
+                )
+                yield _Doubt((workload.namespace, name, mode), field, reason)
+
+
+def _source(claim: Field, cluster: Cluster, objects: ClusterObjects) -> tuple[str, str]:
+    """The name of a claim's volume or StorageClass, and its driver, or else that name again."""
+    if name := str(claim.get("volumeName").value or ""):
+        volume = objects.find("PersistentVolume", name, "") or claim.holding(None)
+        in_tree = "nfs" if volume.get("spec", "nfs") else name
+        return name, str(volume.get("spec", "csi", "driver").value or in_tree)
+    name = str(claim.get("storageClassName").value or cluster.admission.storage.default_class)
+    of_class = objects.find("StorageClass", name, "") or claim.holding(None)
+    return name, str(of_class.get("provisioner").value or name)

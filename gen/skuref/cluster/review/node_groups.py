@@ -1,0 +1,146 @@
+"""Edits to a node group that its cloud rejects, or after which its nodes may not launch."""
+
+import re
+from collections.abc import Hashable, Iterator
+from itertools import product
+
+from msgspec.structs import replace
+
+from skuref.base.core import keys
+from skuref.base.core.wording import some
+from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
+from skuref.base.findings import codes
+from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
+from skuref.base.kubernetes.requirements import as_integer
+from skuref.base.kubernetes.taints import API_EFFECTS
+from skuref.cluster.explain.label_keys import LABEL_VALUE
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.pairing import paired_definitions
+
+_MODELLED = """
+    name node_group_name *name_prefix create count for_each cluster cluster_name *cluster_id
+    instance_type instance_types instance_selector instances_distribution machine_type vm_size
+    min_size max_size *_count max_pods* desired_* scaling_config *auto_scaling* *zones
+    capacity_type spot preemptible *priority mode *labels *taint *taints only_critical_addons*
+    disk_size* os_disk_size* volume_size block_device_mappings.ebs.volume_size
+    block_device_mappings.*.ebs.volume_size guest_accelerator os_type
+    subnet_ids subnets node_role_arn *subnet_id location node_locations ami_type
+"""
+_HARMLESS = """
+    id *version timeouts lifecycle depends_on *tags tags_all tag_specifications description
+    update_config upgrade_settings management node_repair_config eviction_policy scale_down_mode
+    temporary_name_for_rotation *monitoring metadata_options volume_type ebs_optimized
+    iam_role_additional_policies iam.with_addon_policies logging_variant shielded_instance_config
+    workload_metadata_config spot_max_price launch_template_name
+"""
+_LEVELS = ("", "node_config.", "skuref_template.", "properties.")
+_LINKS = "skuref_control_plane skuref_scope skuref_inherited launch_template"
+_AT_LAUNCH = DeclaredFields(
+    modelled=" ".join([_LINKS, *map("".join, product(_LEVELS, _MODELLED.split()))]),
+    harmless=" ".join(map("".join, product(_LEVELS, _HARMLESS.split()))),
+)
+"""The fields of any tool's node group whose edits are evaluated, or cannot stop a launch."""
+
+_OF_KUBERNETES = re.compile(r"([^/]*\.)?(kubernetes|k8s)\.io/")
+_OPEN_TO_KUBELET = re.compile(r"([^/]*\.)?(kubelet|node)\.kubernetes\.io/")
+_SET_BY_KUBELET = (keys.HOSTNAME, keys.ARCH, keys.OS, keys.ZONE, keys.REGION, *keys.ALIASES)
+_BOUNDS = (
+    ("minSize", "maxSize"),
+    ("minCount", "maxCount"),
+    ("minNodeCount", "maxNodeCount"),
+    ("totalMinNodeCount", "totalMaxNodeCount"),
+)
+_AKS_NAME = re.compile(r"[a-z][a-z0-9]{0,11}")
+_LAST_WITH_AL2 = 32
+"""The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
+
+
+def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each node group with an edit that is neither evaluated nor harmless."""
+    for was, now in paired_definitions(old, new):
+        if not (was and now and was.group and now.group):
+            continue
+        edited = sorted({name for name, _ in _other_settings(was) ^ _other_settings(now)})
+        if edited:
+            reason = (
+                f"pool {now.name} changes {some(edited)}, and skuref cannot tell whether its new "
+                "nodes will launch"
+            )
+            yield Unread(file=now.at.file, line=now.at.line, reason=reason, cause="changed")
+
+
+def _other_settings(pool: NodePool) -> set[tuple[str, Hashable]]:
+    settings = {(str(field.key), comparable(field.value)) for field in _AT_LAUNCH.others(pool.at)}
+    # An AMI type's architecture is checked against the types, and AL2023 is EKS's default.
+    ami_type = pool.at.find("ami_type")
+    image = re.sub("_x86_64|_ARM_64", "", str(ami_type.value))
+    if ami_type and image != "AL2023_STANDARD":
+        settings.add((str(ami_type.key), image))
+    module = pool.at.root
+    if module.get("source") and (major := re.search(r"\d+", str(module.get("version").value))):
+        settings.add(("its module's major version", major[0]))
+    return settings
+
+
+def rejected_groups(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    """An error for each fault of a node group that it did not have at the base."""
+    for was, now in paired_definitions(old, new):
+        if now and now.group:
+            known = set(_faults(was, was.group)) if was and was.group else set()
+            for fault in _faults(now, now.group):
+                if fault not in known:
+                    finding = codes.INVALID_VALUE.at(now.at, f"Pool {now.name} {fault}.")
+                    yield replace(finding, pool=now.name)
+
+
+def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
+    at = pool.at
+    if not isinstance(at.value, dict):
+        return
+    yield from _label_faults(at.find("labels|nodeLabels") or at.find("nodeConfig", "labels"), group)
+    yield from _taint_faults(pool, group)
+    sizes = at.find("scalingConfig|autoscaling") or at
+    for names in _BOUNDS:
+        least, most = (as_integer(str(sizes.find(name).value)) for name in names)
+        if least and most is not None and least > most:
+            yield f"has a minimum of {least:,} nodes, above its maximum of {most:,}"
+    name = at.find("name").known_text()
+    if group.cloud == "azure" and name and not _AKS_NAME.fullmatch(name):
+        yield "needs a name of at most 12 lowercase letters and digits that starts with a letter"
+    version = at.find("clusterVersion|kubernetesVersion") or at.get("version")
+    version = version or at.root.find("clusterVersion|kubernetesVersion")
+    minor = re.fullmatch(r"1\.(\d\d)", str((version or at.root.get("metadata", "version")).value))
+    is_al2 = re.match(r"AL2_|AmazonLinux2$", at.find("amiType|amiFamily").known_text())
+    if is_al2 and minor and int(minor[1]) > _LAST_WITH_AL2 and not at.find("amiId|ami"):
+        yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{_LAST_WITH_AL2}"
+
+
+def _label_faults(labels: Field, group: NodeGroup) -> Iterator[str]:
+    for label in members_of(labels):
+        key = str(label.key)
+        # On EKS, the kubelet sets a group's labels. Elsewhere the cloud may set this domain's.
+        is_set_by_cloud = group.cloud != "aws" and "node-restriction.kubernetes.io/" in key
+        is_open = key in _SET_BY_KUBELET or _OPEN_TO_KUBELET.match(key) or is_set_by_cloud
+        if _OF_KUBERNETES.match(key) and not is_open:
+            yield f"has the label {key}, which a kubelet may not set. Use a domain of your own"
+        elif isinstance(label.value, str) and not LABEL_VALUE.fullmatch(label.known_text()):
+            yield f"gives the label {key} a value that Kubernetes rejects"
+
+
+def _taint_faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
+    """AKS and eksctl spell an effect as Kubernetes does. The APIs of EKS and GKE use capitals."""
+    if group.cloud == "azure" or group.file_kind:
+        allowed = list(API_EFFECTS.values())
+        effects = [taint.effect for taint in pool.taints or ()]
+    else:
+        allowed = list(API_EFFECTS)
+        taints = (pool.at.find("nodeConfig") or pool.at).find("taint|taints")
+        entries = [taints] if taints.get("effect") else members_of(taints)
+        effects = [entry.get("effect").known_text() for entry in entries]
+    for effect in effects:
+        if effect and effect not in allowed:
+            yield f"has a taint with the effect {effect}. Write one of {', '.join(allowed)}"
