@@ -63,6 +63,14 @@ def test_a_type_in_an_unread_launch_template_is_not_called_unrendered(printed):
     assert "Render" not in text
 
 
+def test_a_launch_template_whose_id_is_unknown_gives_no_default_type(printed):
+    template = "launch_template {\n    id = data.aws_launch_template.ours.id\n  }"
+    text = printed(
+        "explain", {"main.tf": GROUP.replace('instance_types  = ["m5.large"]', template)}
+    )
+    assert "Node group work may select up to" in text
+
+
 def test_a_module_that_two_roots_call_is_given_once_with_both(repository):
     call = 'module "pool" {{\n  source = "{}/pool"\n}}\n'
     files = {"infra/main.tf": call.format("."), "infra/first/main.tf": call.format("..")}
@@ -75,10 +83,8 @@ def test_a_module_that_two_roots_call_is_given_once_with_both(repository):
 
 def test_unread_helm_values_cannot_lower_the_cost_of_a_stated_size(printed):
     text = printed("plan", STRAY_VALUES)
-    assert text.startswith(
-        "1 pod on 2 nodes (all from the pools' stated sizes): at least $0.1920 an hour"
-    )
-    assert "Nodes from the pools' stated sizes" in text
+    assert text.startswith("1 pod on 2 nodes (the pools start with 2): at least $0.1920 an hour")
+    assert "Nodes that the pools start with" in text
     assert "Running nodes" not in text
     assert MAY_COST_LESS not in text
 
@@ -96,4 +102,4 @@ def test_explain_says_what_its_prices_are_for(printed):
 
 def test_a_plan_with_no_prices_says_that_they_are_missing(printed):
     text = printed("plan", {"main.tf": AKS})
-    assert "stated sizes), at an unknown cost, since their prices are missing." in text
+    assert "), at an unknown cost, since their prices are missing." in text

@@ -65,6 +65,10 @@ def test_a_page_says(full_site, path, phrases):
     assert [phrase for phrase in [*phrases, "dates and licences"] if phrase not in text] == []
 
 
+def test_a_findings_text_shows_code_as_code(full_site):
+    assert "such as <code>${CPU}</code>." in (full_site / "codes/index.html").read_text()
+
+
 def test_no_page_of_the_reference_tells_a_reader_to_run_a_command(full_site):
     pages = [*full_site.glob("a[wz]*/**/index.html"), full_site / "index.html"]
     pages += [full_site / name / "index.html" for name in ("labels", "sources")]

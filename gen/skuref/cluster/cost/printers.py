@@ -45,7 +45,7 @@ from skuref.cluster.repository.contents import Unread
 from skuref.reference.query.caveats import marked_name
 from skuref.reference.sources.reading import source_name
 
-_RUNNING, _STATED, _NEW = "Running nodes", "Nodes from the pools' stated sizes", "Nodes to launch"
+_RUNNING, _STATED, _NEW = "Running nodes", "Nodes that the pools start with", "Nodes to launch"
 _MAY_COST_LESS = "What was not read may change the pools or pods, so the cost may also be lower."
 _ROWS = 12
 _NOTABLE_SPEED = 0.05
@@ -153,7 +153,7 @@ def _headline(plan: Plan, nodes: Sequence[AnyNode], pending: int, caveats: Seque
     text = _pods_on_nodes(lasting)
     origins = Counter(map(_origin, lasting))
     if stated := origins[_STATED]:
-        text += f" ({'all' if stated == len(lasting) else stated} from the pools' stated sizes)"
+        text += f" (the pools start with {stated})"
     elif origins[_RUNNING]:
         text += f" ({origins[_NEW] or 'none'} new)"
     terms = ""

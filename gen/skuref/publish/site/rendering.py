@@ -97,7 +97,7 @@ class Renderer:
 
 def _code_spans(text: str) -> Markup:
     """The text as HTML, with whatever stands between backticks as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _mebibytes(amount: Quantity) -> str:

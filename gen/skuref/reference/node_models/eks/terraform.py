@@ -164,7 +164,7 @@ def _from_resource(at: Field, has_prefixes: bool) -> NodePool:
     size: Value[int | None] = read_value(at["disk_size"], Field.integer) or None
     if template:
         size = read_value(template, lambda field: _volume_gib(field, ami_type))
-    elif at["launch_template"].value:
+    elif at["launch_template"].blocks():
         default_type, size = "", unknown(at["launch_template"], "its contents are not read")
     # A plan shows the types as unknown where the template has them.
     is_in_template = bool(template.find("instance_type"))
