@@ -225,6 +225,7 @@ RELABELLED["spec"]["selector"] = {"matchLabels": {"app": "web"}}
         ([quota("4")], workload("1", replicas=5), "allows 4 of requests.cpu, and the workloads in"),
         ([], workload() | {"apiVersion": "apps/v1beta1"}, "its apiVersion must be apps/v1."),
         ([quota("4")], workload(containers=[{"name": "a"}]), "a lacks requests.cpu, which a"),
+        ([], workload(containers=[{"name": "a", "volumeMounts": [{"name": "b"}]}]), "volume b,"),
         ([], RELABELLED, "its selector asks for app=web, which its pods lack."),
     ],
 )
@@ -464,6 +465,9 @@ def group_with(version="1.32", **fields):
         ({"tags": {"team": "a"}, "maxSize": 9, "labels": {"node.kubernetes.io/role": "a"}}, None),
         ({"amiFamily": "Bottlerocket"}, "amiFamily"),
         ({"preBootstrapCommands": ["true"]}, "preBootstrapCommands"),
+        ({"version": "1.33"}, None),
+        ({"version": "1.34"}, "from Kubernetes 1.32 to 1.34 in one step"),
+        ({"minSize": 3, "maxSize": 4}, "its size to less than its minimum"),
     ],
 )
 def test_a_node_groups_edit_is_modelled_harmless_or_unchecked(review, fields, edited):

@@ -236,4 +236,5 @@ def test_a_module_that_loses_its_call_gains_no_type(changed):
     call = 'module "app" {\n source = "./app"\n type = "m5.large"\n}'
     answer = changed({"tf/app/main.tf": module, "tf/main.tf": call}, {"tf/main.tf": ""}, 1)
     assert (answer["pools"], answer["replacements"]) == ([], [])
-    assert [edit["fields"] for edit in answer["edits"]] == [["instance_types"]]
+    assert answer["edits"] == []
+    assert "tf/app" in [entry["file"] for entry in answer["unchecked"]]

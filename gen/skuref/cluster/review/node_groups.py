@@ -20,14 +20,14 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_definitions
+from skuref.reference.node_models.shared.arguments import INHERITED
 
 _MODELLED = """
     name node_group_name *name_prefix create count for_each cluster cluster_name *cluster_id
     instance_type instance_types instance_selector instances_distribution machine_type vm_size
-    min_size max_size *_count max_pods* desired_* scaling_config *auto_scaling* *zones
+    min_size max_size max_pods* desired_* scaling_config *auto_scaling* *zones
     capacity_type spot preemptible *priority mode *labels *taint *taints only_critical_addons*
-    disk_size* os_disk_size* volume_size block_device_mappings.ebs.volume_size
-    block_device_mappings.*.ebs.volume_size guest_accelerator os_type
+    *node_count *min_count *max_count disk_size* os_disk_size* volume_size guest_accelerator os_type
     subnet_ids subnets node_role_arn *subnet_id location node_locations ami_type
 """
 _HARMLESS = """
@@ -37,10 +37,22 @@ _HARMLESS = """
     iam_role_additional_policies iam.with_addon_policies logging_variant shielded_instance_config
     workload_metadata_config spot_max_price launch_template_name
 """
+_OF_DISK = "device_name ebs.volume_* ebs.iops ebs.throughput ebs.encrypted ebs.delete_on_*"
+_DISKS = (
+    "block_device_mappings.",
+    "block_device_mappings.*.",
+    "skuref_template.block_device_mappings.",
+)
 _LEVELS = ("", "node_config.", "skuref_template.", "properties.")
 _LINKS = "skuref_control_plane skuref_scope skuref_inherited launch_template"
 _AT_LAUNCH = DeclaredFields(
-    modelled=" ".join([_LINKS, *map("".join, product(_LEVELS, _MODELLED.split()))]),
+    modelled=" ".join(
+        [
+            _LINKS,
+            *map("".join, product(_LEVELS, _MODELLED.split())),
+            *map("".join, product(_DISKS, _OF_DISK.split())),
+        ]
+    ),
     harmless=" ".join(map("".join, product(_LEVELS, _HARMLESS.split()))),
 )
 """The fields of any tool's node group whose edits are evaluated, or cannot stop a launch."""
@@ -54,7 +66,10 @@ _BOUNDS = (
     ("minNodeCount", "maxNodeCount"),
     ("totalMinNodeCount", "totalMaxNodeCount"),
 )
-_AKS_NAME = re.compile(r"[a-z][a-z0-9]{0,11}")
+_NAMES = {
+    "azure": (r"[a-z][a-z0-9]{0,11}", "12 lowercase letters and digits"),
+    "gcp": (r"[a-z][-a-z0-9]{0,39}", "40 lowercase letters, digits and hyphens"),
+}
 _LAST_WITH_AL2 = 32
 """The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
 
@@ -65,12 +80,25 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
         if not (was and now and was.group and now.group):
             continue
         edited = sorted({name for name, _ in _other_settings(was) ^ _other_settings(now)})
+        before, after = _minor_version(was.at), _minor_version(now.at)
+        if before and after and after - before not in (0, 1):
+            edited.append(f"from Kubernetes 1.{before} to 1.{after} in one step")
+        if _is_below_minimum(now) and not _is_below_minimum(was):
+            edited.append("its size to less than its minimum")
         if edited:
             reason = (
                 f"pool {now.name} changes {some(edited)}, and skuref cannot tell whether its new "
                 "nodes will launch"
             )
             yield Unread(file=now.at.file, line=now.at.line, reason=reason, cause="changed")
+
+
+def _is_below_minimum(pool: NodePool) -> bool:
+    """The cloud refuses such a group, unless an autoscaler has already raised its real size."""
+    sizes = pool.at.find("scalingConfig") or pool.at
+    least = as_integer(str(sizes.find("minSize|minCount").value))
+    size = pool.group.size if pool.group else None
+    return least is not None and size is not None and size < least
 
 
 def _other_settings(pool: NodePool) -> set[tuple[str, Hashable]]:
@@ -109,14 +137,26 @@ def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
         if least and most is not None and least > most:
             yield f"has a minimum of {least:,} nodes, above its maximum of {most:,}"
     name = at.find("name").known_text()
-    if group.cloud == "azure" and name and not _AKS_NAME.fullmatch(name):
-        yield "needs a name of at most 12 lowercase letters and digits that starts with a letter"
-    version = at.find("clusterVersion|kubernetesVersion") or at.get("version")
-    version = version or at.root.find("clusterVersion|kubernetesVersion")
-    minor = re.fullmatch(r"1\.(\d\d)", str((version or at.root.get("metadata", "version")).value))
+    pattern, characters = _NAMES.get(group.cloud, (".*", ""))
+    if name and not re.fullmatch(pattern, name):
+        yield f"needs a name of at most {characters} that starts with a letter"
     is_al2 = re.match(r"AL2_|AmazonLinux2$", at.find("amiType|amiFamily").known_text())
-    if is_al2 and minor and int(minor[1]) > _LAST_WITH_AL2 and not at.find("amiId|ami"):
+    if is_al2 and (_minor_version(at) or 0) > _LAST_WITH_AL2 and not at.find("amiId|ami"):
         yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{_LAST_WITH_AL2}"
+
+
+def _minor_version(at: Field) -> int | None:
+    """The minor version of Kubernetes that a group states, or else its cluster."""
+    for version in (
+        at.find("clusterVersion|kubernetesVersion|orchestratorVersion"),
+        at.get("version"),
+        at.root.find("clusterVersion|kubernetesVersion"),
+        at.root.get(INHERITED, "kubernetes_version"),
+        at.root.get("metadata", "version"),
+    ):
+        if minor := re.match(r"1\.(\d\d)\b", str(version.value)):
+            return int(minor[1])
+    return None
 
 
 def _label_faults(labels: Field, group: NodeGroup) -> Iterator[str]:

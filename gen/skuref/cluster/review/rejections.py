@@ -78,6 +78,8 @@ def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
         for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
             if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
                 yield f"its selector asks for {label.key}={label.value}, which its pods lack"
+    if served:
+        yield from _missing_volumes(workload)
     yield from _unstated(workload, objects)
     ranges = [
         item
@@ -91,6 +93,19 @@ def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
             yield from (
                 f"container {container.name} {text}" for text in _out_of_bounds(container, ranges)
             )
+
+
+def _missing_volumes(workload: Workload) -> Iterator[str]:
+    spec, templates = workload.spec, workload.at.get("spec", "volumeClaimTemplates")
+    names = [volume.get("name") for volume in members_of(spec.get("volumes"))]
+    names += (template.get("metadata", "name") for template in members_of(templates))
+    if any(field.is_placeholder for field in (spec.get("volumes"), templates, *names)):
+        return
+    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+        for mount in members_of(container.get("volumeMounts")):
+            name = mount.get("name")
+            if name and not name.is_placeholder and all(name.value != own.value for own in names):
+                yield f"it mounts the volume {name.value}, which its pods lack"
 
 
 def _out_of_bounds(container: Container, ranges: list[Field]) -> Iterator[str]:

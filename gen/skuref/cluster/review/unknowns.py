@@ -121,6 +121,9 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "cloud, no node is launched"
                 )
                 yield _entry(after, reason)
+            elif now.pool.group and before and not after:
+                reason = f"pool {now.pool.name} no longer has {key}, which it may need to launch"
+                yield _entry(now.pool.at, reason)
 
 
 def _launch_settings(definition: Definition) -> Field:
