@@ -189,7 +189,7 @@ def _credit_types(catalog: Catalog, rows: list[Row]) -> None:
     for cloud in dict.fromkeys(row.type.cloud for row in rows):
         credit = joined(s.credit for s in catalog.sources if s.cloud == cloud)
         title, model = catalog.clouds[cloud].title, catalog.models[cloud].title
-        terminal.tell(f"{title} types are computed for {model}. The data is from {credit}.")
+        terminal.tell(f"{title} types are computed for {model}. Specifications are from {credit}.")
 
 
 def _cite_prices(catalog: Catalog, rows: list[Row], used: list[Column]) -> None:

@@ -30,7 +30,7 @@ from tests.support.manifests import (
 FAULTS = Path(__file__).parents[2] / "faults"
 ON_DEMAND = line(CAPACITY, "In", "on-demand")
 AMD64 = line("kubernetes.io/arch", "In", "amd64")
-NEW_TYPES = "types that the pool does not allow today"
+NEW_TYPES = "new types, which your reservations may not cover"
 HUGE_NODES = "most pods on one or two nodes of 32 vCPUs or more"
 FEWER_SPOT = "fewer of today's spot types, which can mean more interruptions"
 needs_patch = pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
@@ -50,7 +50,7 @@ def test_an_old_pool_is_offered_a_newer_family_and_then_arm(plan, recent):
         "savings"
     ]
     newer, arm, spot = savings
-    assert newer["description"] == "pool general: family m6a and any size up to 32 vCPUs"
+    assert newer["description"] == "pool general: use only family m6a and any size up to 32 vCPUs"
     # An m6a costs 0.0432 for each vCPU.
     assert (Decimal(newer["hourly"]), newer["decisions"]) == (144 * Decimal("0.0432"), [NEW_TYPES])
     assert arm["decisions"] == [

@@ -126,8 +126,8 @@ def test_a_pool_with_no_instances_by_default_is_named(repository):
     assert answer.unread == [
         (
             "main.tf",
-            "aws_eks_node_group.work is not created with the variables' default values. "
-            "Pass the .tfvars file that you use",
+            "aws_eks_node_group.work is not created with the values that skuref loaded. "
+            "If another .tfvars file turns it on, pass that file",
         )
     ]
     assert repository.explain({"terraform.tfvars": 'owner = "a"'}).unread == []

@@ -82,7 +82,7 @@ def test_a_custom_type_is_computed_from_its_name(name, family, cpus, memory, gpu
 
 def test_a_custom_type_is_credited_to_no_source():
     assert "\nThe size is read from the name." in run("show", "n2-custom-6-24576").stdout
-    assert "\nThe data is from Spare Cores" in run("show", "n2-standard-4").stdout
+    assert "\nSpecifications are from Spare Cores" in run("show", "n2-standard-4").stdout
 
 
 @pytest.mark.parametrize("name", ["n2-custom-4-5000", "c3-custom-4-8192", "g2-custom-5-20480"])

@@ -32,7 +32,7 @@ def test_what_breaks_comes_first_and_a_family_is_one_line(diff):
     assert diff(BASE, new).stdout.splitlines()[2:] == [
         "Can break a cluster",
         "  Removed 1 type: t3.nano",
-        "  instance-hypervisor nitro → xen: 4 types (every g6f)",
+        "  instance-hypervisor nitro → xen: 4 types (the g6f family)",
         "",
         "Added",
         "  Added 1 type: m5.xlarge",
@@ -44,7 +44,7 @@ def test_a_key_filled_in_everywhere_is_one_line(diff):
     older = "".join(text for text in page.splitlines(True) if "instance-hypervisor" not in text)
     assert diff(older, page, "--fail-on=breaking").stdout.splitlines()[2:] == [
         "New values",
-        "  instance-hypervisor is new, with the value nitro: all 6 types",
+        "  instance-hypervisor is new (nitro): all 6 types",
     ]
 
 

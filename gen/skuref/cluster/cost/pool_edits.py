@@ -51,7 +51,7 @@ class CandidateEdit(Struct, frozen=True, eq=False):
         if not self.families:
             return self.action
         noun = "families" if len(self.families) > 1 else "family"
-        return f"{self.action} {noun} {', '.join(self.families)}".strip()
+        return f"{self.action} {noun} {', '.join(self.families)}"
 
     def with_only(self, families: Collection[str]) -> "CandidateEdit":
         """The edit with its list cut down to some families, unless that would leave none."""
@@ -191,7 +191,9 @@ class Candidates:
             mixed.insert(1, (*lists[0], *self.own_names()))
         for edit in self._opening([*mixed[:2], *lists, *mixed[2:]], self._open_types):
             both = [*edit.dropped, *dropped], [*edit.added, *added]
-            yield CandidateEdit(self.pool, "families", "allow arm64, with", *both, edit.families)
+            yield CandidateEdit(
+                self.pool, "families", "add Arm, and use only", *both, edit.families
+            )
 
     def spot(self) -> Iterator[CandidateEdit]:
         """Spot allowed, if the pool shuts it out."""
@@ -272,7 +274,7 @@ class Candidates:
 
     def _listing(self, names: Sequence[str], dropped: Sequence[Requirement]) -> CandidateEdit:
         listing = _line(self._family_key, "In", names)
-        return CandidateEdit(self.pool, "families", "", dropped, [listing], names)
+        return CandidateEdit(self.pool, "families", "use only", dropped, [listing], names)
 
     def _best_lists(self, types: TypeSet) -> list[tuple[str, ...]]:
         """Lists of the best families. Where all the pool's types have local disks, so do half."""

@@ -79,7 +79,7 @@ def describe(change: Change, diff: Diff) -> str:
     subject = _subject(change)
     was, now = _values(change, diff)
     if change.old is None:
-        return f"{subject} is new, with the value {now}"
+        return f"{subject} is new ({now})"
     if change.new is None:
         return f"{subject} is gone (was {was})"
     return f"{subject} {was} → {now}"
@@ -187,7 +187,7 @@ def _fold(
     elif is_few or changes[0].section == "retires":
         yield from (line(text, members) for text, members in ranked)
     elif rank == "filled in":
-        yield line(_subject(changes[0]), changes)
+        yield line(f"{_subject(changes[0])} is new", changes)
     elif changes[0].section in ("labels", "hardware"):
         head, rest = ranked[:_MOST_LINES_PER_KEY], ranked[_MOST_LINES_PER_KEY:]
         yield from (line(text, members) for text, members in head)
@@ -239,7 +239,7 @@ def _by_family(types: Iterable[InstanceType], sizes: Counter[tuple[str, str]]) -
         members[instance_type.cloud, instance_type.family].append(instance_type.name)
     whole = [key for key, names in members.items() if 1 < len(names) == sizes[key]]
     singles = (name for key, names in members.items() if key not in whole for name in names)
-    return [*(f"every {family}" for _, family in whole), *singles]
+    return [*(f"the {family} family" for _, family in whole), *singles]
 
 
 def _whole_types(verb: str, names: list[str], side: dict[str, InstanceType]) -> str:

@@ -27,8 +27,8 @@ from skuref.reference.query.conditions import COMPARISONS, Condition
 _LABEL_VALUE = re.compile(r"([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
 _LONGEST_NAME = 63
 _LIST_NOTES = {
-    "In": "# The In list also excludes types that the cloud adds later.\n",
-    "NotIn": "# The NotIn list does not exclude types that the cloud adds later.\n",
+    "In": "# Types that the cloud adds later will not be in the In list.\n",
+    "NotIn": "# Types that the cloud adds later will pass the NotIn list, suitable or not.\n",
 }
 
 

@@ -52,7 +52,7 @@ def side_by_side_report(
     yield Table("", [types[0].name if one_type else "", *heads], rows, range(1, len(types) + 1))
     remarks = [
         *(f"Computed for {config.model.title}: {config.description}." for _, config in columns),
-        *(f"The data is from {catalog.facts(t.name).source.credit}." for t in types),
+        *(f"Specifications are from {catalog.facts(t.name).source.credit}." for t in types),
         catalog.price_citation(types, TITLES),
         *(f"{t.name}, {t.model}: {why}" for t in types for why in t.not_launchable_because),
         *(f"{t.name} has a correction: {c.title}." for t in types for c in t.fixes),

@@ -63,7 +63,7 @@ def _introduction(member: InstanceType, catalog: Catalog) -> Iterator[ReportBloc
     cloud = catalog.clouds[member.cloud].title
     yield Paragraph(f"{member.name} ({cloud}, family {member.family})", is_lead=True)
     if member.name in catalog.names(member.cloud):
-        yield Paragraph(f"The data is from {catalog.facts(member.name).source.credit}.")
+        yield Paragraph(f"Specifications are from {catalog.facts(member.name).source.credit}.")
     else:
         yield Paragraph("The size is read from the name. Check that the family allows this size.")
     config = catalog.configurations[member.cloud]
@@ -154,7 +154,7 @@ def _labels(member: InstanceType) -> Iterator[ReportBlock]:
     rows = [(key, value(key)) for key in sorted({*uncorrected, *corrected})]
     yield Table("", ("Key", "Value"), rows)
     if member.unknown:
-        yield Paragraph(f"The data does not give these: {', '.join(member.unknown)}")
+        yield Paragraph(f"skuref does not know the values of: {', '.join(member.unknown)}")
 
 
 def _correction(correction: Correction) -> Section:

@@ -308,11 +308,11 @@ class RootModule:
 
     def _named_as_off(self, source: _Source) -> Contents:
         """A block with no instances by default. If it would make pools, the answer is partial."""
-        reason = f"{source.address} is not created with the variables' default values"
+        reason = f"{source.address} is not created with the values that skuref loaded"
         text = self._text_with_module(source)
         if source.type not in terraform_kinds() and not text_with_pools(text):
             return Contents(skipped=[Skipped(source.file, reason)])
-        reason += ". Pass the .tfvars file that you use"
+        reason += ". If another .tfvars file turns it on, pass that file"
         return Contents(unread=[Unread.at(source.at, "values", reason, text, may_hold_pools=True)])
 
     def _text_with_module(self, source: _Source) -> str:

@@ -99,6 +99,8 @@ def family_of(field: Field) -> Value[str | None]:
         family for start, family in _FAMILIES.items() if field.prose().lower().startswith(start)
     )
     why = (
-        "it is not known" if field.is_placeholder else "this image's reservations are not modelled"
+        "the image is unknown"
+        if field.is_placeholder
+        else "this image's reservations are not modelled"
     )
     return next(matches, None) or unknown(field, why)
