@@ -72,3 +72,7 @@ def test_no_metric_means_80_percent_and_tolerance_may_be_set(ask):
 )
 def test_what_keeps_an_hpa_from_working(ask, objects, code, level):
     assert ask(*objects).finding(code)["level"] == level
+
+
+def test_a_fragment_with_no_containers_is_not_said_to_lack_a_request(ask):
+    assert "hpa-no-request" not in ask(workload(containers=[]), hpa(50)).codes

@@ -109,7 +109,7 @@ def _with_request(target: Target, named: str) -> tuple[Target, list[Finding]]:
             "cannot be checked. Pass its manifest too."
         )
         return target, [codes.HPA_NO_WORKLOAD.at(autoscaler.at, message)]
-    if workload.demand is None:
+    if workload.demand is None or not workload.demand.containers:
         return target, []
     counted = [
         container
