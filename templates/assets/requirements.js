@@ -29,8 +29,8 @@ const LONGEST_NAME = 63;
 const LABEL_VALUE = /^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$/;
 /** @type {Record<string, string>} */
 const LIST_NOTES = {
-  In: "# Types that the cloud adds later will not be in the In list.\n",
-  NotIn: "# Types that the cloud adds later will pass the NotIn list, suitable or not.\n",
+  In: "# Types that the cloud adds later are not allowed until you list them.\n",
+  NotIn: "# This will also allow types that the cloud adds later, even unsuitable ones.\n",
 };
 
 /**

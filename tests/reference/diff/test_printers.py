@@ -44,7 +44,7 @@ def test_a_key_filled_in_everywhere_is_one_line(diff):
     older = "".join(text for text in page.splitlines(True) if "instance-hypervisor" not in text)
     assert diff(older, page, "--fail-on=breaking").stdout.splitlines()[2:] == [
         "New values",
-        "  instance-hypervisor is new (nitro): all 6 types",
+        "  new label instance-hypervisor = nitro: all 6 types",
     ]
 
 

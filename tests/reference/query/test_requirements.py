@@ -52,7 +52,7 @@ def test_local_nvme_without_hard_disks():
         line(AWS + "local-nvme", "Gt", 0),
         line(AWS + "category", "NotIn", "d"),
     ]
-    assert "Types that the cloud adds later will pass the NotIn list, suitable or not" in printed
+    assert "This will also allow types that the cloud adds later, even unsuitable ones" in printed
 
 
 def test_an_empty_set_is_never_printed_as_a_pool_that_selects_all(small_sources):

@@ -71,7 +71,7 @@ class Breakdown(Struct, frozen=True, cache_hash=True):
             *numbers, left = (
                 f"{n.per(MIB):.1f}".removesuffix(".0") for n in (*known, self.allocatable)
             )
-            exactly = f", or {self.allocatable} exactly" if with_bytes else ""
+            exactly = f" ({self.allocatable.value} bytes)" if with_bytes else ""
             return f"{' - '.join(numbers)} ≈ {left}Mi{exactly}"
         exact = " - ".join(str(term.milli // size) for term in known)
         return f"{exact} = {self.allocatable.milli // size}{suffix}"

@@ -288,13 +288,13 @@ def _cost_tables(plan: Plan, verbose: bool) -> Iterator[Table]:
 def _saving_line(saving: Saving, plan: Plan) -> str:
     """What a saving saves, how, and what must be decided."""
     assert plan.currency is not None
-    lead = "Needs a decision" if saving.needs_decision else "Needs no decision"
+    trade_off = "with a trade-off" if saving.needs_decision else "with no trade-off"
     saved, before, after = (
         money(amount, plan.currency, 2)
         for amount in (saving.monthly_saving, saving.monthly_before, saving.monthly_after)
     )
     text = (
-        f"{lead}: save {saved} a month ({saving.share:.0%}). Change {saving.description}. "
+        f"Save {saved} a month ({saving.share:.0%}), {trade_off}. Change {saving.description}. "
         f"The cost falls from {before} to {after}, on {count(saving.nodes, 'node')}."
     )
     if saving.peak_share is not None:
@@ -302,7 +302,7 @@ def _saving_line(saving: Saving, plan: Plan) -> str:
     if saving.speed is not None and abs(change := saving.speed - 1) >= _NOTABLE_SPEED:
         text += f" The vCPUs are about {abs(change):.0%} {'faster' if change > 0 else 'slower'}."
     if saving.decisions:
-        text += f" The catch: {'; '.join(saving.decisions)}."
+        text += f" The trade-off: {'; '.join(saving.decisions)}."
     return text
 
 

@@ -159,7 +159,7 @@ def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:
     if old.pending != new.pending:
         lines.append(f"Pending pods go from {old.pending:,} to {new.pending:,}.")
     if review.loses_pods:
-        return [*lines, "Costs are not compared, since more pods may be left without a node."]
+        return [*lines, "Costs are not compared, since running fewer pods is no saving."]
     if old.need_growth != new.need_growth:
         lines.append(
             f"Node groups must scale up from their stated size for {count(new.need_growth, 'pod')} "

@@ -79,7 +79,7 @@ def describe(change: Change, diff: Diff) -> str:
     subject = _subject(change)
     was, now = _values(change, diff)
     if change.old is None:
-        return f"{subject} is new ({now})"
+        return f"{_as_new(change)} = {now}"
     if change.new is None:
         return f"{subject} is gone (was {was})"
     return f"{subject} {was} → {now}"
@@ -109,6 +109,11 @@ def _subject(change: Change) -> str:
     if change.section == "labels":
         return change.key if change.new is None else keys.short(change.key)
     return change.key if change.section == "overhead" else f"{change.section} {change.key}"
+
+
+def _as_new(change: Change) -> str:
+    noun = "label " if change.section == "labels" else ""
+    return f"new {noun}{_subject(change)}"
 
 
 def _values(change: Change, diff: Diff) -> list[str]:
@@ -187,7 +192,7 @@ def _fold(
     elif is_few or changes[0].section == "retires":
         yield from (line(text, members) for text, members in ranked)
     elif rank == "filled in":
-        yield line(f"{_subject(changes[0])} is new", changes)
+        yield line(_as_new(changes[0]), changes)
     elif changes[0].section in ("labels", "hardware"):
         head, rest = ranked[:_MOST_LINES_PER_KEY], ranked[_MOST_LINES_PER_KEY:]
         yield from (line(text, members) for text, members in head)
