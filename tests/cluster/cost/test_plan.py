@@ -274,3 +274,11 @@ def test_two_notes_on_one_pool_are_both_printed(write):
     assert "Pool pool has no spot prices" in printed
     assert "There is no 1-year savings plan price for m5.large." in printed
     assert "Also at" not in printed
+
+
+def test_no_later_node_is_promised_if_the_launched_ones_use_up_the_limits(plan):
+    capped = pool(M5, ON_DEMAND, outer={"limits": {"cpu": 2}})
+    answer = plan(capped, workload(replicas=2, **apart("app")))
+    assert answer["pending"][0]["because"] == (
+        "In pool pool, the limits leave no room for another node that could hold one."
+    )

@@ -357,7 +357,7 @@ def in_subnet(subnet):
         ("sync.yaml", waiting_for, "infra", "base", "depends on Kustomization base, which no"),
         ("sync.yaml", at_revision, "HEAD", "old", "now takes its files from revision old,"),
         ("sync.yaml", on_branch, "main", "old", "now takes its files from branch old,"),
-        ("main.tf", in_subnet, "subnet-1", "subnet-2", "pool a gets another subnet_ids."),
+        ("main.tf", in_subnet, "subnet-1", "subnet-2", "pool a gets a different subnet_ids."),
     ],
 )
 def test_a_new_name_of_something_outside_the_files_is_unchecked(

@@ -223,8 +223,8 @@ VALUE_OF_OTHER_KEY = Code(
 WRONG_UNIT = Code(
     "wrong-unit",
     "warning",
-    "A requirement gives an amount in the wrong unit, such as 8Gi for a label that counts MiB.",
-    "Write a plain number in the label's unit, such as 8192.",
+    "An amount is in the wrong unit, such as 8Gi for a label that counts MiB, or 512m of memory.",
+    "For a label, write a plain number in its unit, such as 8192. For memory, write 512Mi.",
     example(pool(requirement(f"{AWS}instance-memory", "In", "8Gi"))),
 )
 CONTRADICTION = Code(

@@ -11,7 +11,7 @@ from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.charges import Caveat
-from skuref.cluster.cost.nodes import RunningNode
+from skuref.cluster.cost.nodes import AnyNode, RunningNode
 from skuref.cluster.cost.pending import PendingPods, pending_pods
 from skuref.cluster.cost.simulation import Simulation
 from skuref.cluster.explain.real_memory import fits_only_real_nodes
@@ -32,7 +32,9 @@ _EXPANDERS = {
 }
 
 
-def with_reason(workload: Workload, pending: Pending, schedule: Schedule) -> PendingPods:
+def with_reason(
+    workload: Workload, pending: Pending, schedule: Schedule, nodes: Sequence[AnyNode]
+) -> PendingPods:
     """A workload's Pending pods, with each bound that keeps a node group from growing for them."""
     full = {
         template: template.pool
@@ -40,12 +42,12 @@ def with_reason(workload: Workload, pending: Pending, schedule: Schedule) -> Pen
         if template.pool and template.pool.group and refusal.reason == "limits"
     }
     if not full:
-        return pending_pods(workload, pending, schedule)
+        return pending_pods(workload, pending, schedule, nodes)
     pools = sorted(full.values(), key=attrgetter("name"))
     pods = PendingPods(workload, pending.replicas, "", pools[0])
     others = {t: refusal for t, refusal in pending.refusals.items() if t not in full}
     if any(schedule.placement(workload, template).fits.possible for template in others):
-        pods = pending_pods(workload, pending._replace(refusals=others), schedule)
+        pods = pending_pods(workload, pending._replace(refusals=others), schedule, nodes)
     return pods._replace(because=" ".join([pods.because, *map(_bound_text, pools)]).strip())
 
 

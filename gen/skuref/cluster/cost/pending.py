@@ -1,5 +1,7 @@
 """Why a pod of a plan stays Pending."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from skuref.base.core import keys
@@ -7,13 +9,15 @@ from skuref.base.core.wording import some
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.base.kubernetes.requirements import ANY_VALUE
+from skuref.cluster.cost.nodes import AnyNode, RunningNode
 from skuref.cluster.explain.catalog_gaps import gap_text, gaps
 from skuref.cluster.explain.reasons import closest_placement, refusal_text, why_not
 from skuref.cluster.scheduling.packing import Pending
 from skuref.cluster.scheduling.relaxation import Pod
 from skuref.cluster.scheduling.schedule import Schedule
-from skuref.cluster.scheduling.template import NodeClaimTemplate
+from skuref.cluster.scheduling.template import NodeClaimTemplate, millis
 from skuref.cluster.scheduling.topology import domains_of
+from skuref.reference.node_models.shared.aks_nodes import REGIONAL_ZONE
 
 _LATER = "Karpenter may place some of these pods later, once the first nodes have launched."
 
@@ -27,20 +31,27 @@ class PendingPods(NamedTuple):
     pool: NodePool | None
 
 
-def pending_pods(workload: Workload, pending: Pending, schedule: Schedule) -> PendingPods:
+def pending_pods(
+    workload: Workload, pending: Pending, schedule: Schedule, nodes: Sequence[AnyNode]
+) -> PendingPods:
     """A workload's Pending pods, with a sentence on why they get no node."""
     if alone := [t for t in pending.refusals if schedule.placement(workload, t).fits.possible]:
         template = min(alone, key=lambda t: pending.refusals[t].reason != "limits")
-        because = _refused_in_batch(pending, template, schedule)
+        because = _refused_in_batch(pending, template, schedule, nodes)
     else:
         template, because = _fits_no_pool(workload, schedule)
     return PendingPods(workload, pending.replicas, because, template.pool)
 
 
-def _refused_in_batch(pending: Pending, template: NodeClaimTemplate, schedule: Schedule) -> str:
+def _refused_in_batch(
+    pending: Pending, template: NodeClaimTemplate, schedule: Schedule, nodes: Sequence[AnyNode]
+) -> str:
     refusal = pending.refusals[template]
     lead = f"In pool {template.types.name},"
     if refusal.reason in ("limits", "minValues"):
+        fits = schedule.placement(pending.pod.workload, template).fits.possible
+        if not fits & template.within(_limits_left(template, nodes)):
+            return f"{lead} the limits leave no room for another node that could hold one."
         return (
             f"{lead} the limits are used up. Karpenter counts each new node as the largest type "
             f"that it could become. {_LATER}"
@@ -50,12 +61,28 @@ def _refused_in_batch(pending: Pending, template: NodeClaimTemplate, schedule: S
         return text
     if _waits_for_other_pods(pending.pod, schedule):
         return f"{text} They need other pods to have a node first, so a later batch may place them."
+    if template.pool and template.pool.group:
+        zones = template.types.requirements.get(keys.ZONE, ANY_VALUE).values
+        if refusal.subject == keys.ZONE and zones == {REGIONAL_ZONE}:
+            return f"{text} The pool has no zones, so its nodes count as one zone."
+        return f"{text} {_unusable_domains(pending.pod, refusal.subject, schedule)}".strip()
     spans_nodes = any(
         constraint.kind == "anti-affinity" and constraint.key != keys.HOSTNAME
         for constraint in pending.pod.constraints
     )
     more = _LATER if spans_nodes else _unusable_domains(pending.pod, refusal.subject, schedule)
     return f"{text} {more}".strip()
+
+
+def _limits_left(template: NodeClaimTemplate, nodes: Sequence[AnyNode]) -> dict[str, int]:
+    """What remains of a pool's limits once its nodes count as the types that were launched."""
+    used: Counter[str] = Counter()
+    for node in nodes:
+        room = node.room if isinstance(node, RunningNode) else node.room()
+        if room.pool == template.types.name:
+            used.update({**room.capacity, keys.NODES: 1000})
+    limits = millis(template.pool.limits) if template.pool else {}
+    return {resource: limit - used[resource] for resource, limit in limits.items()}
 
 
 def _waits_for_other_pods(pod: Pod, schedule: Schedule) -> bool:

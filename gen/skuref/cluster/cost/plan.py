@@ -213,7 +213,7 @@ def make_plan(
         result=result,
         level=level,
         pending=[
-            with_reason(workload, pods, schedule)
+            with_reason(workload, pods, schedule, [*result.running, *result.nodes])
             for workload, pods in result.pending.items()
             if workload not in start.elsewhere
         ],

@@ -38,8 +38,10 @@ class RegionalTypes(CatalogTypes):
         cloud = index.cloud
         region = self.catalog.regions[cloud.id]
         zones = self._likely_zones(cloud, region)
+        # On Azure, a node group with no zones has a zone label of its own, in every region.
+        regional = () if model.node_classes else index.rules.always.get(keys.ZONE, ())
         assumed: list[DeclaredLabels] = [
-            {keys.REGION: (region,), keys.ZONE: (zone,)} for zone in zones
+            {keys.REGION: (region,), keys.ZONE: (zone,)} for zone in (*regional, *zones)
         ]
         is_listed = region in listed_regions(self.catalog, cloud.id)
         places_by_type, members = {}, []

@@ -11,6 +11,7 @@ from skuref.base.kubernetes.requirements import Requirement, merge
 from skuref.cluster.explain.catalog_gaps import custom_types_text
 from skuref.cluster.scheduling.pool_types import PoolTypes
 from skuref.cluster.scheduling.type_set import NO_TYPES, TypeSet
+from skuref.reference.node_models.shared.aks_nodes import REGIONAL_ZONE
 
 _OF_POD = ("pod", "volume", "StorageClass", "RuntimeClass")
 
@@ -106,6 +107,8 @@ def statement(line: Requirement, after: Requirement | None = None) -> str:
     of_pool = f"also requires {line}" if after and after.origin == "pool" else f"requires {line}"
     if after and after.key == line.key and line.operator == "In":
         of_pool = f"allows only {all_of}"
+    if line.key == keys.ZONE and line.values == (REGIONAL_ZONE,) and line.operator == "In":
+        of_pool = "has no zones"
     text = {
         "pod": f"the pod requires {line}",
         "RuntimeClass": f"the pod's RuntimeClass {name} requires {line}",

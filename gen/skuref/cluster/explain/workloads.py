@@ -1,5 +1,6 @@
 """Findings about a workload that no pool takes, or whose replicas a limit holds back."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -7,8 +8,9 @@ from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.core.instance_type import InstanceType
-from skuref.base.core.quantity import ZERO, Quantity
+from skuref.base.core.quantity import MIB, ZERO, Quantity
 from skuref.base.core.wording import some
+from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Fix
 from skuref.base.kubernetes.manifests import placed
@@ -38,12 +40,16 @@ _EARLY = ("ignored", "taints", "conflict", "undefined", "topology", "labels")
 """The refusals that come before a pod's resources are looked at."""
 _OF_TYPES = ("labels", "resources", "minValues")
 """The refusals that a type which the catalog lacks could lift."""
+_IN_BYTES = (keys.MEMORY, "ephemeral-storage", "storage")
 _ATTACHED = ("ebs.csi.", "aws-ebs", "disk.csi.", "azure-disk", "pd.csi.", "gce-pd")
 """Parts of the names of the drivers whose volumes are attached to a node."""
 
 
 def judge_workload(workload: Workload, schedule: Schedule) -> Iterator[Finding]:
     """The findings about one workload, of which at most one says why it has no node."""
+    yield from wrong_units(workload.spec)
+    for claim in _items(workload.at.get("spec", "volumeClaimTemplates")):
+        yield from wrong_units(claim.get("spec"))
     placements = schedule.placements(workload)
     if taking := [placement for placement in placements if placement.fits.possible]:
         yield from _limits_too_low(workload, taking)
@@ -55,6 +61,27 @@ def judge_workload(workload: Workload, schedule: Schedule) -> Iterator[Finding]:
         )
     elif placements:
         yield _fits_nowhere(workload, placements, schedule)
+
+
+def wrong_units(spec: Field) -> Iterator[Finding]:
+    """A finding for each amount of memory or storage in a pod or a claim that is a few bytes."""
+    holders = [spec, *_items(spec.get("containers")), *_items(spec.get("initContainers"))]
+    for holder, side, resource in product(holders, ("requests", "limits"), _IN_BYTES):
+        amount = holder.get("resources", side, resource)
+        if written := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)(m?)", str(amount.value)):
+            number, is_milli = written.groups()
+            # The API server itself writes 1.2Gi as 1288490188800m.
+            if 0 < float(number) < MIB:
+                unit = "thousandths of a byte" if is_milli else "bytes"
+                message = (
+                    f"{side}.{resource} is {written[0]}, which means {number} {unit}. Write a "
+                    f"unit such as {number}Mi or {number}Gi."
+                )
+                yield codes.WRONG_UNIT.at(amount, message)
+
+
+def _items(field: Field) -> list[Field]:
+    return field.members() if isinstance(field.value, list) else []
 
 
 def where_else(workload: Workload, schedule: Schedule) -> str | None:
@@ -372,9 +399,12 @@ def _limits_too_low(workload: Workload, taking: list[Placement]) -> Iterator[Fin
         if most >= wanted:
             return
     names = some(pool.name for pool in pools if pool)
+    lead, advice = f"The limits of pool {names} allow", "Raise the limits."
+    if all(pool and pool.group for pool in pools):
+        lead, advice = f"The maximum size of pool {names} allows", "Raise it."
     message = (
-        f"The limits of pool {names} allow at most {most} of the {wanted} "
-        f"{'waiting ' if is_live else ''}replicas of {workload.title}. Raise the limits."
+        f"{lead} at most {most} of the {wanted} "
+        f"{'waiting ' if is_live else ''}replicas of {workload.title}. {advice}"
     )
     yield codes.LIMITS_TOO_LOW.at(workload.at, message)
 

@@ -5,6 +5,7 @@ A change was consumed by a reader, or is declared harmless, or is unchecked.
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +42,11 @@ class FilePair:
     """The file's path in its repository."""
     before: Path
     after: Path
+
+    @property
+    def is_terraform(self) -> bool:
+        """Whether the file holds Terraform's code or values."""
+        return self.inside.name.endswith((*TERRAFORM_SUFFIXES, ".tfvars", ".tfvars.json"))
 
     @cached_property
     def lines(self) -> tuple[list[str], list[str]]:
@@ -142,14 +148,15 @@ def lines_of(path: Path) -> list[str]:
 
 def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> Iterator[Unread]:
     """Each changed file that could matter, and whose content no reader evaluated."""
+    resized = _resized_modules(changed)
     for pair in changed:
         inside, earlier, current = pair.inside, pair.before, pair.after
         before, after = pair.lines
         side, path = (new, current) if after else (old, earlier)
-        is_terraform = inside.name.endswith((*TERRAFORM_SUFFIXES, ".tfvars", ".tfvars.json"))
         if side.has_consumed(path):
             # Terraform's reader passes over the resources and modules that it does not know.
-            is_resized = is_terraform and _sizes_in(before) != _sizes_in(after)
+            is_resized = pair.is_terraform and _sizes_in(before) != _sizes_in(after)
+            is_resized &= inside.parent in resized
             if is_resized and not _changes_objects(old, new, earlier, current):
                 reason = "it changes an instance type or a node count that is in no known pool"
                 yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
@@ -161,7 +168,7 @@ def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> 
         state = "was edited" if before and after else "was added" if after else "was deleted"
         reason = f"it {state}, and skuref cannot tell what it does. "
         reason += "If it affects no node or pod, pass it to --exclude"
-        if is_terraform and path in side.opened:
+        if pair.is_terraform and path in side.opened:
             reason = f"it {state}, and may affect a part of its module that skuref could not read"
         yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
 
@@ -172,6 +179,20 @@ def _changes_objects(old: Account, new: Account, earlier: Path, current: Path) -
     if before and after:
         return before != after
     return not (before <= new.made_from() and after <= old.made_from())
+
+
+def _resized_modules(changed: Sequence[FilePair]) -> set[Path]:
+    """The folders whose types or node counts differ, other than by a move to another folder."""
+    before, after = defaultdict[Path, list[str]](list), defaultdict[Path, list[str]](list)
+    for pair in changed:
+        if pair.is_terraform:
+            before[pair.inside.parent] += pair.lines[0]
+            after[pair.inside.parent] += pair.lines[1]
+    sizes = {folder: (_sizes_in(before[folder]), _sizes_in(after[folder])) for folder in before}
+    moved = [(now, was) for was, now in sizes.values() if not (was and now)]
+    return {
+        folder for folder, (was, now) in sizes.items() if was != now and (was, now) not in moved
+    }
 
 
 def _sizes_in(lines: list[str]) -> list[str]:

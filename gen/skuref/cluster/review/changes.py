@@ -35,6 +35,7 @@ from skuref.cluster.review.findings import (
     lost_node_classes,
     lost_required_fields,
     more_without_pool,
+    new_wrong_units,
     pool_by_workload,
     replaced_at_once,
     without_pool,
@@ -83,6 +84,7 @@ _MAY_LEAVE_PODS_OUT = {
     for code in (codes.PODS_PENDING, codes.FITS_NOWHERE, codes.LOSES_POOL, codes.MISSING_REFERENCE)
 }
 """Findings that are only warnings where something that skuref cannot see may save the pods."""
+_OF_PENDING_PODS = {*_MAY_LEAVE_PODS_OUT, codes.FIT_UNKNOWN.name, codes.LIMITS_REACHED.name}
 
 
 class WorkloadMove(Struct, frozen=True):
@@ -164,6 +166,8 @@ class _Compared(NamedTuple):
     unknown: list[Unread]
     waiting: set[Field]
     """The workloads whose Pending pods a finding of the change counts."""
+    more_pending: list[Unread]
+    """An entry if more pods are Pending, and no accepted finding covers them."""
 
 
 def without_base(explanations: Sequence[Explanation]) -> Review:
@@ -215,6 +219,9 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
         whole.plans = (summary_of(before), summary_of(after)) if before and after else None
     for cluster, was, now in zip(clusters, _standing(old), _standing(new), strict=True):
         _add_findings(whole, cluster, was, now, sides)
+    # Whatever the reason is taken to be, more Pending pods never pass.
+    if whole.is_checked_in_full and not whole.has_failing_finding("error"):
+        whole.unchecked += (entry for cluster in clusters for entry in cluster.more_pending)
     return whole
 
 
@@ -254,6 +261,7 @@ def _compare(
         *broken_references(was, now, *objects, clouds),
         *rejected_groups(was, now),
         *newly_rejected(was, now, *objects),
+        *new_wrong_units(was, now, *objects),
         *lost_node_classes(old, new),
         *lost_required_fields(was, now),
         *moved_to_windows(old.schedule, new.schedule),
@@ -298,7 +306,21 @@ def _compare(
         renamed,
         unknown,
         waiting,
+        list(_more_pending(before, after, old.accepted, new.accepted + accepted)),
     )
+
+
+def _more_pending(
+    before: Outcome | None, after: Outcome | None, had: list[Finding], has: list[Finding]
+) -> Iterator[Unread]:
+    """An entry if more pods are Pending, beyond those of each side's accepted findings."""
+    had, has = ([f for f in side if f.code in _OF_PENDING_PODS] for side in (had, has))
+    was, unaccepted = (before.pending, before.pending_despite(had)) if before else (0, 0)
+    if after and after.pending > was and after.pending_despite(has) > unaccepted:
+        first = [*after.no_pool, *after.no_room][0]
+        at, reason = first.workload.at, f"Pending pods go from {was:,} to {after.pending:,}"
+        reason += f". {first.because.rstrip('.')}"
+        yield Unread(file=at.file, line=at.line, reason=reason, cause="changed")
 
 
 def _accept(

@@ -11,14 +11,19 @@ from skuref.base.findings.finding import Finding, Level
 from skuref.base.kubernetes.manifests import name_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.explanation import Explanation
-from skuref.cluster.explain.workloads import where_else
+from skuref.cluster.explain.workloads import where_else, wrong_units
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.budgets import pace_of_drift
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import current_classes
-from skuref.cluster.review.pairing import paired_findings, workloads_with_predecessors
+from skuref.cluster.review.pairing import (
+    paired_findings,
+    without_namesake,
+    workloads_with_predecessors,
+)
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools, may_hide_pools
+from skuref.cluster.review.references import ClusterObjects
 
 _SAY_NO_NODE = (codes.FITS_NOWHERE.name, codes.LIMITS_REACHED.name)
 
@@ -137,17 +142,43 @@ def lost_required_fields(old: Cluster, new: Cluster) -> Iterator[Finding]:
                 yield codes.MISSING_FIELD.at(after.get("spec"), message)
 
 
+def new_wrong_units(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> list[Finding]:
+    """The new slips of unit in DaemonSets and volume claims, which `explain` does not judge."""
+
+    def slips(cluster: Cluster, objects: ClusterObjects) -> list[Finding]:
+        specs = [daemon_set.spec for daemon_set in cluster.daemon_sets]
+        specs += (claim.get("spec") for claim in objects.of_kind("PersistentVolumeClaim"))
+        return [finding for spec in specs for finding in wrong_units(spec)]
+
+    pairs = paired_findings(slips(old, before), slips(new, after), without_namesake(old, new))
+    return [now for was, now in pairs if now and not was]
+
+
 def more_without_pool(
     old: Explanation, new: Explanation, before: Outcome, after: Outcome, renamed: set[Field]
 ) -> Iterator[Finding]:
-    """A finding for each workload that already fitted nowhere, and now has more pods."""
-    earlier = {workload.at.root: pods for workload, pods in before.no_pool.items()}
+    """A finding for each workload with more pods that fit no pool, and no new error to say so.
+
+    Either it already fitted nowhere, or it fits a pool only outside the plan's region and zones.
+    """
+    earlier = {pods.workload.at.root: pods.replicas for pods in before.no_pool}
+    predecessors = {
+        now.at.root: was.at.root
+        for was, now in workloads_with_predecessors(old.cluster, new.cluster)
+        if was and now
+    }
+    fitting = {scheduled.workload.at.root for scheduled in new.workloads if scheduled.first_fit}
     errors = {
         now.at.root: was.at.root
         for was, now in paired_findings(old.findings, new.findings, renamed)
         if was and now and now.code == codes.FITS_NOWHERE.name and now.level == "error"
     }
-    for workload, pods in after.no_pool.items():
-        if workload.at.root in errors and pods > earlier.get(errors[workload.at.root], pods):
-            message = f"{workload.title} fits no pool, and its Pending pods rise to {pods:,}."
+    for workload, pods, because, _ in after.no_pool:
+        root = workload.at.root
+        message = f"{workload.title} fits no pool, and its Pending pods rise to {pods:,}."
+        if root in errors and pods > earlier.get(errors[root], pods):
             yield codes.PODS_PENDING.at(workload.at, message)
+        elif root in fitting and pods > earlier.get(predecessors.get(root, root), 0):
+            yield codes.PODS_PENDING.at(workload.at, f"{message} {because}")

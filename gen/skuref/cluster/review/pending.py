@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     """The nodes that are billed by the month."""
     no_room: list[PendingPods]
     """Pods that fit a pool, and get no node from it."""
-    no_pool: Mapping[Workload, int]
+    no_pool: list[PendingPods]
     """Pods that fit no pool."""
     need_growth: int
     """How many pods get a node only if a node group grows."""
@@ -44,13 +44,20 @@ class Outcome(NamedTuple):
     @property
     def pending(self) -> int:
         """How many pods stay Pending."""
-        return sum(pods.replicas for pods in self.no_room) + sum(self.no_pool.values())
+        return sum(pods.replicas for pods in (*self.no_room, *self.no_pool))
+
+    def pending_despite(self, accepted: Sequence[Finding]) -> int:
+        """How many pods stay Pending with none of these findings on their workload or pool."""
+        roots = {finding.at.root for finding in accepted}
+        pools = {finding.pool for finding in accepted if finding.code == codes.PODS_PENDING.name}
+        beyond = [pods for pods in self.no_room if not (pods.pool and pods.pool.name in pools)]
+        return sum(p.replicas for p in (*beyond, *self.no_pool) if p.workload.at.root not in roots)
 
 
 def outcome_of(plan: Plan) -> Outcome:
     """The plan, followed by as many batches as place a pod."""
     result, schedule = plan.result, plan.result.schedule
-    no_pool = {p.workload: p.replicas for p in plan.pending if not _pools_for(p.workload, schedule)}
+    no_pool = [pods for pods in plan.pending if not _pools_for(pods.workload, schedule)]
     waiting = [workload for workload in result.pending if _pools_for(workload, schedule)]
     nodes: Sequence[AnyNode] = result.lasting
     grown: Counter[NodePool] = Counter()
@@ -73,7 +80,7 @@ def outcome_of(plan: Plan) -> Outcome:
             continue
         is_unsized = any(p.is_static and p.replicas is None for p in _pools_for(workload, schedule))
         if not is_unsized and not why_room_is_unknown(workload, pods, schedule, batch.running):
-            no_room.append(_explained(workload, pods, schedule))
+            no_room.append(_explained(workload, pods, schedule, nodes))
         elif workload not in batch.ending:
             undecided += pods.replicas
     return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided, grown)
@@ -106,7 +113,9 @@ def _in_batches(
         replicas = {workload: pods.replicas for workload, pods in result.pending.items()}
 
 
-def _explained(workload: Workload, pending: Pending, schedule: Schedule) -> PendingPods:
+def _explained(
+    workload: Workload, pending: Pending, schedule: Schedule, nodes: Sequence[AnyNode]
+) -> PendingPods:
     pools = _pools_for(workload, schedule)
     refusals = {t.pool: refusal for t, refusal in pending.refusals.items() if t.pool in pools}
     for pool, refusal in refusals.items():
@@ -114,7 +123,7 @@ def _explained(workload: Workload, pending: Pending, schedule: Schedule) -> Pend
             because = f"The limits of pool {pool.name} are used up."
             return PendingPods(workload, pending.replicas, because, pool)
     if refusals:
-        return with_reason(workload, pending, schedule)
+        return with_reason(workload, pending, schedule, nodes)
     because = f"Pool {pools[0].name} has no node for them even at its maximum size."
     return PendingPods(workload, pending.replicas, because, pools[0])
 

@@ -27,6 +27,7 @@ _FOUND_IN_CLOUD = (
     *("vnetSubnetID", "subnet_ids", "subnets", "node_role_arn", "vnet_subnet_id", "pod_subnet_id"),
 )
 """The fields of a NodeClass or a node group that must match something in the cloud."""
+_SUBNET_LISTS = ("subnetSelectorTerms", "subnet_ids", "subnets")
 _AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
 _IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
 _IMMUTABLE = {
@@ -68,7 +69,7 @@ def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unre
     """An entry if the cost was known and no longer is, and likewise whether all pods get a node."""
     if hourly_if_known(before.nodes) is not None and hourly_if_known(after.nodes) is None:
         yield _entry(at, "the cost is no longer known, since a planned node has no price")
-    if after.undecided and not before.undecided:
+    if after.undecided > before.undecided:
         pods = count(after.undecided, "pod needs", "pods need")
         yield _entry(at, f"{pods} more nodes, and skuref cannot tell how many of them will get one")
 
@@ -112,22 +113,35 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield _entry(taint, reason)
     for was, now in kept_pools(old, new):
-        earlier, current = _launch_settings(was), _launch_settings(now)
         for key in _FOUND_IN_CLOUD:
-            before, after = earlier.get(key), current.get(key)
+            before, after = _launch_setting(was, key), _launch_setting(now, key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
                 reason = (
-                    f"pool {now.pool.name} gets another {key}. If that matches nothing in the "
+                    f"pool {now.pool.name} gets a different {key}. If that matches nothing in the "
                     "cloud, no node is launched"
                 )
                 yield _entry(after, reason)
             elif now.pool.group and before and not after:
                 reason = f"pool {now.pool.name} no longer has {key}, which it may need to launch"
                 yield _entry(now.pool.at, reason)
+            elif key in _SUBNET_LISTS and after and _is_narrowed(before, after, now.pool):
+                reason = (
+                    f"pool {now.pool.name} has fewer subnets in {key}. A subnet is in one zone, so "
+                    "the pool may lose a zone that pods or volumes need"
+                )
+                yield _entry(after, reason)
 
 
-def _launch_settings(definition: Definition) -> Field:
-    return definition.node_class.get("spec") if definition.node_class else definition.pool.at
+def _launch_setting(definition: Definition, key: str) -> Field:
+    """A field of a pool's NodeClass, or of a node group or else the module that makes it."""
+    if definition.node_class:
+        return definition.node_class.get("spec", key)
+    return definition.pool.at.get(key) or definition.pool.at.root.get(key)
+
+
+def _is_narrowed(before: Field, after: Field, pool: NodePool) -> bool:
+    """Whether a list of subnets loses one. A node group that lists none has all its cluster's."""
+    return bool(_alternatives(before) - _alternatives(after) if before else pool.group)
 
 
 def _startup_taints(pool: NodePool) -> list[Field]:
