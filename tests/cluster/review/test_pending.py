@@ -160,6 +160,31 @@ def test_a_list_of_subnets_that_loses_one_is_unchecked(changed, after, is_narrow
     assert leads == ["pool apps has fewer subnets in subnet_ids"] * is_narrowed
 
 
+PRIVATE = "module.vpc.private_subnets"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [
+        (eks(PRIVATE), eks(f"slice({PRIVATE}, 0, 1)"), [PRIVATE]),
+        (eks(PRIVATE), eks(PRIVATE, f"subnet_ids = [{PRIVATE}[0]]"), [PRIVATE]),
+        (eks("[data.s.a.id, data.s.b.id]"), eks("[data.s.a.id]"), ["data.s.b.id"]),
+        (eks("[data.s.a.id]"), eks("[data.s.a.id, data.s.b.id]"), []),
+        (eks(PRIVATE), eks("local.ids") + f"locals {{\n ids = {PRIVATE}\n}}\n", []),
+    ],
+)
+def test_subnets_that_only_the_cloud_knows_are_compared_as_written(changed, before, after, lost):
+    answer = changed({"main.tf": before}, {"main.tf": after}, len(lost))
+    reasons = [entry["reason"] for entry in answer["unchecked"]]
+    assert [reason.partition(" hold ")[2].partition(". ")[0] for reason in reasons] == lost
+
+
+def test_a_node_pool_on_azure_may_ask_for_no_zone(changed):
+    before = {"pool.yaml": [pool(cloud="azure")], "app.yaml": [workload()]}
+    answer = changed(before, {"pool.yaml": [pool(line(ZONE, "In", "0"), cloud="azure")]}, 0)
+    assert answer["verdict"].startswith("Passes")
+
+
 def claim(amount):
     spec = {"resources": {"requests": {"storage": amount}}}
     return resource("v1", "PersistentVolumeClaim", "data", spec)

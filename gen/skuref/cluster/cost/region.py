@@ -38,8 +38,12 @@ class RegionalTypes(CatalogTypes):
         cloud = index.cloud
         region = self.catalog.regions[cloud.id]
         zones = self._likely_zones(cloud, region)
-        # On Azure, a node group with no zones has a zone label of its own, in every region.
-        regional = () if model.node_classes else index.rules.always.get(keys.ZONE, ())
+        # On Azure, a node in no zone has a zone label of its own, in every region.
+        regional = index.rules.always.get(keys.ZONE, ())
+        if model.node_classes:
+            node_pools = [pool for pool in self._cluster.pools if not pool.group]
+            named = named_values(replace(self._cluster, pools=node_pools), cloud.id, keys.ZONE)
+            regional = tuple(zone for zone in regional if zone in named)
         assumed: list[DeclaredLabels] = [
             {keys.REGION: (region,), keys.ZONE: (zone,)} for zone in (*regional, *zones)
         ]
