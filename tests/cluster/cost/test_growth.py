@@ -187,3 +187,10 @@ def test_assumed_memory_alone_leaves_no_pod_pending(plan, ask, memory, code, wai
     objects = (eks(group(1, 1)), workload("1", memory))
     assert ask(*objects).codes == [code]
     assert pending(plan(*objects)) == waiting
+
+
+@pytest.mark.parametrize(("subnets", "waiting"), [(["a"], 2), (["a", "b"], 1), (list("abcd"), 0)])
+def test_a_group_has_no_more_zones_than_subnets(plan, subnets, waiting):
+    config = eks(group(3, 6, subnets=subnets))
+    del config["availabilityZones"]
+    assert pending(plan(config, workload(replicas=3, **apart("app", ZONE)))) == waiting

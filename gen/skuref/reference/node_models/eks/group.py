@@ -33,6 +33,7 @@ _FAMILIES = {
 SETS_KUBELET = re.compile(
     r"max-?pods(?!Expression)|(kube|system)-?reserved|eviction-?hard", re.IGNORECASE
 )
+_USUAL_ZONE_COUNT = 3
 
 
 class EksGroup(NodeGroup, frozen=True, kw_only=True):
@@ -67,6 +68,8 @@ def as_pool(
         requirements.append(one_of(keys.ZONE, (zone.prose() for zone in zones.listed()), zones))
     if zones and not zones.is_placeholder:
         group = replace(group, zone_count=len(zones.listed()))
+    elif 0 < (subnets := _subnet_count(at)) < _USUAL_ZONE_COUNT:
+        group = replace(group, zone_count=subnets)  # A subnet is in one zone.
     nodes = most.read(Field.integer)
     capacity_type = own_labels.get(CAPACITY_TYPE, "")
     is_spot = group.is_spot or capacity_type == "SPOT"
@@ -104,3 +107,11 @@ def family_of(field: Field) -> Value[str | None]:
         else "this image's reservations are not modelled"
     )
     return next(matches, None) or unknown(field, why)
+
+
+def _subnet_count(at: Field) -> int:
+    """How many subnets a group or its module lists, or 0 if that is unknown."""
+    for subnets in (at.get("subnet_ids"), at.get("subnets"), at.root.get("subnet_ids")):
+        if subnets:
+            return len(subnets.value) if isinstance(subnets.value, list) else 0
+    return 0
