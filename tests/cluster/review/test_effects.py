@@ -58,7 +58,10 @@ TEN_PODS = workload("1", replicas=10)
 
 def test_a_limit_that_strands_pods_fails_and_shows_no_saving(reviewed, answer):
     sides = [limited(20), TEN_PODS], [limited(8), TEN_PODS]
-    message = "6 pods of Deployment app would stay Pending. The limits of pool pool are used up."
+    message = (
+        "6 pods of Deployment app would stay Pending. "
+        "Another node would take pool pool past its limits (cpu 8)."
+    )
     assert found(answer(*sides), "pods-pending") == [("error", message)]
     said = reviewed(*sides, status=1)
     assert "Pending pods go from 0 to 6." in said

@@ -120,7 +120,8 @@ def _explained(
     refusals = {t.pool: refusal for t, refusal in pending.refusals.items() if t.pool in pools}
     for pool, refusal in refusals.items():
         if pool and not pool.group and refusal.reason == "limits":
-            because = f"The limits of pool {pool.name} are used up."
+            limits = ", ".join(f"{name} {amount}" for name, amount in pool.limits.items())
+            because = f"Another node would take pool {pool.name} past its limits ({limits})."
             return PendingPods(workload, pending.replicas, because, pool)
     if refusals:
         return with_reason(workload, pending, schedule, nodes)

@@ -57,7 +57,13 @@ def distinct(diff: Diff) -> Iterator[tuple[Change, str]]:
     """Each change once, with a remark if only one view has it. Offerings speak for their labels."""
     views: dict[tuple[object, ...], list[Change]] = defaultdict(list)
     moved = {change.type for change in diff.changed if change.section == "offerings"}
+    added = (change for change in diff.changed if change.old is None and change.view == "karpenter")
+    new_values = {(change.type, change.section, change.key) for change in added}
     for change in diff.changed:
+        # The correction of a value that is new is no further change.
+        is_new = change.old is None and (change.type, change.section, change.key) in new_values
+        if is_new and change.view == "corrected":
+            continue
         placement = default_model(diff.new[change.type].cloud).label_rules.placement
         if not (change.type in moved and change.key in placement):
             views[change.type, change.section, change.key, change.old, change.new].append(change)

@@ -1,8 +1,9 @@
 """Several types, or one type under several node models, as the columns of one table."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from typing import get_args
 
 from skuref.base.core import keys
 from skuref.base.core.breakdown import Breakdown, Stage, counted
@@ -15,12 +16,6 @@ from skuref.reference.catalog import Catalog
 from skuref.reference.catalog.catalog import ComputedType
 from skuref.reference.node_models.node_model import Configuration
 
-_STAGES: Mapping[Stage, str] = {
-    "machine": "deducted for VM overhead",
-    "kube_reserved": "deducted for kube-reserved",
-    "system_reserved": "deducted for system-reserved",
-    "eviction": "deducted for eviction threshold",
-}
 _SUBTRACTED = (keys.MEMORY, keys.CPU, keys.STORAGE)
 
 
@@ -97,17 +92,19 @@ def _subtractions(columns: Sequence[ComputedType]) -> Iterator[list[str]]:
         breakdowns = [c.breakdowns.get(resource, counted(0)) for c in computations]
         if resource in _SUBTRACTED:
             yield [f"{resource} nominal", *(_text(b.nominal) for b in breakdowns)]
-            for stage, title in _STAGES.items():
-                if set(amounts := [_taken(b, stage) for b in breakdowns]) != {ZERO}:
-                    yield [f"{resource} {title}", *map(_text, amounts)]
+            steps = [step for b in breakdowns for step in b.steps]
+            steps.sort(key=lambda step: get_args(Stage).index(step.stage))
+            for name in dict.fromkeys(step.name for step in steps):
+                if set(amounts := [_taken(b, name) for b in breakdowns]) != {ZERO}:
+                    yield [f"{resource} deducted: {name}", *map(_text, amounts)]
         if resource in _SUBTRACTED or any(b.allocatable for b in breakdowns):
             marks = (" (assumed)" * (resource in column.type.assumed) for column in columns)
             cells = [_text(b.allocatable) + mark for b, mark in zip(breakdowns, marks, strict=True)]
             yield [f"{resource} allocatable", *cells]
 
 
-def _taken(breakdown: Breakdown, stage: Stage) -> Quantity | None:
-    amounts = [step.amount for step in breakdown.steps if step.stage == stage]
+def _taken(breakdown: Breakdown, name: str) -> Quantity | None:
+    amounts = [step.amount for step in breakdown.steps if step.name == name]
     return None if None in amounts else sum(filter(None, amounts), ZERO)
 
 
