@@ -88,6 +88,6 @@ def test_a_remote_chart_makes_a_cost_a_floor_and_a_change_unchecked(in_fault):
     assert first.endswith(f"A partial answer; {missing} (before/search.yaml).")
     assert run_json("plan", "before", "--no-savings")["complete"] is False
     assert run("explain", "after", "--base", "before").stdout.splitlines()[0] == (
-        "Not checked in full: no new error or warning (1 finding unchanged); "
+        "Not checked in full: no new error or warning; "
         f"could not check the effect on after/search.yaml; {missing} (after/search.yaml)."
     )

@@ -58,7 +58,7 @@ def test_a_workload_that_loses_its_node_group_fails(review, group, selected, nam
     assert outcome(answer) == ("Fails", [("error", "loses-pool")])
     assert messages(answer) == [
         f"Deployment {name} had a pool, and now fits none: it requires {GROUP_LABEL} In "
-        f"[{selected}], and no pool's nodes have that label. They have {group}."
+        f"[{selected}], and no pool's nodes have that value. They have {group}."
     ]
 
 

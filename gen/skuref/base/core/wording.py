@@ -71,3 +71,8 @@ def natural(text: str) -> list[str | int]:
 def workload_title(kind: str, namespace: str | None, name: str) -> str:
     """A workload's kind and name, with its namespace if it has one."""
     return f"{kind} {'/'.join(filter(None, (namespace, name)))}"
+
+
+def between(least: str, most: str) -> str:
+    """An amount, or a range that cannot be read as a move from one value to another."""
+    return least if least == most else f"between {least} and {most}"

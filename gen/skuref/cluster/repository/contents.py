@@ -111,12 +111,21 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class TerraformInstance(NamedTuple):
+    """A control plane or a node group, with its whole address and its provider's arguments."""
+
+    address: str
+    manifest: Manifest
+    provider: Field | None
+
+
 class Contents(Struct, eq=False, kw_only=True):
     """Objects, and what else was learnt or left unread."""
 
     manifests: list[Manifest] = []
     controllers: list[Controller] = []
     """Karpenter, as a Helm release installs it."""
+    instances: list[TerraformInstance] = []
     regions: list[str] = []
     clouds: set[str] = set()
     """The clouds in which Terraform makes anything."""
@@ -137,6 +146,7 @@ class Contents(Struct, eq=False, kw_only=True):
         """Take in the objects, notes and files of other contents."""
         self.manifests += other.manifests
         self.controllers += other.controllers
+        self.instances += other.instances
         self.regions += other.regions
         self.clouds |= other.clouds
         self.unset_variables |= other.unset_variables

@@ -33,7 +33,13 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
-from skuref.cluster.review.gitops_sources import changed_sources, lost_dependencies, newly_suspended
+from skuref.cluster.review.gitops_sources import (
+    changed_destinations,
+    changed_sources,
+    lost_dependencies,
+    new_cycles,
+    newly_suspended,
+)
 from skuref.cluster.review.harmless import MEDIA
 from skuref.cluster.review.orphans import orphans
 from skuref.cluster.review.pairing import paired, paired_clusters
@@ -122,6 +128,7 @@ def _sides(
     unchecked = [entry for entry in of_files if entry.file not in named]
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
+    unchecked += [*changed_destinations(old.tree, new.tree), *new_cycles(old.tree, new.tree)]
     undeployed = list(orphans(compared, old, new))
     unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(
@@ -145,8 +152,9 @@ def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> li
     if not terraform.is_installed():
         return []
     from skuref.cluster.review.terraform_blocks import unchecked_blocks
+    from skuref.cluster.review.terraform_identity import recreated
 
-    return list(unchecked_blocks(changed, old, new))
+    return [*recreated(old, new), *unchecked_blocks(changed, old, new)]
 
 
 def _files_of_copies(

@@ -24,7 +24,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.search import LeftOut
 from skuref.cluster.review.base import Sides
-from skuref.cluster.review.claims import unchecked_claims
+from skuref.cluster.review.claims import emptied_volumes, unchecked_claims
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
 from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
@@ -61,6 +61,7 @@ from skuref.cluster.review.references import broken_references
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import (
     unknown_at_launch,
+    unknown_for_add_ons,
     unknown_growth,
     unknown_in_objects,
     unknown_in_plan,
@@ -71,6 +72,7 @@ from skuref.cluster.review.workloads import (
     Reduction,
     as_autoscaled,
     fit_changes,
+    halved_maximums,
     moved_to_other_architecture,
     moved_to_windows,
     reduced_workloads,
@@ -105,6 +107,8 @@ class Review(Struct, kw_only=True):
     findings: list[Finding] = []
     accepted: list[Finding] = []
     cleared: list[Finding] = []
+    kept_problems: int = 0
+    """How many errors and warnings the base had too. `kept` also counts the notes."""
     kept: int = 0
     """How many findings both sides have."""
     ignored_files: int = 0
@@ -185,6 +189,7 @@ def review(sides: Sides, types: CatalogTypes, ignored: Collection[str]) -> Revie
     """Explain and plan both sides of each cluster, one cluster at a time, and compare."""
     whole = Review(
         base=sides.base,
+        loses_pods=bool(sides.broken),
         coverage=Coverage(),
         has_clusters=len(sides.pairs) > 1,
         has_pools=any(now.pools for _, now in sides.pairs),
@@ -257,6 +262,7 @@ def _compare(
     reduced = list(reduced_workloads(was, now))
     raised = [
         *(change.finding() for change in reduced),
+        *halved_maximums(was, now, reduced),
         *without_pool(old, new),
         *broken_references(was, now, *objects, clouds),
         *rejected_groups(was, now),
@@ -285,6 +291,8 @@ def _compare(
         *unchecked_fields(was, now),
         *at_launch,
         *unchecked_claims(was, now, *objects, clouds),
+        *emptied_volumes(was, now, *objects),
+        *unknown_for_add_ons(was, now),
         *unknown_in_objects(*objects),
     ]
     whole.loses_pods |= any(move.after is None for move in moves)
@@ -414,6 +422,8 @@ def _add_findings(
     pairs = paired_findings(cleared, cluster.new.accepted, cluster.renamed)
     whole.cleared += (replace(was, fix=None) for was, now in pairs if was and not now)
     whole.kept += len(new) - len(findings)
+    whole.kept_problems += sum(f.level != "note" for f in new)
+    whole.kept_problems -= sum(f.level != "note" for f in findings)
     superseded = {(finding.code, finding.pool) for finding in cluster.of_change if finding.pool}
     lost = {f.at.root for f in cluster.of_change if f.code == codes.LOSES_POOL.name}
     findings = [

@@ -1,12 +1,13 @@
 """What skuref does not model of a volume claim. A change that comes to rely on it is unchecked."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from skuref.base.core.errors import InputError
+from skuref.base.core.wording import some
 from skuref.base.documents import Field
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.pods import Workload
@@ -14,6 +15,7 @@ from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
 
 _CLAIM = DeclaredFields(
@@ -55,6 +57,37 @@ def unchecked_claims(
         if earlier and (change := _refused_resize(earlier.get("spec"), claim, new, after)):
             reason = f"claim {name} {change}, so the API server may refuse the edit"
             yield Unread(file=claim.file, line=claim.line, reason=reason, cause="changed")
+
+
+def emptied_volumes(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each workload whose claims get another name or namespace, and so no data."""
+    had, has = _claims_by_workload(old, before), _claims_by_workload(new, after)
+    kept = {claim for claims in has.values() for claim in claims}
+    for was, now in workloads_with_predecessors(old, new):
+        if not (was and now):
+            continue
+        lost, gained = had[was] - kept, has[now] - had[was]
+        if lost and gained:
+            reason = (
+                f"{now.title} mounts claim {some(sorted(gained))} instead of {some(sorted(lost))}. "
+                "A new claim gets a new, empty volume"
+            )
+            yield Unread.at(now.at, "changed", reason)
+
+
+def _claims_by_workload(cluster: Cluster, objects: ClusterObjects) -> dict[Workload, set[str]]:
+    """The claims that outlive a pod. A StatefulSet names its own after itself."""
+    claims = defaultdict(set)
+    for workload in (*cluster.workloads, *cluster.daemon_sets):
+        for template in members_of(workload.at.get("spec", "volumeClaimTemplates")):
+            name = f"{template.get('metadata', 'name').value}-{workload.name}-*"
+            claims[workload].add(f"{workload.namespace or 'default'}/{name}")
+    for workload, _, name in _mounts(cluster, objects):
+        if name:
+            claims[workload].add(f"{workload.namespace or 'default'}/{name}")
+    return claims
 
 
 def _refused_resize(old: Field, new: Field, cluster: Cluster, objects: ClusterObjects) -> str:

@@ -35,7 +35,7 @@ _IMAGE_SELECTORS = ("amiSelectorTerms", "imageSelectorTerms")
 _ONE_OF_SELECTORS = ("subnetSelectorTerms", "capacityReservationSelectorTerms")
 """A node needs only one of the things that these select, so a further term drifts nothing."""
 _SECURITY_GROUPS = "securityGroupSelectorTerms"
-_GROUP_IMAGE = (
+_FIXED_AT_LAUNCH = (
     "amiType",
     "amiFamily",
     "amiId|ami",
@@ -43,6 +43,7 @@ _GROUP_IMAGE = (
     "imageType",
     "osSku",
     "osType",
+    "maxPods|maxPodsPerNode",
 )
 
 
@@ -67,7 +68,7 @@ def replacement(
     """What the change of one pool does to the nodes that it has, or None if they all stay."""
     if old.pool.group and new.pool.group:
         causes, pace = list(_of_group(old.pool.group, new.pool.group)), ""
-        causes += _of_image(old.pool.at, new.pool.at)
+        causes += _of_launch(old.pool.at, new.pool.at)
     elif old.pool.group or new.pool.group:
         causes, pace = [_Cause("all", "it changes between a node group and a NodePool")], ""
     else:
@@ -93,9 +94,9 @@ def _of_group(old: NodeGroup, new: NodeGroup) -> Iterator[_Cause]:
         yield _Cause("all", "its capacity type changes")
 
 
-def _of_image(old: Field, new: Field) -> Iterator[_Cause]:
+def _of_launch(old: Field, new: Field) -> Iterator[_Cause]:
     """A field that one side of a node group leaves out may have had that value by default."""
-    for name in _GROUP_IMAGE:
+    for name in _FIXED_AT_LAUNCH:
         was, now = (at.find(name) or at.find("nodeConfig", name) for at in (old, new))
         if was.value != now.value:
             is_sure = all(field and not field.is_placeholder for field in (was, now))

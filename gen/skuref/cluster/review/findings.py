@@ -79,9 +79,8 @@ def _meant_for_other_nodes(
             continue
         had, has = _label_of_pools(line.key, old), _label_of_pools(line.key, new)
         if (had or has) and has.isdisjoint(line.values):
-            message = f"{lead}: it requires {line}, and no pool's nodes have that label."
-            if has:
-                message += f" They have {some(sorted(has))}."
+            lack = f"that value. They have {some(sorted(has))}" if has else "that label"
+            message = f"{lead}: it requires {line}, and no pool's nodes have {lack}."
             is_sure = had_pool and not (
                 may_hide_pools(new.cluster) or new.schedule.resolution.unevaluated
             )

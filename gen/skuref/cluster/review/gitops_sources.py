@@ -1,16 +1,19 @@
-"""The Flux and Argo CD objects that a change points at another source, or at a missing one."""
+"""The Flux and Argo CD objects that a change points at another source or cluster, or stops."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 from skuref.base.documents import Field
 from skuref.base.kubernetes.manifests import Manifest
-from skuref.cluster.repository.contents import Unread
+from skuref.cluster.repository.contents import Unread, without_password
 from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.pairing import paired
 
 _REFERENCES = (("sourceRef",), ("chartRef",), ("chart", "spec", "sourceRef"))
+_OWN_CLUSTER = ("", "in-cluster", "https://kubernetes.default.svc")
 
 
 def changed_sources(old: Tree, new: Tree) -> Iterator[Unread]:
@@ -24,6 +27,63 @@ def changed_sources(old: Tree, new: Tree) -> Iterator[Unread]:
                 f"{title} now takes its files from {source}, and skuref cannot tell what that holds"
             )
             yield Unread.at(at, "changed", reason)
+
+
+def changed_destinations(old: Tree, new: Tree) -> Iterator[Unread]:
+    """Each object that deploys to another cluster than it did."""
+    keys = (itemgetter(0, 1, 2), itemgetter(0, 1), itemgetter(0, 2), itemgetter(0))
+    for was, now in paired(_destinations(old), _destinations(new), *keys):
+        if was and now and was[2] != now[2]:
+            title, _, cluster, at = now
+            reason = (
+                f"{title} now deploys to {cluster} instead of {was[2]}. Its pods may leave the "
+                "one, and skuref cannot tell whether the other exists or has room"
+            )
+            yield Unread.at(at, "changed", reason)
+
+
+def _destinations(tree: Tree) -> list[tuple[str, str, str, Field]]:
+    """The title and file of each deployer, words for its cluster, and the field that names it."""
+    found = {}
+    for root in (manifest.root for manifest in _manifests(tree) if is_deployer(manifest)):
+        spec = root.get("spec", "template", "spec") or root.get("spec")
+        to = spec.get("destination") or spec.get("kubeConfig").find("secretRef|configMapRef")
+        name = without_password(str(to.find("server|name").value or "")).rstrip("/")
+        cluster = "its own cluster" if name in _OWN_CLUSTER else name
+        found[_title(root), root.file, cluster] = to or root
+    return [(*key, at) for key, at in found.items()]
+
+
+def new_cycles(old: Tree, new: Tree) -> Iterator[Unread]:
+    """Each `dependsOn` entry that is new, and that makes an object wait for itself."""
+    known, entries = _dependencies(old), _dependencies(new)
+    needs = defaultdict(list)
+    for waiting, needed in entries:
+        needs[waiting].append(needed)
+    for (waiting, needed), at in entries.items():
+        if (waiting, needed) in known:
+            continue
+        reached = [needed]
+        for name in reached:
+            reached += [other for other in needs[name] if other not in reached]
+        if waiting in reached:
+            reason = (
+                f"{waiting[0]} depends on {needed[0]}, which closes a cycle in dependsOn. Flux "
+                "applies no object of a cycle"
+            )
+            yield Unread.at(at, "changed", reason)
+
+
+def _dependencies(tree: Tree) -> dict[tuple[tuple[str, str], tuple[str, str]], Field]:
+    """Each `dependsOn` entry, by the title and namespace of what waits and of what it needs."""
+    entries = {}
+    for root in (manifest.root for manifest in _manifests(tree) if is_deployer(manifest)):
+        namespace = str(root.get("metadata", "namespace").value)
+        for entry in members_of(root.get("spec", "dependsOn")):
+            title = f"{root.get('kind').value} {entry.get('name').value}"
+            needed = title, str(entry.get("namespace").value or namespace)
+            entries[(_title(root), namespace), needed] = entry
+    return entries
 
 
 def lost_dependencies(old: Tree, new: Tree) -> Iterator[Unread]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skuref.base.core.price import monthly_money
 from skuref.base.core.quantity import ZERO, Quantity, readable
-from skuref.base.core.wording import count, in_cluster, some, workload_title
+from skuref.base.core.wording import between, count, in_cluster, some, workload_title
 from skuref.base.findings.finding import in_order
 from skuref.base.report.blocks import Bullets, Paragraph, ReportBlock, Section
 from skuref.base.report.findings import findings_block
@@ -40,7 +40,7 @@ def verdict(review: Review, fail_on: FailOn) -> str:
         text = "no change to pools, fit, findings or cost"
     others = (
         (len(review.accepted), "finding", "accepted"),
-        (review.kept, "finding", "unchanged"),
+        (review.kept_problems, "finding", "unchanged"),
         (review.ignored_files, "file", "ignored by git"),
     )
     if aside := ", ".join(
@@ -137,7 +137,7 @@ def _pool(pool: PoolChange) -> Iterator[str]:
         sizes = sorted(
             ends if way == "changed" else (Quantity(abs(n.milli), n.binary) for n in ends)
         )
-        amount = " to ".join(dict.fromkeys(map(readable, sizes)))
+        amount = between(*map(readable, sizes))
         yield (
             f"In pool {pool.name}, allocatable {change.resource} is {way} by {amount} on "
             f"{count(change.types, 'type')}."
@@ -160,7 +160,9 @@ def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:
         lines.append(f"Pending pods go from {old.pending:,} to {new.pending:,}.")
     if review.loses_pods:
         return [*lines, "Costs are not compared, since running fewer pods is no saving."]
-    if old.need_growth != new.need_growth:
+    if old.need_growth and not new.need_growth:
+        lines.append("Node groups no longer need to scale up from their stated size.")
+    elif old.need_growth != new.need_growth:
         lines.append(
             f"Node groups must scale up from their stated size for {count(new.need_growth, 'pod')} "
             f"({old.need_growth:,} before)."

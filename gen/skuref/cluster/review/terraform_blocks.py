@@ -76,21 +76,22 @@ def _lost_subnets(old: Account, new: Account) -> Iterator[Unread]:
 
 
 def _unknown_subnets(side: Account) -> Iterator[_Subnets]:
-    for file, block, values in _blocks_with_values(side):
+    for file, block, values in blocks_with_values(side):
         if not resources.is_read(_kind_of(block)):
             continue
         for owner, node in _subnet_arguments(block.node, block.labels):
-            text = rewriting.text_of(node)
-            for _ in range(_DEEPEST_REFERENCE):
-                text = _with_values(text, values)
+            text = written_out(rewriting.text_of(node), values)
             text = "".join("".join(lines_that_count(text)).split())
             if _MADE_AT_APPLY.search(text):
                 members = text[1:-1].rstrip(",").split(",") if text.startswith("[") else [text]
                 yield _Subnets(owner, frozenset(members), file, node.start_point.row + 1)
 
 
-def _with_values(text: str, values: Mapping[str, str]) -> str:
-    return _REFERENCE.sub(lambda name: values.get(name[0]) or name[0], text)
+def written_out(text: str, values: Mapping[str, str]) -> str:
+    """An expression with each local and variable replaced by what is written for it."""
+    for _ in range(_DEEPEST_REFERENCE):
+        text = _REFERENCE.sub(lambda name: values.get(name[0]) or name[0], text)
+    return text
 
 
 def _subnet_arguments(node: Node, owner: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:
@@ -107,11 +108,11 @@ def _subnet_arguments(node: Node, owner: tuple[str, ...]) -> Iterator[tuple[tupl
             waiting += ((keys, child) for child in part.named_children)
 
 
-def _blocks_with_values(side: Account) -> Iterator[tuple[str, HclBlock, Mapping[str, str]]]:
+def blocks_with_values(side: Account) -> Iterator[tuple[str, HclBlock, Mapping[str, str]]]:
     """Each block, with the name of its file and the values of its module."""
     modules: dict[Path, list[tuple[Path, HclBlock]]] = defaultdict(list)
     for path in sorted(side.opened):
-        modules[path.parent] += ((path, block) for block in _blocks_of(path))
+        modules[path.parent] += ((path, block) for block in blocks_of(path))
     for blocks in modules.values():
         values = _values([block for _, block in blocks])
         for path, block in blocks:
@@ -119,7 +120,7 @@ def _blocks_with_values(side: Account) -> Iterator[tuple[str, HclBlock, Mapping[
 
 
 def _unread_blocks(side: Account) -> Iterator[_UnreadBlock]:
-    for file, block, values in _blocks_with_values(side):
+    for file, block, values in blocks_with_values(side):
         kind = _kind_of(block)
         if acts_on_cluster(kind) and not resources.is_read(kind):
             address = ".".join(block.labels)
@@ -128,7 +129,7 @@ def _unread_blocks(side: Account) -> Iterator[_UnreadBlock]:
             yield _UnreadBlock(address, _definition(block, values), file, block.line)
 
 
-def _blocks_of(path: Path) -> list[HclBlock]:
+def blocks_of(path: Path) -> list[HclBlock]:
     """A file's blocks. A .tfvars file is one block of its own kind, and a broken file has none."""
     with suppress(InputError, OSError):
         if path.suffix in TERRAFORM_SUFFIXES:

@@ -5,9 +5,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
 
 from skuref.base.core import keys
+from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
+from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
 from skuref.cluster.cost.charges import hourly_if_known
 from skuref.cluster.explain.catalog_gaps import gaps
 from skuref.cluster.reading.cluster import Cluster
@@ -37,6 +39,11 @@ _IMMUTABLE = {
     "PersistentVolumeClaim": ("accessModes", "selector", "storageClassName", "volumeMode"),
 }
 """The keys of each kind's `spec` that the API server lets no update change."""
+_OF_EKSCTL_CLUSTER = ("metadata.name", "metadata.region", "vpc.id", "vpc.cidr")
+_TOLERATED_BY_ADD_ONS = ("CriticalAddonsOnly", "components.gke.io/gke-managed-components")
+_OF_ANY_NODE = (keys.CPU, keys.MEMORY, keys.NODES)
+_FEWEST_PODS = 5
+"""A node's network, proxy, storage and logging agents may take this many pods."""
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
@@ -57,12 +64,43 @@ def unknown_in_pools(old: Schedule, new: Schedule, edits: Sequence[PoolEdit]) ->
         if not (now and now.pool) or hides_its_types(now) or new.is_rejected(now):
             continue
         clauses = [*_not_in_catalog(was, now, now.pool.name in edited), *_undecided(was, now)]
+        if 0 < _most_pods(now) < _FEWEST_PODS and not (was and _most_pods(was) == _most_pods(now)):
+            pods = count(_most_pods(now), "pod")
+            clauses.append(f"a node holds at most {pods}, and the cloud's DaemonSets may fill it")
         if was and was.pool and was.pool.group and now.pool.group:
             clauses += _unknown_sizes(was.pool.group, now.pool.group)
             if _is_evaluated(was) and not _is_evaluated(now):
                 clauses.append("skuref can no longer tell how much room its nodes have")
         if clauses:
             yield _entry(now.pool.at, f"in pool {now.pool.name}, {'; '.join(clauses)}")
+
+
+def _most_pods(template: NodeClaimTemplate) -> int:
+    return template.amounts("allocatable", keys.PODS).largest(template.selected.possible) // 1000
+
+
+def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if the last pool that takes the cloud's own pods no longer does."""
+    had = [pool.name for pool in old.pools if _takes_add_ons(pool)]
+    if had and new.pools and not any(map(_takes_add_ons, new.pools)):
+        reason = (
+            "every pool now has a taint or a maximum of 0, so the cloud's own pods, such as "
+            "CoreDNS, may have no node"
+        )
+        yield _entry(
+            next((pool for pool in new.pools if pool.name in had), new.pools[0]).at, reason
+        )
+
+
+def _takes_add_ons(pool: NodePool) -> bool:
+    most = pool.replicas
+    if group := pool.group:
+        most = group.max_size.nodes if group.max_size else group.size
+    is_open = all(
+        taint.effect == PREFER_NO_SCHEDULE or taint.key in _TOLERATED_BY_ADD_ONS
+        for taint in pool.taints or ()
+    )
+    return is_open and most != 0 and all(pool.limits.get(key) != ZERO for key in _OF_ANY_NODE)
 
 
 def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unread]:
@@ -161,6 +199,13 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
     )
     if had and not has:
         yield _entry(had[0], "no StorageClass is the default now, so a new claim must name one")
+    for was, now in zip(
+        before.of_kind("ClusterConfig"), after.of_kind("ClusterConfig"), strict=False
+    ):
+        for key in _OF_EKSCTL_CLUSTER:
+            stated, field = (root.get(*key.split(".")) for root in (was, now))
+            if stated and stated.value != field.value:
+                yield _entry(field or now, f"{key} changes, so the file describes another cluster")
     for kind, names in _IMMUTABLE.items():
         earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
         current = {ObjectName.of(root): root for root in after.of_kind(kind)}

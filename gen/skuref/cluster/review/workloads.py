@@ -88,6 +88,21 @@ def reduced_workloads(old: Cluster, new: Cluster) -> Iterator[Reduced]:
             yield Reduced(was, None, replicas.get(was), None)
 
 
+def halved_maximums(old: Cluster, new: Cluster, reduced: Sequence[Reduced]) -> Iterator[Finding]:
+    """A warning for each HPA whose maximum halves, unless its workload is already named."""
+    before, after = (
+        {pod: scaler for scaler, pod in with_workloads(side.autoscalers, side.workloads) if pod}
+        for side in (old, new)
+    )
+    named = {change.now for change in reduced}
+    for was, now in workloads_with_predecessors(old, new):
+        if was and now and was in before and now in after and now not in named:
+            had, has = before[was].max_replicas, after[now].max_replicas
+            if had and has and 2 * has <= had:
+                message = f"{now.title} may scale to {count(has, 'replica')}, down from {had:,}."
+                yield codes.WORKLOAD_REDUCED.at(after[now].at.get("spec", "maxReplicas"), message)
+
+
 def fit_changes(old: Schedule, new: Schedule) -> Iterator[FitChange]:
     """Each workload whose types differ in the pool that takes it, apart from the pool's own."""
     pairs = {pair.new: pair for pair in paired_pools(old, new)}

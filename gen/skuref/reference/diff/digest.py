@@ -9,7 +9,7 @@ from skuref.base.core import keys
 from skuref.base.core.instance_type import InstanceType, Scalar
 from skuref.base.core.price import FEE, TITLES, money
 from skuref.base.core.quantity import ZERO, Quantity, readable
-from skuref.base.core.wording import count, some
+from skuref.base.core.wording import between, count, some
 from skuref.reference.diff.changes import Change, Diff
 from skuref.reference.diff.hardware import FIELDS
 from skuref.reference.node_models.registry import default_model
@@ -222,7 +222,7 @@ def _price_moves(changes: list[Change]) -> Iterator[tuple[str, list[Change]]]:
             moves["now known" if change.new else "no longer known"].append(change)
     for move, members in sorted(moves.items()):
         shares = sorted(abs(c.new / c.old - 1) for c in members if c.old and c.new)
-        span = " to ".join(dict.fromkeys(f"{share:.1%}" for share in (*shares[:1], *shares[-1:])))
+        span = between(f"{shares[0]:.1%}", f"{shares[-1]:.1%}") if shares else ""
         yield f"{_subject(members[0])} {move}{f' by {span}' if span else ''}", members
 
 
@@ -230,8 +230,7 @@ def _spread(changes: list[Change]) -> str:
     steps = [(change.new or ZERO) - (change.old or ZERO) for change in changes]
     direction = "down" if max(steps) < ZERO else "up" if min(steps) > ZERO else "changed"
     sizes = sorted(Quantity(abs(step.milli), step.binary) for step in steps)
-    least, most = readable(sizes[0]), readable(sizes[-1])
-    amount = least if least == most else f"{least} to {most}"
+    amount = between(readable(sizes[0]), readable(sizes[-1]))
     return f"{_subject(changes[0])} {direction} by {amount}"
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Field
 from skuref.base.kubernetes.manifests import Manifest
-from skuref.cluster.repository.contents import ANY_TEXT, Contents, Unread
+from skuref.cluster.repository.contents import ANY_TEXT, Contents, TerraformInstance, Unread
 from skuref.cluster.repository.terraform.resources import (
     INDEX,
     LAUNCH_TEMPLATE,
@@ -56,6 +56,10 @@ def link(resources: Sequence[Resource], *, is_plan: bool = False) -> Contents:
     installed: dict[tuple[str, str], Manifest] = {}
     for resource in resources:
         if reader := terraform_reader(resource.type):
+            provider = resource.provider.arguments if resource.provider else None
+            contents.instances.append(
+                TerraformInstance(resource.instance, _manifest(resource), provider)
+            )
             with suppress(InputError):
                 objects = reader.installed_with(_manifest(resource))
                 installed |= {(manifest.kind, manifest.name): manifest for manifest in objects}

@@ -592,6 +592,13 @@ class RootModule:
         chart, repository = (resource.arguments[key].prose() for key in ("chart", "repository"))
         folder = self._tree.find(self.folder, str(Path(repository, chart)))
         is_local = folder is not None and self._tree.exists(folder / CHART)
+        is_path = chart.startswith(("./", "../")) or "path.module" in resource.written("chart")
+        is_known = not repository and ANY_TEXT not in chart and not chart.endswith(".tgz")
+        if is_path and is_known and folder and not self._tree.exists(folder):
+            reason = f"{resource.address} uses the chart at {chart}, which does not exist"
+            has_pools = is_named_for_nodes(f"{resource.address} {chart}")
+            unread = Unread.at(resource.arguments, "failed", reason, may_hold_pools=has_pools)
+            return Contents(unread=[unread])
         return helm.render(
             resources.release_of(resource, folder if is_local else None), self._repository
         )

@@ -1,0 +1,188 @@
+"""Changes after which Terraform destroys a control plane or a node group, and makes another."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from skuref.base.core.wording import some
+from skuref.base.documents import Field
+from skuref.cluster.repository.contents import ANY_TEXT, TerraformInstance, Unread
+from skuref.cluster.repository.terraform.rewriting import HclBlock, text_of
+from skuref.cluster.review.accounting import Account
+from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.harmless import any_of
+from skuref.cluster.review.pairing import paired
+from skuref.cluster.review.terraform_blocks import blocks_of, blocks_with_values, written_out
+from skuref.reference.node_models.registry import control_plane_kinds
+from skuref.reference.node_models.shared.arguments import CONTROL_PLANE, INHERITED, SCOPE
+
+_FIXED = any_of(
+    "name description role_arn iam_role_arn iam_role_name vpc_id ip_family service_ipv4_cidr",
+    "control_plane_subnet_ids bootstrap_self_managed_addons outpost_config",
+    "bootstrap_cluster_creator_admin_permissions",
+    "regional network subnetwork network_project_id networking_mode datapath_provider ipv4_cidr",
+    "ip_range_pods ip_range_services secondary_range_name services_secondary_range_name",
+    "ipv4_cidr_block services_ipv4_cidr_block master_ipv4_cidr_block enable_autopilot",
+    "default_max_pods_per_node enable_kubernetes_alpha initial_node_count",
+    "resource_group_name node_resource_group dns_prefix dns_prefix_private_cluster edge_zone",
+    "private_cluster_enabled private_dns_zone_id disk_encryption_set_id network_plugin",
+    "service_cidr dns_service_ip pod_cidr load_balancer_sku",
+)
+"""The arguments that an EKS, GKE or AKS cluster is created with, less any `cluster_` in front."""
+_NESTED = any_of(
+    "kubernetes_network_config access_config ip_allocation_policy private_cluster_config",
+    "network_profile",
+)
+"""The blocks that hold some of those arguments."""
+_SCOPES = {"account": "account or project", "group": "resource_group_name", "location": "location"}
+_PLACE_OF_STATE = re.compile(
+    r"\b(?:bucket|key|\w*prefix|path|address|organization|name|(?:container|storage_account)_name)"
+    r'\s*=\s*"[^"]*"'
+)
+_OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
+
+
+class _Identity(NamedTuple):
+    """What tells one control plane or node group from another, to Terraform and to its cloud."""
+
+    kind: str
+    address: str
+    name: Hashable
+    at: Field
+    settings: frozenset[tuple[str, Hashable]]
+    """Empty for a node group whose control plane is read, since that has them."""
+    references: Mapping[str, list[str]]
+    """The blocks that give each setting whose value only the cloud knows."""
+    state: frozenset[str]
+    moves: Sequence[tuple[str, str]]
+    """The `from` and `to` of each `moved` block in its root module and the modules that calls."""
+
+
+def recreated(old: Account, new: Account) -> Iterator[Unread]:
+    """An entry for each control plane or node group that is no longer the same one."""
+    keys = (
+        attrgetter("address", "name", "at.file", "settings", "state"),
+        attrgetter("address", "name", "at.file"),
+        attrgetter("address", "name"),
+        attrgetter("address", "at.file"),
+        attrgetter("kind", "name", "at.file"),
+        attrgetter("kind", "name"),
+    )
+    before, after = list(_identities(old)), list(_identities(new))
+    entries: dict[tuple[str, int | None], Unread] = {}
+    for was, now in paired(before, after, *keys, _if_control_plane):
+        if was and now and (reason := _difference(was, now)):
+            entries.setdefault((now.at.file, now.at.line), Unread.at(now.at, "changed", reason))
+    yield from entries.values()
+
+
+def _if_control_plane(identity: _Identity) -> Hashable:
+    """A node group with a new name and address is another pool, which a review already shows."""
+    return identity.kind if identity.kind in control_plane_kinds() else id(identity)
+
+
+def _difference(was: _Identity, now: _Identity) -> str:
+    before, after = dict(was.settings), dict(now.settings)
+    edited = {key for key in before | after if before.get(key) != after.get(key)}
+    for key, blocks in now.references.items():
+        earlier = was.references.get(key, blocks)
+        if blocks not in (earlier, [_moved(block, now.moves) for block in earlier]):
+            edited.add(key)
+    if before and after and edited:
+        return (
+            f"{now.address} changes its {some(sorted(edited))}, so Terraform may destroy it and "
+            "create another, without its nodes and pods"
+        )
+    kept = (was.address, _moved(was.address, now.moves))
+    if _without_first_index(now.address) not in map(_without_first_index, kept):
+        return (
+            f"{was.address} is now {now.address}, so Terraform destroys it and creates another. "
+            "To keep it, add a `moved` block"
+        )
+    if was.state and was.state != now.state:
+        return (
+            f"the backend keeps the state of {now.address} in another place. Unless that state "
+            "is migrated, Terraform tries to create it again"
+        )
+    return ""
+
+
+def _moved(address: str, moves: Sequence[tuple[str, str]]) -> str:
+    """An address after the moves, which may form a chain. Each is made at most once."""
+    waiting = [
+        (re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])"), new) for old, new in moves if old
+    ]
+    while move := next((move for move in waiting if move[0].search(address)), None):
+        waiting.remove(move)
+        address = move[1].join(move[0].split(address, 1))
+    return address
+
+
+def _without_first_index(address: str) -> str:
+    """Terraform itself moves a resource, but not a module, that gains or loses `count`."""
+    return re.sub(r"(\w_\w+\.[\w-]+)\[0\]$", r"\1", address)
+
+
+def _identities(side: Account) -> Iterator[_Identity]:
+    written = {(file, b.line): (b, values) for file, b, values in blocks_with_values(side)}
+    for contents in side.tree.readings:
+        if not contents.instances:
+            continue
+        blocks = [block for path in sorted(contents.used) for block in blocks_of(path)]
+        moves = [(b.argument("from"), b.argument("to")) for b in blocks if b.kind == "moved"]
+        state = frozenset(place for block in blocks for place in _places_of_state(block))
+        for instance in contents.instances:
+            address, (kind, at), _ = instance
+            settings, references = _settings(instance), {}
+            block, values = written.get((at.file, at.line or 0), (None, {}))
+            for key, value in settings.items():
+                text = block.argument(key) if block and ANY_TEXT in str(value) else ""
+                if others := _OTHER_BLOCK.findall(written_out(text, values)):
+                    references[key] = others
+            name = comparable(at.find("node_group_name|name|cluster_name").value)
+            whole = _Identity(
+                kind, address, name, at, frozenset(settings.items()), references, state, moves
+            )
+            yield whole
+            for group in members_of(at.get("eks_managed_node_groups")):
+                yield whole._replace(
+                    kind="eks_managed_node_group",
+                    address=f'{address}.module.eks_managed_node_group["{group.key}"]',
+                    name=(name, str(group.get("name").value or group.key)),
+                    settings=frozenset(),
+                )
+
+
+def _places_of_state(block: HclBlock) -> list[str]:
+    """The arguments of a `backend` or `cloud` block that say which state it is."""
+    if block.kind != "terraform":
+        return []
+    text = "".join(re.findall(r'(?s)\b(?:backend\s*"\w+"|cloud)\s*\{.*?\}', text_of(block.node)))
+    return ["".join(place.split()) for place in _PLACE_OF_STATE.findall(text)]
+
+
+def _settings(instance: TerraformInstance) -> dict[str, Hashable]:
+    _, (kind, at), provider = instance
+    is_control_plane = kind in control_plane_kinds()
+    if not is_control_plane and INHERITED in at.value:
+        return {}
+    settings: dict[str, Hashable] = {"kind": kind}
+    if is_control_plane:
+        nested = (block for key in _NESTED for block in _given(at.get(key)))
+        for field in (field for block in (at, *nested) for field in members_of(block)):
+            if (key := str(field.key).removeprefix("cluster_")) in _FIXED:
+                settings[key] = comparable(field.value)
+    else:
+        settings["cluster"] = at.get(CONTROL_PLANE).value or None
+    settings |= {_SCOPES[key]: value for key, value in at.value.get(SCOPE, {}).items()}
+    if provider:
+        roles = (role.get("role_arn").value for role in _given(provider.get("assume_role")))
+        settings["provider's role"] = comparable(list(filter(None, roles)))
+        settings["provider's profile"] = comparable(provider.get("profile").value)
+    return settings
+
+
+def _given(nested: Field) -> list[Field]:
+    """The instances of a nested block."""
+    return members_of(nested) if isinstance(nested.value, list) else [nested]
