@@ -127,7 +127,8 @@ def test_a_reference_must_still_resolve(review, kind):
     assert f"Deployment app needs {kind} a, which this change removes." in messages(removed)[0]
     misspelt = review(side("a", "a"), side("a", "b"))
     assert outcome(misspelt) == (UNCHECKED, [("warning", "missing-reference")])
-    assert outcome(review(side("a", "a"), side("b", "b"))) == ("Passes", [])
+    renamed = UNCHECKED if kind == "PersistentVolumeClaim" else "Passes"  # A new claim is empty.
+    assert outcome(review(side("a", "a"), side("b", "b"))) == (renamed, [])
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def halved_maximums(old: Cluster, new: Cluster, reduced: Sequence[Reduced]) -> I
     for was, now in workloads_with_predecessors(old, new):
         if was and now and was in before and now in after and now not in named:
             had, has = before[was].max_replicas, after[now].max_replicas
-            if had and has and 2 * has <= had:
+            if had and has and after[now].min_replicas <= has <= had / 2:
                 message = f"{now.title} may scale to {count(has, 'replica')}, down from {had:,}."
                 yield codes.WORKLOAD_REDUCED.at(after[now].at.get("spec", "maxReplicas"), message)
 
