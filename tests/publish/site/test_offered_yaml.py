@@ -248,7 +248,7 @@ def test_a_saving_on_a_pools_page_costs_what_it_says(pool_page, write):
         edited = write("edited.yaml", dump(*yaml.safe_load_all(html.unescape(block)), *others))
         after = Decimal(run_json("plan", edited, "--source=aws.json")["hourly"])
         saved, old, new = (f"${hourly * 730:,.2f}" for hourly in (before - after, before, after))
-        assert f"save {saved} a month" in promise
+        assert f"Save {saved} a month" in promise
         assert f"The cost falls from {old} to {new}," in promise
 
 
