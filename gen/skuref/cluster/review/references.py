@@ -13,6 +13,7 @@ from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.reference.clouds.registry import CLOUDS
 
 _CLAIM = "PersistentVolumeClaim"
 _NOT_CREATED, _PENDING = "its pods cannot be created", "its pods stay Pending"
@@ -38,15 +39,6 @@ _BUILT_IN = {
     "ConfigMap": "kube-root-ca.crt",
 }
 """What Kubernetes makes by itself."""
-_STORAGE_CLASSES = {
-    "aws": "gp2",
-    "azure": "default managed managed-premium managed-csi managed-csi-premium azurefile "
-    "azurefile-premium azurefile-csi azurefile-csi-premium",
-    "gcp": "standard standard-rwo premium-rwo",
-}
-"""What EKS, AKS and GKE each add."""
-_SANDBOX_LABEL = "sandbox.gke.io/runtime"
-"""Marks a GKE pool for the RuntimeClass that the label's value names, which GKE then makes."""
 _SECRET_NAMES = {
     "externalsecret": ("spec", "target", "name"),
     "sealedsecret": ("spec", "template", "metadata", "name"),
@@ -102,7 +94,8 @@ def broken_references(
         for reference in references
         if not reference.is_defined
     }
-    built_in = _built_in(new, clouds)
+    storage_classes = " ".join(name for cloud in clouds for name in CLOUDS[cloud].storage_classes)
+    built_in = _BUILT_IN | {"StorageClass": storage_classes}
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
     for was, now in workloads_with_predecessors(old, new):
         if now is None:
@@ -131,15 +124,6 @@ def broken_references(
             message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
             yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
-
-
-def _built_in(cluster: Cluster, clouds: Collection[str]) -> dict[str, str]:
-    """By kind, the names of what this cluster has with no manifest."""
-    labels = (line for pool in cluster.pools for line in pool.labels if line.key == _SANDBOX_LABEL)
-    return _BUILT_IN | {
-        "StorageClass": " ".join(_STORAGE_CLASSES.get(cloud, "") for cloud in clouds),
-        "RuntimeClass": " ".join(value for line in labels for value in line.values),
-    }
 
 
 def _lost_targets(

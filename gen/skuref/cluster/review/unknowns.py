@@ -22,6 +22,8 @@ from skuref.cluster.review.pools import PoolEdit, hides_its_types, kept_pools
 from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
+from skuref.reference.clouds.registry import CLOUDS
+from skuref.reference.node_models.registry import identifying_fields
 
 _TAGS = {"tags", "tags_all", "resource_labels"}
 _FOUND_IN_CLOUD = (
@@ -39,8 +41,9 @@ _IMMUTABLE = {
     "PersistentVolumeClaim": ("accessModes", "selector", "storageClassName", "volumeMode"),
 }
 """The keys of each kind's `spec` that the API server lets no update change."""
-_OF_EKSCTL_CLUSTER = ("metadata.name", "metadata.region", "vpc.id", "vpc.cidr")
-_TOLERATED_BY_ADD_ONS = ("CriticalAddonsOnly", "components.gke.io/gke-managed-components")
+_TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
+    *(cloud.add_on_tolerations for cloud in CLOUDS.values())
+)
 _OF_ANY_NODE = (keys.CPU, keys.MEMORY, keys.NODES)
 _FEWEST_PODS = 5
 """A node's network, proxy, storage and logging agents may take this many pods."""
@@ -199,10 +202,8 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
     )
     if had and not has:
         yield _entry(had[0], "no StorageClass is the default now, so a new claim must name one")
-    for was, now in zip(
-        before.of_kind("ClusterConfig"), after.of_kind("ClusterConfig"), strict=False
-    ):
-        for key in _OF_EKSCTL_CLUSTER:
+    for kind, key in identifying_fields():
+        for was, now in zip(before.of_kind(kind), after.of_kind(kind), strict=False):
             stated, field = (root.get(*key.split(".")) for root in (was, now))
             if stated and stated.value != field.value:
                 yield _entry(field or now, f"{key} changes, so the file describes another cluster")

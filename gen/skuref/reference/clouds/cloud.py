@@ -100,6 +100,10 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The region of prices, where they have several."""
     commitment: str = "savings plan"
     """What the cloud calls a lower price for a term of one or three years."""
+    storage_classes: tuple[str, ...] = ()
+    """The StorageClasses that its Kubernetes service makes by itself."""
+    add_on_tolerations: tuple[str, ...] = ()
+    """The cloud's own taint keys that its add-on pods, such as DNS, tolerate."""
     region_of_zone: Callable[[str], str | None] = lambda zone: None
     usual_zones: Callable[[str], tuple[str, ...]] = lambda region: ()
     """The zones that a cluster in a region is taken to have, where no input names them."""

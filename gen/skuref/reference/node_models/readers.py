@@ -78,6 +78,8 @@ class NodeGroups(Generic[F, C]):
     """The kinds that are Terraform's resources or modules."""
     control_plane_kinds: tuple[str, ...] = ()
     """The kinds that define a whole cluster."""
+    identifying_fields: tuple[tuple[str, str], ...] = ()
+    """Each kind of object that describes a cluster, with each field that says which one it is."""
     cluster_argument = ""
     """The argument by which a pool's own resource names its cluster."""
 

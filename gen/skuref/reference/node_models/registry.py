@@ -153,6 +153,11 @@ def control_plane_kinds() -> set[str]:
     return {kind for model in MODELS for kind in model.node_groups.control_plane_kinds}
 
 
+def identifying_fields() -> list[tuple[str, str]]:
+    """Each kind of object that describes a cluster, with each field that says which one it is."""
+    return sorted({pair for model in MODELS for pair in model.node_groups.identifying_fields})
+
+
 def model_of_node(cloud: str, node: Node) -> AnyModel | None:
     """The model that a real node's labels point to. A cloud's default has the weakest claim."""
     default, *others = (model for model in representatives() if model.cloud.id == cloud)

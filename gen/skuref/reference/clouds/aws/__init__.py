@@ -20,6 +20,7 @@ AWS = Cloud(
     hardware=facts.hardware,
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
+    storage_classes=("gp2",),
     default_region="us-east-1",
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",

@@ -24,6 +24,10 @@ AZURE = Cloud(
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
     record_warning=facts.name_warning,
+    storage_classes=(
+        *("default", "managed", "managed-premium", "managed-csi", "managed-csi-premium"),
+        *("azurefile", "azurefile-premium", "azurefile-csi", "azurefile-csi-premium"),
+    ),
     default_region="eastus",
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",

@@ -38,6 +38,9 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
     kinds = ("clusterconfig", "", *terraform_kinds)
     api_groups = ("eksctl.io",)
     control_plane_kinds = (terraform.CLUSTER, terraform.MODULE)
+    identifying_fields = tuple(
+        ("ClusterConfig", key) for key in ("metadata.name", "metadata.region", "vpc.id", "vpc.cidr")
+    )
     cluster_argument = "cluster_name"
 
     def __init__(self, model: str) -> None:
