@@ -30,7 +30,7 @@ from tests.support.manifests import (
 FAULTS = Path(__file__).parents[2] / "faults"
 ON_DEMAND = line(CAPACITY, "In", "on-demand")
 AMD64 = line("kubernetes.io/arch", "In", "amd64")
-NEW_TYPES = "types that your reserved instances or savings plans may not cover"
+NEW_TYPES = "your reserved instances or savings plans may not cover the change"
 HUGE_NODES = "most pods on one or two nodes of 32 vCPUs or more"
 FEWER_SPOT = "fewer of today's spot types, which can mean more interruptions"
 needs_patch = pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")

@@ -175,4 +175,6 @@ def test_with_no_pool_the_cloud_of_the_terraform_comes_first(repository):
     files = {"main.tf": module("example/aks/azurerm"), "app.yaml": workload()}
     repository.write(files)
     printed = run("explain", ".", sources=repository.sources).stdout
-    assert re.findall(r"Pods on the smallest size \(e\.g\. (Standard_)?", printed) == ["Standard_"]
+    assert re.findall(r"On the smallest size that fits \(e\.g\. (Standard_)?", printed) == [
+        "Standard_"
+    ]

@@ -52,7 +52,7 @@ def _of_types(before: NodeClaimTemplate, after: NodeClaimTemplate) -> Iterator[s
         return
     old, new = (set(t.index.names(t.selected.possible)) for t in (before, after))
     if new - old:
-        yield "types that your reserved instances or savings plans may not cover"
+        yield "your reserved instances or savings plans may not cover the change"
     if _allows_arm(after) and not _allows_arm(before):
         yield "Arm nodes, which need arm64 images"
     if old - new and admits_kind(before.types.requirements, keys.SPOT, before.index.rules):

@@ -189,11 +189,10 @@ class Candidates:
         mixed = [(*arm, *beside) for arm, beside in zip(lists, others, strict=False)]
         if lists:
             mixed.insert(1, (*lists[0], *self.own_names()))
+        action = "allow arm64 and use only" if added else "use only"
         for edit in self._opening([*mixed[:2], *lists, *mixed[2:]], self._open_types):
             both = [*edit.dropped, *dropped], [*edit.added, *added]
-            yield CandidateEdit(
-                self.pool, "families", "add Arm, and use only", *both, edit.families
-            )
+            yield CandidateEdit(self.pool, "families", action, *both, edit.families)
 
     def spot(self) -> Iterator[CandidateEdit]:
         """Spot allowed, if the pool shuts it out."""

@@ -164,7 +164,9 @@ def _workload(
     elif chosen:
         for name, fit in smallest_types(chosen, None, 1):
             limit = pod_limit(chosen.template, name, provider)
-            lines.append(f"Pods on the smallest size (e.g. {name}): {sentences.fit(fit, limit)}")
+            lines.append(
+                f"On the smallest size that fits (e.g. {name}): {sentences.fit(fit, limit)}"
+            )
     if chosen:
         if assumed := assumptions_text(chosen):
             lines.append(assumed)

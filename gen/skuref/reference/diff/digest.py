@@ -47,9 +47,11 @@ def summary(diff: Diff) -> str:
     """One sentence that counts the changes."""
     if not diff.any:
         return "No changes."
+    # A value that changes in both views is one change.
+    changed = {(change.type, change.section, change.key) for change in diff.changed}
     return (
         f"{count(len(diff.added), 'type')} added, {len(diff.removed):,} removed, "
-        f"{count(len(diff.changed), 'value')} changed."
+        f"{count(len(changed), 'value')} changed."
     )
 
 

@@ -87,7 +87,7 @@ def _resources(computed: ComputedType) -> Iterator[ReportBlock]:
         was, now = (
             view.allocatable.get(resource, "0") for view in (member.karpenter, member.corrected)
         )
-        change = f", corrected {now}" if was != now else ""
+        change = f" (corrected: {now})" if was != now else ""
         source = _source(uncorrected[resource]) if resource in uncorrected else ""
         yield Paragraph(f"{resource}{_mark(resource, member)}: {was}{source}{change}")
     if real := member.real_memory:
@@ -149,7 +149,8 @@ def _labels(member: InstanceType) -> Iterator[ReportBlock]:
 
     def value(key: str) -> str:
         was, now = uncorrected.get(key), corrected.get(key)
-        return text(was) + _mark(key, member) + (f", corrected {text(now)}" if now != was else "")
+        change = f" (corrected: {text(now)})" if now != was else ""
+        return text(was) + _mark(key, member) + change
 
     rows = [(key, value(key)) for key in sorted({*uncorrected, *corrected})]
     yield Table("", ("Key", "Value"), rows)
