@@ -248,3 +248,25 @@ def test_a_local_chart_that_does_not_exist_is_not_remote(review):
     assert reasons(review({"main.tf": EKS}, {"main.tf": EKS + release})) == [
         "helm_release.a uses the chart at ./chart, which does not exist"
     ]
+
+
+def in_pool(argument):
+    by_name = GKE.replace("main.id", "main.name")
+    return {"main.tf": by_name.replace("node_count ", f"{argument}\n  node_count ")}
+
+
+def test_a_pool_that_moves_to_another_location_is_unchecked(review):
+    answer = review(in_pool('location = "us-central1"'), in_pool('location = "us-east1"'))
+    assert reasons(answer) == [
+        "pool web changes location, region, "
+        "and skuref cannot tell whether its new nodes will launch"
+    ]
+
+
+def test_a_pool_may_not_have_zones_in_two_regions(review):
+    answer = review(
+        in_pool('node_locations = ["us-central1-a", "us-central1-c"]'),
+        in_pool('node_locations = ["us-central1-a", "us-east1-c"]'),
+    )
+    errors = [finding["message"] for finding in answer["findings"] if finding["level"] == "error"]
+    assert errors == ["Pool web has zones in several regions: us-central1, us-east1."]

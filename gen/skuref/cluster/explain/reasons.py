@@ -170,10 +170,12 @@ def why_no_type(template: NodeClaimTemplate, of_pod: Sequence[Requirement] = ())
         return "; also, ".join(clauses)
     suiting = meeting(types, [*of_pod, *types.all_lines])
     name = index.types[(suiting & index.launchable.possible or suiting).first].name
+    if not (why_not_launched := verdict(template, name)[1]):
+        return "no suitable type is offered in the zones and capacity types left for the pod"
     lead = f"{template.model.maker} would launch no type that meets the requirements"
     if of_pod:
         lead = f"{' and '.join(map(statement, of_pod))}, but the pool can launch no such type"
-    return f"{lead}. {name}: {' '.join(verdict(template, name)[1])}".rstrip(".: ")
+    return f"{lead}. {name}: {' '.join(why_not_launched)}".rstrip(".")
 
 
 def shortage_text(shortage: Shortage) -> str:

@@ -20,6 +20,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_definitions
+from skuref.reference.clouds.registry import CLOUDS
 from skuref.reference.node_models.shared.arguments import INHERITED
 
 _MODELLED = """
@@ -28,7 +29,7 @@ _MODELLED = """
     min_size max_size max_pods* desired_* scaling_config *auto_scaling* *zones
     capacity_type spot preemptible *priority mode *labels *taint *taints only_critical_addons*
     *node_count *min_count *max_count disk_size* os_disk_size* volume_size guest_accelerator os_type
-    subnet_ids subnets node_role_arn *subnet_id location node_locations ami_type
+    subnet_ids subnets node_role_arn *subnet_id node_locations ami_type
 """
 _HARMLESS = """
     id *version timeouts lifecycle depends_on *tags tags_all tag_specifications description
@@ -83,6 +84,8 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
         before, after = _minor_version(was.at), _minor_version(now.at)
         if before and after and after - before not in (0, 1):
             edited.append(f"from Kubernetes 1.{before} to 1.{after} in one step")
+        if was.group.region and now.group.region not in ("", was.group.region):
+            edited.append("region")
         if _is_below_minimum(now) and not _is_below_minimum(was):
             edited.append("its size to less than its minimum")
         if edited:
@@ -136,6 +139,10 @@ def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
         least, most = (as_integer(str(sizes.find(name).value)) for name in names)
         if least and most is not None and least > most:
             yield f"has a minimum of {least:,} nodes, above its maximum of {most:,}"
+    zones = members_of(at.find("nodeLocations|locations|availabilityZones"))
+    regions = {CLOUDS[group.cloud].region_of_zone(zone.known_text()) for zone in zones}
+    if len(known_regions := sorted(filter(None, regions))) > 1:
+        yield f"has zones in several regions: {some(known_regions)}"
     name = at.find("name").known_text()
     pattern, characters = _NAMES.get(group.cloud, (".*", ""))
     if name and not re.fullmatch(pattern, name):
