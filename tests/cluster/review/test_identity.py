@@ -255,7 +255,8 @@ def in_pool(argument):
     return {"main.tf": by_name.replace("node_count ", f"{argument}\n  node_count ")}
 
 
-def test_a_pool_that_moves_to_another_location_is_unchecked(review):
+def test_a_pool_that_moves_to_another_location_is_unchecked(review, repository):
+    repository.sources = ["bundled:gcp"]
     answer = review(in_pool('location = "us-central1"'), in_pool('location = "us-east1"'))
     assert reasons(answer) == [
         "pool web changes location, region, "

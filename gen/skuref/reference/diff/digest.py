@@ -87,7 +87,8 @@ def describe(change: Change, diff: Diff) -> str:
     subject = _subject(change)
     was, now = _values(change, diff)
     if change.old is None:
-        return f"{_as_new(change)} = {now}"
+        has_several = isinstance(change.new, tuple) and len(change.new) > 1
+        return f"{_as_new(change)} (one of {now})" if has_several else f"{_as_new(change)} = {now}"
     if change.new is None:
         return f"{subject} is gone (was {was})"
     return f"{subject} {was} → {now}"

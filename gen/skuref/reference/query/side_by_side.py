@@ -77,11 +77,14 @@ def _differing_labels(types: list[InstanceType]) -> Iterator[list[str]]:
     for key in sorted({key for member in types for key in member.karpenter.labels}):
         values = [member.karpenter.labels.get(key, ("absent",)) for member in types]
         if len(set(values)) > 1 and all(len(listed) == 1 for listed in values):
-            unknown = (key in member.unknown for member in types)
-            cells = (
-                "unknown" if u else listed[0] for listed, u in zip(values, unknown, strict=True)
-            )
-            yield [keys.short(key), *cells]
+            yield [keys.short(key), *(_label_text(member, key) for member in types)]
+
+
+def _label_text(member: InstanceType, key: str) -> str:
+    if key in member.unknown:
+        return "unknown"
+    (value,) = member.karpenter.labels.get(key, ("absent",))
+    return f"{value} (assumed)" if key in member.assumed else value
 
 
 def _subtractions(columns: Sequence[ComputedType]) -> Iterator[list[str]]:
