@@ -178,3 +178,9 @@ def test_with_no_pool_the_cloud_of_the_terraform_comes_first(repository):
     assert re.findall(r"On the smallest size that fits \(e\.g\. (Standard_)?", printed) == [
         "Standard_"
     ]
+
+
+def test_a_scrap_of_json_with_only_its_owners_kind_is_no_manifest(repository):
+    scrap = '{"a": 1} "ownerReferences": [{"apiVersion": "apps/v1", "kind": "ReplicaSet"}], {'
+    answer = repository.explain({"pool.yaml": pool_of("m5.large"), "src/test.json": scrap})
+    assert (answer.codes, answer.unread) == ([], [])

@@ -26,6 +26,7 @@ TEMPLATE = "an unrendered template"
 
 _HAS_KIND = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?kind["']?[ \t]*:""")
 _HAS_API = re.compile(r"""(?m)(^|[{,])[ \t-]*["']?apiVersion["']?[ \t]*:""")
+_OWNERS = re.compile(r'"ownerReferences"\s*:\s*\[[^][]*\]')
 _STARTS_WITH_API = re.compile(r"(?m)^apiVersion:.*/|^apiVersion: v1$")
 _GIVES_VALUES = re.compile(r"helmfile.*\.ya?ml(\.gotmpl)?|terragrunt\.hcl")
 """Files of tools that give charts and modules other values than their defaults."""
@@ -112,4 +113,5 @@ def _unread_if_it_bears(document: Document, reason: str) -> Contents:
 def _is_meant_as_manifest(text: str) -> bool:
     if _STARTS_WITH_API.search(text) and "spec:" in text:
         return True
-    return bool(_HAS_KIND.search(text) and _HAS_API.search(text))
+    own = _OWNERS.sub("", text)  # An owner's kind is not that of the file.
+    return bool(_HAS_KIND.search(own) and _HAS_API.search(own))
