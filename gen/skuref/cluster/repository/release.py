@@ -111,8 +111,10 @@ class HelmRelease(Struct, eq=False, kw_only=True):
         return next(filter(None, given), self.at.holding(None))
 
     def controller(self) -> Controller | None:
-        """Karpenter, if this is a release of its own chart."""
+        """Karpenter, if this is a release of its own chart that is not scaled to 0."""
         if self.folder or not re.fullmatch(r"(.*/)?karpenter(-provider-\w+)?", self.chart):
+            return None
+        if str(self.value("replicas").value) == "0":
             return None
         return controller_of_chart(self.at, self.version, self.value)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skuref.base.core.errors import InputError
-from skuref.base.documents import git, read
+from skuref.base.documents import Field, git, read
 from skuref.base.documents.files import STDIN, is_folder, name_of_path
 from skuref.base.kubernetes.manifests import LIMIT_MIB, SUFFIXES
 from skuref.cluster.reading.cluster import Cluster
@@ -39,6 +39,7 @@ from skuref.cluster.review.gitops_sources import (
     lost_dependencies,
     new_cycles,
     newly_suspended,
+    renamed_deployers,
 )
 from skuref.cluster.review.harmless import MEDIA
 from skuref.cluster.review.orphans import orphans
@@ -67,11 +68,10 @@ class Sides(NamedTuple):
     orphans: frozenset[str]
     """The places that were deployed at the base, and that nothing deploys now."""
 
-    def has_orphaned_pools(self, cluster: Cluster) -> bool:
-        """Whether some pool is no longer deployed, and so is read without its deployer's values."""
+    def orphaned_objects(self, cluster: Cluster) -> set[Field]:
+        """The objects that are no longer deployed, and so are read without a deployer's values."""
         parts = (part for part in self.parts.get(cluster, ()) if part.found_at in self.orphans)
-        roots = {manifest.root for part in parts for manifest in part.contents.manifests}
-        return any(pool.at.root in roots for pool in cluster.pools)
+        return {manifest.root for part in parts for manifest in part.contents.manifests}
 
     def objects_of(self, cluster: Cluster) -> ClusterObjects:
         """All that a cluster of either side defines."""
@@ -129,6 +129,7 @@ def _sides(
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
     unchecked += [*changed_destinations(old.tree, new.tree), *new_cycles(old.tree, new.tree)]
+    unchecked += renamed_deployers(old.tree, new.tree)
     undeployed = list(orphans(compared, old, new))
     unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(

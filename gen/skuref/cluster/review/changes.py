@@ -24,7 +24,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.search import LeftOut
 from skuref.cluster.review.base import Sides
-from skuref.cluster.review.claims import emptied_volumes, unchecked_claims
+from skuref.cluster.review.claims import emptied_volumes, stranded_volumes, unchecked_claims
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
 from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
@@ -38,6 +38,7 @@ from skuref.cluster.review.findings import (
     new_wrong_units,
     pool_by_workload,
     replaced_at_once,
+    undefined_node_classes,
     without_pool,
 )
 from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
@@ -66,6 +67,7 @@ from skuref.cluster.review.unknowns import (
     unknown_in_objects,
     unknown_in_plan,
     unknown_in_pools,
+    unknown_without_karpenter,
 )
 from skuref.cluster.review.workloads import (
     FitChange,
@@ -240,7 +242,7 @@ def _compare(
 ) -> _Compared:
     """Add what changes in one cluster, apart from findings, which also depend on the others."""
     objects = sides.objects_of(was), sides.objects_of(now)
-    has_orphaned_pools = sides.has_orphaned_pools(now)
+    orphaned = sides.orphaned_objects(now)
     was, now = as_autoscaled(was), as_autoscaled(now)
     old, new = (explain_each([cluster], types, ignored)[0] for cluster in (was, now))
     before = after = old_cost = cost = None
@@ -256,10 +258,14 @@ def _compare(
     renamed, moves = without_namesake(was, now), list(_moves(old, new))
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
     at_launch = [*unknown_at_launch(was, now), *unverified_edits(was, now)]
-    if has_orphaned_pools:
+    if any(pool.at.root in orphaned for pool in now.pools):
         edits, replacements, at_launch = [], [], []
     clouds = {template.types.cloud for template in new.schedule.templates}
-    reduced = list(reduced_workloads(was, now))
+    reduced = [
+        change
+        for change in reduced_workloads(was, now)
+        if not (change.now and change.now.at.root in orphaned)
+    ]
     raised = [
         *(change.finding() for change in reduced),
         *halved_maximums(was, now, reduced),
@@ -269,6 +275,7 @@ def _compare(
         *newly_rejected(was, now, *objects),
         *new_wrong_units(was, now, *objects),
         *lost_node_classes(old, new),
+        *undefined_node_classes(old, new),
         *lost_required_fields(was, now),
         *moved_to_windows(old.schedule, new.schedule),
         *moved_to_other_architecture(old.schedule, new.schedule),
@@ -292,6 +299,8 @@ def _compare(
         *at_launch,
         *unchecked_claims(was, now, *objects, clouds),
         *emptied_volumes(was, now, *objects),
+        *stranded_volumes(old.schedule, new.schedule),
+        *unknown_without_karpenter(was, now),
         *unknown_for_add_ons(was, now),
         *unknown_in_objects(*objects),
     ]
@@ -426,12 +435,14 @@ def _add_findings(
     whole.kept_problems -= sum(f.level != "note" for f in findings)
     superseded = {(finding.code, finding.pool) for finding in cluster.of_change if finding.pool}
     lost = {f.at.root for f in cluster.of_change if f.code == codes.LOSES_POOL.name}
+    unplaced = {f.at.root for f in cluster.of_change if f.code == codes.FITS_NOWHERE.name}
+    waiting = cluster.waiting | unplaced
     findings = [
         _as_error_if_broken(finding, sides)
         for finding in findings
         if (finding.code, finding.pool) not in superseded
         and not (finding.code == codes.RUNS_ELSEWHERE.name and finding.at.root in lost)
-        and not (finding.code == codes.LIMITS_TOO_LOW.name and finding.at.root in cluster.waiting)
+        and not (finding.code == codes.LIMITS_TOO_LOW.name and finding.at.root in waiting)
     ]
     whole.findings += in_order([*findings, *cluster.of_change])
 

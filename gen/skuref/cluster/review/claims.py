@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from skuref.base.core import keys
 from skuref.base.core.errors import InputError
 from skuref.base.core.wording import some
 from skuref.base.documents import Field
@@ -15,8 +16,9 @@ from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
-from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
+from skuref.cluster.scheduling.schedule import Schedule
 
 _CLAIM = DeclaredFields(
     modelled="storageClassName volumeName accessModes", harmless="resources volumeMode"
@@ -75,6 +77,51 @@ def emptied_volumes(
                 "A new claim gets a new, empty volume"
             )
             yield Unread.at(now.at, "changed", reason)
+
+
+def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each workload whose pools lose a zone that one of its disks may be in."""
+    for was, now in paired_workloads(old.cluster.workloads, new.cluster.workloads):
+        mounted = members_of(was.spec.get("volumes"))
+        ephemeral = {volume.get("name").value for volume in mounted if volume.get("ephemeral")}
+        disks = [
+            volume
+            for volume in was.volumes
+            if len(volume.zones) != 1
+            and volume.name not in ephemeral
+            and not _FILE_SYSTEM.search(volume.driver)
+        ]
+        if not (disks and now.volumes and (has := _zones_of_pools(now, new))):
+            continue
+        had = _zones_of_pools(was, old)
+        for disk in disks:
+            if had is None:
+                lost = disk.zones - has if disk.zones else {"the zones that they do not list"}
+            else:
+                lost = had.intersection(disk.zones or had) - has
+            if lost:
+                reason = (
+                    f"the pools of {now.title} lose {some(sorted(lost))}, and the files do not "
+                    f"say which zone its volume {disk.name} is in"
+                )
+                yield Unread.at(now.at, "changed", reason)
+
+
+def _zones_of_pools(workload: Workload, schedule: Schedule) -> frozenset[str] | None:
+    """The zones of the pools that a workload fits, or None if one of them lists none."""
+    zones: set[str] = set()
+    for placement in schedule.placements(workload):
+        pool = placement.template.pool
+        if not (pool and placement.fits.possible):
+            continue
+        required = placement.template.types.requirements.get(keys.ZONE)
+        if required and not required.complement:
+            zones.update(required.values)
+        elif listed := members_of(pool.at.find("nodeLocations|locations|availabilityZones|zones")):
+            zones.update(str(zone.value) for zone in listed)
+        else:
+            return None
+    return frozenset(zones)
 
 
 def _claims_by_workload(cluster: Cluster, objects: ClusterObjects) -> dict[Workload, set[str]]:

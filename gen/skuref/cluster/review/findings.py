@@ -17,6 +17,7 @@ from skuref.cluster.review.budgets import pace_of_drift
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import current_classes
 from skuref.cluster.review.pairing import (
+    paired_definitions,
     paired_findings,
     without_namesake,
     workloads_with_predecessors,
@@ -120,6 +121,26 @@ def lost_node_classes(old: Explanation, new: Explanation) -> Iterator[Finding]:
             level: Level = "warning" if new.cluster.unread else "error"
             finding = codes.NODE_CLASS_MISSING.at(now.pool.at, message, level=level)
             yield replace(finding, pool=now.pool.name)
+
+
+def undefined_node_classes(old: Explanation, new: Explanation) -> Iterator[Finding]:
+    """A warning for each new pool whose NodeClass is not among the files' others of its kind."""
+    kinds = {manifest.kind for side in (old, new) for manifest in side.cluster.node_classes}
+    had, has = (
+        {template.pool for template in side.pools if template.pool and template.types.lacks_class}
+        for side in (old, new)
+    )
+    kept_elsewhere = {pool.class_ref.name for pool in had}
+    for was, now in paired_definitions(old.cluster, new.cluster):
+        if was or now is None or now not in has:
+            continue
+        if now.class_ref.kind.lower() in kinds and now.class_ref.name not in kept_elsewhere:
+            message = (
+                f"Pool {now.name} needs the NodeClass {now.class_ref.name}, which no manifest "
+                "defines. Without it, the pool launches no node."
+            )
+            finding = codes.NODE_CLASS_MISSING.at(now.at, message, level="warning")
+            yield replace(finding, pool=now.name)
 
 
 def lost_required_fields(old: Cluster, new: Cluster) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """The Flux and Argo CD objects that a change points at another source or cluster, or stops."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from operator import itemgetter
 
 from skuref.base.documents import Field
@@ -9,7 +9,7 @@ from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.contents import Unread, without_password
 from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
-from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired
 
 _REFERENCES = (("sourceRef",), ("chartRef",), ("chart", "spec", "sourceRef"))
@@ -52,6 +52,37 @@ def _destinations(tree: Tree) -> list[tuple[str, str, str, Field]]:
         cluster = "its own cluster" if name in _OWN_CLUSTER else name
         found[_title(root), root.file, cluster] = to or root
     return [(*key, at) for key, at in found.items()]
+
+
+def renamed_deployers(old: Tree, new: Tree) -> Iterator[Unread]:
+    """Each renamed object whose deletion may delete all that it has deployed."""
+
+    def name(root: Field) -> tuple[str, str]:
+        return _title(root), str(root.get("metadata", "namespace").value)
+
+    def content(root: Field) -> Hashable:
+        spec = root.get("spec")
+        return comparable(spec.find("path|source|sources").value)
+
+    before, after = (
+        {
+            name(manifest.root): manifest.root
+            for manifest in _manifests(tree)
+            if is_deployer(manifest) and manifest.kind in ("kustomization", "application")
+        }
+        for tree in (old, new)
+    )
+    for was, now in paired(list(before.values()), list(after.values()), name, content):
+        if not (was and now) or _title(was) == _title(now):
+            continue
+        prunes = str(was.get("spec", "prune").value).lower() == "true"
+        is_kept = was.get("spec", "deletionPolicy").value == "Orphan"
+        if (prunes and not is_kept) or was.get("kind").value == "Application":
+            reason = (
+                f"{_title(was)} becomes {_title(now)}. Deleting the old one may delete all that "
+                "it deployed, before the new one takes that over"
+            )
+            yield Unread.at(now, "changed", reason)
 
 
 def new_cycles(old: Tree, new: Tree) -> Iterator[Unread]:

@@ -21,6 +21,7 @@ from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.reference.clouds.registry import CLOUDS
+from skuref.reference.node_models.gke.pool import GkePool
 from skuref.reference.node_models.shared.arguments import INHERITED
 
 _MODELLED = """
@@ -88,12 +89,30 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
             edited.append("region")
         if _is_below_minimum(now) and not _is_below_minimum(was):
             edited.append("its size to less than its minimum")
+        if _stops_autoscaling(was, now):
+            edited.append("from autoscaling to no plain number of nodes")
+        if isinstance(was.group, GkePool) and isinstance(now.group, GkePool):
+            doubts = now.group.doubtful_boot_disks() - was.group.doubtful_boot_disks()
+            edited += (f"to {doubt}" for doubt in sorted(doubts))
         if edited:
             reason = (
                 f"pool {now.name} changes {some(edited)}, and skuref cannot tell whether its new "
                 "nodes will launch"
             )
             yield Unread(file=now.at.file, line=now.at.line, reason=reason, cause="changed")
+
+
+def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
+    """Whether autoscaling is switched off while its bounds stay, or while no size is stated."""
+    had, has = (
+        str(pool.at.find("enableAutoScaling|autoScalingEnabled").value).lower() == "true"
+        for pool in (was, now)
+    )
+    if had and not has and now.at.find("minCount|maxCount"):
+        return True
+    if not (was.group and now.group and was.group.max_size):
+        return False
+    return now.group.max_size is None and now.group.size is None
 
 
 def _is_below_minimum(pool: NodePool) -> bool:

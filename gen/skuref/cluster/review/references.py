@@ -94,6 +94,15 @@ def broken_references(
         for reference in references
         if not reference.is_defined
     }
+    config_maps = [
+        reference.is_defined
+        for references in earlier.values()
+        for reference in references
+        if reference.kind == "ConfigMap"
+    ]
+    must_be_defined = set(_FOR_SCHEDULING)
+    if config_maps and all(config_maps) and not new.unread:
+        must_be_defined.add("ConfigMap")
     storage_classes = " ".join(name for cloud in clouds for name in CLOUDS[cloud].storage_classes)
     built_in = _BUILT_IN | {"StorageClass": storage_classes}
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
@@ -115,7 +124,7 @@ def broken_references(
                 is_removed and kind == "StorageClass"
             ):
                 continue
-            if kind not in _FOR_SCHEDULING and kind not in lost:
+            if kind not in must_be_defined and kind not in lost:
                 continue
             is_sure = is_removed and kind in _FOR_SCHEDULING and not may_be_unread
             level: Level = "error" if is_sure else "warning"

@@ -139,6 +139,17 @@ def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) 
         yield _entry(now.at, reason)
 
 
+def unknown_without_karpenter(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if the files stop running Karpenter while they still have NodePools."""
+    pools = [pool for pool in new.pools if not pool.group]
+    if pools and old.controllers and not new.controllers:
+        reason = (
+            f"{old.controllers[0].title} is removed or stopped. Unless Karpenter runs by other "
+            f"means, no node is launched for {some([pool.name for pool in pools])}"
+        )
+        yield _entry(pools[0].at, reason)
+
+
 def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry for each edit after which only the cluster can tell if new nodes become ready."""
     known = {

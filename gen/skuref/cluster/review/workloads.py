@@ -60,18 +60,24 @@ class Reduced(NamedTuple):
     now: Workload | None
     before: int | None
     after: int | None
+    loses_autoscaler: bool = False
 
     def summary(self, cluster: str) -> Reduction:
         """The change as the review's JSON has it."""
-        was, _, before, after = self
+        was, _, before, after, _ = self
         return Reduction(was.name, was.kind, was.namespace or None, before, after, cluster)
 
     def finding(self) -> Finding:
         """A warning at the workload or, if it is gone, at its place in the base."""
-        was, now, before, after = self
+        was, now, before, after, loses_autoscaler = self
         if now is None:
             return codes.WORKLOAD_REDUCED.at(was.at, f"{was.title} is removed.")
         message = f"{now.title} goes from {before:,} to {count(after or 0, 'replica')}."
+        if loses_autoscaler:
+            message = (
+                f"{now.title} loses its autoscaler and states no replicas. It keeps those that it "
+                "has, and gets 1 if it is created again."
+            )
         return codes.WORKLOAD_REDUCED.at(now.at, message)
 
 
@@ -79,11 +85,16 @@ def reduced_workloads(old: Cluster, new: Cluster) -> Iterator[Reduced]:
     """Each workload that is gone or halved. A new name, namespace, kind or file is no removal."""
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
     replicas = replicas_at("current", old)[0] | replicas_at("current", new)[0]
+    scaled = {
+        pod for side in (old, new) for _, pod in with_workloads(side.autoscalers, side.workloads)
+    }
     for was, now in workloads_with_predecessors(old, new):
         if was and now:
             had, has = replicas.get(was), replicas.get(now)
             if had and has is not None and 2 * has <= had:
-                yield Reduced(was, now, had, has)
+                is_unscaled = was in scaled and now not in scaled
+                is_unstated = not (was.states_replicas or now.states_replicas)
+                yield Reduced(was, now, had, has, is_unscaled and is_unstated)
         elif was and not may_be_unread:
             yield Reduced(was, None, replicas.get(was), None)
 

@@ -15,7 +15,7 @@ from skuref.base.kubernetes.taints import Taint, api_taints
 from skuref.reference.clouds.gcp import names
 from skuref.reference.node_models.gke import labels
 from skuref.reference.node_models.gke.configuration import WINDOWS, Gpus
-from skuref.reference.node_models.shared.gke_nodes import DOMAIN, TPU
+from skuref.reference.node_models.shared.gke_nodes import DOMAIN, TPU, disk_types_of
 from skuref.reference.node_models.shared.kubelet import Kubelet
 from skuref.reference.node_models.shared.values import read_value
 
@@ -57,6 +57,20 @@ class GkePool(NodeGroup, frozen=True, kw_only=True):
             return any(zone in zones for zone in self.zones)
         regions = map(names.region_of_zone, zones.values)
         return not self.region or zones.complement or not zones.values or self.region in regions
+
+    def doubtful_boot_disks(self) -> set[str]:
+        """Words for each family that is not known to boot from the stated type of disk."""
+        disk = self.chosen.get("boot_disk_type")
+        if not (disk and isinstance(disk, str)):
+            return set()
+        doubts = set()
+        for family in map(names.family_of, self.types):
+            # Karpenter's table is too generous to the newest families and to those with GPUs.
+            is_too_old = disk.startswith("pd-") and names.generation_of(family) > 3
+            is_too_slow = disk == "pd-standard" and names.has_gpus(family)
+            if is_too_old or is_too_slow or disk not in disk_types_of(family):
+                doubts.add(f"{family} with a {disk} boot disk")
+        return doubts
 
 
 class ClusterDefaults(NamedTuple):

@@ -8,7 +8,6 @@ from typing import TypeVar
 from skuref.base.core import keys
 from skuref.base.core.breakdown import DeclaredLabels, label
 from skuref.base.core.frozen import FrozenDict
-from skuref.reference.clouds.gcp import names
 from skuref.reference.clouds.gcp.facts import GcpFacts
 from skuref.reference.node_models import glossary
 from skuref.reference.node_models.karpenter_gcp import local_ssds
@@ -29,14 +28,6 @@ _GLOSSARY = FrozenDict(
 )
 _NEVER_SET = ("cpu-model", "gpu-manufacturer", "gpu-memory")
 _GENERAL_SHAPES = ("highcpu", "highmem", "standard")
-_DISK_TYPES = ("pd-standard", "pd-balanced", "pd-ssd", "hyperdisk-balanced")
-_IRREGULAR_DISKS = {
-    **dict.fromkeys(("a2", "m1", "m2", "m3", "n2"), _DISK_TYPES),
-    **dict.fromkeys(("c4a", "n4"), _DISK_TYPES[1:]),
-    "h3": ("pd-balanced", "hyperdisk-balanced"),
-    **dict.fromkeys(("f1", "g1", "c4n", "m4n"), ()),
-}
-"""Where the provider's table departs from the rule for the family's generation."""
 
 
 def label_rules(release: Release) -> LabelRules:
@@ -99,11 +90,8 @@ def labels(facts: GcpFacts, release: Release) -> DeclaredLabels:
 
 
 def _disk_types(facts: GcpFacts) -> DeclaredLabels:
-    """The third generation adds Hyperdisk and drops pd-standard, and the fourth has no other."""
-    generation = names.generation_of(facts.family)
-    usual = _DISK_TYPES[:3] if generation < 3 else _DISK_TYPES[1 if generation == 3 else 3 :]
-    taken = _IRREGULAR_DISKS.get(facts.family, usual)
+    taken = gke_nodes.disk_types_of(facts.family)
     return {
         gke_nodes.DISK_TYPE + name: None if facts.tpus else ("true",) if name in taken else ()
-        for name in _DISK_TYPES
+        for name in gke_nodes.DISK_TYPES
     }

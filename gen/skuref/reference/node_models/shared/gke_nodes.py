@@ -7,6 +7,7 @@ from skuref.base.core import keys
 from skuref.base.core.breakdown import DeclaredLabels, Deduction
 from skuref.base.core.frozen import FrozenDict
 from skuref.base.core.quantity import GIB, Quantity
+from skuref.reference.clouds.gcp import names
 from skuref.reference.clouds.gcp.facts import RETIRED_STATES, GcpFacts
 from skuref.reference.node_models import glossary
 from skuref.reference.node_models.shared.kubelet import Bands
@@ -42,6 +43,21 @@ DISK_TYPE_KEYS = frozenset(
         for name in ("balanced", "balanced-high-availability", "extreme", "ml", "throughput")
     ]
 )
+DISK_TYPES = ("pd-standard", "pd-balanced", "pd-ssd", "hyperdisk-balanced")
+_IRREGULAR_DISKS = {
+    **dict.fromkeys(("a2", "m1", "m2", "m3", "n2"), DISK_TYPES),
+    **dict.fromkeys(("c4a", "n4"), DISK_TYPES[1:]),
+    "h3": ("pd-balanced", "hyperdisk-balanced"),
+    **dict.fromkeys(("f1", "g1", "c4n", "m4n"), ()),
+}
+"""Where Karpenter's table departs from the rule for the family's generation."""
+
+
+def disk_types_of(family: str) -> tuple[str, ...]:
+    """The third generation adds Hyperdisk and drops pd-standard, and the fourth has no other."""
+    generation = names.generation_of(family)
+    usual = DISK_TYPES[:3] if generation < 3 else DISK_TYPES[1 if generation == 3 else 3 :]
+    return _IRREGULAR_DISKS.get(family, usual)
 
 
 def standard_labels(facts: GcpFacts, system: str = "linux") -> DeclaredLabels:

@@ -1,0 +1,160 @@
+"""Edits that take away what a pool or a pod relies on, and their harmless neighbours."""
+
+import pytest
+
+from tests.support.commands import git, run_json
+from tests.support.manifests import TYPE, ZONE, dump, line, node_class, pool, resource, workload
+from tests.support.repositories import flux, pool_of
+
+UNCHECKED = "Not checked in full"
+POOL = pool(line(TYPE, "In", "m5.large"))
+
+
+@pytest.fixture
+def review(repository):
+    def answer(before, after):
+        repository.write(before)
+        git("init")
+        git("add", ".")
+        git("commit", "-m", "Start")
+        repository.write(after)
+        return run_json("explain", ".", "--base=git:HEAD", status=None)
+
+    return answer
+
+
+def verdict(answer):
+    return answer["verdict"].partition(":")[0]
+
+
+def warnings(answer):
+    return [finding["message"] for finding in answer["findings"] if finding["level"] == "warning"]
+
+
+def karpenter(replicas):
+    source = {"kind": "HelmRepository", "name": "karpenter"}
+    chart = {"spec": {"chart": "karpenter", "version": "1.5.0", "sourceRef": source}}
+    return flux("HelmRelease", "karpenter", chart=chart, values={"replicas": replicas})
+
+
+@pytest.mark.parametrize(
+    ("left", "expected"), [([], UNCHECKED), ([karpenter(0)], UNCHECKED), ([karpenter(3)], "Passes")]
+)
+def test_node_pools_need_karpenter(review, left, expected):
+    answer = review({"all.yaml": [POOL, karpenter(2)]}, {"all.yaml": [POOL, *left]})
+    assert verdict(answer) == expected
+
+
+def test_a_renamed_pool_needs_its_node_class(review):
+    renamed = node_class()
+    renamed["metadata"]["name"] = "prod-default"
+    after = [pool(line(TYPE, "In", "m5.large"), name="prod-pool"), renamed]
+    assert warnings(review({"all.yaml": [POOL, node_class()]}, {"all.yaml": after})) == [
+        "Pool prod-pool needs the NodeClass default, which no manifest defines. Without it, the "
+        "pool launches no node."
+    ]
+
+
+@pytest.mark.parametrize(("family", "expected"), [("n4", UNCHECKED), ("e2", "Passes")])
+def test_a_family_must_take_the_boot_disk(review, family, expected):
+    text = """resource "google_container_cluster" "main" {
+      name = "prod"
+      location = "us-central1-a"
+      remove_default_node_pool = true
+    }
+    resource "google_container_node_pool" "app" {
+      name = "app"
+      cluster = google_container_cluster.main.id
+      node_count = 2
+      node_config {
+        machine_type = "n2-standard-4"
+        disk_type = "pd-standard"
+      }
+    }
+    """
+    answer = review({"main.tf": text}, {"main.tf": text.replace("n2", family)})
+    assert verdict(answer) == expected
+    assert ("n4 with a pd-standard boot disk" in str(answer)) == (family == "n4")
+
+
+@pytest.mark.parametrize(("zones", "expected"), [("bc", UNCHECKED), ("abc", "Passes")])
+def test_a_disk_may_be_in_a_lost_zone(review, zones, expected):
+    claim = resource("v1", "PersistentVolumeClaim", "data", {"storageClassName": "gp2"})
+    pod = workload(volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+
+    def files(letters):
+        in_zones = line(ZONE, "In", *(f"us-east-1{letter}" for letter in letters))
+        return {"all.yaml": [pool(line(TYPE, "In", "m5.large"), in_zones), claim, pod]}
+
+    assert verdict(review(files("ab"), files(zones))) == expected
+
+
+def test_bounds_need_autoscaling(review):
+    text = """resource "azurerm_kubernetes_cluster_node_pool" "app" {
+      name = "app"
+      vm_size = "Standard_D4s_v5"
+      auto_scaling_enabled = true
+      min_count = 1
+      max_count = 6
+    }
+    """
+    answer = review({"main.tf": text}, {"main.tf": text.replace("auto_scaling_enabled = true", "")})
+    assert verdict(answer) == UNCHECKED
+    assert "from autoscaling to no plain number of nodes" in str(answer)
+
+
+@pytest.mark.parametrize(("prune", "expected"), [(True, UNCHECKED), (False, "Passes")])
+def test_a_renamed_kustomization_prunes(review, prune, expected):
+    source = {"kind": "GitRepository", "name": "flux-system"}
+    before, after = (
+        {"sync.yaml": flux("Kustomization", name, path="./pools", sourceRef=source, prune=prune)}
+        for name in ("pools", "nodes")
+    )
+    assert verdict(review(before | {"pools/pool.yaml": pool_of("m5.large")}, after)) == expected
+
+
+@pytest.mark.parametrize("is_defined", [True, False])
+def test_a_new_config_map_is_defined_if_the_others_are(review, is_defined):
+    def files(*names):
+        volumes = [{"name": name, "configMap": {"name": name}} for name in names]
+        objects = [POOL, workload(volumes=volumes)]
+        if is_defined:
+            objects.append({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "old"}})
+        return {"all.yaml": objects}
+
+    message = (
+        "Deployment app needs ConfigMap new, which no manifest defines. Without it, its pods "
+        "cannot start."
+    )
+    assert warnings(review(files("old"), files("old", "new"))) == [message] * is_defined
+
+
+def test_a_deployment_keeps_its_replicas_without_its_autoscaler(review):
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "app"}
+    spec = {"scaleTargetRef": target, "minReplicas": 10, "maxReplicas": 20}
+    scaler = resource("autoscaling/v2", "HorizontalPodAutoscaler", "app", spec)
+    answer = review({"all.yaml": [POOL, workload(), scaler]}, {"all.yaml": [POOL, workload()]})
+    assert warnings(answer) == [
+        "Deployment app loses its autoscaler and states no replicas. It keeps those that it has, "
+        "and gets 1 if it is created again."
+    ]
+
+
+def test_a_release_with_a_count_of_zero_is_not_scaled_down(review):
+    text = """resource "helm_release" "web" {
+      name = "web"
+      chart = "./chart"
+      values = ["replicas: 10"]
+    }
+    """
+    chart = {
+        "chart/Chart.yaml": {"apiVersion": "v2", "name": "web", "version": "1.0.0"},
+        "chart/values.yaml": {"replicas": 1},
+        "chart/templates/app.yaml": dump(workload(replicas="N")).replace(
+            ": N", ": {{ .Values.replicas }}"
+        ),
+    }
+    before = chart | {"main.tf": text, "pool.yaml": POOL}
+    answer = review(before, {"main.tf": text.replace("{", "{\n count = 0")})
+    assert (verdict(answer), warnings(answer)) == (UNCHECKED, [])
+    assert "nothing deploys or includes it now" in str(answer)
