@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.commands import git, run_json
 from tests.support.manifests import dump, node_class, pool, resource, workload
 from tests.support.repositories import application, flux, pool_of
 
@@ -53,20 +52,6 @@ NO_ADD_ONS = (
     "have no node"
 )
 GROUP = "module.eks.module.eks_managed_node_group"
-
-
-@pytest.fixture
-def review(repository):
-    def answer(before, after):
-        repository.write(before)
-        git("init")
-        git("add", ".")
-        git("commit", "-m", "Start")
-        repository.write(after)
-        arguments = ("explain", ".", "--base=git:HEAD")
-        return run_json(*arguments, status=None, sources=repository.sources)
-
-    return answer
 
 
 def reasons(answer):

@@ -2,25 +2,11 @@
 
 import pytest
 
-from tests.support.commands import git, run_json
 from tests.support.manifests import TYPE, ZONE, dump, line, node_class, pool, resource, workload
 from tests.support.repositories import flux, pool_of
 
 UNCHECKED = "Not checked in full"
 POOL = pool(line(TYPE, "In", "m5.large"))
-
-
-@pytest.fixture
-def review(repository):
-    def answer(before, after):
-        repository.write(before)
-        git("init")
-        git("add", ".")
-        git("commit", "-m", "Start")
-        repository.write(after)
-        return run_json("explain", ".", "--base=git:HEAD", status=None)
-
-    return answer
 
 
 def verdict(answer):
@@ -56,7 +42,8 @@ def test_a_renamed_pool_needs_its_node_class(review):
 
 
 @pytest.mark.parametrize(("family", "expected"), [("n4", UNCHECKED), ("e2", "Passes")])
-def test_a_family_must_take_the_boot_disk(review, family, expected):
+def test_a_family_must_take_the_boot_disk(repository, review, family, expected):
+    repository.sources = ()  # The small sources lack these families.
     text = """resource "google_container_cluster" "main" {
       name = "prod"
       location = "us-central1-a"

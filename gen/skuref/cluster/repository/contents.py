@@ -69,6 +69,11 @@ class Unread(Struct, frozen=True, eq=False, kw_only=True):
         return self.file, self.line, self.reason
 
     @staticmethod
+    def of_change(field: Field, reason: str) -> "Unread":
+        """A change at a field, whose effect a review cannot tell."""
+        return Unread(file=field.file, line=field.line, reason=reason, cause="changed")
+
+    @staticmethod
     def at(
         field: Field,
         cause: Cause,

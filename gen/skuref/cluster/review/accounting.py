@@ -230,9 +230,7 @@ def unchecked_objects(old: Account, new: Account) -> Iterator[Unread]:
         if manifest and not is_same and not _loosens_quota(was, now):
             state = "was edited" if was and now else "was added" if now else "was removed"
             reason = f"{_name(manifest)} {state}, and skuref cannot tell how that affects pods"
-            yield Unread(
-                file=manifest.root.file, line=manifest.root.line, reason=reason, cause="changed"
-            )
+            yield Unread.of_change(manifest.root, reason)
 
 
 def _loosens_quota(was: Manifest | None, now: Manifest | None) -> bool:

@@ -152,10 +152,9 @@ def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> li
     """Without the `terraform` extra no .tf file is read, so each changed one is unchecked whole."""
     if not terraform.is_installed():
         return []
-    from skuref.cluster.review.terraform_blocks import unchecked_blocks
-    from skuref.cluster.review.terraform_identity import recreated
+    from skuref.cluster.review.terraform_changes import unchecked_in_terraform
 
-    return [*recreated(old, new), *unchecked_blocks(changed, old, new)]
+    return unchecked_in_terraform(changed, old, new)
 
 
 def _files_of_copies(

@@ -28,9 +28,7 @@ from skuref.cluster.review.claims import emptied_volumes, stranded_volumes, unch
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
 from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
-from skuref.cluster.review.edited_fields import (
-    comparable,
-)
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.findings import (
     lost_node_classes,
     lost_required_fields,
@@ -41,7 +39,14 @@ from skuref.cluster.review.findings import (
     undefined_node_classes,
     without_pool,
 )
+from skuref.cluster.review.launching import (
+    unknown_at_launch,
+    unknown_for_add_ons,
+    unknown_growth,
+    unknown_without_karpenter,
+)
 from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
+from skuref.cluster.review.object_fields import unknown_in_objects
 from skuref.cluster.review.pairing import (
     paired,
     paired_findings,
@@ -58,17 +63,10 @@ from skuref.cluster.review.pools import (
     pool_edits,
     replacements_of,
 )
+from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
 from skuref.cluster.review.references import broken_references
 from skuref.cluster.review.rejections import newly_rejected
-from skuref.cluster.review.unknowns import (
-    unknown_at_launch,
-    unknown_for_add_ons,
-    unknown_growth,
-    unknown_in_objects,
-    unknown_in_plan,
-    unknown_in_pools,
-    unknown_without_karpenter,
-)
+from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
 from skuref.cluster.review.workloads import (
     FitChange,
     Reduction,
@@ -303,6 +301,7 @@ def _compare(
         *unknown_without_karpenter(was, now),
         *unknown_for_add_ons(was, now),
         *unknown_in_objects(*objects),
+        *changed_prerequisites(*map(prerequisites_among, objects)),
     ]
     whole.loses_pods |= any(move.after is None for move in moves)
     standing, accepted = _accept(raised, was, now, ignored)
@@ -337,7 +336,7 @@ def _more_pending(
         first = [*after.no_pool, *after.no_room][0]
         at, reason = first.workload.at, f"Pending pods go from {was:,} to {after.pending:,}"
         reason += f". {first.because.rstrip('.')}"
-        yield Unread(file=at.file, line=at.line, reason=reason, cause="changed")
+        yield Unread.of_change(at, reason)
 
 
 def _accept(

@@ -53,12 +53,12 @@ def unchecked_claims(
     known = {doubt.subject for doubt in _doubts(old, before, clouds)}
     for subject, at, reason in _doubts(new, after, clouds):
         if subject not in known:
-            yield Unread(file=at.file, line=at.line, reason=reason, cause="changed")
+            yield Unread.of_change(at, reason)
     for workload, claim, name in _mounts(new, after):
         earlier = before.find("PersistentVolumeClaim", name, workload.namespace)
         if earlier and (change := _refused_resize(earlier.get("spec"), claim, new, after)):
             reason = f"claim {name} {change}, so the API server may refuse the edit"
-            yield Unread(file=claim.file, line=claim.line, reason=reason, cause="changed")
+            yield Unread.of_change(claim, reason)
 
 
 def emptied_volumes(
@@ -76,7 +76,7 @@ def emptied_volumes(
                 f"{now.title} mounts claim {some(sorted(gained))} instead of {some(sorted(lost))}. "
                 "A new claim gets a new, empty volume"
             )
-            yield Unread.at(now.at, "changed", reason)
+            yield Unread.of_change(now.at, reason)
 
 
 def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
@@ -104,7 +104,7 @@ def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
                     f"the pools of {now.title} lose {some(sorted(lost))}, and the files do not "
                     f"say which zone its volume {disk.name} is in"
                 )
-                yield Unread.at(now.at, "changed", reason)
+                yield Unread.of_change(now.at, reason)
 
 
 def _zones_of_pools(workload: Workload, schedule: Schedule) -> frozenset[str] | None:

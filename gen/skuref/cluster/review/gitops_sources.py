@@ -26,7 +26,7 @@ def changed_sources(old: Tree, new: Tree) -> Iterator[Unread]:
             reason = (
                 f"{title} now takes its files from {source}, and skuref cannot tell what that holds"
             )
-            yield Unread.at(at, "changed", reason)
+            yield Unread.of_change(at, reason)
 
 
 def changed_destinations(old: Tree, new: Tree) -> Iterator[Unread]:
@@ -39,7 +39,7 @@ def changed_destinations(old: Tree, new: Tree) -> Iterator[Unread]:
                 f"{title} now deploys to {cluster} instead of {was[2]}. Its pods may leave the "
                 "one, and skuref cannot tell whether the other exists or has room"
             )
-            yield Unread.at(at, "changed", reason)
+            yield Unread.of_change(at, reason)
 
 
 def _destinations(tree: Tree) -> list[tuple[str, str, str, Field]]:
@@ -82,7 +82,7 @@ def renamed_deployers(old: Tree, new: Tree) -> Iterator[Unread]:
                 f"{_title(was)} becomes {_title(now)}. Deleting the old one may delete all that "
                 "it deployed, before the new one takes that over"
             )
-            yield Unread.at(now, "changed", reason)
+            yield Unread.of_change(now, reason)
 
 
 def new_cycles(old: Tree, new: Tree) -> Iterator[Unread]:
@@ -102,7 +102,7 @@ def new_cycles(old: Tree, new: Tree) -> Iterator[Unread]:
                 f"{waiting[0]} depends on {needed[0]}, which closes a cycle in dependsOn. Flux "
                 "applies no object of a cycle"
             )
-            yield Unread.at(at, "changed", reason)
+            yield Unread.of_change(at, reason)
 
 
 def _dependencies(tree: Tree) -> dict[tuple[tuple[str, str], tuple[str, str]], Field]:
@@ -125,7 +125,7 @@ def lost_dependencies(old: Tree, new: Tree) -> Iterator[Unread]:
         if needed not in made_elsewhere and (title, needed) not in known:
             known.add((title, needed))
             reason = f"{title} depends on {needed}, which no manifest defines, and waits for it"
-            yield Unread.at(at, "changed", reason)
+            yield Unread.of_change(at, reason)
 
 
 def newly_suspended(old: Tree, new: Tree) -> Iterator[Unread]:
@@ -136,7 +136,7 @@ def newly_suspended(old: Tree, new: Tree) -> Iterator[Unread]:
     for (title, _), at in now.items():
         if title in gained:
             reason = f"{title} is suspended, so Flux applies no change to what it deploys"
-            yield Unread.at(at, "changed", reason)
+            yield Unread.of_change(at, reason)
 
 
 def _suspended(tree: Tree) -> dict[tuple[str, str], Field]:

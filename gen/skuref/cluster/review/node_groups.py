@@ -99,7 +99,7 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 f"pool {now.name} changes {some(edited)}, and skuref cannot tell whether its new "
                 "nodes will launch"
             )
-            yield Unread(file=now.at.file, line=now.at.line, reason=reason, cause="changed")
+            yield Unread.of_change(now.at, reason)
 
 
 def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:

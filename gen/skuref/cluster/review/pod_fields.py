@@ -71,7 +71,7 @@ def unchecked_fields(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     f"{now.title} sets {field.path}. skuref does not evaluate that field there, "
                     "and it may keep the pods from running"
                 )
-                yield Unread(file=field.file, line=field.line, reason=reason, cause="changed")
+                yield Unread.of_change(field, reason)
 
 
 def _setting(field: Field) -> Hashable:

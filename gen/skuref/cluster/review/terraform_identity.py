@@ -13,7 +13,7 @@ from skuref.cluster.review.accounting import Account
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.terraform_blocks import blocks_of, blocks_with_values, written_out
+from skuref.cluster.review.terraform_text import OTHER_BLOCK, blocks_of, written_blocks
 from skuref.reference.node_models.registry import control_plane_kinds
 from skuref.reference.node_models.shared.arguments import CONTROL_PLANE, INHERITED, SCOPE
 
@@ -40,7 +40,6 @@ _PLACE_OF_STATE = re.compile(
     r"\b(?:bucket|key|\w*prefix|path|address|organization|name|(?:container|storage_account)_name)"
     r'\s*=\s*"[^"]*"'
 )
-_OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
 
 
 class _Identity(NamedTuple):
@@ -73,7 +72,7 @@ def recreated(old: Account, new: Account) -> Iterator[Unread]:
     entries: dict[tuple[str, int | None], Unread] = {}
     for was, now in paired(before, after, *keys, _if_control_plane):
         if was and now and (reason := _difference(was, now)):
-            entries.setdefault((now.at.file, now.at.line), Unread.at(now.at, "changed", reason))
+            entries.setdefault((now.at.file, now.at.line), Unread.of_change(now.at, reason))
     yield from entries.values()
 
 
@@ -125,7 +124,7 @@ def _without_first_index(address: str) -> str:
 
 
 def _identities(side: Account) -> Iterator[_Identity]:
-    written = {(file, b.line): (b, values) for file, b, values in blocks_with_values(side)}
+    by_place = {(written.file, written.block.line): written for written in written_blocks(side)}
     for contents in side.tree.readings:
         if not contents.instances:
             continue
@@ -135,11 +134,12 @@ def _identities(side: Account) -> Iterator[_Identity]:
         for instance in contents.instances:
             address, (kind, at), _ = instance
             settings, references = _settings(instance), {}
-            block, values = written.get((at.file, at.line or 0), (None, {}))
+            written = by_place.get((at.file, at.line or 0))
             for key, value in settings.items():
-                text = block.argument(key) if block and ANY_TEXT in str(value) else ""
-                if others := _OTHER_BLOCK.findall(written_out(text, values)):
-                    references[key] = others
+                if written and ANY_TEXT in str(value):
+                    text = written.module.written_out(written.block.argument(key))
+                    if others := OTHER_BLOCK.findall(text):
+                        references[key] = others
             name = comparable(at.find("node_group_name|name|cluster_name").value)
             whole = _Identity(
                 kind, address, name, at, frozenset(settings.items()), references, state, moves

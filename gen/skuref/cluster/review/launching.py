@@ -1,0 +1,144 @@
+"""Changes after which a node may not launch, or may not become ready."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from skuref.base.core import keys
+from skuref.base.core.quantity import ZERO
+from skuref.base.core.wording import count, some
+from skuref.base.documents import Field
+from skuref.base.kubernetes.node_pools import NodePool
+from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import Definition, comparable, members_of
+from skuref.cluster.review.pairing import paired_definitions
+from skuref.cluster.review.pending import Outcome
+from skuref.cluster.review.pools import kept_pools
+from skuref.reference.clouds.registry import CLOUDS
+
+_FOUND_IN_CLOUD = (
+    *("subnetSelectorTerms", "securityGroupSelectorTerms", "role", "instanceProfile"),
+    *("vnetSubnetID", "subnet_ids", "subnets", "node_role_arn", "vnet_subnet_id", "pod_subnet_id"),
+)
+"""The fields of a NodeClass or a node group that must match something in the cloud."""
+_SUBNET_LISTS = ("subnetSelectorTerms", "subnet_ids", "subnets")
+_AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
+_TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
+    *(cloud.add_on_tolerations for cloud in CLOUDS.values())
+)
+_OF_ANY_NODE = (keys.CPU, keys.MEMORY, keys.NODES)
+
+
+def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if the last pool that takes the cloud's own pods no longer does."""
+    had = [pool.name for pool in old.pools if _takes_add_ons(pool)]
+    if had and new.pools and not any(map(_takes_add_ons, new.pools)):
+        reason = (
+            "every pool now has a taint or a maximum of 0, so the cloud's own pods, such as "
+            "CoreDNS, may have no node"
+        )
+        yield Unread.of_change(
+            next((pool for pool in new.pools if pool.name in had), new.pools[0]).at, reason
+        )
+
+
+def _takes_add_ons(pool: NodePool) -> bool:
+    most = pool.replicas
+    if group := pool.group:
+        most = group.max_size.nodes if group.max_size else group.size
+    is_open = all(
+        taint.effect == PREFER_NO_SCHEDULE or taint.key in _TOLERATED_BY_ADD_ONS
+        for taint in pool.taints or ()
+    )
+    return is_open and most != 0 and all(pool.limits.get(key) != ZERO for key in _OF_ANY_NODE)
+
+
+def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) -> Iterator[Unread]:
+    """An entry for each EKS group that must newly grow, if the files show nothing to grow it.
+
+    AKS and GKE run the autoscaler themselves, for each pool that has a maximum.
+    """
+    names = [
+        *(f"{pod.name} {pod.spec.get('containers').value}" for pod in new.workloads),
+        *(f"{entry.reason} {entry.remote} {entry.pool_text}" for entry in new.unread),
+    ]
+    if any(map(_AUTOSCALER.search, names)):
+        return
+    for was, now in paired_definitions(old, new):
+        if not (now and now.group and now.group.cloud == "aws" and now in after.grown):
+            continue
+        had_to_grow = was in before.grown
+        if was and was.group and had_to_grow and (was.group.size or 0) <= (now.group.size or 0):
+            continue
+        reason = (
+            f"{count(after.grown[now], 'pod gets', 'pods get')} a node only if pool {now.name} "
+            "grows, and the files show no cluster-autoscaler to grow it"
+        )
+        yield Unread.of_change(now.at, reason)
+
+
+def unknown_without_karpenter(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if the files stop running Karpenter while they still have NodePools."""
+    pools = [pool for pool in new.pools if not pool.group]
+    if pools and old.controllers and not new.controllers:
+        reason = (
+            f"{old.controllers[0].title} is removed or stopped. Unless Karpenter runs by other "
+            f"means, no node is launched for {some([pool.name for pool in pools])}"
+        )
+        yield Unread.of_change(pools[0].at, reason)
+
+
+def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each edit after which only the cluster can tell if new nodes become ready."""
+    known = {
+        comparable(taint.get("key").value) for pool in old.pools for taint in _startup_taints(pool)
+    }
+    for pool in new.pools:
+        for taint in _startup_taints(pool):
+            key = taint.get("key").value
+            if comparable(key) not in known and taint.get("effect").value != "PreferNoSchedule":
+                reason = (
+                    f"pool {pool.name} gains the startup taint {key}. Its new nodes take no pods "
+                    "until something removes that taint, and skuref cannot tell if anything does"
+                )
+                yield Unread.of_change(taint, reason)
+    for was, now in kept_pools(old, new):
+        for key in _FOUND_IN_CLOUD:
+            before, after = _launch_setting(was, key), _launch_setting(now, key)
+            if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
+                reason = (
+                    f"pool {now.pool.name} gets a different {key}. If that matches nothing in the "
+                    "cloud, no node is launched"
+                )
+                yield Unread.of_change(after, reason)
+            elif now.pool.group and before and not after:
+                reason = f"pool {now.pool.name} no longer has {key}, which it may need to launch"
+                yield Unread.of_change(now.pool.at, reason)
+            elif key in _SUBNET_LISTS and after and _is_narrowed(before, after, now.pool):
+                reason = (
+                    f"pool {now.pool.name} has fewer subnets in {key}. A subnet is in one zone, so "
+                    "the pool may lose a zone that pods or volumes need"
+                )
+                yield Unread.of_change(after, reason)
+
+
+def _launch_setting(definition: Definition, key: str) -> Field:
+    """A field of a pool's NodeClass, or of a node group or else the module that makes it."""
+    if definition.node_class:
+        return definition.node_class.get("spec", key)
+    return definition.pool.at.get(key) or definition.pool.at.root.get(key)
+
+
+def _is_narrowed(before: Field, after: Field, pool: NodePool) -> bool:
+    """Whether a list of subnets loses one. A node group that lists none has all its cluster's."""
+    return bool(_alternatives(before) - _alternatives(after) if before else pool.group)
+
+
+def _startup_taints(pool: NodePool) -> list[Field]:
+    return members_of(pool.spec.get("startupTaints"))
+
+
+def _alternatives(field: Field) -> set[Hashable]:
+    terms = field.value if isinstance(field.value, list) else [field.value]
+    return set(map(comparable, terms))

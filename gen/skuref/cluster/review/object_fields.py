@@ -1,0 +1,69 @@
+"""Edits to fields that bear on pods, in the kinds of object that skuref models only in part."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from skuref.base.documents import Field
+from skuref.cluster.reading.definitions import ObjectName
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.references import ClusterObjects
+from skuref.reference.node_models.registry import identifying_fields
+
+_IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
+_IMMUTABLE = {
+    "Deployment": ("selector",),
+    "DaemonSet": ("selector",),
+    "StatefulSet": ("selector", "serviceName", "volumeClaimTemplates"),
+    "PersistentVolumeClaim": ("accessModes", "selector", "storageClassName", "volumeMode"),
+}
+"""The keys of each kind's `spec` that the API server lets no update change."""
+_NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
+    "StorageClass": [
+        ("provisioner",),
+        ("volumeBindingMode",),
+    ],
+    "RuntimeClass": [("handler",)],
+    "Namespace": [
+        ("metadata", "labels", "pod-security.kubernetes.io/enforce"),
+        ("metadata", "annotations", "scheduler.alpha.kubernetes.io/node-selector"),
+    ],
+}
+
+
+def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
+    """An entry for each such edit."""
+    if (defaults := _default_classes(before)) and not _default_classes(after):
+        reason = "no StorageClass is the default now, so a new claim must name one"
+        yield Unread.of_change(defaults[0], reason)
+    for kind, key in identifying_fields():
+        for was, now in zip(before.of_kind(kind), after.of_kind(kind), strict=False):
+            stated, field = (root.get(*key.split(".")) for root in (was, now))
+            if stated and stated.value != field.value:
+                reason = f"{key} changes, so the file describes another cluster"
+                yield Unread.of_change(field or now, reason)
+    for kind, keys in _IMMUTABLE.items():
+        for (name, was, now), key in product(_kept(kind, before, after), keys):
+            stated, field = was.get("spec", key), now.get("spec", key)
+            if stated and comparable(stated.value) != comparable(field.value):
+                reason = f"{name} changes {key}, which takes effect only if it is deleted first"
+                yield Unread.of_change(field or now, reason)
+    for kind, paths in _NOT_MODELLED.items():
+        for (name, was, now), path in product(_kept(kind, before, after), paths):
+            if was.get(*path).value != now.get(*path).value:
+                reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
+                yield Unread.of_change(now.get(*path) or now, reason)
+
+
+def _default_classes(objects: ClusterObjects) -> list[Field]:
+    classes = objects.of_kind("StorageClass")
+    return [root for root in classes if root.get(*_IS_DEFAULT).value == "true"]
+
+
+def _kept(
+    kind: str, before: ClusterObjects, after: ClusterObjects
+) -> list[tuple[ObjectName | None, Field, Field]]:
+    """Each object of a kind that both sides have: its name, and itself before and after."""
+    earlier = {ObjectName.of(root): root for root in before.of_kind(kind)}
+    current = {ObjectName.of(root): root for root in after.of_kind(kind)}
+    return [(name, earlier[name], now) for name, now in current.items() if name in earlier]

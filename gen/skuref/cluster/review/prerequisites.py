@@ -1,0 +1,129 @@
+"""Changes to what nodes need in order to launch and to join: a network, a role or an add-on.
+
+skuref models none of those. So a change may add a member to a list or a map of theirs, and any
+other change to them is unchecked.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
+
+from skuref.base.core.wording import some
+from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
+from skuref.cluster.repository.contents import Unread, lines_that_count
+from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.pairing import paired
+from skuref.cluster.review.references import ClusterObjects
+
+MEMBER = ""
+"""The last key in the path of a list's item, and of the mere existence of a list or a map."""
+Setting: TypeAlias = tuple[tuple[str, ...], Hashable]
+"""A path of keys, and the value there."""
+
+_OF_EKSCTL = DeclaredFields(
+    modelled="managedNodeGroups nodeGroups fargateProfiles autoModeConfig vpc.id vpc.cidr",
+    harmless="""
+        apiVersion kind metadata cloudWatch gitops identityProviders accessConfig.accessEntries
+        upgradePolicy zonalShiftConfig deletionProtection vpc.publicAccessCIDRs
+        iam.serviceAccounts iam.podIdentityAssociations
+    """,
+)
+_OF_ADD_ON = ("version", "tags", "resolveConflicts")
+"""The fields of an eksctl add-on that cannot matter."""
+_CONFIG_MAPS = {
+    "aws-auth": DeclaredFields(
+        modelled="", harmless="apiVersion kind metadata data.mapUsers data.mapAccounts"
+    ),
+    "amazon-vpc-cni": DeclaredFields(modelled="", harmless="apiVersion kind metadata"),
+}
+"""The ConfigMaps by which EKS lets a node join, and gives its pods addresses."""
+
+
+class Prerequisite(NamedTuple):
+    """An object or a Terraform block that nodes may need."""
+
+    title: str
+    settings: frozenset[Setting]
+    file: str
+    line: int | None
+    tags: frozenset[tuple[str, str]] = frozenset()
+    """The tags by which Karpenter or an autoscaler may find it."""
+
+
+def changed_prerequisites(
+    before: Sequence[Prerequisite], after: Sequence[Prerequisite]
+) -> Iterator[Unread]:
+    """An entry for each that is removed, or that changes by more than a new member."""
+    keys = (
+        attrgetter("title", "settings", "tags"),
+        attrgetter("title", "file"),
+        attrgetter("settings", "tags"),
+        attrgetter("title"),
+    )
+    for was, now in paired(before, after, *keys):
+        if was and (reason := _difference(was, now)):
+            place = now or was
+            yield Unread(file=place.file, line=place.line, reason=reason, cause="changed")
+
+
+def _difference(was: Prerequisite, now: Prerequisite | None) -> str:
+    if now is None:
+        return f"{was.title} was removed, and nodes may need it to launch or to join the cluster"
+    if lost := sorted({key for key, _ in was.tags - now.tags}):
+        return (
+            f"{now.title} loses or changes the tag {some(lost)}. Karpenter or an autoscaler may "
+            "find it by that tag"
+        )
+    edited = {path[0] for path, _ in was.settings - now.settings}
+    known = {path[:depth] for path, _ in was.settings for depth in range(len(path) + 1)}
+    for path, _ in now.settings:
+        is_new_argument = path not in known and path[-1] != MEMBER and path[:-1] in known
+        if is_new_argument or path[:1] not in known:
+            edited.add(path[0])
+    if not edited:
+        return ""
+    return (
+        f"{now.title} changes {some(sorted(edited))}, and skuref cannot tell whether nodes will "
+        "still launch and join the cluster"
+    )
+
+
+def prerequisites_among(objects: ClusterObjects) -> list[Prerequisite]:
+    """The parts of an eksctl file and of EKS's ConfigMaps that nodes may need."""
+    declared = [("ClusterConfig", root, _OF_EKSCTL) for root in objects.of_kind("ClusterConfig")]
+    for name, fields in _CONFIG_MAPS.items():
+        if root := objects.find("ConfigMap", name, "kube-system"):
+            declared.append(("ConfigMap", root, fields))
+    return [
+        Prerequisite(
+            f"{kind} {root.get('metadata', 'name').value}",
+            frozenset(
+                setting
+                for field in fields.others(root)
+                for setting in _settings(field, (field.path,))
+            ),
+            root.file,
+            root.line,
+        )
+        for kind, root, fields in declared
+    ]
+
+
+def _settings(field: Field, path: tuple[str, ...]) -> Iterator[Setting]:
+    """A list's items are told apart by name, and a text of several lines is a list of lines."""
+    if isinstance(field.value, dict):
+        yield (*path, MEMBER), None
+        for key, child in field.items():
+            if not (path[0] == "addons" and key in _OF_ADD_ON):
+                yield from _settings(child, (*path, key))
+    elif isinstance(field.value, list):
+        for item in field:
+            if name := item.get("name"):
+                yield from _settings(item, (*path, str(name.value)))
+            else:
+                yield (*path, MEMBER), comparable(item.value)
+    elif "\n" in str(field.value):
+        yield from (((*path, MEMBER), line.strip()) for line in lines_that_count(field.value))
+    else:
+        yield path, str(field.value)

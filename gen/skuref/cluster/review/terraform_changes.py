@@ -1,0 +1,29 @@
+"""Every change to Terraform that a review does not evaluate. This needs the `terraform` extra."""
+
+from collections.abc import Sequence
+
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.accounting import Account, FilePair
+from skuref.cluster.review.prerequisites import changed_prerequisites
+from skuref.cluster.review.terraform_blocks import unchecked_blocks
+from skuref.cluster.review.terraform_identity import recreated
+from skuref.cluster.review.terraform_prerequisites import prerequisites_in
+from skuref.cluster.review.terraform_subnets import lost_subnets
+from skuref.cluster.review.terraform_text import written_blocks
+
+
+def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Account) -> list[Unread]:
+    """The first entry for each place. A module that is called twice would give each one twice."""
+    entries = list(recreated(old, new))
+    if any(pair.is_terraform for pair in changed):
+        before, after = written_blocks(old), written_blocks(new)
+        groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
+        entries += [*unchecked_blocks(before, after), *lost_subnets(before, after, groups)]
+        # Both sides are searched for the same tags, so that a NodeClass's edit is none of theirs.
+        entries += changed_prerequisites(
+            prerequisites_in(before, new.clusters), prerequisites_in(after, new.clusters)
+        )
+    by_place: dict[tuple[str, int | None], Unread] = {}
+    for entry in entries:
+        by_place.setdefault((entry.file, entry.line), entry)
+    return list(by_place.values())

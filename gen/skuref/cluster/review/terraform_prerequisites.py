@@ -1,0 +1,196 @@
+"""The Terraform blocks that nodes may need: networks, their roles, and a cluster's add-ons."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from tree_sitter import Node
+
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.terraform.resources import LAUNCH_TEMPLATE
+from skuref.cluster.repository.terraform.rewriting import text_of
+from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.harmless import acts_on_cluster, any_of
+from skuref.cluster.review.prerequisites import MEMBER, Prerequisite, Setting
+from skuref.cluster.review.terraform_text import OTHER_BLOCK, Module, WrittenBlock, without_layout
+from skuref.reference.node_models.registry import control_plane_kinds, terraform_kinds
+
+_NETWORKS = any_of(
+    "aws_vpc aws_vpc_endpoint aws_vpc_ipv4_cidr_* aws_vpc_dhcp_* aws_subnet aws_subnets aws_route",
+    "aws_route_table* aws_nat_gateway aws_internet_gateway* aws_network_acl*",
+    "google_compute_network google_compute_subnetwork google_compute_route",
+    "google_compute_router google_compute_router_nat google_compute_shared_vpc_*",
+    "azurerm_virtual_network azurerm_subnet* azurerm_route azurerm_route_table",
+    "azurerm_nat_gateway*",
+    "*/vpc/* */*-vpc* */network/* */*-network* */vnet/* */*virtualnetwork* */cloud-nat/*",
+    "*/cloud-router/* */*subnets*",
+)
+"""The types of resources and the sources of modules that make a network."""
+_ACCESS = re.compile(
+    r"(?<![a-z])(iam|irsa|identity|access_entry|auth|role|service.accounts?|security.group|firewall"
+    r"|security_rule|kms|key_vault_key|ami|ec2_tag|resource_group)(?![a-z])"
+)
+"""Matches the kinds that nodes need only where something shows that they are the nodes' own."""
+_FOR_NODES = re.compile(
+    r"(?i)karpenter|cluster.?autoscaler|(ebs|disk).?csi|vpc.?cni|aws.auth|AmazonEKS(?!\w*(Admin|View|Edit))"
+    r"|NodeServiceAccount|kubelet_identity|kubernetes_cluster\.[\w-]+(\[\w+\])?\.identity"
+)
+_NAMED_FOR_NODES = re.compile(r"(?<![a-z])(nodes?|nodegroup|nodepool)(?![a-z])")
+_OF_CONTROL_PLANE = any_of(
+    "*addons addons_config *csi_driver storage_profile auto_scaler_profile *security_group*",
+    "*endpoint_p*access vpc_config private_cluster_config *private_nodes network_profile",
+    "*iam_* enable_irsa authentication_mode access_config *aws_auth_configmap aws_auth_roles",
+    "*service_account identity kubelet_identity service_principal *kms_key_arn *encryption_config",
+)
+"""A control plane's arguments that no answer depends on, but that its nodes may."""
+_HARMLESS = any_of(
+    "description depends_on timeouts lifecycle *labels display_name *flow_log* log_config",
+    "addon_version most_recent resolve_conflicts* preserve public_access_cidrs",
+    "*database_* *elasticache_* *redshift_*",
+)
+_COMPARED_APART = ("subnet_ids", "source")
+_DISCOVERY_TAGS = (
+    r"karpenter\.sh/discovery",
+    r"kubernetes\.io/cluster/[^\"]*",
+    r"k8s\.io/cluster-autoscaler/[^\"]*",
+)
+
+
+def prerequisites_in(
+    blocks: Sequence[WrittenBlock], clusters: Iterable[Cluster]
+) -> list[Prerequisite]:
+    """Each control plane, each network, and the roles, keys and security groups of nodes."""
+    keys = "|".join([*_DISCOVERY_TAGS, *map(re.escape, sorted(_selected_tags(clusters)))])
+    tag = re.compile(rf'(?<![\w./-])"?({keys})"?\s*[=:]\s*([^\s,}}]+)')
+    control_planes = [written for written in blocks if written.kind in control_plane_kinds()]
+    needed = _needed(blocks)
+    return [_prerequisite(written, tag) for written in (*control_planes, *needed)]
+
+
+def _selected_tags(clusters: Iterable[Cluster]) -> set[str]:
+    """The keys of the tags by which a NodeClass selects subnets or security groups."""
+    return {
+        str(tag.key)
+        for cluster in clusters
+        for node_class in cluster.node_classes
+        for key in ("subnetSelectorTerms", "securityGroupSelectorTerms")
+        for term in members_of(node_class.root.get("spec", key))
+        for tag in members_of(term.get("tags"))
+    }
+
+
+def _needed(blocks: Sequence[WrittenBlock]) -> list[WrittenBlock]:
+    """The networks, and the blocks for access that name nodes or that references tie to them."""
+    for_access = [written for written in blocks if _is_for_access(written)]
+    by_address = {(written.module, written.address): written for written in for_access}
+    users = defaultdict(list)
+    for written in for_access:
+        for used in _referred_to(written):
+            users[used].append(written)
+    found = dict.fromkeys(filter(_names_nodes, for_access))
+    of_nodes = {*terraform_kinds(), LAUNCH_TEMPLATE}
+    waiting = [*found, *(written for written in blocks if written.kind in of_nodes)]
+    for written in waiting:
+        tied = [by_address[used] for used in _referred_to(written) if used in by_address]
+        if _takes_attachments(written):
+            tied += filter(_is_attachment, users[written.module, written.address])
+        for other in tied:
+            if other not in found:
+                found[other] = None
+                waiting.append(other)
+    networks = [written for written in blocks if _matches(_type(written), _NETWORKS)]
+    return list(dict.fromkeys([*networks, *found]))
+
+
+def _type(written: WrittenBlock) -> str:
+    """As `kind`, but a data source has one too."""
+    block = written.block
+    return (block.labels[0] if block.kind == "data" and block.labels else written.kind).lower()
+
+
+def _is_for_access(written: WrittenBlock) -> bool:
+    kind = _type(written)
+    return (
+        bool(_ACCESS.search(kind)) and "caller_identity" not in kind and not acts_on_cluster(kind)
+    )
+
+
+def _names_nodes(written: WrittenBlock) -> bool:
+    text = text_of(written.block.node)
+    return bool(_NAMED_FOR_NODES.search(written.address) or _FOR_NODES.search(text))
+
+
+def _takes_attachments(written: WrittenBlock) -> bool:
+    """A resource group or a key serves much else besides nodes."""
+    return bool(re.search("role$|security_group$|service_account$|identity$", _type(written)))
+
+
+def _is_attachment(written: WrittenBlock) -> bool:
+    """Whether a block adds to the role or the group that it names, and is no group of its own."""
+    return bool(
+        re.search("policy|attachment|profile|rule|member|binding|assignment", _type(written))
+    )
+
+
+def _referred_to(written: WrittenBlock) -> Iterator[tuple[Module, str]]:
+    text = text_of(written.block.node).replace(written.block.argument("access_entries"), "")
+    for module, source in written.module.sources_of(text):
+        yield from ((module, address) for address in OTHER_BLOCK.findall(source))
+
+
+def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
+    module = written.module
+    settings: set[Setting] = set()
+    tags = set()
+    for path, text in _leaves(written.block.node):
+        if any(key.endswith("tags") for key in path):
+            # A leaf of a map of tags has its key in the path.
+            for key, value in tag.findall(f'"{path[-1]}" = {module.with_sources(text)}'):
+                tags.add((key, without_layout(module.with_sources(value))))
+        elif _may_matter(written, path):
+            value = without_layout(module.with_sources(text))
+            is_version = written.block.kind == "module" and path == ("version",)
+            settings.add((path, "".join(re.findall(r"\d+", value)[:1]) if is_version else value))
+    line = written.block.line
+    return Prerequisite(written.address, frozenset(settings), written.file, line, frozenset(tags))
+
+
+def _may_matter(written: WrittenBlock, path: tuple[str, ...]) -> bool:
+    if any(key in _COMPARED_APART or _matches(key, _HARMLESS) for key in path):
+        return False
+    return written.kind not in control_plane_kinds() or _matches(path[0], _OF_CONTROL_PLANE)
+
+
+def _leaves(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each expression that is no literal list or map, with the keys that lead to it."""
+    waiting: list[tuple[tuple[str, ...], Node]] = [
+        ((), part)
+        for body in block.named_children
+        if body.type == "body"
+        for part in body.named_children
+    ]
+    for path, node in waiting:
+        parts = [part for part in node.named_children if part.type != "comment"]
+        if node.type in ("attribute", "object_elem"):
+            waiting.append(((*path, text_of(parts[0]).strip('"')), parts[-1]))
+        elif node.type == "block":
+            name = text_of(parts[1 if text_of(parts[0]) == "dynamic" else 0]).strip('"')
+            yield (*path, name, MEMBER), ""
+            waiting += (((*path, name), part) for part in parts if part.type == "body")
+        elif node.type == "object":
+            yield (*path, MEMBER), ""
+            waiting += ((path, part) for part in parts if part.type == "object_elem")
+        elif node.type == "tuple":
+            yield (*path, MEMBER), ""
+            yield from (((*path, MEMBER), text_of(part)) for part in parts[1:-1])
+        elif node.type == "body" or (
+            node.type in ("expression", "collection_value") and len(parts) == 1
+        ):
+            waiting += ((path, part) for part in parts)
+        elif node.type != "comment":
+            yield path, text_of(node)
+
+
+def _matches(name: str, patterns: Collection[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)

@@ -1,0 +1,157 @@
+"""Terraform's blocks as they are written, for what a review compares without evaluating it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from os.path import normpath
+from pathlib import Path
+from typing import NamedTuple
+
+from skuref.base.core.errors import InputError
+from skuref.base.documents import Document
+from skuref.cluster.repository.contents import lines_that_count
+from skuref.cluster.repository.search import TERRAFORM_SUFFIXES
+from skuref.cluster.repository.terraform import rewriting
+from skuref.cluster.repository.terraform.modules import type_of
+from skuref.cluster.repository.terraform.rewriting import HclBlock
+from skuref.cluster.review.accounting import Account, lines_of
+
+OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
+"""Matches the address of a module, a data source or a cloud's resource."""
+_REFERENCE = re.compile(r"\b(?:local|var)\.[\w-]+")
+_DEEPEST_REFERENCE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    """The files of one folder, as a root module or as one call of it."""
+
+    files: Mapping[str, Sequence[HclBlock]]
+    """The blocks of each file, by the file's name."""
+    call: WrittenBlock | None = None
+
+    @cached_property
+    def blocks(self) -> list[WrittenBlock]:
+        """The blocks of all its files."""
+        return [
+            WrittenBlock(file, block, self) for file in self.files for block in self.files[file]
+        ]
+
+    @cached_property
+    def values(self) -> Mapping[str, str]:
+        """All that its own files write for each local and each variable."""
+        values: dict[str, str] = defaultdict(str)
+        for _, block, _ in self.blocks:
+            if block.kind == "variable":
+                values[f"var.{''.join(block.labels)}"] += block.argument("default")
+            elif block.kind in ("locals", "var"):
+                for name in block.argument_names:
+                    values[f"{block.kind.removesuffix('s')}.{name}"] += block.argument(name)
+        return values
+
+    def written_out(self, text: str) -> str:
+        """An expression with each local and variable replaced by what its own files write."""
+        for _ in range(_DEEPEST_REFERENCE):
+            text = _REFERENCE.sub(lambda name: self.values.get(name[0]) or name[0], text)
+        return text
+
+    def sources_of(self, text: str) -> list[tuple[Module, str]]:
+        """An expression, then each one that gives it a value at any remove, with its module."""
+        sources, seen = [(self, text)], set()
+        for module, expression in sources:
+            for name in _REFERENCE.findall(expression):
+                if (module, name) not in seen:
+                    seen.add((module, name))
+                    sources.append(module._source_of(name))
+        return sources
+
+    def _source_of(self, name: str) -> tuple[Module, str]:
+        kind, _, argument = name.partition(".")
+        if kind == "var" and self.call and (given := self.call.block.argument(argument)):
+            return self.call.module, given
+        return self, self.values.get(name, "")
+
+    def with_sources(self, text: str) -> str:
+        """An expression and all that gives it a value, one after another."""
+        return "\n".join(source for _, source in self.sources_of(text))
+
+
+class WrittenBlock(NamedTuple):
+    """A block, in the file and the module that hold it."""
+
+    file: str
+    block: HclBlock
+    module: Module
+
+    @property
+    def kind(self) -> str:
+        """A resource's type or a remote module's source."""
+        return "" if _local_source(self.block) else type_of(self.block)
+
+    @property
+    def address(self) -> str:
+        """The name by which the module's other blocks refer to it."""
+        prefix = () if self.block.kind == "resource" else (self.block.kind,)
+        return ".".join((*prefix, *self.block.labels))
+
+
+def written_blocks(side: Account) -> list[WrittenBlock]:
+    """Each block that a reader opened. Those of a local module come once for each call of it."""
+    folders: dict[Path, dict[str, list[HclBlock]]] = defaultdict(dict)
+    for path in sorted(side.opened):
+        if blocks := blocks_of(path):
+            folders[path.parent][side.tree.name_of(path)] = blocks
+    called = {
+        _called_folder(folder, block)
+        for folder, files in folders.items()
+        for blocks in files.values()
+        for block in blocks
+    }
+    roots = [folder for folder in folders if folder not in called]
+    return [block for root in roots for block in _blocks_under(root, folders)]
+
+
+def _blocks_under(
+    root: Path, folders: Mapping[Path, Mapping[str, Sequence[HclBlock]]]
+) -> Iterator[WrittenBlock]:
+    """Each `module` block is followed once, so that the work stays in step with the text."""
+    waiting, followed = deque([(root, Module(folders[root]))]), set()
+    while waiting:
+        folder, module = waiting.popleft()
+        for written in module.blocks:
+            yield written
+            place = (written.file, written.address)
+            target = _called_folder(folder, written.block)
+            if target and target in folders and place not in followed:
+                followed.add(place)
+                waiting.append((target, Module(folders[target], written)))
+
+
+def _called_folder(folder: Path, block: HclBlock) -> Path | None:
+    source = _local_source(block)
+    return Path(normpath(folder / source)) if source else None
+
+
+def _local_source(block: HclBlock) -> str:
+    source = block.argument("source").strip('"') if block.kind == "module" else ""
+    return source if source.startswith(".") else ""
+
+
+def blocks_of(path: Path) -> list[HclBlock]:
+    """A file's blocks. A .tfvars file is one block of its own kind, and a broken file has none."""
+    with suppress(InputError, OSError):
+        if path.suffix in TERRAFORM_SUFFIXES:
+            return rewriting.parse(Document(str(path), path.read_text("utf-8", "replace")))
+        if path.suffix == ".tfvars":
+            return rewriting.parse(Document(str(path), "\n".join(["var {", *lines_of(path), "}"])))
+    return []
+
+
+def without_layout(text: str) -> str:
+    """A text without white space and lines of comment."""
+    return "".join("".join(lines_that_count(text)).split())

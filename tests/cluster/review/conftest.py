@@ -1,0 +1,19 @@
+import pytest
+
+from tests.support.commands import git, run_json
+
+
+@pytest.fixture
+def review(repository):
+    """Commits some files, writes others over them, and reviews the difference."""
+
+    def answer(before, after):
+        repository.write(before)
+        git("init")
+        git("add", ".")
+        git("commit", "-m", "Start")
+        repository.write(after)
+        arguments = ("explain", ".", "--base=git:HEAD")
+        return run_json(*arguments, status=None, sources=repository.sources)
+
+    return answer
