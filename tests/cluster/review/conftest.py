@@ -17,3 +17,15 @@ def review(repository):
         return run_json(*arguments, status=None, sources=repository.sources)
 
     return answer
+
+
+@pytest.fixture
+def reasons_for(review):
+    """Gives the reasons why a change, which brings no error, is not checked in full."""
+
+    def reasons(before, after):
+        answer = review(before, after)
+        assert answer["verdict"].startswith("Not checked" if answer["unchecked"] else "Passes")
+        return [entry["reason"] for entry in answer["unchecked"]]
+
+    return reasons

@@ -112,7 +112,8 @@ TERRAFORM_EDITS = {
 @pytest.mark.parametrize("case", TERRAFORM_EDITS)
 def test_an_edit_to_terraform(review, case):
     text, old, new, reason = TERRAFORM_EDITS[case]
-    answer = review({"main.tf": text}, {"main.tf": text.replace(old, new)})
+    pods = dump(workload(replicas=0, tolerations=[{"operator": "Exists"}]))
+    answer = review({"main.tf": text, "pods.yaml": pods}, {"main.tf": text.replace(old, new)})
     assert reasons(answer) == ([reason] if reason else [])
     assert answer["verdict"].startswith("Passes") == (reason is None)
 

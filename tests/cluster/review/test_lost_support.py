@@ -145,3 +145,42 @@ def test_a_release_with_a_count_of_zero_is_not_scaled_down(review):
     answer = review(before, {"main.tf": text.replace("{", "{\n count = 0")})
     assert (verdict(answer), warnings(answer)) == (UNCHECKED, [])
     assert "nothing deploys or includes it now" in str(answer)
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ({"alias": "al2023@v20251201"}, "Passes"),
+        ({"alias": "al2023@latest"}, "Passes"),
+        ({"alias": "al2023@v2025915"}, UNCHECKED),
+        ({"alias": "al2023@v20250931"}, UNCHECKED),
+        ({"alias": "al2@latest"}, UNCHECKED),
+    ],
+)
+def test_a_node_class_must_select_a_plausible_image(review, term, expected):
+    before, after = (
+        {"all.yaml": dump(POOL, node_class(amiSelectorTerms=[selected]))}
+        for selected in ({"alias": "al2023@v20250915"}, term)
+    )
+    assert verdict(review(before, after)) == expected
+
+
+@pytest.mark.parametrize(("gib", "expected"), [(10, UNCHECKED), (20, "Passes")])
+def test_a_disk_must_hold_the_image(review, gib, expected):
+    text = """resource "aws_eks_node_group" "a" {
+      instance_types = ["m5.large"]
+      disk_size = 80
+    }"""
+    answer = review({"main.tf": text}, {"main.tf": text.replace("80", str(gib))})
+    assert verdict(answer) == expected
+    assert [entry["because"] for entry in answer["replacements"]] == [["its disk_size changes"]]
+
+
+def test_a_paused_scaled_object_holds_its_workload_down(review):
+    spec = {"scaleTargetRef": {"name": "app"}, "minReplicaCount": 8, "triggers": []}
+    before, after = (resource("keda.sh/v1alpha1", "ScaledObject", "app", spec) for _ in range(2))
+    after["metadata"]["annotations"] = {"autoscaling.keda.sh/paused-replicas": "0"}
+    answer = review(
+        {"all.yaml": dump(POOL, workload()), "keda.yaml": dump(before)}, {"keda.yaml": dump(after)}
+    )
+    assert [(entry["before"], entry["after"]) for entry in answer["reductions"]] == [(8, 0)]

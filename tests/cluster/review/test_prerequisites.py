@@ -1,8 +1,10 @@
-"""Changes to the network, the roles and the add-ons that nodes need, and the harmless ones."""
+"""Changes to the network, roles, add-ons and controllers that nodes need, and harmless ones."""
 
 import pytest
 
-from tests.support.manifests import dump
+from tests.support.commands import run_json
+from tests.support.manifests import dump, resource, workload
+from tests.support.repositories import flux, pool_of
 
 EKS = """
 locals { cluster = "prod" }
@@ -37,6 +39,12 @@ resource "aws_iam_role_policy_attachment" "pull" {
   role       = aws_iam_role.workers.name
   policy_arn = "arn:aws:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly"
 }
+locals { policies = ["AmazonEKS_CNI_Policy"] }
+resource "aws_iam_role_policy_attachment" "others" {
+  for_each   = toset(local.policies)
+  role       = aws_iam_role.workers.name
+  policy_arn = "arn:aws:iam::aws:policy/${each.key}"
+}
 resource "aws_iam_role" "reports" { name = "monthly" }
 """
 EKSCTL = """
@@ -57,16 +65,6 @@ AWS_AUTH = {
     "metadata": {"name": "aws-auth", "namespace": "kube-system"},
     "data": {"mapRoles": NODE_ROLE, "mapUsers": "- username: ann\n"},
 }
-
-
-@pytest.fixture
-def reasons_for(review):
-    def reasons(before, after):
-        answer = review(before, after)
-        assert answer["verdict"].startswith("Not checked" if answer["unchecked"] else "Passes")
-        return [entry["reason"] for entry in answer["unchecked"]]
-
-    return reasons
 
 
 def changes(title, argument):
@@ -96,6 +94,8 @@ TERRAFORM_EDITS = {
     ),
     "role": ('"blue"', '"green"', changes("aws_iam_role.workers", "name")),
     "policy": ("ContainerRegistry", "", changes(ATTACHMENT, "policy_arn")),
+    "listed policy": ("_CNI_", "_", changes("aws_iam_role_policy_attachment.others", "for_each")),
+    "further policy": ("policies = [", 'policies = ["AmazonSSMManagedInstanceCore", ', None),
     "new subnet": ('"10.0.2.0/24"', '"10.0.2.0/24", "10.0.3.0/24"', None),
     "other tag": ('"platform"', '"infra"', None),
     "minor version": ("5.8.1", "5.9.0", None),
@@ -114,7 +114,8 @@ def test_an_edit_to_terraform(reasons_for, old, new, reason):
 
 
 def test_a_removed_attachment(reasons_for):
-    without = EKS[: EKS.index('resource "aws_iam_role_policy_attachment"')]
+    start = EKS.index('resource "aws_iam_role_policy_attachment" "pull"')
+    without = EKS[:start] + EKS[EKS.index("locals { policies") :]
     assert reasons_for({"main.tf": EKS}, {"main.tf": without}) == [
         f"{ATTACHMENT} was removed, and nodes may need it to launch or to join the cluster"
     ]
@@ -157,3 +158,66 @@ def test_an_edit_to_the_roles_that_may_join(reasons_for, data, is_harmless):
         {"cluster.yaml": EKSCTL, "auth.yaml": dump(AWS_AUTH)}, {"auth.yaml": dump(edited)}
     )
     assert found == ([] if is_harmless else [changes("ConfigMap aws-auth", "data.mapRoles")])
+
+
+ROLE = "eks.amazonaws.com/role-arn"
+VALUES = {"settings": {"clusterName": "prod"}, "serviceAccount": {"annotations": {ROLE: "a"}}}
+
+
+def karpenter(values=None, **spec):
+    chart = {"spec": {"chart": "karpenter", "version": "1.5.0"}}
+    return dump(
+        flux("HelmRelease", "karpenter", chart=chart, values=VALUES | (values or {}), **spec)
+    )
+
+
+@pytest.mark.parametrize(
+    ("edited", "key"),
+    [
+        (karpenter({"settings": {"clusterName": "test"}}), "settings.clusterName"),
+        (karpenter({"serviceAccount": {}}), f"serviceAccount.annotations.{ROLE}"),
+        (karpenter({"nodeSelector": {"team": "a"}}), "nodeSelector.team"),
+        (karpenter(targetNamespace="karpenter"), "namespace"),
+        (karpenter({"logLevel": "debug", "replicas": 3}), None),
+        (karpenter({"controller": {"resources": {"limits": {"memory": "2Gi"}}}}), None),
+        (karpenter({"settings": {"clusterName": "prod", "reservedENIs": "1"}}), None),
+    ],
+)
+def test_an_edit_to_karpenters_release(reasons_for, edited, key):
+    before = {"pools.yaml": pool_of("m5.large"), "karpenter.yaml": karpenter()}
+    found = reasons_for(before, {"karpenter.yaml": edited})
+    assert found == ([changes("Karpenter's Helm release", key)] if key else [])
+
+
+DISCOVERY = "--node-group-auto-discovery=asg:tag=k8s.io/cluster-autoscaler/prod"
+
+
+def autoscaler(*flags, role="a"):
+    image = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.32.0"
+    container = {"name": "main", "image": image, "command": ["./cluster-autoscaler", *flags]}
+    account = resource("v1", "ServiceAccount", "scaler", None)
+    account["metadata"]["annotations"] = {ROLE: role}
+    return dump(account, workload(containers=[container], serviceAccountName="scaler"))
+
+
+@pytest.mark.parametrize(
+    ("edited", "key"),
+    [
+        (autoscaler(), "--node-group-auto-discovery"),
+        (autoscaler(f"{DISCOVERY}2"), "--node-group-auto-discovery"),
+        (autoscaler(DISCOVERY, role="b"), ROLE),
+        (autoscaler(*DISCOVERY.split("=", 1)), None),
+        (autoscaler("--balance-similar-node-groups", "--v=2", DISCOVERY), None),
+    ],
+)
+def test_an_edit_to_cluster_autoscaler(reasons_for, edited, key):
+    before = {"cluster.yaml": EKSCTL, "autoscaler.yaml": autoscaler(DISCOVERY)}
+    found = reasons_for(before, {"autoscaler.yaml": edited})
+    assert found == ([changes("cluster-autoscaler", key)] if key else [])
+
+
+@pytest.mark.parametrize(("most", "is_complete"), [(6, False), (0, True)])
+def test_a_cap_on_all_nodes_makes_a_plan_partial(repository, most, is_complete):
+    flags = autoscaler(DISCOVERY, f"--max-nodes-total={most}")
+    repository.write({"cluster.yaml": EKSCTL, "autoscaler.yaml": flags})
+    assert run_json("plan", ".", sources=repository.sources)["complete"] == is_complete

@@ -11,6 +11,7 @@ KIND = "horizontalpodautoscaler"
 
 KEDA_KIND = "scaledobject"
 DEFAULT_TOLERANCE = 0.1
+_PAUSED_REPLICAS = ("metadata", "annotations", "autoscaling.keda.sh/paused-replicas")
 
 
 class CpuMetric(NamedTuple):
@@ -34,6 +35,8 @@ class Autoscaler(NamedTuple):
     tolerance: float
     cpu_metrics: list[CpuMetric]
     has_other_metrics: bool
+    paused_replicas: int | None = None
+    """The replicas at which KEDA holds the workload, whatever it states."""
 
 
 def read_autoscaler(manifest: Manifest) -> Autoscaler:
@@ -76,6 +79,7 @@ def read_scaled_object(manifest: Manifest) -> Autoscaler:
         tolerance=DEFAULT_TOLERANCE,
         cpu_metrics=cpu,
         has_other_metrics=len(cpu) < len(triggers),
+        paused_replicas=as_integer(manifest.root.get(*_PAUSED_REPLICAS).prose()),
     )
 
 

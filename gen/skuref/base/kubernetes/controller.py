@@ -1,7 +1,8 @@
-"""What Karpenter's own Deployment or Helm release says of its version and its options."""
+"""What the Deployment or the Helm release of Karpenter, or of cluster-autoscaler, says of it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from skuref.base.core.frozen import FrozenDict
@@ -35,6 +36,8 @@ class Controller(NamedTuple):
     release: str | None
     """Such as `1.5`."""
     options: Mapping[str, str]
+    chart_values: Sequence[tuple[str, Field]] = ()
+    """All that its Helm release is given, each under its dotted key. A review compares them."""
 
     @property
     def title(self) -> str:
@@ -63,7 +66,9 @@ def read_controller(manifest: Manifest) -> Controller | None:
     return None
 
 
-def controller_of_chart(at: Field, version: str, value: Callable[..., Field]) -> Controller:
+def controller_of_chart(
+    at: Field, version: str, value: Callable[..., Field], values: Sequence[tuple[str, Field]]
+) -> Controller:
     """`value` gives the chart's value under some keys. A range gives the release that it pins."""
     tag = str(value("controller", "image", "tag").value)
     pinned = re.sub(r"^[~=]\s*|\.[x*]$", "", version)
@@ -80,15 +85,37 @@ def controller_of_chart(at: Field, version: str, value: Callable[..., Field]) ->
     given["FEATURE_GATES"] = at.holding(listed or None)
     if isinstance((environment := value("controller", "env")).value, list):
         given |= {str(entry.get("name").value): entry.get("value") for entry in environment}
-    return Controller(at, release[1] if release else None, _literal_options(given))
+    return Controller(at, release[1] if release else None, _literal_options(given), tuple(values))
 
 
 def _options(container: Field) -> Mapping[str, str]:
     given = {entry["name"].prose(): entry["value"] for entry in container["env"].listed()}
-    for argument in container["args"].listed():
-        flag, _, value = argument.prose().lstrip("-").partition("=")
-        given[flag.upper().replace("-", "_")] = argument.holding(value or None)
+    given |= {name.upper().replace("-", "_"): value for name, value in flags_of(container)}
     return _literal_options(given)
+
+
+def flags_of(container: Field) -> Iterator[tuple[str, Field]]:
+    """The name and the value of each flag, whether `=` or a space stands between them."""
+    words = [
+        argument.holding(word)
+        for argument in (*container.get("command").listed(), *container.get("args").listed())
+        for word in str(argument.value).split()
+    ]
+    for word, following in zip_longest(words, words[1:]):
+        name, has_value, value = word.value.partition("=")
+        if name.startswith("-"):
+            if not has_value:
+                is_followed = following and not following.value.startswith("-")
+                value = following.value if is_followed else "true"
+            yield name.lstrip("-"), word.holding(value or None)
+
+
+def autoscaler_container(pod_spec: Field) -> Field | None:
+    """The container that runs cluster-autoscaler, if a pod has one."""
+    for container in pod_spec.get("containers").listed():
+        if re.search(r"(^|/)cluster-autoscaler([:@]|$)", str(container.get("image").value)):
+            return container
+    return None
 
 
 def _literal_options(given: Mapping[str, Field]) -> Mapping[str, str]:

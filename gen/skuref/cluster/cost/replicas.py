@@ -43,6 +43,8 @@ def refuse_too_many(replicas: Mapping[Workload, int]) -> None:
 def _number(level: ReplicaLevel, workload: Workload, autoscaler: Autoscaler | None) -> int | None:
     if autoscaler is None:
         return workload.replicas
+    if autoscaler.paused_replicas is not None:
+        return autoscaler.paused_replicas
     if level == "max":
         return autoscaler.max_replicas
     if level == "current" and workload.states_replicas:

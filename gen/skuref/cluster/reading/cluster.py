@@ -17,7 +17,12 @@ from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes import autoscalers, node_pools
 from skuref.base.kubernetes.admission import Admission
 from skuref.base.kubernetes.autoscalers import Autoscaler
-from skuref.base.kubernetes.controller import Controller, read_controller
+from skuref.base.kubernetes.controller import (
+    Controller,
+    autoscaler_container,
+    flags_of,
+    read_controller,
+)
 from skuref.base.kubernetes.edits import Edit, edited
 from skuref.base.kubernetes.manifests import Manifest, parse
 from skuref.base.kubernetes.node_pools import NodeOverlay, NodePool
@@ -202,6 +207,8 @@ class Cluster(Struct, kw_only=True, eq=False):
             self.workloads += workloads
         if workloads and (controller := read_controller(manifest)):
             self.controllers.append(controller)
+        for workload in workloads:
+            self.unread += _limits_of_autoscaler(workload)
         return bool(workloads)
 
     def after(
@@ -227,3 +234,12 @@ class Cluster(Struct, kw_only=True, eq=False):
         unread = [entry for entry in self.unread if not entry.error]
         cluster = replace(self, **parts, node_classes=classes, unread=unread)
         return cluster, roots | {manifest.root: manifest.root for manifest in added}
+
+
+def _limits_of_autoscaler(workload: Workload) -> Iterator[Unread]:
+    """An entry for each flag by which cluster-autoscaler caps the whole cluster."""
+    if container := autoscaler_container(workload.spec):
+        for name, value in flags_of(container):
+            if name.endswith("-total") and value.value != "0":
+                reason = f"cluster-autoscaler's --{name} is not modelled, so fewer nodes may launch"
+                yield Unread.at(value, "field", reason)

@@ -222,8 +222,10 @@ class _Chart:
     def _add_controller(self, dependency: Field, keys: tuple[str, ...]) -> None:
         if dependency["name"].prose() == "karpenter" and self._is_enabled(dependency, keys):
             alias, version = dependency["alias"].prose("karpenter"), dependency["version"].prose()
+            roots = (*self._defaults, *self._release.values)
+            values = [("", root.get(*keys, alias) or root.get(alias)) for root in roots]
             self._contents.controllers.append(
-                controller_of_chart(dependency, version, partial(self._value, keys, alias))
+                controller_of_chart(dependency, version, partial(self._value, keys, alias), values)
             )
 
     def _command(self, helm: str, sandbox: Sandbox) -> list[str]:

@@ -116,7 +116,12 @@ class HelmRelease(Struct, eq=False, kw_only=True):
             return None
         if str(self.value("replicas").value) == "0":
             return None
-        return controller_of_chart(self.at, self.version, self.value)
+        values = [
+            ("namespace", self.at.holding(self.namespace)),
+            *(("", mapping) for mapping in self.values),
+            *((key, parameter.value) for key, parameter in self.parameters.items()),
+        ]
+        return controller_of_chart(self.at, self.version, self.value, values)
 
     def unread(self) -> list[Unread]:
         """What the answer lacks if the release's chart is not at hand."""

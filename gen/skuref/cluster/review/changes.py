@@ -25,6 +25,7 @@ from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.search import LeftOut
 from skuref.cluster.review.base import Sides
 from skuref.cluster.review.claims import emptied_volumes, stranded_volumes, unchecked_claims
+from skuref.cluster.review.controllers import changed_controllers
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
 from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
@@ -67,6 +68,7 @@ from skuref.cluster.review.prerequisites import changed_prerequisites, prerequis
 from skuref.cluster.review.references import broken_references
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
+from skuref.cluster.review.unread_pods import unknown_for_unread_pods
 from skuref.cluster.review.workloads import (
     FitChange,
     Reduction,
@@ -299,7 +301,9 @@ def _compare(
         *emptied_volumes(was, now, *objects),
         *stranded_volumes(old.schedule, new.schedule),
         *unknown_without_karpenter(was, now),
+        *changed_controllers(was, now, *objects),
         *unknown_for_add_ons(was, now),
+        *unknown_for_unread_pods(was, now),
         *unknown_in_objects(*objects),
         *changed_prerequisites(*map(prerequisites_among, objects)),
     ]

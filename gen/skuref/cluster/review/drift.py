@@ -35,6 +35,7 @@ _IMAGE_SELECTORS = ("amiSelectorTerms", "imageSelectorTerms")
 _ONE_OF_SELECTORS = ("subnetSelectorTerms", "capacityReservationSelectorTerms")
 """A node needs only one of the things that these select, so a further term drifts nothing."""
 _SECURITY_GROUPS = "securityGroupSelectorTerms"
+DISK_SIZE = "diskSize|diskSizeGb|osDiskSizeGb|volumeSize"
 _FIXED_AT_LAUNCH = (
     "amiType",
     "amiFamily",
@@ -44,6 +45,7 @@ _FIXED_AT_LAUNCH = (
     "osSku",
     "osType",
     "maxPods|maxPodsPerNode",
+    DISK_SIZE,
 )
 
 

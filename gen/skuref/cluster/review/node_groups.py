@@ -18,6 +18,7 @@ from skuref.base.kubernetes.taints import API_EFFECTS
 from skuref.cluster.explain.label_keys import LABEL_VALUE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.drift import DISK_SIZE
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.reference.clouds.registry import CLOUDS
@@ -29,7 +30,9 @@ _MODELLED = """
     instance_type instance_types instance_selector instances_distribution machine_type vm_size
     min_size max_size max_pods* desired_* scaling_config *auto_scaling* *zones
     capacity_type spot preemptible *priority mode *labels *taint *taints only_critical_addons*
-    *node_count *min_count *max_count disk_size* os_disk_size* volume_size guest_accelerator os_type
+    *node_count *min_count *max_count disk_size* os_disk_size* volume_size os_type
+    guest_accelerator.type guest_accelerator.count guest_accelerator.gpu_partition_size
+    guest_accelerator.gpu_sharing_config
     subnet_ids subnets node_role_arn *subnet_id node_locations ami_type
 """
 _HARMLESS = """
@@ -46,7 +49,7 @@ _DISKS = (
     "skuref_template.block_device_mappings.",
 )
 _LEVELS = ("", "node_config.", "skuref_template.", "properties.")
-_LINKS = "skuref_control_plane skuref_scope skuref_inherited launch_template"
+_LINKS = "skuref_control_plane skuref_scope skuref_inherited skuref_separate_pools launch_template"
 _AT_LAUNCH = DeclaredFields(
     modelled=" ".join(
         [
@@ -72,6 +75,8 @@ _NAMES = {
     "azure": (r"[a-z][a-z0-9]{0,11}", "12 lowercase letters and digits"),
     "gcp": (r"[a-z][-a-z0-9]{0,39}", "40 lowercase letters, digits and hyphens"),
 }
+_SMALLEST_DISK_GIB = {"aws": 20, "azure": 30, "gcp": 10}
+"""The size of the disk in EKS's own images, and the least that AKS and GKE accept."""
 _LAST_WITH_AL2 = 32
 """The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
 
@@ -89,6 +94,8 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
             edited.append("region")
         if _is_below_minimum(now) and not _is_below_minimum(was):
             edited.append("its size to less than its minimum")
+        if _has_too_small_disk(now, now.group) and not _has_too_small_disk(was, was.group):
+            edited.append(f"its disk to less than {_SMALLEST_DISK_GIB[now.group.cloud]} GiB")
         if _stops_autoscaling(was, now):
             edited.append("from autoscaling to no plain number of nodes")
         if isinstance(was.group, GkePool) and isinstance(now.group, GkePool):
@@ -113,6 +120,12 @@ def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
     if not (was.group and now.group and was.group.max_size):
         return False
     return now.group.max_size is None and now.group.size is None
+
+
+def _has_too_small_disk(pool: NodePool, group: NodeGroup) -> bool:
+    """A size of 0 asks for the default."""
+    disk = (pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE)
+    return 0 < (as_integer(str(disk.value)) or 0) < _SMALLEST_DISK_GIB[group.cloud]
 
 
 def _is_below_minimum(pool: NodePool) -> bool:

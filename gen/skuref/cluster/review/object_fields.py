@@ -24,6 +24,7 @@ _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
         ("volumeBindingMode",),
     ],
     "RuntimeClass": [("handler",)],
+    "ScaledObject": [("metadata", "annotations", "autoscaling.keda.sh/paused")],
     "Namespace": [
         ("metadata", "labels", "pod-security.kubernetes.io/enforce"),
         ("metadata", "annotations", "scheduler.alpha.kubernetes.io/node-selector"),

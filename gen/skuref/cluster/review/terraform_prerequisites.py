@@ -50,6 +50,8 @@ _HARMLESS = any_of(
     "*database_* *elasticache_* *redshift_*",
 )
 _COMPARED_APART = ("subnet_ids", "source")
+_ENDS_IN_LIST = re.compile(r"((?:toset\(|(?:local|var)\.[\w.-]+\)?)+)\[([^][(){}]*)\]\)?")
+"""Matches a list of plain items, after the references that lead to it."""
 _DISCOVERY_TAGS = (
     r"karpenter\.sh/discovery",
     r"kubernetes\.io/cluster/[^\"]*",
@@ -150,8 +152,12 @@ def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
                 tags.add((key, without_layout(module.with_sources(value))))
         elif _may_matter(written, path):
             value = without_layout(module.with_sources(text))
-            is_version = written.block.kind == "module" and path == ("version",)
-            settings.add((path, "".join(re.findall(r"\d+", value)[:1]) if is_version else value))
+            if written.block.kind == "module" and path == ("version",):
+                value = "".join(re.findall(r"\d+", value)[:1])  # Only a major version matters.
+            elif listed := _ENDS_IN_LIST.fullmatch(value):
+                value, members = listed.groups()
+                settings.update(((*path, MEMBER), item) for item in members.split(",") if item)
+            settings.add((path, value))
     line = written.block.line
     return Prerequisite(written.address, frozenset(settings), written.file, line, frozenset(tags))
 

@@ -36,7 +36,8 @@ class Effect(NamedTuple):
     @staticmethod
     def of(contents: Contents) -> "Effect":
         """The pools, the workloads, the region, and what stays unread."""
-        effect = Effect([], [contents.regions, _settings(contents.controllers)])
+        karpenters = [(found.release, found.options) for found in contents.controllers]
+        effect = Effect([], [contents.regions, karpenters])
         for manifest in contents.manifests:
             if manifest.kind in terraform_kinds():
                 try:
