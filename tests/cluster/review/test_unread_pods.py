@@ -26,15 +26,15 @@ EDITS = [
 
 @pytest.mark.parametrize(("edited", "loss"), EDITS)
 @pytest.mark.parametrize(
-    ("files", "unread"),
+    ("files", "has_unread"),
     [
-        ({"pods.yaml": PODS, "chart.yaml": CHART}, "the pods of chart.yaml"),
-        ({}, "its pods"),
-        ({"pods.yaml": PODS}, None),
+        ({"pods.yaml": PODS, "chart.yaml": CHART}, True),
+        ({}, True),
+        ({"pods.yaml": PODS}, False),
     ],
     ids=["remote chart", "no workload", "all read"],
 )
-def test_a_pool_that_pods_may_no_longer_reach(reasons_for, files, unread, edited, loss):
+def test_a_pool_that_pods_may_no_longer_reach(reasons_for, files, has_unread, edited, loss):
     before = {"apps.yaml": pool_of("m5.large"), "git.yaml": git_pool(), **files}
-    expected = [f"pool git {loss}, and skuref has not read {unread}"] if loss and unread else []
-    assert reasons_for(before, {"git.yaml": edited}) == expected
+    reason = f"pool git {loss}. It may run pods that skuref has not read"
+    assert reasons_for(before, {"git.yaml": edited}) == ([reason] if loss and has_unread else [])

@@ -16,13 +16,12 @@ _MAY_HIDE_PODS = ("remote", "template", "values", "generated", "cluster")
 
 def unknown_for_unread_pods(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry for each pool that goes, loses a label or gains a taint, if any pod is unread."""
-    sources = [entry.file for entry in new.unread if entry.cause in _MAY_HIDE_PODS]
-    if new.is_empty or (new.workloads and not sources):
+    may_hide_pods = any(entry.cause in _MAY_HIDE_PODS for entry in new.unread)
+    if new.is_empty or (new.workloads and not may_hide_pods):
         return
-    pods = f"the pods of {some(sorted(set(sources)))}" if sources else "its pods"
     for was, now in paired_definitions(old, new):
         if was and may_have_nodes(was) and (loss := _loss(was, now)):
-            reason = f"pool {was.name} {loss}, and skuref has not read {pods}"
+            reason = f"pool {was.name} {loss}. It may run pods that skuref has not read"
             yield Unread.of_change((now or was).at, reason)
 
 
