@@ -1,5 +1,7 @@
 """Edits that take away what a pool or a pod relies on, and their harmless neighbours."""
 
+import json
+
 import pytest
 
 from tests.support.manifests import TYPE, ZONE, dump, line, node_class, pool, resource, workload
@@ -184,3 +186,42 @@ def test_a_paused_scaled_object_holds_its_workload_down(review):
         {"all.yaml": dump(POOL, workload()), "keda.yaml": dump(before)}, {"keda.yaml": dump(after)}
     )
     assert [(entry["before"], entry["after"]) for entry in answer["reductions"]] == [(8, 0)]
+
+
+@pytest.mark.parametrize(
+    ("types", "ami_type", "doubt"),
+    [
+        (["m6g.large"], None, "has no ami_type, and EKS's default image does not run on m6g.large"),
+        (["m6g.large"], "AL2023_ARM_64_STANDARD", None),
+        (
+            ["m5.large", "m6g.large"],
+            None,
+            "has the Arm type m6g.large beside x86 types, and no image runs on both",
+        ),
+        (
+            ["g5.xlarge"],
+            None,
+            "has the GPU type g5.xlarge, but an ami_type without NVIDIA's driver",
+        ),
+        (["g5.xlarge"], "AL2023_x86_64_NVIDIA", None),
+    ],
+)
+def test_the_image_of_a_new_group_must_suit_its_types(
+    repository, reasons_for, types, ami_type, doubt
+):
+    repository.sources = ()  # The small sources lack these types.
+    text = f"""resource "aws_eks_node_group" "new" {{
+      instance_types = {json.dumps(types)}
+      ami_type = {json.dumps(ami_type)}
+    }}"""
+    found = reasons_for({"pool.yaml": pool_of("m5.large")}, {"main.tf": text})
+    assert found == ([f"pool new {doubt}"] if doubt else [])
+
+
+@pytest.mark.parametrize(("ebs", "expected"), [({"kmsKeyID": "a"}, UNCHECKED), ({}, "Passes")])
+def test_a_key_must_allow_its_use_for_disks(review, ebs, expected):
+    def files(**settings):
+        disk = {"deviceName": "/dev/xvda", "ebs": {"volumeSize": "50Gi", **settings}}
+        return {"all.yaml": dump(POOL, node_class(blockDeviceMappings=[disk]))}
+
+    assert verdict(review(files(), files(encrypted=True, **ebs))) == expected

@@ -40,6 +40,7 @@ from skuref.cluster.review.findings import (
     undefined_node_classes,
     without_pool,
 )
+from skuref.cluster.review.images import unknown_images
 from skuref.cluster.review.launching import (
     unknown_at_launch,
     unknown_for_add_ons,
@@ -303,7 +304,8 @@ def _compare(
         *unknown_without_karpenter(was, now),
         *changed_controllers(was, now, *objects),
         *unknown_for_add_ons(was, now),
-        *unknown_for_unread_pods(was, now),
+        *unknown_images(old.schedule, new.schedule),
+        *unknown_for_unread_pods(old.schedule, new.schedule),
         *unknown_in_objects(*objects),
         *changed_prerequisites(*map(prerequisites_among, objects)),
     ]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from datetime import date
 
 from skuref.base.core import keys
 from skuref.base.core.quantity import ZERO
@@ -45,18 +44,19 @@ def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
 
 
 def _takes_add_ons(pool: NodePool) -> bool:
-    return may_have_nodes(pool) and all(
+    return most_nodes(pool) != 0 and all(
         taint.effect == PREFER_NO_SCHEDULE or taint.key in _TOLERATED_BY_ADD_ONS
         for taint in pool.taints or ()
     )
 
 
-def may_have_nodes(pool: NodePool) -> bool:
-    """Whether neither its size nor a limit is 0."""
-    most = pool.replicas
+def most_nodes(pool: NodePool) -> int | None:
+    """How many nodes a pool can have, or None if that is not known."""
+    if any(pool.limits.get(key) == ZERO for key in _OF_ANY_NODE):
+        return 0
     if group := pool.group:
-        most = group.max_size.nodes if group.max_size else group.size
-    return most != 0 and all(pool.limits.get(key) != ZERO for key in _OF_ANY_NODE)
+        return group.max_size.nodes if group.max_size else group.size
+    return pool.replicas
 
 
 def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) -> Iterator[Unread]:
@@ -109,13 +109,12 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield Unread.of_change(taint, reason)
     for was, now in kept_pools(old, new):
-        before, after = (_launch_setting(side, "amiSelectorTerms") for side in (was, now))
-        if before and after and not _keeps_an_image(before, after):
+        if _disk_keys(now) - _disk_keys(was):
             reason = (
-                f"pool {now.pool.name} selects a different image. If that does not exist or does "
-                "not suit the cluster, no node becomes ready"
+                f"pool {now.pool.name} encrypts its disks with another key. Unless the key's "
+                "policy allows that, no node is launched"
             )
-            yield Unread.of_change(after, reason)
+            yield Unread.of_change(_launch_setting(now, "blockDeviceMappings"), reason)
         for key in _FOUND_IN_CLOUD:
             before, after = _launch_setting(was, key), _launch_setting(now, key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
@@ -135,23 +134,9 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 yield Unread.of_change(after, reason)
 
 
-def _keeps_an_image(before: Field, after: Field) -> bool:
-    """Whether the selectors keep all their terms, or only move to a plausible release."""
-    if _alternatives(before) <= _alternatives(after):
-        return True
-    was, now = (
-        "".join(str(term.get("alias").value or "") for term in members_of(terms))
-        for terms in (before, after)
-    )
-    family, _, release = now.partition("@")
-    if family != was.partition("@")[0]:
-        return False
-    if release == "latest" or family == "bottlerocket":
-        return bool(re.fullmatch(r"latest|v?\d+\.\d+\.\d+", release))
-    try:
-        return len(release) == len("v20250101") and bool(date.fromisoformat(release[1:]))
-    except ValueError:
-        return False
+def _disk_keys(definition: Definition) -> set[Hashable]:
+    disks = members_of(_launch_setting(definition, "blockDeviceMappings"))
+    return {comparable(key.value) for disk in disks if (key := disk.get("ebs", "kmsKeyID"))}
 
 
 def _launch_setting(definition: Definition, key: str) -> Field:
