@@ -71,7 +71,7 @@ def distinct(diff: Diff) -> Iterator[tuple[Change, str]]:
             views[change.type, change.section, change.key, change.old, change.new].append(change)
     for first, *others in views.values():
         alone = not others and first.view == "corrected" and first.section != "corrections"
-        yield first, " (corrected view)" if alone else ""
+        yield first, " (only with skuref's corrections)" if alone else ""
 
 
 def describe(change: Change, diff: Diff) -> str:
