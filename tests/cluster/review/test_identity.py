@@ -127,7 +127,7 @@ def test_a_new_pod_limit_replaces_the_nodes_of_a_group(review):
 
 def test_a_karpenter_pool_with_no_room_for_pods_is_unchecked(review):
     def side(pods):
-        return {"all.yaml": dump(pool(), node_class(kubelet={"maxPods": pods}))}
+        return {"all.yaml": dump(pool(), node_class(kubelet={"maxPods": pods}), workload())}
 
     (reason,) = reasons(review(side(110), side(1)))
     assert reason.endswith("a node holds at most 1 pod, and the cloud's DaemonSets may fill it")

@@ -173,7 +173,8 @@ def test_a_disk_must_hold_the_image(review, gib, expected):
       instance_types = ["m5.large"]
       disk_size = 80
     }"""
-    answer = review({"main.tf": text}, {"main.tf": text.replace("80", str(gib))})
+    before = {"main.tf": text, "pods.yaml": dump(workload())}
+    answer = review(before, {"main.tf": text.replace("80", str(gib))})
     assert verdict(answer) == expected
     assert [entry["because"] for entry in answer["replacements"]] == [["its disk_size changes"]]
 
@@ -218,10 +219,30 @@ def test_the_image_of_a_new_group_must_suit_its_types(
     assert found == ([f"pool new {doubt}"] if doubt else [])
 
 
-@pytest.mark.parametrize(("ebs", "expected"), [({"kmsKeyID": "a"}, UNCHECKED), ({}, "Passes")])
-def test_a_key_must_allow_its_use_for_disks(review, ebs, expected):
+@pytest.mark.parametrize(
+    ("ebs", "expected"),
+    [
+        ({"kmsKeyID": "a"}, UNCHECKED),
+        ({"volumeType": "gp2", "throughput": 250}, UNCHECKED),
+        ({"volumeType": "gp3", "throughput": 250}, "Passes"),
+    ],
+)
+def test_ec2_must_accept_a_volume(review, ebs, expected):
     def files(**settings):
         disk = {"deviceName": "/dev/xvda", "ebs": {"volumeSize": "50Gi", **settings}}
         return {"all.yaml": dump(POOL, node_class(blockDeviceMappings=[disk]))}
 
     assert verdict(review(files(), files(encrypted=True, **ebs))) == expected
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("Ephemeral", UNCHECKED), ("Managed", "Passes")])
+def test_an_ephemeral_disk_must_fit_in_the_machine(repository, review, kind, expected):
+    repository.sources = ()  # The small sources lack this size.
+    text = f"""resource "azurerm_kubernetes_cluster_node_pool" "a" {{
+      name = "a"
+      vm_size = "Standard_D4ds_v5"
+      node_count = 1
+      os_disk_type = "{kind}"
+      os_disk_size_gb = 100
+    }}"""
+    assert verdict(review({"main.tf": text}, {"main.tf": text.replace("100", "256")})) == expected

@@ -130,6 +130,20 @@ def test_an_argument_that_a_caller_gives_to_a_local_module(reasons_for):
     ]
 
 
+@pytest.mark.parametrize(("is_private", "is_harmless"), [("false", False), ("true", True)])
+def test_nodes_must_reach_the_api_server(reasons_for, is_private, is_harmless):
+    text = f"""resource "aws_eks_cluster" "main" {{
+      name = "prod"
+      vpc_config {{
+        endpoint_private_access = {is_private}
+        # More
+      }}
+    }}"""
+    edited = text.replace("# More", 'public_access_cidrs = ["203.0.113.0/24"]')
+    found = reasons_for({"main.tf": text, "pools.yaml": pool_of("m5.large")}, {"main.tf": edited})
+    assert found == ([] if is_harmless else [changes("aws_eks_cluster.main", "vpc_config")])
+
+
 EKSCTL_EDITS = {
     "gateway": ("Single", "Disable", changes("ClusterConfig prod", "vpc.nat")),
     "lost add-on": ("  - {name: coredns}\n", "", changes("ClusterConfig prod", "addons")),
@@ -179,12 +193,16 @@ def karpenter(values=None, **spec):
         (karpenter({"nodeSelector": {"team": "a"}}), "nodeSelector.team"),
         (karpenter(targetNamespace="karpenter"), "namespace"),
         (karpenter({"logLevel": "debug", "replicas": 3}), None),
-        (karpenter({"controller": {"resources": {"limits": {"memory": "2Gi"}}}}), None),
+        (
+            karpenter({"controller": {"resources": {"requests": {"cpu": 500}}}}),
+            "controller.resources.requests.cpu",
+        ),
         (karpenter({"settings": {"clusterName": "prod", "reservedENIs": "1"}}), None),
     ],
 )
 def test_an_edit_to_karpenters_release(reasons_for, edited, key):
-    before = {"pools.yaml": pool_of("m5.large"), "karpenter.yaml": karpenter()}
+    pools = dump(workload()) + "---\n" + pool_of("m5.large")
+    before = {"pools.yaml": pools, "karpenter.yaml": karpenter()}
     found = reasons_for(before, {"karpenter.yaml": edited})
     assert found == ([changes("Karpenter's Helm release", key)] if key else [])
 

@@ -122,7 +122,7 @@ def test_an_unread_block_may_move_and_gain_tags(changed):
 )
 def test_a_type_must_suit_its_ami_type(repository, changed, name, ami_type, errors):
     repository.sources = ["bundled:aws"]
-    answer = changed(group(), group(name, more=f'ami_type = "{ami_type}"'), len(errors))
+    answer = changed(group(name), group(name, more=f'ami_type = "{ami_type}"'), len(errors))
     assert levels(answer, "invalid-value") == errors
 
 

@@ -16,11 +16,11 @@ def git_pool(name="git", labels=None, size="m5.xlarge", cpus=64, **spec):
 
 
 EDITS = [
-    (git_pool(labels={"team": "hg"}), "loses the label team=git"),
-    (git_pool(taints=[TAINT]), "gains the taint team=git:NoSchedule"),
-    (git_pool(name="scm"), "is deleted or renamed"),
-    (git_pool(size="m5.large"), "no longer has a type with as much cpu"),
-    (git_pool(cpus=32), "gets a lower limit of cpu"),
+    (git_pool(labels={"team": "hg"}), "it loses the label team=git"),
+    (git_pool(taints=[TAINT]), "it gains the taint team=git:NoSchedule"),
+    (git_pool(name="scm"), "it is deleted or renamed"),
+    (git_pool(size="m5.large"), "its nodes have less allocatable cpu"),
+    (git_pool(cpus=32), "it gets a lower limit of cpu"),
     (git_pool(cpus=128), None),
     (git_pool(labels={"team": "git", "tier": "1"}), None),
     (git_pool(taints=[TAINT | {"effect": "PreferNoSchedule"}]), None),
@@ -40,16 +40,56 @@ EDITS = [
 )
 def test_a_pool_that_pods_may_no_longer_reach(reasons_for, files, has_unread, edited, loss):
     before = {"apps.yaml": pool_of("m5.large"), "git.yaml": git_pool(), **files}
-    reason = f"pool git {loss}. It may run pods that skuref has not read"
+    reason = f"pool git may run pods that skuref has not read, and {loss}"
     assert reasons_for(before, {"git.yaml": edited}) == ([reason] if loss and has_unread else [])
 
 
-@pytest.mark.parametrize(("most", "loss"), [(4, "goes from at most 5 nodes to 4"), (6, None)])
-def test_a_lower_maximum_of_a_group(reasons_for, most, loss):
-    text = """resource "aws_eks_node_group" "ci" {
-      instance_types = ["m5.large"]
-      scaling_config { max_size = MOST }
-    }"""
-    before, after = ({"main.tf": text.replace("MOST", str(size))} for size in (5, most))
-    reason = f"pool ci {loss}. It may run pods that skuref has not read"
-    assert reasons_for(before, after) == ([reason] if loss else [])
+EKS = """resource "aws_eks_node_group" "ci" {
+  instance_types = ["m5.large"]
+  scaling_config {
+    desired_size = 3
+    max_size     = 5
+  }
+}"""
+AKS = """resource "azurerm_kubernetes_cluster_node_pool" "ci" {
+  name                 = "ci"
+  vm_size              = "Standard_D4ds_v5"
+  max_pods             = 110
+  auto_scaling_enabled = true
+  min_count            = 3
+  max_count            = 5
+}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "loss"),
+    [
+        (EKS, "= 5", "= 4", "its maximum goes from 5 to 4 nodes"),
+        (EKS, "= 5", "= 6", None),
+        (EKS, "= 3", "= 0", "it goes from 3 to 0 nodes, with no cluster-autoscaler"),
+        (EKS, "m5.large", "m6i.large", None),
+        (EKS, "m5.large", "c5.large", "its nodes have less allocatable memory"),
+        (EKS, "m5.large", "m6g.large", "it no longer has an amd64 type"),
+        (EKS, '"m5.large"', '"m5.large", "m6i.large"', None),
+        (AKS, "= 3", "= 0", None),
+        (AKS, "= 110", "= 10", "its nodes have less allocatable pods"),
+    ],
+)
+def test_a_group_that_offers_less(repository, reasons_for, text, old, new, loss):
+    repository.sources = ()  # The small sources lack these types.
+    found = reasons_for({"main.tf": text}, {"main.tf": text.replace(old, new)})
+    reason = f"pool ci may run pods that skuref has not read, and {loss}"
+    assert found[-1:] == ([reason] if loss else [])
+
+
+def test_the_pods_of_a_remote_chart_may_select_a_type(reasons_for):
+    before = {"git.yaml": git_pool(size="m5.large"), "chart.yaml": CHART}
+    assert reasons_for(before, {"git.yaml": git_pool(size="m5.xlarge")}) == [
+        "pool git may run pods that skuref has not read, and it no longer allows m5.large"
+    ]
+
+
+def test_a_lost_node_class_never_passes_beside_a_remote_chart(review):
+    before = {"apps.yaml": pool_of("m5.large"), "chart.yaml": CHART}
+    answer = review(before, {"apps.yaml": dump(pool(line(TYPE, "In", "m5.large"), name="apps"))})
+    assert answer["verdict"].startswith("Not checked in full")

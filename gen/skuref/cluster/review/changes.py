@@ -396,8 +396,8 @@ def _is_beside_unread(
     old: Explanation, new: Explanation, changes_pools: bool, of_change: list[Finding]
 ) -> bool:
     """Whether the cluster changes in a way that its unread parts keep skuref from judging."""
-    pending = (finding for finding in of_change if finding.code in _MAY_LEAVE_PODS_OUT)
-    if any(finding.level == "warning" for finding in pending):
+    warnings = {finding.code for finding in of_change if finding.level == "warning"}
+    if warnings & {*_MAY_LEAVE_PODS_OUT, codes.NODE_CLASS_MISSING.name}:
         return True
     known = set(map(_scheduling_of, (*old.cluster.workloads, *old.cluster.daemon_sets)))
     pods = (*new.cluster.workloads, *new.cluster.daemon_sets)

@@ -16,7 +16,7 @@ from skuref.cluster.review.references import ClusterObjects
 
 _EVALUATED_OR_HARMLESS = any_of(
     "vmmemoryoverheadpercent reservedenis featuregates preferencepolicy minvaluespolicy",
-    "replicas resources tag digest memorylimit cpurequests batch*duration",
+    "replicas tag digest memorylimit cpurequests batch*duration",
     "v log* stderrthreshold outputpaths erroroutputpaths servicemonitor metrics* healthprobe*",
     "podannotations additional* poddisruptionbudget revisionhistorylimit strategy",
     "priorityclassname topologyspreadconstraints",

@@ -86,6 +86,13 @@ def replacement(
     return Replacement(new.pool.name, widest, because, pace, cluster)
 
 
+def narrowing(old: NodeClaimTemplate, new: NodeClaimTemplate) -> list[str]:
+    """A clause for each kind of node that a pool could have, and no longer can."""
+    was, now = (side.pool.group if side.pool else None for side in (old, new))
+    causes = _of_group(was, now) if was and now else _of_requirements(old, new)
+    return [cause.text for cause in causes]
+
+
 def _of_group(old: NodeGroup, new: NodeGroup) -> Iterator[_Cause]:
     """Only what no running machine can change. For the rest, it depends on the deploying tool."""
     lost = [name for name in old.types if name not in new.types]

@@ -7,7 +7,7 @@ from skuref.base.core import keys
 from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
-from skuref.base.kubernetes.node_pools import NodePool
+from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
@@ -23,6 +23,7 @@ _FOUND_IN_CLOUD = (
 )
 """The fields of a NodeClass or a node group that must match something in the cloud."""
 _SUBNET_LISTS = ("subnetSelectorTerms", "subnet_ids", "subnets")
+_VOLUME_TYPES_WITH = {"throughput": ("gp3",), "iops": ("gp3", "io1", "io2")}
 _AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
 _TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
     *(cloud.add_on_tolerations for cloud in CLOUDS.values())
@@ -59,19 +60,21 @@ def most_nodes(pool: NodePool) -> int | None:
     return pool.replicas
 
 
-def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) -> Iterator[Unread]:
-    """An entry for each EKS group that must newly grow, if the files show nothing to grow it.
-
-    AKS and GKE run the autoscaler themselves, for each pool that has a maximum.
-    """
+def may_grow(group: NodeGroup, cluster: Cluster) -> bool:
+    """Whether an autoscaler may run. AKS and GKE run one themselves, but EKS does not."""
+    if group.cloud != "aws":
+        return True
     names = [
-        *(f"{pod.name} {pod.spec.get('containers').value}" for pod in new.workloads),
-        *(f"{entry.reason} {entry.remote} {entry.pool_text}" for entry in new.unread),
+        *(f"{pod.name} {pod.spec.get('containers').value}" for pod in cluster.workloads),
+        *(f"{entry.reason} {entry.remote} {entry.pool_text}" for entry in cluster.unread),
     ]
-    if any(map(_AUTOSCALER.search, names)):
-        return
+    return any(map(_AUTOSCALER.search, names))
+
+
+def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) -> Iterator[Unread]:
+    """An entry for each group that must newly grow, if the files show nothing to grow it."""
     for was, now in paired_definitions(old, new):
-        if not (now and now.group and now.group.cloud == "aws" and now in after.grown):
+        if not (now and now.group and now in after.grown) or may_grow(now.group, new):
             continue
         had_to_grow = was in before.grown
         if was and was.group and had_to_grow and (was.group.size or 0) <= (now.group.size or 0):
@@ -109,12 +112,10 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield Unread.of_change(taint, reason)
     for was, now in kept_pools(old, new):
-        if _disk_keys(now) - _disk_keys(was):
-            reason = (
-                f"pool {now.pool.name} encrypts its disks with another key. Unless the key's "
-                "policy allows that, no node is launched"
-            )
-            yield Unread.of_change(_launch_setting(now, "blockDeviceMappings"), reason)
+        earlier = {(field.path, comparable(field.value)) for field, _ in _doubtful_volumes(was)}
+        for setting, doubt in _doubtful_volumes(now):
+            if (setting.path, comparable(setting.value)) not in earlier:
+                yield Unread.of_change(setting, f"pool {now.pool.name} {doubt}")
         for key in _FOUND_IN_CLOUD:
             before, after = _launch_setting(was, key), _launch_setting(now, key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
@@ -134,9 +135,16 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 yield Unread.of_change(after, reason)
 
 
-def _disk_keys(definition: Definition) -> set[Hashable]:
-    disks = members_of(_launch_setting(definition, "blockDeviceMappings"))
-    return {comparable(key.value) for disk in disks if (key := disk.get("ebs", "kmsKeyID"))}
+def _doubtful_volumes(definition: Definition) -> Iterator[tuple[Field, str]]:
+    """Each setting of an EC2NodeClass's volumes that EC2 may refuse, and a clause on why."""
+    for disk in members_of(_launch_setting(definition, "blockDeviceMappings")):
+        ebs = disk.get("ebs")
+        if key := ebs.get("kmsKeyID"):
+            yield key, "encrypts its disks with another key, whose policy may not allow that"
+        kind = ebs.get("volumeType").known_text()
+        for name, kinds in _VOLUME_TYPES_WITH.items():
+            if kind and kind not in kinds and ebs.get(name):
+                yield ebs.get(name), f"sets {name} for a {kind} volume, which EC2 may refuse"
 
 
 def _launch_setting(definition: Definition, key: str) -> Field:

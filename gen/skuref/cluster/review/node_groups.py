@@ -40,7 +40,7 @@ _HARMLESS = """
     update_config upgrade_settings management node_repair_config eviction_policy scale_down_mode
     temporary_name_for_rotation *monitoring metadata_options volume_type ebs_optimized
     iam_role_additional_policies iam.with_addon_policies logging_variant shielded_instance_config
-    workload_metadata_config spot_max_price launch_template_name
+    workload_metadata_config launch_template_name
 """
 _OF_DISK = "device_name ebs.volume_* ebs.iops ebs.throughput ebs.encrypted ebs.delete_on_*"
 _DISKS = (
@@ -94,8 +94,7 @@ def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
             edited.append("region")
         if _is_below_minimum(now) and not _is_below_minimum(was):
             edited.append("its size to less than its minimum")
-        if _has_too_small_disk(now, now.group) and not _has_too_small_disk(was, was.group):
-            edited.append(f"its disk to less than {_SMALLEST_DISK_GIB[now.group.cloud]} GiB")
+        edited += _doubtful_disks(was, now, _SMALLEST_DISK_GIB[now.group.cloud])
         if _stops_autoscaling(was, now):
             edited.append("from autoscaling to no plain number of nodes")
         if isinstance(was.group, GkePool) and isinstance(now.group, GkePool):
@@ -122,10 +121,16 @@ def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
     return now.group.max_size is None and now.group.size is None
 
 
-def _has_too_small_disk(pool: NodePool, group: NodeGroup) -> bool:
-    """A size of 0 asks for the default."""
-    disk = (pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE)
-    return 0 < (as_integer(str(disk.value)) or 0) < _SMALLEST_DISK_GIB[group.cloud]
+def _doubtful_disks(was: NodePool, now: NodePool, smallest: int) -> Iterator[str]:
+    """A size of 0 asks for the default. An ephemeral disk must fit in the machine's own storage."""
+    before, after = (
+        as_integer(str((pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE).value)) or 0
+        for pool in (was, now)
+    )
+    if after != before and 0 < after < smallest:
+        yield f"its disk to less than {smallest} GiB"
+    if after > before and now.at.find("osDiskType").value == "Ephemeral":
+        yield f"its ephemeral OS disk to {after:,} GiB"
 
 
 def _is_below_minimum(pool: NodePool) -> bool:

@@ -25,7 +25,7 @@ _OF_EKSCTL = DeclaredFields(
     modelled="managedNodeGroups nodeGroups fargateProfiles autoModeConfig vpc.id vpc.cidr",
     harmless="""
         apiVersion kind metadata cloudWatch gitops identityProviders accessConfig.accessEntries
-        upgradePolicy zonalShiftConfig deletionProtection vpc.publicAccessCIDRs
+        upgradePolicy zonalShiftConfig deletionProtection
         iam.serviceAccounts iam.podIdentityAssociations
     """,
 )

@@ -46,7 +46,7 @@ _OF_CONTROL_PLANE = any_of(
 """A control plane's arguments that no answer depends on, but that its nodes may."""
 _HARMLESS = any_of(
     "description depends_on timeouts lifecycle *labels display_name *flow_log* log_config",
-    "addon_version most_recent resolve_conflicts* preserve public_access_cidrs",
+    "addon_version most_recent resolve_conflicts* preserve",
     "*database_* *elasticache_* *redshift_*",
 )
 _COMPARED_APART = ("subnet_ids", "source")
@@ -165,6 +165,9 @@ def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
 def _may_matter(written: WrittenBlock, path: tuple[str, ...]) -> bool:
     if any(key in _COMPARED_APART or _matches(key, _HARMLESS) for key in path):
         return False
+    if "public_access_cidrs" in path:
+        # Without a private endpoint, the nodes reach the API server through the public one.
+        return not re.search(r"private_access\s*=\s*true", text_of(written.block.node))
     return written.kind not in control_plane_kinds() or _matches(path[0], _OF_CONTROL_PLANE)
 
 

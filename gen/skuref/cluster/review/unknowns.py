@@ -16,8 +16,8 @@ from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 
 _TAGS = {"tags", "tags_all", "resource_labels"}
-_FEWEST_PODS = 5
-"""A node's network, proxy, storage and logging agents may take this many pods."""
+_FEWEST_PODS = 9
+"""A node's network, proxy, storage and logging agents may fill one with room for fewer pods."""
 
 
 def unknown_in_pools(old: Schedule, new: Schedule, edits: Sequence[PoolEdit]) -> Iterator[Unread]:

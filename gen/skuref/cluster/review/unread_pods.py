@@ -3,20 +3,23 @@
 from collections.abc import Iterator
 
 from skuref.base.core import keys
-from skuref.base.core.wording import some
+from skuref.base.core.wording import count, some
 from skuref.base.kubernetes.node_pools import NodePool
+from skuref.base.kubernetes.requirements import ValueSet
 from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.launching import most_nodes
+from skuref.cluster.review.drift import narrowing
+from skuref.cluster.review.launching import may_grow, most_nodes
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 
 _MAY_HIDE_PODS = ("remote", "template", "values", "generated", "cluster", "unknown")
 """The causes of what is not read, apart from faults, which make any change to a pool unchecked."""
-_RESOURCES = (keys.CPU, keys.MEMORY, *keys.GPUS)
-_SAME_SIZE = 0.9
-"""Types of one size differ a little in memory from one generation to the next."""
+_RESOURCES = (keys.CPU, keys.MEMORY, keys.PODS, *keys.GPUS)
+_SAME_ROOM = 0.9
+"""A node that keeps this share of a resource still holds all but the tightest pods."""
 
 
 def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
@@ -37,27 +40,24 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
     for was, now in paired_definitions(old.cluster, new.cluster):
         if was is None or most_nodes(was) == 0 or (was in in_use and not may_hide_pods):
             continue
-        loss = _loss(was, now) if now else "is deleted or renamed"
-        if not loss and was in templates and now in templates:
-            loss = _smaller_nodes(templates[was], templates[now])
-        if loss:
-            reason = f"pool {was.name} {loss}. It may run pods that skuref has not read"
+        losses = ["it is deleted or renamed"]
+        if now:
+            losses = [*_losses(was, now), *_fewer_nodes(was, now, new.cluster)]
+        if now and was in templates and now in templates:
+            losses += _lesser_nodes(templates[was], templates[now])
+            # Few pods select a type. So that counts only where the files show unread pods.
+            losses += narrowing(templates[was], templates[now]) if may_hide_pods else ()
+        if losses:
+            reason = f"pool {was.name} may run pods that skuref has not read, and {losses[0]}"
             yield Unread.of_change((now or was).at, reason)
 
 
-def _loss(was: NodePool, now: NodePool) -> str:
+def _losses(was: NodePool, now: NodePool) -> Iterator[str]:
     if labels := _stated_labels(was) - _stated_labels(now):
-        return f"loses the label {some(sorted(labels))}"
+        yield f"it loses the label {some(sorted(labels))}"
     gained = set(now.taints or ()) - set(was.taints or ())
     if taints := [str(taint) for taint in gained if taint.effect != PREFER_NO_SCHEDULE]:
-        return f"gains the taint {some(sorted(taints))}"
-    had, has = most_nodes(was), most_nodes(now)
-    if had and has is not None and has < had:
-        return f"goes from at most {had:,} nodes to {has:,}"
-    for resource, limit in now.limits.items():
-        if not now.group and (resource not in was.limits or limit < was.limits[resource]):
-            return f"gets a lower limit of {resource}"
-    return ""
+        yield f"it gains the taint {some(sorted(taints))}"
 
 
 def _stated_labels(pool: NodePool) -> set[str]:
@@ -66,14 +66,35 @@ def _stated_labels(pool: NodePool) -> set[str]:
     return {f"{label.key}={''.join(label.values)}" for label in stated}
 
 
-def _smaller_nodes(was: NodeClaimTemplate, now: NodeClaimTemplate) -> str:
+def _fewer_nodes(was: NodePool, now: NodePool, cluster: Cluster) -> Iterator[str]:
+    had, has = most_nodes(was), most_nodes(now)
+    if had and has is not None and has < had:
+        yield f"its maximum goes from {had:,} to {count(has, 'node')}"
+    if was.group and now.group:
+        had, has = was.group.size, now.group.size
+        if had and has is not None and has < had and not may_grow(now.group, cluster):
+            yield f"it goes from {had:,} to {count(has, 'node')}, with no cluster-autoscaler"
+        return
+    for resource, limit in now.limits.items():
+        if resource not in was.limits or limit < was.limits[resource]:
+            yield f"it gets a lower limit of {resource}"
+
+
+def _lesser_nodes(was: NodeClaimTemplate, now: NodeClaimTemplate) -> Iterator[str]:
     if not now.selected.possible:
-        return ""  # That has a finding or an entry of its own.
+        return  # That has a finding or an entry of its own.
+    for architecture in ("amd64", "arm64"):
+        if _has_architecture(was, architecture) and not _has_architecture(now, architecture):
+            yield f"it no longer has an {architecture} type"
     for resource in _RESOURCES:
         had, has = (
-            side.amounts("capacity", resource).largest(side.selected.possible)
+            side.amounts("allocatable", resource).largest(side.selected.possible)
             for side in (was, now)
         )
-        if has < _SAME_SIZE * had:
-            return f"no longer has a type with as much {resource}"
-    return ""
+        if has < _SAME_ROOM * had:
+            yield f"its nodes have less allocatable {resource}"
+
+
+def _has_architecture(template: NodeClaimTemplate, architecture: str) -> bool:
+    types = template.index.label(keys.ARCH, ValueSet.of("In", [architecture]))
+    return bool(types.possible & template.selected.possible)
