@@ -17,7 +17,7 @@ from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.references import ClusterObjects
 
 MEMBER = ""
-"""The last key in the path of a list's item, and of the mere existence of a list or a map."""
+"""The last key in the path of a list's item, and of the mere existence of a map."""
 Setting: TypeAlias = tuple[tuple[str, ...], Hashable]
 """A path of keys, and the value there."""
 
@@ -118,6 +118,7 @@ def _settings(field: Field, path: tuple[str, ...]) -> Iterator[Setting]:
             if not (path[0] == "addons" and key in _OF_ADD_ON):
                 yield from _settings(child, (*path, key))
     elif isinstance(field.value, list):
+        yield path, "[]"
         for item in field:
             if name := item.get("name"):
                 yield from _settings(item, (*path, str(name.value)))

@@ -191,7 +191,7 @@ def _leaves(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
             yield (*path, MEMBER), ""
             waiting += ((path, part) for part in parts if part.type == "object_elem")
         elif node.type == "tuple":
-            yield (*path, MEMBER), ""
+            yield path, "[]"
             yield from (((*path, MEMBER), text_of(part)) for part in parts[1:-1])
         elif node.type == "body" or (
             node.type in ("expression", "collection_value") and len(parts) == 1
