@@ -4,7 +4,17 @@ import json
 
 import pytest
 
-from tests.support.manifests import TYPE, ZONE, dump, line, node_class, pool, resource, workload
+from tests.support.manifests import (
+    TYPE,
+    ZONE,
+    apart,
+    dump,
+    line,
+    node_class,
+    pool,
+    resource,
+    workload,
+)
 from tests.support.repositories import flux, pool_of
 
 UNCHECKED = "Not checked in full"
@@ -246,3 +256,22 @@ def test_an_ephemeral_disk_must_fit_in_the_machine(repository, review, kind, exp
       os_disk_size_gb = 100
     }}"""
     assert verdict(review({"main.tf": text}, {"main.tf": text.replace("100", "256")})) == expected
+
+
+@pytest.mark.parametrize(("workers", "pending"), [(4, 0), (5, 1)])
+def test_pods_are_spread_over_a_full_group_before_any_is_pending(review, workers, pending):
+    """Each of the two nodes has 1930m, and so holds one web pod and two workers."""
+    text = """resource "aws_eks_node_group" "a" {
+      instance_types = ["m5.large"]
+      scaling_config {
+        desired_size = 2
+        max_size = 2
+      }
+    }"""
+
+    def pods(replicas):
+        web = workload("500m", name="web", replicas=2, **apart("web"))
+        return dump(web, workload("600m", name="worker", replicas=replicas))
+
+    answer = review({"main.tf": text, "pods.yaml": pods(2)}, {"pods.yaml": pods(workers)})
+    assert answer["plan"]["after"]["pending"] == pending

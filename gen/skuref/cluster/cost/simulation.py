@@ -58,7 +58,24 @@ class Simulation(NamedTuple):
 
 
 def simulate(schedule: Schedule, batch: Batch, launcher: Launcher) -> Simulation:
-    """Pack the replicas, and launch each node."""
+    """Pack the replicas, and launch each node.
+
+    Filling a group's nodes one by one can leave no room for a pod that kube-scheduler would place,
+    since that spreads a workload's pods. So a pod is Pending only if spreading does no better.
+    """
+    filled = _simulate(schedule, batch, launcher, spreads=False)
+    has_groups = any(pool.group for pool in schedule.cluster.pools)
+    if not (filled.pending and batch.running and has_groups):
+        return filled
+    spread = _simulate(schedule, batch, launcher, spreads=True)
+    return min(filled, spread, key=_pending_pods)
+
+
+def _pending_pods(simulation: Simulation) -> int:
+    return sum(pods.replicas for pods in simulation.pending.values())
+
+
+def _simulate(schedule: Schedule, batch: Batch, launcher: Launcher, spreads: bool) -> Simulation:
     running = list(batch.running)
     nodes: list[PlannedNode] = []
     pending: dict[Workload, Pending] = {}
@@ -81,7 +98,7 @@ def simulate(schedule: Schedule, batch: Batch, launcher: Launcher) -> Simulation
             )
             for template, by_zone in empty.items()
         ]
-        packing = pack(schedule, replicas, existing, preferred, groups)
+        packing = pack(schedule, replicas, existing, preferred, groups, spreads=spreads)
         running = [
             node._replace(room=after.node, pods=after.pods)
             for node, after in zip(running, packing.existing, strict=False)

@@ -260,7 +260,9 @@ def _compare(
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
     at_launch = [*unknown_at_launch(was, now), *unverified_edits(was, now)]
     if any(pool.at.root in orphaned for pool in now.pools):
+        # Such a pool is read with a chart's defaults, which nothing deploys.
         edits, replacements, at_launch = [], [], []
+        after = cost = None
     clouds = {template.types.cloud for template in new.schedule.templates}
     reduced = [
         change

@@ -131,9 +131,14 @@ def pack(
     existing: Sequence[Occupied] = (),
     preferred: PreferredTypes = lambda claim: (),
     groups: Sequence[ScalableGroup] = (),
+    *,
+    spreads: bool = False,
 ) -> Packing:
-    """Place every replica that can be placed. Ties fall by name, so that the result repeats."""
-    return _Packer(schedule, replicas, existing, preferred, groups).solve()
+    """Place every replica that can be placed. Ties fall by name, so that the result repeats.
+
+    With `spreads`, a workload's pods take the existing nodes in turn, instead of filling each.
+    """
+    return _Packer(schedule, replicas, existing, preferred, groups, spreads).solve()
 
 
 def _number_of_existing(place: int) -> int:
@@ -149,7 +154,9 @@ class _Packer:
         existing: Sequence[Occupied],
         preferred: PreferredTypes,
         groups: Sequence[ScalableGroup],
+        spreads: bool,
     ) -> None:
+        self._spreads = spreads
         self._schedule = schedule
         self._replicas = replicas
         self._preferred = preferred
@@ -244,6 +251,8 @@ class _Packer:
                 pods[topology.pod.workload] += 1
                 self._placed += 1
                 self._topology.record(topology.pod.workload, number, joined)
+                if self._spreads:
+                    places.rotate(-1)
                 return True
         return False
 
