@@ -82,6 +82,12 @@ WAYS_TO_XLARGE = {
             "Kustomization", "pools", path="pools", postBuild={"substitute": {"size": "xlarge"}}
         ),
     },
+    "a default in quotes": {
+        "pools/pool.yaml": pool_of("${type:='m5.xlarge'}"),
+        "flux.yaml": flux(
+            "Kustomization", "pools", path="pools", postBuild={"substitute": {"other": "a"}}
+        ),
+    },
     "values from a ConfigMap": pool_chart()
     | {"flux.yaml": [release(valuesFrom=[{"kind": "ConfigMap", "name": "given"}]), VALUES]},
     "Flux's values files": pool_chart()
@@ -289,3 +295,15 @@ def test_a_template_that_renders_none_of_its_pools_is_unread(repository, name, t
     chart = {"chart/Chart.yaml": pool_chart()["chart/Chart.yaml"], file: template}
     answer = repository.explain(chart | {"app.yaml": workload()})
     assert answer.unread == [(file, "the chart's default values turn its pool off")]
+
+
+def test_a_chart_that_a_remote_module_installs_is_not_read_with_its_defaults(repository):
+    module = """module "addons" {
+      source = "aws-ia/eks-blueprints-addons/aws"
+      helm_releases = { pools = { chart = "${path.module}/chart", values = ["type: m5.xlarge"] } }
+    }"""
+    answer = repository.explain(
+        pool_chart() | {"main.tf": module, "other.yaml": pool_of("m5.large", name="other")}
+    )
+    assert [pool["name"] for pool in answer.pools] == ["other"]
+    assert "Terraform installs chart chart in a way that skuref cannot follow" in str(answer)

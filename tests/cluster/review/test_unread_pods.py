@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.manifests import TYPE, dump, line, pool, workload
+from tests.support.manifests import TYPE, dump, line, pool, resource, workload
 from tests.support.repositories import flux, pool_of
 
 CHART = dump(flux("HelmRelease", "gitlab", chart={"spec": {"chart": "gitlab"}}))
@@ -93,3 +93,30 @@ def test_a_lost_node_class_never_passes_beside_a_remote_chart(review):
     before = {"apps.yaml": pool_of("m5.large"), "chart.yaml": CHART}
     answer = review(before, {"apps.yaml": dump(pool(line(TYPE, "In", "m5.large"), name="apps"))})
     assert answer["verdict"].startswith("Not checked in full")
+
+
+def policy(action):
+    patch = {"patchStrategicMerge": {"spec": {"nodeSelector": {"team": "{{ team }}"}}}}
+    team = {"name": "team", "apiCall": {"jmesPath": 'metadata.annotations."acme.io/team"'}}
+    rule = {"name": "place", "context": [team], action: patch}
+    return dump(resource("kyverno.io/v1", "ClusterPolicy", "place", {"rules": [rule]}))
+
+
+@pytest.mark.parametrize(
+    ("action", "key", "is_harmless"),
+    [
+        ("mutate", "acme.io/team", False),
+        ("mutate", "acme.io/owner", True),
+        ("validate", "acme.io/team", True),
+    ],
+)
+def test_a_policy_may_place_pods_by_their_namespace(review, action, key, is_harmless):
+    def namespace(value):
+        metadata = {"name": "shop", "annotations": {key: value}}
+        return {"shop.yaml": dump({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})}
+
+    files = {"apps.yaml": pool_of("m5.large"), "pods.yaml": PODS, "policy.yaml": policy(action)}
+    answer = review(files | namespace("a"), namespace("b"))
+    reason = f"Namespace shop changes {key}, by which a policy may move pods to a pool"
+    assert [entry["reason"] for entry in answer["unchecked"]] == ([] if is_harmless else [reason])
+    assert answer["complete"] == (action == "validate")

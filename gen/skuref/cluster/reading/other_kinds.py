@@ -1,7 +1,8 @@
-"""Kubernetes objects from which an operator makes a cluster or nodes, and that are not read."""
+"""Kubernetes objects from which an operator makes nodes or moves pods, and that are not read."""
 
 import re
 
+from skuref.base.documents import Field
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform.other_makers import SHOW_NODES
@@ -14,14 +15,31 @@ _CLUSTER = re.compile(r"\w*(cluster|controlplane)|x?(eks|aks|gke)")
 _OF_KUBERNETES = re.compile(
     r"(?<![a-z])x?(eks|aks|gke|kops|container|kubernetescluster)|cluster\.x-k8s\.io"
 )
+_POLICY = re.compile(r"(cluster)?policy|assign|modifyset|\w*mutating(admission)?policy")
+"""The kinds by which Kyverno, Gatekeeper and Kubernetes itself rewrite a new pod."""
+_PLACES_PODS = re.compile(r"nodeSelector|nodeAffinity|tolerations")
+
+
+def moves_pods(kind: str, root: Field) -> bool:
+    """Whether an object is a policy that rewrites where pods may run."""
+    spec = root.get("spec")
+    if not _POLICY.fullmatch(kind):
+        return False
+    changes = [spec.get("location"), spec.get("mutations")]
+    if isinstance(spec.get("rules").value, list):
+        changes += (rule.get("mutate") for rule in spec.get("rules"))
+    return any(_PLACES_PODS.search(str(change.value)) for change in changes)
 
 
 def unread_maker(manifest: Manifest) -> Unread | None:
-    """An entry for an object such as those of Cluster API, Crossplane, ACK or kOps."""
+    """An entry for an object such as those of Cluster API, Crossplane, kOps or Kyverno."""
     kind, group = manifest.kind, manifest.api[0]
+    title = f"{manifest.root['kind'].prose()} {manifest.root.get('metadata', 'name').value}"
+    if moves_pods(kind, manifest.root):
+        reason = f"{title} may move pods to other pools, and skuref does not apply policies"
+        return Unread.at(manifest.root, "field", reason, may_hold_pools=True)
     is_cluster = _CLUSTER.fullmatch(kind) and _OF_KUBERNETES.search(f"{kind} {group}")
     if not (is_cluster or _GROUP_OF_NODES.fullmatch(kind)):
         return None
-    title = f"{manifest.root['kind'].prose()} {manifest.name}"
     reason = f"{title} may create nodes, and skuref does not read this kind. {SHOW_NODES}"
     return Unread.at(manifest.root, "not modelled", reason, may_hold_pools=True)

@@ -201,9 +201,9 @@ def _substituted(node: Any, deployed: DeployedFolder) -> Any:
     if not isinstance(node, str) or "${" not in node:
         return node
     text = _filled(node, deployed)
-    # Flux substitutes in the text, so a variable can hold a list.
+    # Flux substitutes in the text, so a variable can hold a list or YAML's own quotes.
     with suppress(InputError):
-        if _VARIABLE.fullmatch(node) and text.startswith("["):
+        if _VARIABLE.fullmatch(node) and text.startswith(("[", "'", '"')):
             return embedded_yaml(deployed.at.holding(text))[0].value
     return type(node)(text)
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +41,7 @@ from skuref.cluster.repository.tree import CHART, KUSTOMIZATIONS
 from skuref.reference.node_models.registry import read_node_groups
 
 UNLISTED = "not in its kustomization"
+_CHART_PATH = re.compile(r'\bchart\s*=\s*"[^":]*/([\w.-]+)/?"')
 _BASE_FOLDERS = ("base", "bases")
 _OVERLAY_FOLDERS = ("overlay", "overlays", "envs", "environments", "clusters")
 _VALUES_FOLDERS = ("values", "env", "envs", "environments", "vars", "config")
@@ -277,6 +278,9 @@ class _Discovery:
                 or self._is_library(folder)
             ):
                 continue
+            if folder.name in self._charts_in_terraform:
+                yield self._entry(path, self._as_installed_by_module(folder))
+                continue
             variants = self._variants(folder)
             # With no file for production, that may run on the defaults, which are not rendered.
             hides_defaults = not any(not name or "prod" in words_of(name) for name in variants)
@@ -293,6 +297,27 @@ class _Discovery:
                     release.add_values_file(values, values.name, self._tree)
                 contents = Contents.of_all([helm.render(release, self._repository), shadowed])
                 yield self._entry(path, contents, variant)
+
+    @cached_property
+    def _charts_in_terraform(self) -> set[str]:
+        """The last part of each path that a .tf file gives as a `chart`, outside a resource."""
+        names = set()
+        for path in self._terraform:
+            with suppress(InputError):
+                for block in re.split(r"(?m)^(?=\w)", self._tree.read(path).text):
+                    if not block.startswith("resource"):
+                        names.update(_CHART_PATH.findall(block))
+        return names
+
+    def _as_installed_by_module(self, folder: Path) -> Contents:
+        """Such a chart is not rendered, since its defaults may be nothing like what runs."""
+        reason = (
+            f"Terraform installs chart {folder.name} in a way that skuref cannot follow, so its "
+            "values are unknown. Pass the output of `helm template`"
+        )
+        at = Field(None, self._tree.name_of(folder / CHART))
+        may_hold_pools = is_named_for_nodes(folder.name)
+        return Contents(unread=[Unread.at(at, "values", reason, may_hold_pools=may_hold_pools)])
 
     def _is_library(self, chart: Path) -> bool:
         with suppress(InputError):

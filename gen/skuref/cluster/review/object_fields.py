@@ -1,16 +1,18 @@
 """Edits to fields that bear on pods, in the kinds of object that skuref models only in part."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from skuref.base.documents import Field
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.references import ClusterObjects
 from skuref.reference.node_models.registry import identifying_fields
 
 _IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
+_MATCHED_BY_POLICIES = ("Namespace", "Deployment", "StatefulSet")
 _IMMUTABLE = {
     "Deployment": ("selector",),
     "DaemonSet": ("selector",),
@@ -54,6 +56,24 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
             if was.get(*path).value != now.get(*path).value:
                 reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
                 yield Unread.of_change(now.get(*path) or now, reason)
+    yield from _read_by_policies(before, after)
+
+
+def _read_by_policies(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
+    """Each edit to a label or an annotation whose key a policy that moves pods mentions."""
+    policies = str([policy.get("spec").value for policy in after.policies()])
+    for kind, section in product(_MATCHED_BY_POLICIES, ("labels", "annotations")):
+        for name, was, now in _kept(kind, before, after):
+            for key in sorted({key for key, _ in _marks(was, section) ^ _marks(now, section)}):
+                if re.search(rf"(?<![\w/-]){re.escape(key)}(?![\w/-])", policies):
+                    reason = f"{name} changes {key}, by which a policy may move pods to a pool"
+                    yield Unread.of_change(now, reason)
+
+
+def _marks(root: Field, section: str) -> set[tuple[str, str]]:
+    """The labels or the annotations of an object and of its pods."""
+    holders = (root.get("metadata", section), root.get("spec", "template", "metadata", section))
+    return {(str(mark.key), str(mark.value)) for holder in holders for mark in members_of(holder)}
 
 
 def _default_classes(objects: ClusterObjects) -> list[Field]:

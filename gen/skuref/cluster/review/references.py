@@ -11,6 +11,7 @@ from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.other_kinds import moves_pods
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.reference.clouds.registry import CLOUDS
@@ -66,6 +67,11 @@ class ClusterObjects:
             if is_global or not (own and namespace) or own.value == namespace:
                 return root
         return None
+
+    def policies(self) -> list[Field]:
+        """The policies that rewrite where pods may run."""
+        kinds = list(self._by_kind)
+        return [root for kind in kinds for root in self.of_kind(kind) if moves_pods(kind, root)]
 
     def of_kind(self, kind: str) -> list[Field]:
         """Every object of a kind."""
