@@ -120,3 +120,33 @@ def test_a_policy_may_place_pods_by_their_namespace(review, action, key, is_harm
     reason = f"Namespace shop changes {key}, by which a policy may move pods to a pool"
     assert [entry["reason"] for entry in answer["unchecked"]] == ([] if is_harmless else [reason])
     assert answer["complete"] == (action == "validate")
+
+
+@pytest.mark.parametrize(("old", "is_harmless"), [("STANDARD", False), ("platform", True)])
+def test_an_edit_to_groups_whose_names_are_unknown(reasons_for, old, is_harmless):
+    text = """variable "name" {}
+    locals {
+      groups = { "worker-${var.name}" = { ami_type = "AL2023_x86_64_STANDARD" } }
+    }
+    module "eks" {
+      source                  = "terraform-aws-modules/eks/aws"
+      eks_managed_node_groups = merge(local.groups, {})
+      tags                    = { team = "platform" }
+    }"""
+    found = reasons_for({"main.tf": text}, {"main.tf": text.replace(old, "NVIDIA")})
+    reason = (
+        "eks_managed_node_groups of module.eks was edited, and skuref cannot tell how that "
+        "affects pods"
+    )
+    assert found == ([] if is_harmless else [reason])
+
+
+@pytest.mark.parametrize(("selected", "code"), [("db", "fit-unknown"), ("gpu", "fits-nowhere")])
+def test_a_pod_may_be_meant_for_a_local_kind_cluster(repository, selected, code):
+    nodes = [{"role": "worker", "labels": {"tier": "db"}}]
+    files = {
+        "kind.yaml": {"apiVersion": "kind.x-k8s.io/v1alpha4", "kind": "Cluster", "nodes": nodes},
+        "apps.yaml": pool_of("m5.large"),
+        "pods.yaml": dump(workload(nodeSelector={"tier": selected})),
+    }
+    assert code in repository.explain(files, status=None).codes

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from skuref.base.documents import Field
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.contents import Unread
@@ -38,6 +40,9 @@ def unread_maker(manifest: Manifest) -> Unread | None:
     if moves_pods(kind, manifest.root):
         reason = f"{title} may move pods to other pools, and skuref does not apply policies"
         return Unread.at(manifest.root, "field", reason, may_hold_pools=True)
+    if group == "kind.x-k8s.io" and "labels" in (text := str(manifest.root.value)):
+        reason = "it defines the nodes of a local kind cluster, which some pods may be meant for"
+        return replace(Unread.at(manifest.root, "not modelled", reason), pool_text=text)
     is_cluster = _CLUSTER.fullmatch(kind) and _OF_KUBERNETES.search(f"{kind} {group}")
     if not (is_cluster or _GROUP_OF_NODES.fullmatch(kind)):
         return None

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
 
+from skuref.base.kubernetes.node_pools import NodePool
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform import resources
 from skuref.cluster.repository.terraform.rewriting import text_of
@@ -23,7 +25,31 @@ class _UnreadBlock(NamedTuple):
 
 def unchecked_blocks(old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]) -> Iterator[Unread]:
     """Each such block that came, went or changed, in itself or in a value that it takes."""
-    before, after = _unread_blocks(old), _unread_blocks(new)
+    return _differences(_unread_blocks(old), _unread_blocks(new))
+
+
+def unchecked_pools(
+    old: Sequence[WrittenBlock], new: Sequence[WrittenBlock], pools: Sequence[NodePool]
+) -> Iterator[Unread]:
+    """Each edit to a module's argument that defines pools, and whose whole value is unknown."""
+    unknown = {(pool.at.root.file, str(pool.at.key)) for pool in pools if pool.at.is_placeholder}
+
+    def arguments(blocks: Sequence[WrittenBlock]) -> list[_UnreadBlock]:
+        return [
+            _UnreadBlock(
+                f"{key} of {written.address}",
+                without_layout(written.module.with_sources(text)),
+                file,
+                written.block.line,
+            )
+            for written, (file, key) in product(blocks, sorted(unknown))
+            if written.file == file and (text := written.block.argument(key))
+        ]
+
+    return _differences(arguments(old), arguments(new))
+
+
+def _differences(before: list[_UnreadBlock], after: list[_UnreadBlock]) -> Iterator[Unread]:
     for was, now in paired(before, after, attrgetter("definition"), attrgetter("address")):
         block = now or was
         if block and not (was and now and was.definition == now.definition):

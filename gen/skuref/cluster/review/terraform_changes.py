@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.accounting import Account, FilePair
 from skuref.cluster.review.prerequisites import changed_prerequisites
-from skuref.cluster.review.terraform_blocks import unchecked_blocks
+from skuref.cluster.review.terraform_blocks import unchecked_blocks, unchecked_pools
 from skuref.cluster.review.terraform_identity import recreated
 from skuref.cluster.review.terraform_prerequisites import prerequisites_in
 from skuref.cluster.review.terraform_subnets import lost_subnets
@@ -19,6 +19,8 @@ def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Accou
         before, after = written_blocks(old), written_blocks(new)
         groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
         entries += [*unchecked_blocks(before, after), *lost_subnets(before, after, groups)]
+        pools = [pool for cluster in new.clusters for pool in cluster.pools]
+        entries += unchecked_pools(before, after, pools)
         # Both sides are searched for the same tags, so that a NodeClass's edit is none of theirs.
         entries += changed_prerequisites(
             prerequisites_in(before, new.clusters), prerequisites_in(after, new.clusters)
