@@ -275,3 +275,37 @@ def test_pods_are_spread_over_a_full_group_before_any_is_pending(review, workers
 
     answer = review({"main.tf": text, "pods.yaml": pods(2)}, {"pods.yaml": pods(workers)})
     assert answer["plan"]["after"]["pending"] == pending
+
+
+@pytest.mark.parametrize(
+    ("zones", "earlier", "expected"),
+    [
+        ([], {}, UNCHECKED),
+        ([line(ZONE, "In", "us-east-1a", "us-east-1c")], {}, "Passes"),
+        ([], {ZONE: "us-east-1c"}, "Passes"),
+    ],
+    ids=["only subnets tell", "the pool states it", "another workload runs there"],
+)
+def test_a_pool_needs_a_subnet_in_the_zone_of_a_pod(review, zones, earlier, expected):
+    others = dump(
+        pool(line(TYPE, "In", "m5.large"), *zones), workload(name="db", nodeSelector=earlier)
+    )
+    pinned = workload(nodeSelector={ZONE: "us-east-1c"})
+    answer = review({"all.yaml": others, "app.yaml": dump(workload())}, {"app.yaml": dump(pinned)})
+    assert verdict(answer) == expected
+
+
+@pytest.mark.parametrize(("disk", "expected"), [("pd-ssd", "Passes"), ("pd-sdd", UNCHECKED)])
+def test_a_boot_disk_may_change_to_a_kind_that_the_family_takes(repository, review, disk, expected):
+    repository.sources = ()  # The small sources lack this family.
+    text = """resource "google_container_node_pool" "app" {
+      name = "app"
+      location = "us-central1-a"
+      node_count = 2
+      node_config {
+        machine_type = "n2-standard-4"
+        disk_type = "pd-balanced"
+      }
+    }"""
+    answer = review({"main.tf": text}, {"main.tf": text.replace("pd-balanced", disk)})
+    assert verdict(answer) == expected

@@ -46,6 +46,7 @@ from skuref.cluster.review.launching import (
     unknown_for_add_ons,
     unknown_growth,
     unknown_without_karpenter,
+    unknown_zones,
 )
 from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
 from skuref.cluster.review.object_fields import unknown_in_objects
@@ -306,6 +307,7 @@ def _compare(
         *unknown_without_karpenter(was, now),
         *changed_controllers(was, now, *objects),
         *unknown_for_add_ons(was, now),
+        *unknown_zones(old.schedule, new.schedule),
         *unknown_images(old.schedule, new.schedule),
         *unknown_for_unread_pods(old.schedule, new.schedule),
         *unknown_in_objects(*objects),

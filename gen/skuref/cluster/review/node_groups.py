@@ -30,7 +30,7 @@ _MODELLED = """
     instance_type instance_types instance_selector instances_distribution machine_type vm_size
     min_size max_size max_pods* desired_* scaling_config *auto_scaling* *zones
     capacity_type spot preemptible *priority mode *labels *taint *taints only_critical_addons*
-    *node_count *min_count *max_count disk_size* os_disk_size* volume_size os_type
+    *node_count *min_count *max_count disk_size* os_disk_size* volume_size disk_type os_type
     guest_accelerator.type guest_accelerator.count guest_accelerator.gpu_partition_size
     guest_accelerator.gpu_sharing_config
     subnet_ids subnets node_role_arn *subnet_id node_locations ami_type
