@@ -198,8 +198,10 @@ def test_a_kustomizations_chart_names_its_other_fields(repository):
 @pytest.mark.parametrize("files", [{}, {"chart/a.yaml": "type: [m5"}], ids=["missing", "broken"])
 def test_a_values_file_that_helm_would_refuse_is_a_failed_rendering(repository, files):
     deployer = {"argo.yaml": argo(helm={"valueFiles": ["a.yaml"]})}
-    answer = repository.explain(pool_chart() | files | deployer)
+    other = {"other.yaml": pool_of("m5.large", name="other")}
+    answer = repository.explain(pool_chart() | files | deployer | other)
     assert [entry["cause"] for entry in answer.skipped if entry["cause"]] == ["failed"]
+    assert [pool["name"] for pool in answer.pools] == ["other"]
 
 
 @pytest.mark.parametrize(

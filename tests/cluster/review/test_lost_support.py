@@ -9,13 +9,14 @@ from tests.support.manifests import (
     ZONE,
     apart,
     dump,
+    hpa,
     line,
     node_class,
     pool,
     resource,
     workload,
 )
-from tests.support.repositories import flux, pool_of
+from tests.support.repositories import application, flux, pool_chart, pool_of
 
 UNCHECKED = "Not checked in full"
 POOL = pool(line(TYPE, "In", "m5.large"))
@@ -309,3 +310,22 @@ def test_a_boot_disk_may_change_to_a_kind_that_the_family_takes(repository, revi
     }"""
     answer = review({"main.tf": text}, {"main.tf": text.replace("pd-balanced", disk)})
     assert verdict(answer) == expected
+
+
+def test_an_autoscaler_that_is_rejected_scales_nothing_down(review):
+    before = {"all.yaml": dump(POOL, workload(replicas=4)), "hpa.yaml": hpa(80, minReplicas=4)}
+    answer = review(before, {"hpa.yaml": hpa(80, minReplicas=4, maxReplicas=2)})
+    assert [finding["code"] for finding in answer["findings"]] == ["pods-rejected"]
+    assert answer["reductions"] == []
+
+
+def test_a_release_with_a_missing_values_file_is_not_read_with_the_other_values(review):
+    def app(values):
+        source = {"path": "chart", "helm": {"valueFiles": [values]}}
+        return {"app.yaml": application("pools", source=source)}
+
+    chart = pool_chart(default="m5.huge") | {"chart/prod.yaml": "type: m5.large\n"}
+    answer = review(chart | app("prod.yaml"), app("production.yaml"))
+    errors = [finding["code"] for finding in answer["findings"] if finding["level"] == "error"]
+    assert errors == ["not-read"]
+    assert "m5.huge" not in str(answer)

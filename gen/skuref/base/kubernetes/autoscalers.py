@@ -38,6 +38,11 @@ class Autoscaler(NamedTuple):
     paused_replicas: int | None = None
     """The replicas at which KEDA holds the workload, whatever it states."""
 
+    @property
+    def is_inverted(self) -> bool:
+        """Whether its minimum is above its maximum, which the API server rejects."""
+        return self.max_replicas is not None and self.min_replicas > self.max_replicas
+
 
 def read_autoscaler(manifest: Manifest) -> Autoscaler:
     """Read an HPA of either API version."""

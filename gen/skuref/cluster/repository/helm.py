@@ -91,9 +91,14 @@ def _render(release: HelmRelease, repository: Repository) -> Contents:
         contents.unread += release.unread()
         if contents.unread:
             contents.unconsumed |= contents.used
+    has_pools = any(manifest.kind in ("nodepool", "provisioner") for manifest in contents.manifests)
+    if release.faults:
+        contents.manifests.clear()  # Nothing deploys what the other values would give.
     for fault in release.faults:
         reason = f"{release.title} cannot be rendered as it stands: {fault}"
-        contents.unread.append(Unread.at(release.at, "failed", reason, release.digest))
+        contents.unread.append(
+            Unread.at(release.at, "failed", reason, release.digest, may_hold_pools=has_pools)
+        )
     return contents
 
 

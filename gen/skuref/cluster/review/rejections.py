@@ -10,7 +10,6 @@ from skuref.base.core.quantity import ZERO, Quantity, readable
 from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
-from skuref.base.kubernetes.autoscalers import Autoscaler
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
 from skuref.cluster.cost.replicas import replicas_at
@@ -46,9 +45,9 @@ def newly_rejected(
                 yield codes.PODS_REJECTED.at(
                     now.at, f"The API server rejects {now.title}: {fault}."
                 )
-    inverted = {(scaler.namespace, scaler.name) for scaler in filter(_is_inverted, old.autoscalers)}
-    for scaler in filter(_is_inverted, new.autoscalers):
-        if (scaler.namespace, scaler.name) not in inverted:
+    inverted = {(scaler.namespace, scaler.name) for scaler in old.autoscalers if scaler.is_inverted}
+    for scaler in new.autoscalers:
+        if scaler.is_inverted and (scaler.namespace, scaler.name) not in inverted:
             message = (
                 f"The API server rejects autoscaler {scaler.name}: its minimum of "
                 f"{scaler.min_replicas:,} is above its maximum of {scaler.max_replicas:,}."
@@ -63,10 +62,6 @@ def newly_rejected(
                 f"its namespace need {readable(needed)}. The API server rejects the pods beyond it."
             )
             yield codes.PODS_REJECTED.at(at, message)
-
-
-def _is_inverted(scaler: Autoscaler) -> bool:
-    return scaler.max_replicas is not None and scaler.min_replicas > scaler.max_replicas
 
 
 def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:

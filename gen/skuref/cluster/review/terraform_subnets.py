@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from skuref.base.core.wording import some
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform import resources
 from skuref.cluster.repository.terraform.rewriting import text_of
@@ -36,10 +35,10 @@ def lost_subnets(
     for was, now in paired(before, after, attrgetter("owner", "members"), attrgetter("owner")):
         if now and not was and now.owner[-1] in groups:
             was = next((subnets for subnets in before if subnets.owner == now.owner[:1]), None)
-        if was and now and (lost := was.members - now.members):
+        if was and now and was.members - now.members:
             reason = (
-                f"subnet_ids of {now.owner[-1]} is no longer written to hold {some(sorted(lost))}. "
-                "A subnet is in one zone, so a pool may lose a zone that pods or volumes need"
+                f"subnet_ids of {now.owner[-1]} may have lost a subnet. A subnet is in one zone, "
+                "so a pool may lose a zone that pods or volumes need"
             )
             yield Unread(file=now.file, line=now.line, reason=reason, cause="changed")
 
