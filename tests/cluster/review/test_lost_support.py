@@ -329,3 +329,19 @@ def test_a_release_with_a_missing_values_file_is_not_read_with_the_other_values(
     errors = [finding["code"] for finding in answer["findings"] if finding["level"] == "error"]
     assert errors == ["not-read"]
     assert "m5.huge" not in str(answer)
+
+
+def test_a_chart_that_is_no_longer_deployed_is_not_judged_by_its_defaults(review):
+    def app(path):
+        source = {"path": path, "helm": {"values": "cpu: 100m"}}
+        return {"app.yaml": application("web", source=source)}
+
+    files = {
+        "pool.yaml": POOL,
+        "chart/Chart.yaml": {"apiVersion": "v2", "name": "web", "version": "1.0.0"},
+        "chart/values.yaml": {"cpu": 64},
+        "chart/templates/app.yaml": dump(workload("CPU")).replace("CPU", "{{ .Values.cpu }}"),
+    }
+    answer = review(files | app("chart"), app("charts/web"))
+    assert (verdict(answer), answer["plan"], answer["workloads"]) == (UNCHECKED, None, [])
+    assert "fits-nowhere" not in str(answer)

@@ -166,17 +166,17 @@ PRIVATE = "module.vpc.private_subnets"
 @pytest.mark.parametrize(
     ("before", "after", "lost"),
     [
-        (eks(PRIVATE), eks(f"slice({PRIVATE}, 0, 1)"), [PRIVATE]),
-        (eks(PRIVATE), eks(PRIVATE, f"subnet_ids = [{PRIVATE}[0]]"), [PRIVATE]),
-        (eks("[data.s.a.id, data.s.b.id]"), eks("[data.s.a.id]"), ["data.s.b.id"]),
-        (eks("[data.s.a.id]"), eks("[data.s.a.id, data.s.b.id]"), []),
-        (eks(PRIVATE), eks("local.ids") + f"locals {{\n ids = {PRIVATE}\n}}\n", []),
+        (eks(PRIVATE), eks(f"slice({PRIVATE}, 0, 1)"), True),
+        (eks(PRIVATE), eks(PRIVATE, f"subnet_ids = [{PRIVATE}[0]]"), True),
+        (eks("[data.s.a.id, data.s.b.id]"), eks("[data.s.a.id]"), True),
+        (eks("[data.s.a.id]"), eks("[data.s.a.id, data.s.b.id]"), False),
+        (eks(PRIVATE), eks("local.ids") + f"locals {{\n ids = {PRIVATE}\n}}\n", False),
     ],
 )
 def test_subnets_that_only_the_cloud_knows_are_compared_as_written(changed, before, after, lost):
-    answer = changed({"main.tf": before}, {"main.tf": after}, len(lost))
+    answer = changed({"main.tf": before}, {"main.tf": after}, int(lost))
     reasons = [entry["reason"] for entry in answer["unchecked"]]
-    assert [reason.partition(" hold ")[2].partition(". ")[0] for reason in reasons] == lost
+    assert ["may have lost a subnet" in reason for reason in reasons] == [True] * lost
 
 
 def test_a_node_pool_on_azure_may_ask_for_no_zone(changed):

@@ -78,7 +78,7 @@ def conflict_text(conflict: LabelConflict, types: PoolTypes) -> str:
         return f"{lead}, but {rest}"
     left, index = meeting(types, others), types.index
     if culprit.key in index.rules.placement:
-        return f"{lead}, but {rest}, and the cloud does not offer that combination"
+        return f"{lead}, but {rest}, and that combination is not offered in the cluster's region"
     values = [value for value, having in index.values(culprit.key).items() if having & left]
     if not values:
         return f"{lead}, but {rest}, and such types lack that label"

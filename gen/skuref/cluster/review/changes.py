@@ -261,9 +261,11 @@ def _compare(
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
     at_launch = [*unknown_at_launch(was, now), *unverified_edits(was, now)]
     if any(pool.at.root in orphaned for pool in now.pools):
-        # Such a pool is read with a chart's defaults, which nothing deploys.
         edits, replacements, at_launch = [], [], []
+    if not orphaned.isdisjoint(now.roots()):
+        # Such objects may be read with a chart's defaults, which nothing deploys.
         after = cost = None
+        moves = [move for move in moves if move.after]
     clouds = {template.types.cloud for template in new.schedule.templates}
     reduced = [
         change
@@ -314,7 +316,9 @@ def _compare(
         *changed_prerequisites(*map(prerequisites_among, objects)),
     ]
     whole.loses_pods |= any(move.after is None for move in moves)
+    raised = [finding for finding in raised if finding.at.root not in orphaned]
     standing, accepted = _accept(raised, was, now, ignored)
+    findings = [finding for finding in new.findings if finding.at.root not in orphaned]
     pools = list(pool_changes(old, new))
     whole.is_beside_unread |= _is_beside_unread(old, new, bool(pools or edits), standing)
     whole.accepted += new.accepted + accepted
@@ -327,7 +331,7 @@ def _compare(
     whole.fits += fit_changes(old.schedule, new.schedule)
     return _Compared(
         _State(old.findings, old.accepted, old.coverage, old_cost, was.is_empty),
-        _State(new.findings, new.accepted, _coverage(new), cost, now.is_empty),
+        _State(findings, new.accepted, _coverage(new), cost, now.is_empty),
         standing,
         renamed,
         unknown,
