@@ -161,7 +161,7 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
 
 
 def _doubtful_volumes(definition: Definition) -> Iterator[tuple[Field, str]]:
-    """Each setting of an EC2NodeClass's volumes that EC2 may refuse, and a clause on why."""
+    """Each setting of a NodeClass's volumes that EC2 may refuse, and a clause on why."""
     for disk in members_of(_launch_setting(definition, "blockDeviceMappings")):
         ebs = disk.get("ebs")
         if key := ebs.get("kmsKeyID"):

@@ -10,34 +10,19 @@ from typing import NamedTuple, TypeAlias
 
 from skuref.base.core.wording import some
 from skuref.base.documents import Field
-from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.cluster.repository.contents import Unread, lines_that_count
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.references import ClusterObjects
+from skuref.reference.node_models.registry import prerequisite_objects
 
 MEMBER = ""
 """The last key in the path of a list's item, and of the mere existence of a map."""
 Setting: TypeAlias = tuple[tuple[str, ...], Hashable]
 """A path of keys, and the value there."""
 
-_OF_EKSCTL = DeclaredFields(
-    modelled="managedNodeGroups nodeGroups fargateProfiles autoModeConfig vpc.id vpc.cidr",
-    harmless="""
-        apiVersion kind metadata cloudWatch gitops identityProviders accessConfig.accessEntries
-        upgradePolicy zonalShiftConfig deletionProtection
-        iam.serviceAccounts iam.podIdentityAssociations
-    """,
-)
 _OF_ADD_ON = ("version", "tags", "resolveConflicts")
 """The fields of an eksctl add-on that cannot matter."""
-_CONFIG_MAPS = {
-    "aws-auth": DeclaredFields(
-        modelled="", harmless="apiVersion kind metadata data.mapUsers data.mapAccounts"
-    ),
-    "amazon-vpc-cni": DeclaredFields(modelled="", harmless="apiVersion kind metadata"),
-}
-"""The ConfigMaps by which EKS lets a node join, and gives its pods addresses."""
 
 
 class Prerequisite(NamedTuple):
@@ -90,11 +75,13 @@ def _difference(was: Prerequisite, now: Prerequisite | None) -> str:
 
 
 def prerequisites_among(objects: ClusterObjects) -> list[Prerequisite]:
-    """The parts of an eksctl file and of EKS's ConfigMaps that nodes may need."""
-    declared = [("ClusterConfig", root, _OF_EKSCTL) for root in objects.of_kind("ClusterConfig")]
-    for name, fields in _CONFIG_MAPS.items():
-        if root := objects.find("ConfigMap", name, "kube-system"):
-            declared.append(("ConfigMap", root, fields))
+    """The objects that the node models declare as such, without the fields that cannot matter."""
+    declared = [
+        (kind, root, fields)
+        for kind, name, fields in prerequisite_objects()
+        for root in objects.of_kind(kind)
+        if name in ("", root.get("metadata", "name").value)
+    ]
     return [
         Prerequisite(
             f"{kind} {root.get('metadata', 'name').value}",

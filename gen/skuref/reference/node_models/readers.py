@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from skuref.base.core.instance_type import Resources
 from skuref.base.core.keys import NODE_POOL
 from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.findings.finding import Finding, Fix
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
@@ -80,6 +81,8 @@ class NodeGroups(Generic[F, C]):
     """The kinds that define a whole cluster."""
     identifying_fields: tuple[tuple[str, str], ...] = ()
     """Each kind of object that describes a cluster, with each field that says which one it is."""
+    prerequisite_objects: tuple[tuple[str, str, DeclaredFields], ...] = ()
+    """The kind and the name, if fixed, of each object whose undeclared fields nodes may need."""
     cluster_argument = ""
     """The argument by which a pool's own resource names its cluster."""
 

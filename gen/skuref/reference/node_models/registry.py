@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from skuref.base.core.frozen import FrozenDict
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodePool, in_control_plane
 from skuref.base.kubernetes.nodes import Node
@@ -156,6 +157,12 @@ def control_plane_kinds() -> set[str]:
 def identifying_fields() -> list[tuple[str, str]]:
     """Each kind of object that describes a cluster, with each field that says which one it is."""
     return sorted({pair for model in MODELS for pair in model.node_groups.identifying_fields})
+
+
+def prerequisite_objects() -> list[tuple[str, str, DeclaredFields]]:
+    """The kind, the name and the declared fields of each object that nodes may need."""
+    found = (entry for model in MODELS for entry in model.node_groups.prerequisite_objects)
+    return list(dict.fromkeys(found))
 
 
 def model_of_node(cloud: str, node: Node) -> AnyModel | None:

@@ -1,4 +1,4 @@
-"""The arguments of EKS's Terraform resources and modules that are modelled, or are harmless."""
+"""The fields of EKS's Terraform, eksctl files and ConfigMaps that are modelled, or are harmless."""
 
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.reference.node_models.shared.arguments import IN_ANY_BLOCK
@@ -100,3 +100,19 @@ SELF_MANAGED_GROUP = DeclaredFields(
         target_group_arns
     """,
 )
+
+CLUSTER_CONFIG = DeclaredFields(
+    modelled="managedNodeGroups nodeGroups fargateProfiles autoModeConfig vpc.id vpc.cidr",
+    harmless="""
+        apiVersion kind metadata cloudWatch gitops identityProviders accessConfig.accessEntries
+        upgradePolicy zonalShiftConfig deletionProtection
+        iam.serviceAccounts iam.podIdentityAssociations
+    """,
+)
+"""The fields of an eksctl file whose edits a review evaluates, or that nodes do not need."""
+AWS_AUTH = DeclaredFields(
+    modelled="", harmless="apiVersion kind metadata data.mapUsers data.mapAccounts"
+)
+"""Likewise for the ConfigMap by which EKS lets a node join."""
+VPC_CNI = DeclaredFields(modelled="", harmless="apiVersion kind metadata")
+"""Likewise for the ConfigMap by which pods get addresses."""

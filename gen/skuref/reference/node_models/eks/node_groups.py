@@ -13,7 +13,7 @@ from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.requirements import as_integer
 from skuref.base.kubernetes.taints import api_taints
 from skuref.reference.clouds.aws.facts import AwsFacts
-from skuref.reference.node_models.eks import expressions, terraform
+from skuref.reference.node_models.eks import arguments, expressions, terraform
 from skuref.reference.node_models.eks.configuration import DEFAULT_DISK_GIB, EksConfiguration
 from skuref.reference.node_models.eks.eksctl import from_eksctl
 from skuref.reference.node_models.eks.group import (
@@ -40,6 +40,11 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
     control_plane_kinds = (terraform.CLUSTER, terraform.MODULE)
     identifying_fields = tuple(
         ("ClusterConfig", key) for key in ("metadata.name", "metadata.region", "vpc.id", "vpc.cidr")
+    )
+    prerequisite_objects = (
+        ("ClusterConfig", "", arguments.CLUSTER_CONFIG),
+        ("ConfigMap", "aws-auth", arguments.AWS_AUTH),
+        ("ConfigMap", "amazon-vpc-cni", arguments.VPC_CNI),
     )
     cluster_argument = "cluster_name"
 
