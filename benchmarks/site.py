@@ -95,7 +95,9 @@ def browser():
     packed = gzip.compress(Path("site/explore.json").read_bytes(), 6)
     yield Figure("Explorer's data, gzipped", len(packed) / 1000, "KB", 150)
 
-    executable = next(filter(None, map(shutil.which, browsers.NAMES)))
+    names = (*browsers.NAMES, browsers.HEADLESS_SHELL)
+    if not (executable := next(filter(None, map(shutil.which, names)), None)):
+        raise SystemExit("The suite `browser` needs Chromium.")
     with StaticSite("site") as server, browsers.chromium(executable) as chromium:
         hits = []
         for _ in range(_ROUNDS):
