@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container, flags_of
@@ -10,7 +9,7 @@ from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
-from skuref.cluster.review.harmless import any_of
+from skuref.cluster.review.harmless import any_of, matches_any
 from skuref.cluster.review.prerequisites import Prerequisite, changed_prerequisites
 from skuref.cluster.review.references import ClusterObjects
 
@@ -83,4 +82,4 @@ def _prerequisite(title: str, at: Field, given: list[tuple[str, Field]]) -> Prer
 
 def _is_evaluated_or_harmless(path: str) -> bool:
     keys = path.lower().replace("-", "").replace("_", "").split(".")
-    return any(fnmatchcase(key, pattern) for key in keys for pattern in _EVALUATED_OR_HARMLESS)
+    return any(matches_any(key, _EVALUATED_OR_HARMLESS) for key in keys)

@@ -14,6 +14,11 @@ def any_of(*patterns: str) -> tuple[str, ...]:
     return tuple(pattern for several in patterns for pattern in several.split())
 
 
+def matches_any(name: str, patterns: tuple[str, ...]) -> bool:
+    """Whether a name matches one of several globs."""
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
 MEDIA = any_of(".png .jpg .jpeg .gif .webp .ico .pdf .mp4 .mov .zip .jar .woff .woff2 .ttf")
 _HARMLESS_FILES = any_of(
     *(f"*{suffix}" for suffix in MEDIA),
@@ -84,7 +89,7 @@ def acts_on_cluster(kind: str) -> bool:
     if "/" in kind:
         is_for_clusters = _MODULE_FOR_CLUSTERS.search(kind.lower()) is not None
     else:
-        is_for_clusters = any(fnmatchcase(kind, pattern) for pattern in _TERRAFORM_FOR_CLUSTERS)
+        is_for_clusters = matches_any(kind, _TERRAFORM_FOR_CLUSTERS)
     name = kind.removeprefix("registry.")
     return is_for_clusters and not _TERRAFORM_FOR_ACCESS.search(name)
 

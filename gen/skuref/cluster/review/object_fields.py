@@ -56,16 +56,19 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
             if was.get(*path).value != now.get(*path).value:
                 reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
                 yield Unread.of_change(now.get(*path) or now, reason)
-    yield from _read_by_policies(before, after)
+    if policies := after.policies():
+        yield from _read_by_policies(policies, before, after)
 
 
-def _read_by_policies(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
+def _read_by_policies(
+    policies: list[Field], before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
     """Each edit to a label or an annotation whose key a policy that moves pods mentions."""
-    policies = str([policy.get("spec").value for policy in after.policies()])
+    text = str([policy.get("spec").value for policy in policies])
     for kind, section in product(_MATCHED_BY_POLICIES, ("labels", "annotations")):
         for name, was, now in _kept(kind, before, after):
             for key in sorted({key for key, _ in _marks(was, section) ^ _marks(now, section)}):
-                if re.search(rf"(?<![\w/-]){re.escape(key)}(?![\w/-])", policies):
+                if re.search(rf"(?<![\w/-]){re.escape(key)}(?![\w/-])", text):
                     reason = f"{name} changes {key}, by which a policy may move pods to a pool"
                     yield Unread.of_change(now, reason)
 

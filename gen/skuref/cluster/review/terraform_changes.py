@@ -14,9 +14,9 @@ from skuref.cluster.review.terraform_text import written_blocks
 
 def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Account) -> list[Unread]:
     """The first entry for each place. A module that is called twice would give each one twice."""
-    entries = list(recreated(old, new))
+    before, after = written_blocks(old), written_blocks(new)
+    entries = list(recreated(old, new, before, after))
     if any(pair.is_terraform for pair in changed):
-        before, after = written_blocks(old), written_blocks(new)
         groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
         entries += [*unchecked_blocks(before, after), *lost_subnets(before, after, groups)]
         pools = [pool for cluster in new.clusters for pool in cluster.pools]

@@ -13,7 +13,7 @@ from skuref.cluster.review.accounting import Account
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.terraform_text import OTHER_BLOCK, blocks_of, written_blocks
+from skuref.cluster.review.terraform_text import OTHER_BLOCK, WrittenBlock, blocks_of
 from skuref.reference.node_models.registry import control_plane_kinds
 from skuref.reference.node_models.shared.arguments import CONTROL_PLANE, INHERITED, SCOPE
 
@@ -58,7 +58,12 @@ class _Identity(NamedTuple):
     """The `from` and `to` of each `moved` block in its root module and the modules that calls."""
 
 
-def recreated(old: Account, new: Account) -> Iterator[Unread]:
+def recreated(
+    old: Account,
+    new: Account,
+    old_blocks: Sequence[WrittenBlock],
+    new_blocks: Sequence[WrittenBlock],
+) -> Iterator[Unread]:
     """An entry for each control plane or node group that is no longer the same one."""
     keys = (
         attrgetter("address", "name", "at.file", "settings", "state"),
@@ -68,12 +73,10 @@ def recreated(old: Account, new: Account) -> Iterator[Unread]:
         attrgetter("kind", "name", "at.file"),
         attrgetter("kind", "name"),
     )
-    before, after = list(_identities(old)), list(_identities(new))
-    entries: dict[tuple[str, int | None], Unread] = {}
+    before, after = list(_identities(old, old_blocks)), list(_identities(new, new_blocks))
     for was, now in paired(before, after, *keys, _if_control_plane):
         if was and now and (reason := _difference(was, now)):
-            entries.setdefault((now.at.file, now.at.line), Unread.of_change(now.at, reason))
-    yield from entries.values()
+            yield Unread.of_change(now.at, reason)
 
 
 def _if_control_plane(identity: _Identity) -> Hashable:
@@ -123,8 +126,8 @@ def _without_first_index(address: str) -> str:
     return re.sub(r"(\w_\w+\.[\w-]+)\[0\]$", r"\1", address)
 
 
-def _identities(side: Account) -> Iterator[_Identity]:
-    by_place = {(written.file, written.block.line): written for written in written_blocks(side)}
+def _identities(side: Account, all_blocks: Sequence[WrittenBlock]) -> Iterator[_Identity]:
+    by_place = {(written.file, written.block.line): written for written in all_blocks}
     for contents in side.tree.readings:
         if not contents.instances:
             continue

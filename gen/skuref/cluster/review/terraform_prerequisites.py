@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -11,7 +10,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.terraform.resources import LAUNCH_TEMPLATE
 from skuref.cluster.repository.terraform.rewriting import text_of
 from skuref.cluster.review.edited_fields import members_of
-from skuref.cluster.review.harmless import acts_on_cluster, any_of
+from skuref.cluster.review.harmless import acts_on_cluster, any_of, matches_any
 from skuref.cluster.review.prerequisites import MEMBER, Prerequisite, Setting
 from skuref.cluster.review.terraform_text import OTHER_BLOCK, Module, WrittenBlock, without_layout
 from skuref.reference.node_models.registry import control_plane_kinds, terraform_kinds
@@ -101,7 +100,7 @@ def _needed(blocks: Sequence[WrittenBlock]) -> list[WrittenBlock]:
             if other not in found:
                 found[other] = None
                 waiting.append(other)
-    networks = [written for written in blocks if _matches(_type(written), _NETWORKS)]
+    networks = [written for written in blocks if matches_any(_type(written), _NETWORKS)]
     return list(dict.fromkeys([*networks, *found]))
 
 
@@ -163,12 +162,12 @@ def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
 
 
 def _may_matter(written: WrittenBlock, path: tuple[str, ...]) -> bool:
-    if any(key in _COMPARED_APART or _matches(key, _HARMLESS) for key in path):
+    if any(key in _COMPARED_APART or matches_any(key, _HARMLESS) for key in path):
         return False
     if "public_access_cidrs" in path:
         # Without a private endpoint, the nodes reach the API server through the public one.
         return not re.search(r"private_access\s*=\s*true", text_of(written.block.node))
-    return written.kind not in control_plane_kinds() or _matches(path[0], _OF_CONTROL_PLANE)
+    return written.kind not in control_plane_kinds() or matches_any(path[0], _OF_CONTROL_PLANE)
 
 
 def _leaves(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -199,7 +198,3 @@ def _leaves(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
             waiting += ((path, part) for part in parts)
         elif node.type != "comment":
             yield path, text_of(node)
-
-
-def _matches(name: str, patterns: Collection[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
