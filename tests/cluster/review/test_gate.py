@@ -59,7 +59,7 @@ def test_a_narrowed_pool_that_strands_a_workload_fails(gate):
     assert "Deployment app no longer fits any pool. It was in pool pool." in said
     assert "Pool pool shrinks from 9 to 1 type" in said
     assert "Pending pods go from 0 to 1" in said
-    assert gate("--fail-on=never").startswith("Passes: 1 new error;")
+    assert gate("--fail-on=never").startswith("Fails: 1 new error;")
 
 
 def test_a_harmless_edit_gets_one_line(gate):

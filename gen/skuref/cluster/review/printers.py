@@ -63,7 +63,8 @@ def verdict(review: Review, fail_on: FailOn) -> str:
         text += f"; could not check the effect on {files}"
     if not coverage.complete:
         text += f"; {coverage.summary}"
-    if review.has_failing_finding(fail_on):
+    # An error never passes, whatever the exit status is.
+    if review.has_failing_finding("error") or review.has_failing_finding(fail_on):
         return f"Fails: {text}."
     if not review.is_checked_in_full:
         return f"Not checked in full: {text}."
