@@ -11,7 +11,7 @@ from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.base.kubernetes.requirements import ANY_VALUE
 from skuref.cluster.cost.nodes import AnyNode, RunningNode
 from skuref.cluster.explain.catalog_gaps import gap_text, gaps
-from skuref.cluster.explain.reasons import closest_placement, refusal_text, why_not
+from skuref.cluster.explain.reasons import placement_to_explain, refusal_text, why_not
 from skuref.cluster.scheduling.packing import Pending
 from skuref.cluster.scheduling.relaxation import Pod
 from skuref.cluster.scheduling.schedule import Schedule
@@ -107,7 +107,7 @@ def _fits_no_pool(workload: Workload, schedule: Schedule) -> tuple[NodeClaimTemp
         if is_of_types and (missing := gaps(template.types, placement.pod.lines)):
             gap = gap_text(some(missing), template.index)
             return template, f"It may or may not fit pool {template.types.name}: {gap}"
-    closest = closest_placement(placements)
+    closest = placement_to_explain(workload, schedule)
     template, name = closest.template, closest.template.types.name
     if closest.refusal:
         return template, f"In pool {name}, {why_not(closest)}."

@@ -21,6 +21,7 @@ from skuref.cluster.scheduling.placement import Placement, place
 from skuref.cluster.scheduling.pool_types import PoolTypes, Shortage
 from skuref.cluster.scheduling.refusal import Reason, Refusal
 from skuref.cluster.scheduling.relaxation import Pod
+from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_providers import TypeProvider
 
@@ -43,6 +44,14 @@ _DISTANCES: Mapping[Reason, float] = {
 }
 _TAINTS_DISTANCE = 0.9
 _EMPTY_POOL_DISTANCE = 0.8
+
+
+def placement_to_explain(workload: Workload, schedule: Schedule) -> Placement:
+    """The pool whose refusal of a workload says most: its former one, or else the closest."""
+    placements = schedule.placements(workload)
+    former = schedule.cluster.former_pools.get(workload)
+    in_former = [placement for placement in placements if placement.template.types.name == former]
+    return closest_placement(in_former or placements)
 
 
 def closest_placement(placements: Sequence[Placement]) -> Placement:

@@ -21,8 +21,8 @@ from skuref.cluster.explain.conflicts import conflicts, meeting, remedy, stateme
 from skuref.cluster.explain.coverage import asks_for_not_modelled, may_hold_pool
 from skuref.cluster.explain.real_memory import fits_only_real_nodes
 from skuref.cluster.explain.reasons import (
-    closest_placement,
     is_stranded_by_pool,
+    placement_to_explain,
     pod_limit,
     why_not,
 )
@@ -114,7 +114,7 @@ def where_else(workload: Workload, schedule: Schedule) -> str | None:
 
 
 def _fits_nowhere(workload: Workload, placements: list[Placement], schedule: Schedule) -> Finding:
-    best = closest_placement(placements)
+    best = placement_to_explain(workload, schedule)
     template, refusal = best.template, best.refusal
     assert refusal is not None
     if refusal.reason == "ignored" and workload.uses_match_fields:

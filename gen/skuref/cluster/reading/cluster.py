@@ -53,6 +53,8 @@ class Cluster(Struct, kw_only=True, eq=False):
     """Whether the files leave open which pools, NodeClasses or DaemonSets the cluster has."""
     are_pools_open: bool = False
     """Whether more than DaemonSets is open, which only take room."""
+    former_pools: dict[Workload, str] = {}
+    """In a review, the pool that each workload had, unless it now selects other nodes."""
     replacements: list[Replacement] = []
     question: Finding | None = None
     """The finding that asks the user to name the clusters."""

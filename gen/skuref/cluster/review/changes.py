@@ -31,6 +31,7 @@ from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.findings import (
+    former_pools,
     lost_node_classes,
     lost_required_fields,
     more_without_pool,
@@ -48,6 +49,7 @@ from skuref.cluster.review.launching import (
     unknown_without_karpenter,
     unknown_zones,
 )
+from skuref.cluster.review.node_classes import unverified_class_edits
 from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
 from skuref.cluster.review.object_fields import unknown_in_objects
 from skuref.cluster.review.pairing import (
@@ -246,7 +248,9 @@ def _compare(
     objects = sides.objects_of(was), sides.objects_of(now)
     orphaned = sides.orphaned_objects(now)
     was, now = as_autoscaled(was), as_autoscaled(now)
-    old, new = (explain_each([cluster], types, ignored)[0] for cluster in (was, now))
+    [old] = explain_each([was], types, ignored)
+    now = replace(now, former_pools=former_pools(old, now))
+    [new] = explain_each([now], types, ignored)
     before = after = old_cost = cost = None
     with suppress(InputError):
         before, old_cost = _planned(whole, was, types)
@@ -259,7 +263,11 @@ def _compare(
             whole.unchecked.append(Unread(file=file, line=line, reason=reason, cause="changed"))
     renamed, moves = without_namesake(was, now), list(_moves(old, new))
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
-    at_launch = [*unknown_at_launch(was, now), *unverified_edits(was, now)]
+    at_launch = [
+        *unknown_at_launch(was, now),
+        *unverified_edits(was, now),
+        *unverified_class_edits(was, now),
+    ]
     if any(pool.at.root in orphaned for pool in now.pools):
         edits, replacements, at_launch = [], [], []
     if not orphaned.isdisjoint(now.roots()):

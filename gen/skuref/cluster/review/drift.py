@@ -181,7 +181,7 @@ def _of_class(old: Field, new: Field) -> Iterator[_Cause]:
 def _of_class_field(key: str, old: Field, new: Field) -> Extent | None:
     was, now = members_of(old.get(key)), members_of(new.get(key))
     if key == "amiFamily":
-        return None if _ami_family(old) == _ami_family(new) else "all"
+        return None if ami_family(old) == ami_family(new) else "all"
     if key in _IMAGE_SELECTORS:
         return "all" if _are_other_images(was, now) else "unknown"
     if key in _ONE_OF_SELECTORS:
@@ -202,7 +202,7 @@ def _all_given(terms: list[Field], key: str) -> set[str]:
     return set()
 
 
-def _ami_family(spec: Field) -> str:
+def ami_family(spec: Field) -> str:
     """The family that is stated, or else that of the alias."""
     alias = min(_all_given(members_of(spec.get("amiSelectorTerms")), "alias"), default="")
     return str(spec.get("amiFamily").value or alias.partition("@")[0]).lower()

@@ -19,6 +19,7 @@ from skuref.cluster.review.edited_fields import current_classes
 from skuref.cluster.review.pairing import (
     paired_definitions,
     paired_findings,
+    paired_workloads,
     without_namesake,
     workloads_with_predecessors,
 )
@@ -34,6 +35,17 @@ def pool_by_workload(explanation: Explanation) -> dict[Workload, str | None]:
     return {
         scheduled.workload: scheduled.first_fit.template.types.name if scheduled.first_fit else None
         for scheduled in explanation.workloads
+    }
+
+
+def former_pools(old: Explanation, new: Cluster) -> dict[Workload, str]:
+    """The pool that each workload had, unless the workload now selects other nodes."""
+    before = pool_by_workload(old)
+    return {
+        now: pool
+        for was, now in paired_workloads(old.cluster.workloads, new.workloads)
+        if (pool := before[was])
+        and list(map(str, was.required_lines)) == list(map(str, now.required_lines))
     }
 
 

@@ -26,7 +26,6 @@ _FOUND_IN_CLOUD = (
 )
 """The fields of a NodeClass or a node group that must match something in the cloud."""
 _SUBNET_LISTS = ("subnetSelectorTerms", "subnet_ids", "subnets")
-_VOLUME_TYPES_WITH = {"throughput": ("gp3",), "iops": ("gp3", "io1", "io2")}
 _AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
 _TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
     *(cloud.add_on_tolerations for cloud in CLOUDS.values())
@@ -137,10 +136,6 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield Unread.of_change(taint, reason)
     for was, now in kept_pools(old, new):
-        earlier = {(field.path, comparable(field.value)) for field, _ in _doubtful_volumes(was)}
-        for setting, doubt in _doubtful_volumes(now):
-            if (setting.path, comparable(setting.value)) not in earlier:
-                yield Unread.of_change(setting, f"pool {now.pool.name} {doubt}")
         for key in _FOUND_IN_CLOUD:
             before, after = _launch_setting(was, key), _launch_setting(now, key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
@@ -158,18 +153,6 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "the pool may lose a zone that pods or volumes need"
                 )
                 yield Unread.of_change(after, reason)
-
-
-def _doubtful_volumes(definition: Definition) -> Iterator[tuple[Field, str]]:
-    """Each setting of a NodeClass's volumes that EC2 may refuse, and a clause on why."""
-    for disk in members_of(_launch_setting(definition, "blockDeviceMappings")):
-        ebs = disk.get("ebs")
-        if key := ebs.get("kmsKeyID"):
-            yield key, "encrypts its disks with another key, whose policy may not allow that"
-        kind = ebs.get("volumeType").known_text()
-        for name, kinds in _VOLUME_TYPES_WITH.items():
-            if kind and kind not in kinds and ebs.get(name):
-                yield ebs.get(name), f"sets {name} for a {kind} volume, which EC2 may refuse"
 
 
 def _launch_setting(definition: Definition, key: str) -> Field:

@@ -43,6 +43,8 @@ class NodeClasses(ABC, Generic[F, C]):
     """The v1 CRD demands one field of each tuple."""
     fields_without_drift: tuple[str, ...] | None = None
     """The fields whose change replaces no node. None if the controller's source is not public."""
+    declared_fields: DeclaredFields
+    """The fields of a spec whose edits are evaluated, or cannot keep a node from joining."""
 
     @property
     def label_key(self) -> str:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from skuref.base.core import keys
 from skuref.base.core.quantity import Quantity
 from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.manifests import Manifest, name_of, read_manifests, subnet_zones
@@ -41,6 +42,14 @@ class AutoNodeClasses(NodeClasses[AwsFacts, AutoConfiguration]):
     group = DOMAIN
     kinds = ("NodeClass",)
     built_in_name = "default"
+    declared_fields = DeclaredFields(
+        modelled="""
+            subnetSelectorTerms securityGroupSelectorTerms role instanceProfile
+            ephemeralStorage.size advancedCompute.kubelet.maxPods
+            advancedCompute.kubelet.evictionHard
+        """,
+        harmless="tags networkPolicyEventLogs ephemeralStorage.iops ephemeralStorage.throughput",
+    )
 
     def configure(
         self, usual: AutoConfiguration, node_class: Field | None, kubelet: Field | None

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.manifests import subnet_zones
 from skuref.base.kubernetes.node_class_status import image_architectures
 from skuref.reference.clouds.aws.facts import AwsFacts
@@ -44,6 +45,20 @@ class Ec2NodeClasses(NodeClasses[AwsFacts, AwsConfiguration]):
             "httpTokens": "required",
         }
     }
+    declared_fields = DeclaredFields(
+        modelled="""
+            amiFamily amiSelectorTerms subnetSelectorTerms securityGroupSelectorTerms role
+            instanceProfile instanceStorePolicy kubelet.*Pods* kubelet.*Reserved kubelet.eviction*
+            blockDeviceMappings.deviceName blockDeviceMappings.rootVolume
+            blockDeviceMappings.ebs.volume* blockDeviceMappings.ebs.iops
+            blockDeviceMappings.ebs.throughput
+        """,
+        harmless="""
+            tags detailedMonitoring kubelet.cpuCFSQuota kubelet.imageGC* metadataOptions.httpTokens
+            metadataOptions.httpProtocolIPv6 metadataOptions.httpPutResponseHopLimit
+            blockDeviceMappings.ebs.encrypted blockDeviceMappings.ebs.deleteOnTermination
+        """,
+    )
     required_fields = (
         ("amiSelectorTerms",),
         ("subnetSelectorTerms",),

@@ -7,6 +7,7 @@ from skuref.base.core.breakdown import Computation
 from skuref.base.core.frozen import FrozenDict
 from skuref.base.core.keys import OS, STORAGE
 from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.reference.clouds.azure import AZURE
 from skuref.reference.clouds.azure.facts import AzureFacts
 from skuref.reference.node_models.karpenter_azure import (
@@ -34,6 +35,10 @@ class AksNodeClasses(NodeClasses[AzureFacts, AzureConfiguration]):
     crds = Path(__file__).with_name("crds.yaml")
     spec_defaults: ClassVar = {"osDiskSizeGB": "128"}
     fields_without_drift = ("tags",)
+    declared_fields = DeclaredFields(
+        modelled="imageFamily maxPods osDiskSizeGB vnetSubnetID",
+        harmless="tags kubelet.cpuCFSQuota* kubelet.imageGC* kubelet.containerLog*",
+    )
 
     configure = staticmethod(configuration.with_node_class)
     check = staticmethod(os_disk.check)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.documents import Field
+from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.reference.clouds.gcp.facts import GcpFacts
@@ -73,6 +74,17 @@ class GceNodeClasses(NodeClasses[GcpFacts, GceConfiguration]):
     kinds = ("GCENodeClass",)
     crds = Path(__file__).with_name("crds.yaml")
     fields_without_drift = ()
+    declared_fields = DeclaredFields(
+        modelled="""
+            imageFamily disks.sizeGiB disks.category disks.boot localSsdMode autoGPUTaint
+            kubeletConfiguration.*Pods* kubeletConfiguration.*Reserved
+            kubeletConfiguration.eviction* linuxNodeConfig.hugepages
+        """,
+        harmless="""
+            labels preemptionNoticeDuration kubeletConfiguration.cpuCFSQuota
+            kubeletConfiguration.imageGC*
+        """,
+    )
 
     def configure(
         self, usual: GceConfiguration, node_class: Field | None, kubelet: Field | None
