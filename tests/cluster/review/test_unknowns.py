@@ -105,6 +105,23 @@ def test_an_unread_block_changes_with_the_values_that_it_takes(changed):
     ]
 
 
+@pytest.mark.parametrize(
+    ("settings", "matters"),
+    [
+        ('{ night = { most = 0, team = "a" } }', True),
+        ('{ night = { most = 9, team = "b" }, "day" = {} }', False),
+        ('merge({ night = { most = 9, team = "a" } }, var.more)', True),
+    ],
+)
+def test_an_unread_block_changes_only_with_the_keys_that_it_takes(changed, settings, matters):
+    def files(value):
+        schedule = SCHEDULE.replace("local.most", "local.settings.night.most")
+        return {"tf/night.tf": f"{schedule}locals {{\n settings = {value}\n}}"}
+
+    before = group() | files('{ night = { most = 9, team = "a" } }')
+    assert len(reasons(changed(before, files(settings), int(matters)))) == matters
+
+
 def test_an_unread_block_may_move_and_gain_tags(changed):
     tagged = SCHEDULE.replace("{", '{\n # At night\n tags = { team = "a" }')
     after = {"tf/a.tf": "", "tf/b.tf": tagged}

@@ -23,7 +23,9 @@ from skuref.cluster.review.accounting import Account, lines_of
 
 OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
 """Matches the address of a module, a data source or a cloud's resource."""
-_REFERENCE = re.compile(r"\b(?:local|var)\.[\w-]+")
+_NAME = re.compile(r"\b(?:local|var)\.[\w-]+")
+_REFERENCE = re.compile(rf"{_NAME.pattern}(?:\.[\w-]+)*")
+"""Matches a local or a variable, with the keys that follow it."""
 _DEEPEST_REFERENCE = 3
 
 
@@ -43,38 +45,43 @@ class Module:
         ]
 
     @cached_property
-    def values(self) -> Mapping[str, str]:
-        """All that its own files write for each local and each variable."""
-        values: dict[str, str] = defaultdict(str)
+    def values(self) -> Mapping[str, Sequence[str]]:
+        """Each expression that its own files write for each local and each variable."""
+        values: dict[str, list[str]] = defaultdict(list)
         for _, block, _ in self.blocks:
             if block.kind == "variable":
-                values[f"var.{''.join(block.labels)}"] += block.argument("default")
+                values[f"var.{''.join(block.labels)}"].append(block.argument("default"))
             elif block.kind in ("locals", "var"):
                 for name in block.argument_names:
-                    values[f"{block.kind.removesuffix('s')}.{name}"] += block.argument(name)
+                    values[f"{block.kind.removesuffix('s')}.{name}"].append(block.argument(name))
         return values
 
     def written_out(self, text: str) -> str:
         """An expression with each local and variable replaced by what its own files write."""
         for _ in range(_DEEPEST_REFERENCE):
-            text = _REFERENCE.sub(lambda name: self.values.get(name[0]) or name[0], text)
+            text = _NAME.sub(lambda name: self._own_value(name[0]) or name[0], text)
         return text
 
     def sources_of(self, text: str) -> list[tuple[Module, str]]:
         """An expression, then each one that gives it a value at any remove, with its module."""
         sources, seen = [(self, text)], set()
         for module, expression in sources:
-            for name in _REFERENCE.findall(expression):
-                if (module, name) not in seen:
-                    seen.add((module, name))
-                    sources.append(module._source_of(name))
+            for reference in _REFERENCE.findall(expression):
+                if (module, reference) not in seen:
+                    seen.add((module, reference))
+                    sources.append(module._source_of(reference))
         return sources
 
-    def _source_of(self, name: str) -> tuple[Module, str]:
-        kind, _, argument = name.partition(".")
-        if kind == "var" and self.call and (given := self.call.block.argument(argument)):
-            return self.call.module, given
-        return self, self.values.get(name, "")
+    def _source_of(self, reference: str) -> tuple[Module, str]:
+        kind, name, *keys = reference.split(".")
+        if kind == "var" and self.call and (given := self.call.block.argument(name)):
+            return self.call.module, _narrowed(given, keys)
+        return self, self._own_value(reference)
+
+    def _own_value(self, reference: str) -> str:
+        kind, name, *keys = reference.split(".")
+        written = self.values.get(f"{kind}.{name}", ())
+        return "".join(_narrowed(expression, keys) for expression in written if expression)
 
     def with_sources(self, text: str) -> str:
         """An expression and all that gives it a value, one after another."""
@@ -98,6 +105,16 @@ class WrittenBlock(NamedTuple):
         """The name by which the module's other blocks refer to it."""
         prefix = () if self.block.kind == "resource" else (self.block.kind,)
         return ".".join((*prefix, *self.block.labels))
+
+
+def _narrowed(expression: str, keys: Sequence[str]) -> str:
+    """The part of a literal map that some keys lead to, so that its other entries do not count."""
+    for key in keys:
+        entries = rewriting.entries_of(expression)
+        if key not in entries:
+            break
+        expression = entries[key]
+    return expression
 
 
 def written_blocks(side: Account) -> list[WrittenBlock]:

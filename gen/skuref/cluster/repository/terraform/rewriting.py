@@ -8,6 +8,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,6 +95,20 @@ def assigned_names(document: Document) -> list[str]:
     """The names that a .tfvars file gives values to. Raises InputError."""
     root = _parse(document, document.text + "\n")
     return [text_of(attribute.children[0]) for attribute in _attributes(root)]
+
+
+@lru_cache(maxsize=256)
+def entries_of(expression: str) -> Mapping[str, str]:
+    """The values of a literal map as they are written, by key. Other expressions have none."""
+    tree = Parser(_LANGUAGE).parse(f"map = {expression}\n".encode())
+    entries = {}
+    for attribute in _attributes(tree.root_node):
+        literal = _value(attribute)
+        while literal.type != "object" and literal.child_count == 1:
+            literal = literal.children[0]
+        for entry in _children(literal, "object_elem"):
+            entries[text_of(entry.children[0]).strip('"')] = text_of(entry.children[-1])
+    return entries
 
 
 def text_of(node: Node) -> str:
