@@ -1,10 +1,11 @@
 """Reading the blocks that tfparse prints for a rewritten module."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 from skuref.cluster.repository.contents import ANY_TEXT
-from skuref.cluster.repository.terraform.rewriting import BLOCK, FOR_EACH, IS_NULL, PARTS
+from skuref.cluster.repository.terraform.rewriting import BLOCK, FOR_EACH, IS_NULL, NESTED, PARTS
 
 
 def possible_blocks(blocks: list[dict[str, Any]]) -> set[int]:
@@ -54,10 +55,26 @@ def known_arguments(value: Any) -> Any:
         if not is_block
         or not (key in ("__tfmeta", "id") or key.startswith("skuref_") or value.get(IS_NULL + key))
     }
-    for key, item in value.items():
-        if key.startswith(FOR_EACH) and item in (None, [None]):
-            arguments[key.removeprefix(FOR_EACH).rpartition("_")[0]] = ANY_TEXT
-    return arguments
+    return arguments | _nested_blocks(value)
+
+
+def _nested_blocks(block: dict[str, Any]) -> dict[str, Any]:
+    """The instances of each type of nested block, in their order. A sole one is in no list."""
+    written = []
+    for key, instances in block.items():
+        if key.startswith(NESTED):
+            name, _, place = key.removeprefix(NESTED).rpartition("_")
+            written.append((int(place), name, known_arguments(instances)))
+    by_name: dict[str, list[Any]] = defaultdict(list)
+    for _, name, instances in sorted(written):
+        by_name[name] += instances if isinstance(instances, list) else [ANY_TEXT]
+    blocks: dict[str, Any] = {}
+    for name, instances in by_name.items():
+        if ANY_TEXT in instances:
+            blocks[name] = ANY_TEXT
+        elif instances:
+            blocks[name] = instances[0] if len(instances) == 1 else instances
+    return blocks
 
 
 def _joined(part: Any) -> str:

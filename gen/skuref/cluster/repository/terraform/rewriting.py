@@ -1,7 +1,8 @@
 """Rewriting a .tf file into one that tfparse evaluates safely, and with less loss.
 
-tfparse has no `templatefile`, reads any file that `file` names, invents a resource's ID, and gives
-up on a whole template for one unknown value. Each of those is mended here, in HCL itself.
+tfparse has no `templatefile`, reads any file that `file` names, invents a resource's ID, drops some
+`dynamic` blocks, and gives up on a whole template for one unknown value. Each of those is mended
+here, in HCL itself.
 """
 
 import json
@@ -29,6 +30,8 @@ IS_NULL = "skuref_null_"
 """Starts the name of an argument that tells null from unknown, which tfparse gives alike."""
 FOR_EACH = "skuref_each_"
 """Starts the name of a value that holds a `for_each`, since an unknown one leaves no instance."""
+NESTED = "skuref_nested_"
+"""Starts the name of an argument that stands for a nested block. Its type and its place follow."""
 
 _LANGUAGE = Language(tree_sitter_hcl.language())
 _META_ARGUMENTS = (
@@ -38,8 +41,8 @@ _META_ARGUMENTS = (
     "providers",
     "provider",
     "depends_on",
-    "iterator",
 )
+_META_BLOCKS = ("lifecycle", "provisioner")
 _TAGS = (
     *("template_interpolation", "template_for_start", "template_for_end"),
     *("template_if_intro", "template_else_intro", "template_if_end"),
@@ -87,8 +90,7 @@ class ModuleCall(NamedTuple):
 def parse(document: Document) -> list[HclBlock]:
     """The blocks of a file. Raises InputError."""
     root = _parse(document, document.text + "\n")
-    nodes = (node for body in _children(root, "body") for node in _children(body, "block"))
-    return [HclBlock(text_of(node.children[0]), _labels(node), node) for node in nodes]
+    return [HclBlock(_kind(node), _labels(node), node) for node in _blocks(root)]
 
 
 def assigned_names(document: Document) -> list[str]:
@@ -225,28 +227,37 @@ class Rewriter(NamedTuple):
         for node in body.named_children:
             if node.type == "attribute":
                 yield self._attribute(node, is_read)
-            elif node.type == "block" and text_of(node.children[0]) not in (
-                "lifecycle",
-                "provisioner",
-            ):
-                labels = _labels(node)
-                if labels and is_read:
-                    for attribute in _arguments_named(node, "for_each"):
-                        name = f"{FOR_EACH}{labels[0]}_{node.start_byte}"
-                        yield f"{name} = [length({self._text(_value(attribute))}\n)]\n"
-                iterators = _arguments_named(body.parent or body, "iterator")
-                hides_each = any(text_of(_value(iterator)) == "each" for iterator in iterators)
-                scope = self._replace(items="") if hides_each else self
-                inner = (
-                    line for part in _children(node, "body") for line in scope._body(part, is_read)
-                )
-                head = " ".join((text_of(node.children[0]), *map(json.dumps, labels)))
-                yield f"{head} {{\n{''.join(inner)}}}\n"
+            elif node.type == "block" and is_read and _kind(node) not in _META_BLOCKS:
+                yield self._nested(node)
+
+    def _nested(self, block: Node) -> str:
+        """A nested block as an argument that lists its instances.
+
+        tfparse drops some `dynamic` blocks in silence, but it evaluates any `for` expression.
+        """
+        if _kind(block) != "dynamic":
+            return f"{NESTED}{_kind(block)}_{block.start_byte} = [{self._object([block])}]\n"
+        name = "".join(_labels(block))
+        iterator = HclBlock("dynamic", (name,), block).argument("iterator") or name
+        collections = [self._text(_value(each)) for each in _arguments_named(block, "for_each")]
+        scope = self._replace(items="") if iterator == "each" else self
+        content = scope._object(_blocks(block))
+        element = "{key = skuref_key, value = skuref_value}"
+        instance = f"[for {iterator} in [{element}] : {content}][0]"
+        collection = "".join(collections) or UNKNOWN
+        instances = f"[for skuref_key, skuref_value in ({collection}\n) : {instance}]"
+        return f"{NESTED}{name}_{block.start_byte} = ({instances})\n"
+
+    def _object(self, blocks: Iterable[Node]) -> str:
+        """The bodies of blocks as one object, marked as tfparse marks a block."""
+        bodies = (body for block in blocks for body in _children(block, "body"))
+        lines = (line for body in bodies for line in self._body(body, is_read=True))
+        return f"{{\n__tfmeta = true\n{''.join(lines)}}}"
 
     def _attribute(self, node: Node, is_read: bool) -> str:
         name, value = text_of(node.children[0]), _value(node)
         block = node.parent and node.parent.parent
-        kind = text_of(block.children[0]) if block else ""
+        kind = _kind(block) if block else ""
         if kind != "locals" and name in ("providers", "provider", "depends_on"):
             return ""
         if (kind, name) == ("module", "source"):
@@ -441,6 +452,14 @@ def _literal(text: str, strips_start: bool, strips_end: bool) -> str:
 
 def _children(node: Node, kind: str) -> list[Node]:
     return [child for child in node.children if child.type == kind]
+
+
+def _blocks(parent: Node) -> list[Node]:
+    return [node for body in _children(parent, "body") for node in _children(body, "block")]
+
+
+def _kind(block: Node) -> str:
+    return text_of(block.children[0])
 
 
 def _labels(block: Node) -> tuple[str, ...]:
