@@ -185,6 +185,20 @@ def test_the_block_keeps_a_variable_file_that_was_named(repository):
     assert keys["manifests"] == ["sizes.tfvars"]
 
 
+def test_the_block_gives_each_cluster_its_variable_file(repository):
+    module = (
+        'variable "type" {}\nresource "aws_eks_node_group" "a" {\n instance_types = [var.type]\n}'
+    )
+    files = {"tf/main.tf": module, "k8s/web.yaml": workload(name="web")}
+    files |= {f"tf/envs/{name}.tfvars": 'type = "m5.large"' for name in ("dev", "prod")}
+    block = block_of(repository.explain(files))
+    assert "# paths: [k8s]\n" in block
+    assert yaml.safe_load(block)["plugins"][0]["skuref"] == {
+        "manifests": ["tf"],
+        "clusters": {"dev": ["tf/envs/dev.tfvars"], "prod": ["tf/envs/prod.tfvars"]},
+    }
+
+
 def test_no_block_is_offered_that_would_leave_the_collision(repository):
     answer = repository.explain({"pools.yaml": f"{SMALL}\n---\n{LARGE}"})
     assert (len(questions(answer)), block_of(answer)) == (1, None)

@@ -62,7 +62,8 @@ def proposals(shares: Sequence[Share], variable_files: Sequence[str]) -> Iterato
         else:
             names.append(name)
             for part in filter(_bears_on_the_answer, parts):
-                clusters_of[Path(part.found_at)].add(name)
+                for path in filter(None, (part.found_at, part.variable_file)):
+                    clusters_of[Path(path)].add(name)
     if len(set(names)) == len(names) > 1:
         defining = (part for share in shares for part in share.parts if definitions_in(part))
         with_unplaced = _with_parents(unplaced)

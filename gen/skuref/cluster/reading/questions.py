@@ -8,7 +8,7 @@ from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Fix
 from skuref.cluster.reading.definitions import Definition, definitions_in
-from skuref.cluster.repository.contents import Unread, digest_of
+from skuref.cluster.repository.contents import Unread, digest_of, without_harmless_keys
 from skuref.cluster.repository.gitops import Part
 
 
@@ -41,7 +41,8 @@ def _places(definitions: Sequence[Definition]) -> Iterator[str]:
 
 
 def _question(file: str, line: int | None, reason: str, about: Sequence[Definition]) -> Unread:
-    digest = digest_of(*(definition.manifest.root.value for definition in about))
+    values = (definition.manifest.root.value for definition in about)
+    digest = digest_of(*map(without_harmless_keys, values))
     return Unread(file=file, line=line, reason=reason, cause="cluster", digest=digest)
 
 

@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -39,6 +39,12 @@ _POOL_KIND = re.compile(
     r"""kind"?\s*[:=]\s*["']?(NodePool|Provisioner|ClusterConfig)\b|eks_(managed_)?node_group|_node_pool\b"""
 )
 _NAMED_FOR_NODES = re.compile(r"(?i)karpenter|node[-_ ]?(pool|group|class)")
+_HARMLESS_KEYS = re.compile(
+    r"annotations|tags|role|instanceProfile|(subnet|securityGroup)SelectorTerms|name|namespace"
+    r"|image|imagePullSecrets|env|envFrom|args|command|ports|serviceAccountName|\w+Probe"
+)
+_WHOLE = ("labels", "matchLabels", "nodeSelector", "nodeClassRef", "scaleTargetRef")
+"""The keys under which even a `role` or a `name` bears on nodes."""
 
 
 class Unread(Struct, frozen=True, eq=False, kw_only=True):
@@ -179,6 +185,16 @@ def leaving_link(file: str) -> Unread:
 def digest_of(*values: object) -> str:
     """A hash of texts and parsed trees."""
     return hashlib.sha256(repr(values).encode(errors="replace")).hexdigest()
+
+
+def without_harmless_keys(value: Any) -> object:
+    """A Kubernetes object without the keys that bear on no node's type, size or number."""
+    if isinstance(value, Mapping):
+        kept = (key for key in value if not _HARMLESS_KEYS.fullmatch(key))
+        return {
+            key: value[key] if key in _WHOLE else without_harmless_keys(value[key]) for key in kept
+        }
+    return list(map(without_harmless_keys, value)) if isinstance(value, list) else value
 
 
 def lines_that_count(text: str) -> list[str]:

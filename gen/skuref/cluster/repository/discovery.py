@@ -205,7 +205,9 @@ class _Discovery:
             return contents
         return self._repository.file(file.real, file.name)
 
-    def _entry(self, path: Path, contents: Contents, variant: str = "") -> _Entry:
+    def _entry(
+        self, path: Path, contents: Contents, variant: str = "", variable_file: str = ""
+    ) -> _Entry:
         file = self._files[path]
         is_folder = path.name in (*KUSTOMIZATIONS, CHART) or path.suffix in TERRAFORM_SUFFIXES
         steps = Path(file.name).parent.parts if is_folder else Path(file.name).parts
@@ -213,7 +215,8 @@ class _Discovery:
             steps += (variant,)
         near = path.parent if path.is_relative_to(self._tree.top) else self._tree.top
         found_at = str(Path(file.name).parent) if is_folder else file.name
-        first = Part(steps, contents, file.is_named and not is_folder, found_at=found_at)
+        is_named = file.is_named and not is_folder
+        first = Part(steps, contents, is_named, found_at=found_at, variable_file=variable_file)
         return _Entry(path, self._gitops.with_deployed(first, near))
 
     def _outermost(self, entries: list[_Entry]) -> list[_Entry]:
@@ -358,7 +361,8 @@ class _Discovery:
                 loaded.update(file.path for file in values.loaded)
                 key = (module.folder, values.identity, tuple(files))
                 contents = self._repository.once(key, partial(module.render, values, files))
-                yield self._entry(first, contents, variant)
+                own_file = values.loaded[-1].name if variant else ""
+                yield self._entry(first, contents, variant, own_file)
         yield from self._unused_variables(loaded)
 
     def _unused_variables(self, loaded: set[Path]) -> Iterator[_Entry]:

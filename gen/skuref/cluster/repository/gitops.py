@@ -51,6 +51,8 @@ class Part(NamedTuple):
     """The cluster that the nearest Application or Flux kubeConfig on the way names, if any."""
     found_at: str = ""
     """The file or the folder that leads to the contents, and that nothing else includes."""
+    variable_file: str = ""
+    """The .tfvars file of the environment that a Terraform module was evaluated for, if any."""
 
 
 class GitOps:

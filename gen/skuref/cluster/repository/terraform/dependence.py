@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,19 +12,17 @@ from msgspec import Struct, structs
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Field
 from skuref.base.kubernetes.requirements import Requirement
-from skuref.cluster.repository.contents import Contents, Unread, bears_on_nodes
+from skuref.cluster.repository.contents import (
+    Contents,
+    Unread,
+    bears_on_nodes,
+    without_harmless_keys,
+)
 from skuref.cluster.repository.terraform.variables import VariableFile
 from skuref.reference.node_models.registry import read_node_groups, terraform_kinds
 
 _NAMING_ATTRIBUTES = frozenset({"at", "spec", "name", "control_plane"})
 _NAMING_LABEL = re.compile(r".*(nodegroup|nodegroup-name|agentpool|gke-nodepool|cluster-name)")
-_HARMLESS_KEYS = re.compile(
-    r"annotations|tags|role|instanceProfile|(subnet|securityGroup)SelectorTerms|name|namespace"
-    r"|image|imagePullSecrets|env|envFrom|args|command|ports|serviceAccountName|\w+Probe"
-)
-"""The keys of a Kubernetes object that bear on no node's type, size or number."""
-_WHOLE = ("labels", "matchLabels", "nodeSelector", "nodeClassRef", "scaleTargetRef")
-"""The keys under which even a `role` or a `name` bears on nodes."""
 
 
 class Effect(NamedTuple):
@@ -45,9 +43,9 @@ class Effect(NamedTuple):
                 except InputError as error:
                     effect.pools.append(error.problem)
             elif manifest.api[0].startswith(("karpenter.", "eks")):
-                effect.pools.append(_without_harmless(manifest.root.value))
+                effect.pools.append(without_harmless_keys(manifest.root.value))
             elif bears_on_nodes(f"kind: {manifest.root.get('kind').value}"):
-                effect.others.append(_without_harmless(manifest.root.value))
+                effect.others.append(without_harmless_keys(manifest.root.value))
         for entry in contents.unread:
             (effect.pools if entry.pool_text else effect.others).append(entry.identity)
         return effect
@@ -65,13 +63,6 @@ def _settings(value: Any) -> object:
     if isinstance(value, list | tuple):
         return [item for item in map(_settings, value) if item is not None]
     return value
-
-
-def _without_harmless(value: Any) -> object:
-    if isinstance(value, Mapping):
-        kept = (key for key in value if not _HARMLESS_KEYS.fullmatch(key))
-        return {key: value[key] if key in _WHOLE else _without_harmless(value[key]) for key in kept}
-    return list(map(_without_harmless, value)) if isinstance(value, list) else value
 
 
 def unread_files(root: str, files: Sequence[VariableFile], for_pools: bool) -> list[Unread]:
