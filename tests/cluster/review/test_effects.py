@@ -317,6 +317,7 @@ def test_a_cluster_that_can_no_longer_be_planned_is_unchecked(reviewed):
 )
 def test_an_ordinary_change_to_a_shop_has_one_finding(case, code, words, in_fault):
     in_fault(case)
-    (finding,) = run_json("explain", "new", "--base=old", status=None)["findings"]
+    answer = run_json("explain", "new", "--base=old", "--ignore=arch-changes", status=None)
+    (finding,) = answer["findings"]
     assert finding["code"] == code
     assert words in finding["message"]

@@ -239,9 +239,9 @@ def test_a_group_may_not_gain_a_type_that_is_too_small(repository, changed, gain
 
 
 @pytest.mark.parametrize(
-    ("types", "warnings"), [(["m6g.large"], 1), (["m5.large", "m6g.large"], 0), (["m6i.large"], 0)]
+    ("types", "warnings"), [(["m6g.large"], 1), (["m5.large", "m6g.large"], 1), (["m6i.large"], 0)]
 )
-def test_a_pool_may_not_change_its_only_architecture(repository, changed, types, warnings):
+def test_a_pool_may_not_give_a_workload_another_architecture(repository, changed, types, warnings):
     repository.sources = ["bundled:aws"]
     after = {"pool.yaml": [pool(line(TYPE, "In", *types))]}
     answer = changed(WEB | {"pool.yaml": [pool(LARGE)]}, after, warnings)

@@ -5,6 +5,7 @@ from skuref.base.findings.examples import (
     AZURE,
     change,
     controller,
+    disruption_budget,
     eksctl,
     example,
     hpa,
@@ -879,6 +880,28 @@ PODS_REJECTED = Code(
     ),
     needs_base=True,
 )
+PENDING_AT_MAXIMUM = Code(
+    "pending-at-maximum",
+    "warning",
+    "After a change, the pools no longer hold the workloads at their HPAs' maximums.",
+    "Raise the pool's limits or maximum size, or lower the HPA's maximum.",
+    change(
+        (pool(named("m6i.large")), workload({"cpu": "1"}), hpa(70)),
+        (pool(named("m6i.large"), spec={"limits": {"cpu": "8"}}), workload({"cpu": "1"}), hpa(70)),
+    ),
+    needs_base=True,
+)
+EVICTION_BLOCKED = Code(
+    "eviction-blocked",
+    "warning",
+    "After a change, a PodDisruptionBudget allows no eviction, so its pods' nodes cannot drain.",
+    "Let the budget spare at least one pod, or add a replica.",
+    change(
+        (pool(), workload({"cpu": "1"}, replicas=2), disruption_budget(1)),
+        (pool(), workload({"cpu": "1"}, replicas=2), disruption_budget(2)),
+    ),
+    needs_base=True,
+)
 NODES_REPLACED = Code(
     "nodes-replaced",
     "warning",
@@ -924,8 +947,8 @@ OS_CHANGES = Code(
 ARCH_CHANGES = Code(
     "arch-changes",
     "warning",
-    "After a change, a workload that selects no CPU architecture can get only a different one.",
-    "Make the workload select kubernetes.io/arch. If its images run on both, ignore this code.",
+    "After a change, a workload that selects no CPU architecture may get a different one.",
+    "Make the workload select kubernetes.io/arch. If its images run on both, accept this code.",
     change(
         (pool(named("m6i.large")), workload({"cpu": "1"})),
         (pool(named("m7g.large")), workload({"cpu": "1"})),

@@ -157,6 +157,12 @@ def hpa(percent: float) -> Manifest:
     return manifest("autoscaling/v2", "HorizontalPodAutoscaler", "app", spec=spec)
 
 
+def disruption_budget(least: int) -> Manifest:
+    """A PodDisruptionBudget of every pod in its namespace."""
+    spec = {"selector": {}, "minAvailable": least}
+    return manifest("policy/v1", "PodDisruptionBudget", "app", spec=spec)
+
+
 def controller(**environment: str) -> Manifest:
     """Karpenter's own Deployment."""
     container = {

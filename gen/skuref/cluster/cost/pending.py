@@ -19,7 +19,7 @@ from skuref.cluster.scheduling.template import NodeClaimTemplate, millis
 from skuref.cluster.scheduling.topology import domains_of
 from skuref.reference.node_models.shared.aks_nodes import REGIONAL_ZONE
 
-_LATER = "Karpenter may place some of these pods later, once the first nodes have launched."
+LATER = "Karpenter may place some of these pods later, once the first nodes have launched."
 
 
 class PendingPods(NamedTuple):
@@ -54,7 +54,7 @@ def _refused_in_batch(
             return f"{lead} the limits leave no room for another node that could hold one."
         return (
             f"{lead} the limits are used up. Karpenter counts each new node as the largest type "
-            f"that it could become. {_LATER}"
+            f"that it could become. {LATER}"
         )
     text = f"{lead} {refusal_text(refusal, template, pending.pod)}."
     if refusal.reason != "topology":
@@ -70,7 +70,7 @@ def _refused_in_batch(
         constraint.kind == "anti-affinity" and constraint.key != keys.HOSTNAME
         for constraint in pending.pod.constraints
     )
-    more = _LATER if spans_nodes else _unusable_domains(pending.pod, refusal.subject, schedule)
+    more = LATER if spans_nodes else _unusable_domains(pending.pod, refusal.subject, schedule)
     return f"{text} {more}".strip()
 
 

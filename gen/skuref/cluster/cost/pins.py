@@ -37,7 +37,11 @@ def pinned(nodes: Sequence[RunningNode], running: Running, cluster: Cluster) -> 
     every_pod: Counter[Workload] = Counter()
     for pods in running.pods.values():
         every_pod.update(pods)
-    of_pods = _of_budgets(cluster.budgets, every_pod)
+    of_pods = defaultdict[Workload, list[str]](list)
+    for budget, selected in blocking_budgets(cluster.budgets, every_pod):
+        name = f"{budget.namespace or DEFAULT_NAMESPACE}/{budget.name}"
+        for workload in selected:
+            of_pods[workload].append(f"PodDisruptionBudget {name} allows no eviction")
     for workload in pods_on(nodes):
         if forbids_disruption(workload.at):
             of_pods[workload].insert(0, f"{workload.title} has {DO_NOT_DISRUPT}")
@@ -89,23 +93,19 @@ def _of_pool(pool: NodePool) -> Iterator[tuple[str, bool]]:
             yield f"pool {pool.name} has a disruption budget of 0 nodes", spares_empty
 
 
-def _of_budgets(
+def blocking_budgets(
     budgets: Sequence[Manifest], pods: Mapping[Workload, int]
-) -> defaultdict[Workload, list[str]]:
+) -> Iterator[tuple[Manifest, list[Workload]]]:
+    """Each PodDisruptionBudget that allows no eviction, with the workloads that it selects."""
     by_namespace = defaultdict(list)
     for workload in pods:
         by_namespace[workload.namespace or DEFAULT_NAMESPACE].append(workload)
-    clauses = defaultdict(list)
     for budget in budgets:
         namespace = budget.namespace or DEFAULT_NAMESPACE
         selector = read_pod_selector(budget.root["spec"]["selector"], namespace)
         selected = [w for w in by_namespace[namespace] if w.is_selected_by(selector)]
-        if _allows_no_eviction(budget.root, sum(pods[workload] for workload in selected)):
-            for workload in selected:
-                clauses[workload].append(
-                    f"PodDisruptionBudget {namespace}/{budget.name} allows no eviction"
-                )
-    return clauses
+        if selected and _allows_no_eviction(budget.root, sum(pods[w] for w in selected)):
+            yield budget, selected
 
 
 def _allows_no_eviction(budget: Field, pods: int) -> bool:

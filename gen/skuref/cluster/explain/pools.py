@@ -255,10 +255,12 @@ def _daemon_sets(pool: NodePool, template: NodeClaimTemplate) -> Iterator[Findin
     counted = [daemon_set for daemon_set, _ in template.daemon_sets]
     large = [daemon_set for daemon_set in counted if not fits_alone(daemon_set)]
     subject = some(daemon_set.title for daemon_set in large or counted)
+    effect = "Every node needs room for its DaemonSets, so the pool launches nothing"
+    if pool.group:
+        effect = "Those pods stay Pending, or leave no room for others"
     message = (
         f"No node of pool {pool.name} has room for {subject}{'' if large else ' together'}. "
-        "Every node needs room for its DaemonSets, so the pool launches nothing. Lower their "
-        "requests, or allow larger types."
+        f"{effect}. Lower their requests, or allow larger types."
     )
     yield codes.DAEMON_SET_TOO_LARGE.at(large[0].at if large else pool.at, message)
 

@@ -282,13 +282,13 @@ def _resource_advice(best: Placement, member: InstanceType, fit: Fit, schedule: 
         return own_advice
     if devices := [name for name in fit.short if name not in member.karpenter.capacity]:
         return Advice(f"Allow types that have {some(devices)}.")
-    return _size_advice(best, member)
+    return _size_advice(best, member, fit)
 
 
-def _size_advice(best: Placement, closest: InstanceType) -> Advice:
+def _size_advice(best: Placement, closest: InstanceType, fit: Fit) -> Advice:
     """The places of the pod's requests and of what keeps larger types out."""
     template = best.template
-    lower = placed("Lower its requests", best.pod.workload.spec["containers"])
+    lower = placed("Lower its requests", _largest_request(best.pod.workload, next(iter(fit.short))))
     if line := _what_excludes_larger_types(best, closest):
         return Advice(f"{lower} or allow larger types: {statement(line)}.")
     if template.pool and template.pool.group:
@@ -296,6 +296,17 @@ def _size_advice(best: Placement, closest: InstanceType) -> Advice:
     if not _large_enough(best):
         return Advice(f"{lower}, since no type is large enough.")
     return Advice(f"{lower} or allow larger types.")
+
+
+def _largest_request(workload: Workload, resource: str) -> Field:
+    """The largest request for a resource, which an overlay or a values file may have written."""
+    containers = workload.spec["containers"]
+    requests = [
+        container.get("resources", "requests", resource)
+        or container.get("resources", "limits", resource)
+        for container in (*_items(workload.spec["initContainers"]), *_items(containers))
+    ]
+    return max(filter(None, requests), key=Field.quantity, default=containers)
 
 
 def _large_enough(placement: Placement) -> TypeSet:

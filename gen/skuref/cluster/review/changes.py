@@ -17,6 +17,7 @@ from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.charges import caveats_of, hourly_if_known
 from skuref.cluster.cost.plan import can_be_planned, make_plan
 from skuref.cluster.cost.printers import price_citation
+from skuref.cluster.cost.replicas import replicas_at
 from skuref.cluster.explain.acceptance import accept, acceptances_used, is_used_elsewhere
 from skuref.cluster.explain.coverage import FAULTS, Coverage
 from skuref.cluster.explain.explanation import Explanation, explain_each
@@ -24,34 +25,23 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.search import LeftOut
 from skuref.cluster.review.base import Sides
-from skuref.cluster.review.claims import emptied_volumes, stranded_volumes, unchecked_claims
-from skuref.cluster.review.controllers import changed_controllers
+from skuref.cluster.review.checks import findings_of_change, unchecked_in_change
 from skuref.cluster.review.costs import ClusterCost, PlanSummary, summary_of
-from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.findings import (
     former_pools,
-    lost_node_classes,
-    lost_required_fields,
     more_without_pool,
-    new_wrong_units,
     pool_by_workload,
     replaced_at_once,
-    undefined_node_classes,
-    without_pool,
 )
-from skuref.cluster.review.images import unknown_images
 from skuref.cluster.review.launching import (
     unknown_at_launch,
-    unknown_for_add_ons,
     unknown_growth,
-    unknown_without_karpenter,
-    unknown_zones,
 )
+from skuref.cluster.review.maximums import pending_at_maximum
 from skuref.cluster.review.node_classes import unverified_class_edits
-from skuref.cluster.review.node_groups import rejected_groups, unverified_edits
-from skuref.cluster.review.object_fields import unknown_in_objects
+from skuref.cluster.review.node_groups import unverified_edits
 from skuref.cluster.review.pairing import (
     paired,
     paired_findings,
@@ -59,7 +49,6 @@ from skuref.cluster.review.pairing import (
     without_namesake,
 )
 from skuref.cluster.review.pending import Outcome, newly_pending, outcome_of
-from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.pools import (
     PoolChange,
     PoolEdit,
@@ -68,21 +57,14 @@ from skuref.cluster.review.pools import (
     pool_edits,
     replacements_of,
 )
-from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
-from skuref.cluster.review.references import broken_references
-from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
-from skuref.cluster.review.unread_pods import unknown_for_unread_pods
 from skuref.cluster.review.workloads import (
     FitChange,
     Reduction,
     as_autoscaled,
     fit_changes,
     halved_maximums,
-    moved_to_other_architecture,
-    moved_to_windows,
     reduced_workloads,
-    unfit_for_new_types,
 )
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 
@@ -274,7 +256,6 @@ def _compare(
         # Such objects may be read with a chart's defaults, which nothing deploys.
         after = cost = None
         moves = [move for move in moves if move.after]
-    clouds = {template.types.cloud for template in new.schedule.templates}
     reduced = [
         change
         for change in reduced_workloads(was, now)
@@ -283,47 +264,25 @@ def _compare(
     raised = [
         *(change.finding() for change in reduced),
         *halved_maximums(was, now, reduced),
-        *without_pool(old, new),
-        *broken_references(was, now, *objects, clouds),
-        *rejected_groups(was, now),
-        *newly_rejected(was, now, *objects),
-        *new_wrong_units(was, now, *objects),
-        *lost_node_classes(old, new),
-        *undefined_node_classes(old, new),
-        *lost_required_fields(was, now),
-        *moved_to_windows(old.schedule, new.schedule),
-        *moved_to_other_architecture(old.schedule, new.schedule),
-        *unfit_for_new_types(old.schedule, new.schedule),
         *replaced_at_once(replacements, now),
-        *left_behind(old.schedule, new.schedule),
+        *findings_of_change(old, new, *objects),
     ]
     unknown = list(unknown_in_pools(old.schedule, new.schedule, edits))
     waiting = set()
     if after and (pending := list(newly_pending(before, after, new.schedule))):
         raised += pending
         waiting = {pods.workload.at.root for pods in after.no_room}
+    elif after:
+        raised += pending_at_maximum(was, now, types)
     if before and after:
         raised += more_without_pool(old, new, before, after, renamed)
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
         unknown += unknown_growth(was, now, before, after)
         whole.loses_pods |= after.pending > before.pending or after.undecided > before.undecided
-    unknown += [
-        *unchecked_fields(was, now),
-        *at_launch,
-        *unchecked_claims(was, now, *objects, clouds),
-        *emptied_volumes(was, now, *objects),
-        *stranded_volumes(old.schedule, new.schedule),
-        *unknown_without_karpenter(was, now),
-        *changed_controllers(was, now, *objects),
-        *unknown_for_add_ons(was, now),
-        *unknown_zones(old.schedule, new.schedule),
-        *unknown_images(old.schedule, new.schedule),
-        *unknown_for_unread_pods(old.schedule, new.schedule),
-        *unknown_in_objects(*objects),
-        *changed_prerequisites(*map(prerequisites_among, objects)),
-    ]
+    unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]
     whole.loses_pods |= any(move.after is None for move in moves)
+    whole.loses_pods |= _count_unknown(now) > _count_unknown(was)
     raised = [finding for finding in raised if finding.at.root not in orphaned]
     standing, accepted = _accept(raised, was, now, ignored)
     findings = [finding for finding in new.findings if finding.at.root not in orphaned]
@@ -346,6 +305,11 @@ def _compare(
         waiting,
         list(_more_pending(before, after, old.accepted, new.accepted + accepted)),
     )
+
+
+def _count_unknown(cluster: Cluster) -> int:
+    """How many workloads a plan leaves out, since a placeholder hides their size."""
+    return len(cluster.workloads) - len(replicas_at("current", cluster)[0])
 
 
 def _more_pending(

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
@@ -19,6 +19,7 @@ from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
+from skuref.reference.clouds.cloud import Cloud
 
 _CLAIM = DeclaredFields(
     modelled="storageClassName volumeName accessModes", harmless="resources volumeMode"
@@ -40,6 +41,16 @@ class _Mount(NamedTuple):
     """The claim's `spec`."""
     name: str
     """Empty if each pod gets a claim of its own."""
+
+
+class _Unfit(NamedTuple):
+    """The types of a pool that a workload fits, and that cannot attach its type of disk."""
+
+    workload: Workload
+    disk: str
+    pool: str
+    types: list[str]
+    is_whole_pool: bool
 
 
 def unchecked_claims(
@@ -105,6 +116,48 @@ def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
                     f"say which zone its volume {disk.name} is in"
                 )
                 yield Unread.of_change(now.at, reason)
+
+
+def unattachable_disks(
+    old: Schedule, new: Schedule, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each workload that may get a type which cannot attach its disk.
+
+    Neither Karpenter nor the scheduler looks at that. A pool that had such types for that disk
+    counts only if it has no other type left.
+    """
+    earlier = {
+        (unfit.pool, unfit.disk, unfit.is_whole_pool) for unfit in _unfit_for_disks(old, before)
+    }
+    for workload, disk, pool, types, is_whole_pool in _unfit_for_disks(new, after):
+        if earlier.isdisjoint([(pool, disk, True), (pool, disk, is_whole_pool)]):
+            reason = (
+                f"{workload.title} mounts a {disk} disk, which {some(types)} in pool {pool} may "
+                "be unable to attach"
+            )
+            yield Unread.of_change(workload.at, reason)
+
+
+def _unfit_for_disks(schedule: Schedule, objects: ClusterObjects) -> Iterator[_Unfit]:
+    facts_of = schedule.resolution.provider.facts
+    for workload, claim, _ in _mounts(schedule.cluster, objects):
+        name, driver = _source(claim, schedule.cluster, objects)
+        if workload.kind == "DaemonSet" or _FILE_SYSTEM.search(driver):
+            continue
+        for placement in schedule.placements(workload):
+            template, cloud = placement.template, placement.template.index.cloud
+            if template.pool is None:
+                continue
+            disk = _disk_type(name or next(iter(cloud.storage_classes)), cloud, objects)
+            fitting = template.index.names(placement.fits.possible)
+            if unfit := [kind for kind in fitting if not cloud.can_attach(facts_of(kind), disk)]:
+                yield _Unfit(workload, disk, template.pool.name, unfit, unfit == fitting)
+
+
+def _disk_type(storage_class: str, cloud: Cloud[Any], objects: ClusterObjects) -> str:
+    if defined := objects.find("StorageClass", storage_class, ""):
+        return defined.find("parameters", "type|skuName|storageAccountType").known_text()
+    return cloud.storage_classes.get(storage_class, "")
 
 
 def _zones_of_pools(workload: Workload, schedule: Schedule) -> frozenset[str] | None:

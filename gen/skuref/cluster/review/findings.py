@@ -69,7 +69,7 @@ def without_pool(old: Explanation, new: Explanation) -> Iterator[Finding]:
                 yield from _meant_for_other_nodes(now, had_pool, old, new)
         elif had_pool:
             is_sure = not new.cluster.pools and not may_hide_pools(new.cluster)
-            state = "no pool is left" if is_sure else "now fits none"
+            state = "no pool is left" if is_sure else "may now fit none"
             if may_hide_pools(new.cluster) or new.schedule.resolution.unevaluated:
                 state += " that skuref could read"
             message = f"{now.title} had a pool, and {state}."

@@ -11,6 +11,7 @@ from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.pairing import paired
+from skuref.cluster.review.references import ClusterObjects
 
 _REFERENCES = (("sourceRef",), ("chartRef",), ("chart", "spec", "sourceRef"))
 _OWN_CLUSTER = ("", "in-cluster", "https://kubernetes.default.svc")
@@ -126,6 +127,17 @@ def lost_dependencies(old: Tree, new: Tree) -> Iterator[Unread]:
             known.add((title, needed))
             reason = f"{title} depends on {needed}, which no manifest defines, and waits for it"
             yield Unread.of_change(at, reason)
+
+
+def removed_dependencies(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
+    """Each object of one cluster that waits for one that is gone. Another cluster may keep that."""
+    for kind in ("Kustomization", "HelmRelease"):
+        for root in after.of_kind(kind):
+            for entry in members_of(root.get("spec", "dependsOn")):
+                name = str(entry.get("name").value)
+                if before.find(kind, name, "") and not after.find(kind, name, ""):
+                    reason = f"{_title(root)} waits for {kind} {name}, which its cluster loses"
+                    yield Unread.of_change(entry, reason)
 
 
 def newly_suspended(old: Tree, new: Tree) -> Iterator[Unread]:

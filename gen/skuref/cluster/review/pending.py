@@ -17,7 +17,7 @@ from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.growth import why_room_is_unknown, with_reason
 from skuref.cluster.cost.nodes import AnyNode, RunningNode
-from skuref.cluster.cost.pending import PendingPods
+from skuref.cluster.cost.pending import LATER, PendingPods
 from skuref.cluster.cost.plan import Plan
 from skuref.cluster.cost.simulation import Batch, simulate
 from skuref.cluster.explain.coverage import may_hold_pool
@@ -70,10 +70,10 @@ def outcome_of(plan: Plan) -> Outcome:
     batch = result.batch
     lasting = {w: number for w, number in batch.replicas.items() if w not in batch.ending}
     nodes, pending = _in_batches(plan, lasting, batch.running)
-    for workload in waiting:
-        # Jobs can take turns, so one stays Pending only if no pod of it ever gets a node.
-        if workload in batch.ending:
-            pending |= _in_batches(plan, {workload: 1}, nodes)[1]
+    # Jobs can take turns, so one stays Pending only if no pod of it ever gets a node.
+    for job in (workload for workload in waiting if workload in batch.ending):
+        if first := _in_batches(plan, {job: 1}, nodes)[1].get(job):
+            pending[job] = first._replace(replicas=batch.replicas[job])
     no_room, undecided = [], 0
     for workload, pods in pending.items():
         if workload not in waiting:
@@ -124,7 +124,8 @@ def _explained(
             because = f"Another node would take pool {pool.name} past its limits ({limits})."
             return PendingPods(workload, pending.replicas, because, pool)
     if refusals:
-        return with_reason(workload, pending, schedule, nodes)
+        explained = with_reason(workload, pending, schedule, nodes)
+        return explained._replace(because=explained.because.removesuffix(f" {LATER}"))
     because = f"Pool {pools[0].name} has no node for them even at its maximum size."
     return PendingPods(workload, pending.replicas, because, pools[0])
 

@@ -48,6 +48,8 @@ class PoolEdit(Struct, frozen=True):
     pool: str
     fields: list[str]
     node_class_fields: list[str]
+    limits: dict[str, tuple[Quantity | None, Quantity | None]]
+    """Each limit that differs, before and after. A node group's maximum size is one on `nodes`."""
     cluster: str
 
 
@@ -110,7 +112,10 @@ def pool_edits(old: Cluster, new: Cluster) -> Iterator[PoolEdit]:
         fields = edited_in_pool(was.pool, now.pool)
         of_class = edited_in_class(was.node_class, now.node_class)
         if fields or of_class:
-            yield PoolEdit(now.pool.name, fields, of_class, new.name)
+            had, has = was.pool.limits, now.pool.limits
+            sides = {name: (had.get(name), has.get(name)) for name in (*had, *has)}
+            limits = {name: pair for name, pair in sides.items() if pair[0] != pair[1]}
+            yield PoolEdit(now.pool.name, fields, of_class, limits, new.name)
 
 
 def replacements_of(old: Explanation, new: Explanation) -> Iterator[Replacement]:

@@ -101,7 +101,7 @@ def _changes(review: Review) -> dict[str, list[str]]:
             *(placed(edit.cluster, _edit(edit)) for edit in review.edits),
         ],
         "Planned cost": cost,
-        "Findings that this change fixes": [
+        "Findings that are gone": [
             placed(f.cluster, f"{f.level} [{f.code}]: {f.message}") for f in review.cleared
         ],
     }
@@ -152,7 +152,11 @@ def _replacement(replaced: Replacement) -> str:
 
 def _edit(edit: PoolEdit) -> str:
     names = [*edit.fields, *(f"its NodeClass's {name}" for name in edit.node_class_fields)]
-    return f"Edited in pool {edit.pool}: {some(names, 8)}."
+    sentences = [f"Edited in pool {edit.pool}: {some(names, 8)}."]
+    for name, (before, after) in edit.limits.items():
+        if before is not None and after is not None:
+            sentences.append(f"Its limit on {name} goes from {before} to {after}.")
+    return " ".join(sentences)
 
 
 def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:

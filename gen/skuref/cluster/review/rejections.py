@@ -22,6 +22,7 @@ _API_VERSIONS = {
     **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),
     **dict.fromkeys(("Job", "CronJob"), "batch/v1"),
 }
+_STORAGE, _CLAIMS = "requests.storage", "persistentvolumeclaims"
 
 
 class _Excess(NamedTuple):
@@ -59,7 +60,7 @@ def newly_rejected(
         if not was_over or needed - allowed > was_over.needed - was_over.allowed:
             message = (
                 f"ResourceQuota {name} allows {readable(allowed)} of {entry}, and the workloads in "
-                f"its namespace need {readable(needed)}. The API server rejects the pods beyond it."
+                f"its namespace need {readable(needed)}. The API server rejects what is beyond it."
             )
             yield codes.PODS_REJECTED.at(at, message)
 
@@ -124,8 +125,10 @@ def _excesses(cluster: Cluster, objects: ClusterObjects) -> dict[tuple[str, str]
         spec, namespace = quota.get("spec"), _namespace(quota)
         name = "/".join(filter(None, (namespace, str(quota.get("metadata", "name").value))))
         pods = {w: n for w, n in replicas.items() if w.namespace == namespace and not w.ends}
+        claims = [c for c in objects.of_kind("PersistentVolumeClaim") if _namespace(c) == namespace]
         for entry, allowed in _amounts(spec.get("hard")).items():
             needed = sum(_counted(pod, entry).milli * number for pod, number in pods.items())
+            needed += sum(_claimed(claim, entry).milli for claim in claims)
             if needed > allowed.milli:
                 amount = Quantity(needed, allowed.binary)
                 excesses[name, entry] = _Excess(spec.get("hard", entry), amount, allowed)
@@ -156,6 +159,9 @@ def _unstated(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
 
 def _counted(workload: Workload, entry: str) -> Quantity:
     """What one pod counts against an entry of a quota."""
+    if entry in (_STORAGE, _CLAIMS):
+        templates = members_of(workload.at.get("spec", "volumeClaimTemplates"))
+        return sum((_claimed(template, entry) for template in templates), ZERO)
     if workload.demand is None:
         return ZERO
     if entry.startswith("limits."):
@@ -163,6 +169,13 @@ def _counted(workload: Workload, entry: str) -> Quantity:
         return sum((c.limits.get(entry.removeprefix("limits."), ZERO) for c in lasting), ZERO)
     resource = keys.PODS if entry == "count/pods" else entry.removeprefix("requests.")
     return workload.demand.requests.get(resource, ZERO)
+
+
+def _claimed(claim: Field, entry: str) -> Quantity:
+    """What one volume claim counts against an entry of a quota."""
+    if entry == _STORAGE:
+        return _amounts(claim.get("spec", "resources", "requests")).get("storage", ZERO)
+    return Quantity.of(1) if entry == _CLAIMS else ZERO
 
 
 def _namespace(root: Field) -> str:

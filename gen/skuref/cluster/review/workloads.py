@@ -1,6 +1,8 @@
 """Workloads that a change removes, scales far down, or puts on nodes that may not run them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -8,11 +10,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skuref.base.core import keys
+from skuref.base.core.errors import InputError
+from skuref.base.core.quantity import MIB, ZERO, Quantity, readable
 from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.requirements import ValueSet
+from skuref.base.kubernetes.resources import Container
+from skuref.cluster.cost.pins import blocking_budgets
 from skuref.cluster.cost.replicas import replicas_at
 from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.explain.coverage import FAULTS
@@ -26,6 +33,8 @@ from skuref.cluster.scheduling.placement import Placement
 from skuref.cluster.scheduling.schedule import Schedule
 
 _ARCHITECTURES = ("amd64", "arm64")
+_FALL_OF_A_SLIP = 256
+"""A slip from Gi to Mi divides by 1,024, and the same edit may raise the number."""
 
 
 class Reduction(Struct, frozen=True):
@@ -74,10 +83,10 @@ class Reduced(NamedTuple):
             return codes.WORKLOAD_REDUCED.at(was.at, f"{was.title} is removed.")
         message = f"{now.title} goes from {before:,} to {count(after or 0, 'replica')}."
         if loses_autoscaler:
-            message = (
-                f"{now.title} loses its autoscaler and states no replicas. It keeps those that it "
-                "has, and gets 1 if it is created again."
-            )
+            effect = "It keeps those that it has, and gets 1 if it is created again"
+            if now.title != was.title:
+                effect = "Under its new name, it starts with 1"
+            message = f"{now.title} loses its autoscaler and states no replicas. {effect}."
         return codes.WORKLOAD_REDUCED.at(now.at, message)
 
 
@@ -112,6 +121,46 @@ def halved_maximums(old: Cluster, new: Cluster, reduced: Sequence[Reduced]) -> I
             if had and has and after[now].min_replicas <= has <= had / 2:
                 message = f"{now.title} may scale to {count(has, 'replica')}, down from {had:,}."
                 yield codes.WORKLOAD_REDUCED.at(after[now].at.get("spec", "maxReplicas"), message)
+
+
+def blocked_evictions(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    """A warning for each PodDisruptionBudget that newly keeps a workload's nodes from draining."""
+
+    def blocking(cluster: Cluster) -> list[tuple[Manifest, list[Workload]]]:
+        pods = {pod: number for pod, number in replicas_at("current", cluster)[0].items() if number}
+        with suppress(InputError):  # The API server rejects a budget that cannot be read.
+            return list(blocking_budgets(cluster.budgets, pods))
+        return []
+
+    known = {workload for _, selected in blocking(old) for workload in selected}
+    predecessors = {now: was for was, now in workloads_with_predecessors(old, new)}
+    for budget, selected in blocking(new):
+        if titles := [pod.title for pod in selected if predecessors.get(pod) not in known]:
+            message = (
+                f"PodDisruptionBudget {budget.name} allows no eviction of {some(titles)}, so "
+                "a node with such a pod cannot be drained."
+            )
+            yield codes.EVICTION_BLOCKED.at(budget.root, message)
+
+
+def slipped_units(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    """A warning for each container whose memory falls as far as it does from Gi to Mi."""
+    for was, now in workloads_with_predecessors(old, new):
+        if not (was and now and was.demand and now.demand):
+            continue
+        earlier = {container.name: _memory_of(container) for container in was.demand.containers}
+        for container in now.demand.containers:
+            had, has = earlier.get(container.name, ZERO), _memory_of(container)
+            if has.value >= MIB and had.value >= has.value * _FALL_OF_A_SLIP:
+                message = (
+                    f"The memory of {now.title} goes from {readable(had)} to {readable(has)}, in "
+                    f"container {container.name}. Check the unit."
+                )
+                yield codes.WRONG_UNIT.at(now.at, message)
+
+
+def _memory_of(container: Container) -> Quantity:
+    return container.requests.get(keys.MEMORY, ZERO)
 
 
 def fit_changes(old: Schedule, new: Schedule) -> Iterator[FitChange]:
@@ -167,28 +216,20 @@ def moved_to_windows(old: Schedule, new: Schedule) -> Iterator[Finding]:
 
 
 def moved_to_other_architecture(old: Schedule, new: Schedule) -> Iterator[Finding]:
-    """A warning for each workload that names no architecture, and whose pool changes its only one.
-
-    A new pool counts only if the workload has no pool of its old architecture left.
-    """
-    earlier = {after: before for before, after in paired_pools(old, new)}
+    """A warning for each pool that may put workloads on an architecture that they never had."""
+    titles = defaultdict(list)
     for was, now in _selecting_no(keys.ARCH, old, new):
         had = _values(keys.ARCH, _ARCHITECTURES, old.placements(was))
-        if len(had) != 1:
-            continue
-        keeps_one = _values(keys.ARCH, had, new.placements(now))
-        for placement in new.placements(now):
-            has = _values(keys.ARCH, _ARCHITECTURES, [placement])
-            before = earlier[placement.template]
-            was_in_pool = before and old.placement(was, before).fits.possible
-            if has and has.isdisjoint(had) and (was_in_pool or not keeps_one):
-                name = placement.template.types.name
-                message = (
-                    f"{now.title} ran on {min(had)} and selects no architecture. Pool {name} has "
-                    f"only {min(has)} nodes for it, where an "
-                    f"image for {min(had)} alone cannot start."
-                )
-                yield replace(codes.ARCH_CHANGES.at(now.at, message), pool=name)
+        for placement in new.placements(now) if had else ():
+            for other in _values(keys.ARCH, _ARCHITECTURES, [placement]) - had:
+                titles[placement.template.pool, min(had), other].append(now.title)
+    for (pool, before, after), moved in titles.items():
+        if pool:
+            message = (
+                f"Pool {pool.name} may put {some(moved)} on {after} nodes. Those pods ran only on "
+                f"{before} and select no architecture. An image for {before} alone cannot start."
+            )
+            yield replace(codes.ARCH_CHANGES.at(pool.at, message), pool=pool.name)
 
 
 def unfit_for_new_types(old: Schedule, new: Schedule) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """What skuref needs to know about a cloud. Each cloud's package fills in one `Cloud`."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -100,8 +100,10 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The region of prices, where they have several."""
     commitment: str = "savings plan"
     """What the cloud calls a lower price for a term of one or three years."""
-    storage_classes: tuple[str, ...] = ()
-    """The StorageClasses that its Kubernetes service makes by itself."""
+    storage_classes: Mapping[str, str] = {}
+    """The type of disk of each StorageClass that its Kubernetes has, the default first."""
+    can_attach: Callable[[F, str], bool] = lambda facts, disk: True
+    """Whether a type can attach this type of disk. True unless it is known not to."""
     add_on_tolerations: tuple[str, ...] = ()
     """The cloud's own taint keys that its add-on pods, such as DNS, tolerate."""
     region_of_zone: Callable[[str], str | None] = lambda zone: None

@@ -24,10 +24,13 @@ AZURE = Cloud(
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
     record_warning=facts.name_warning,
-    storage_classes=(
-        *("default", "managed", "managed-premium", "managed-csi", "managed-csi-premium"),
-        *("azurefile", "azurefile-premium", "azurefile-csi", "azurefile-csi-premium"),
-    ),
+    storage_classes={
+        **dict.fromkeys(("default", "managed", "managed-csi"), "StandardSSD_LRS"),
+        **dict.fromkeys(("managed-premium", "managed-csi-premium"), "Premium_LRS"),
+        **dict.fromkeys(("azurefile", "azurefile-premium"), ""),
+        **dict.fromkeys(("azurefile-csi", "azurefile-csi-premium"), ""),
+    },
+    can_attach=facts.can_attach,
     default_region="eastus",
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",

@@ -221,6 +221,11 @@ def _disk_count(temporary_mib: int, nvme_mib: int, mib_per_nvme_disk: int | None
     return temporary_disks + round(nvme_mib / mib_per_nvme_disk)
 
 
+def can_attach(facts: AzureFacts, disk: str) -> bool:
+    """Premium SSDs and Ultra Disks need a size with premium storage."""
+    return facts.premium_storage is not False or not disk.lower().startswith(("premium", "ultra"))
+
+
 def name_warning(facts: AzureFacts) -> str | None:
     """A warning if the size's name cannot be parsed."""
     return None if names.parse(facts.name) else "its name does not follow Azure's naming scheme"

@@ -23,7 +23,12 @@ GCP = Cloud(
     hardware=facts.hardware,
     may_exist=names.may_exist,
     memory_class=facts.memory_class,
-    storage_classes=("standard", "standard-rwo", "premium-rwo"),
+    storage_classes={
+        "standard-rwo": "pd-balanced",
+        "premium-rwo": "pd-ssd",
+        "standard": "pd-standard",
+    },
+    can_attach=facts.can_attach,
     add_on_tolerations=("components.gke.io/gke-managed-components",),
     default_region="us-central1",
     region_name=names.REGION,

@@ -157,6 +157,16 @@ def is_configured(facts: GcpFacts, fact: str, seen: int) -> bool:
     return fact == "gpus" or (facts.threads_per_core == 2 and seen == facts.vcpus // 2)
 
 
+def can_attach(facts: GcpFacts, disk: str) -> bool:
+    """The third generation adds Hyperdisk and drops pd-standard. The fourth has only Hyperdisk."""
+    generation = names.generation_of(facts.family)
+    if disk == "hyperdisk-balanced":
+        return generation >= 3 or facts.family in ("m1", "m2")
+    if disk == "pd-standard":
+        return generation < 3 and facts.family != "g2"
+    return generation < 4 or not disk.startswith("pd-")
+
+
 def memory_class(facts: GcpFacts) -> str:
     """The kind of machine, as far as it decides how much memory a guest loses."""
     if facts.architecture == "arm64":
