@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform import resources
-from skuref.cluster.repository.terraform.rewriting import text_of
+from skuref.cluster.repository.terraform.syntax import text_of
 from skuref.cluster.review.harmless import HARMLESS_ARGUMENTS, acts_on_cluster
 from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.terraform_text import WrittenBlock, without_layout

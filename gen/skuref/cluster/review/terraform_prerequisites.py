@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.terraform.resources import LAUNCH_TEMPLATE
-from skuref.cluster.repository.terraform.rewriting import text_of
+from skuref.cluster.repository.terraform.syntax import text_of
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.harmless import acts_on_cluster, any_of, matches_any
 from skuref.cluster.review.prerequisites import MEMBER, Prerequisite, Setting

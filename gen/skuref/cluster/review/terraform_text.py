@@ -16,9 +16,9 @@ from skuref.base.core.errors import InputError
 from skuref.base.documents import Document
 from skuref.cluster.repository.contents import lines_that_count
 from skuref.cluster.repository.search import TERRAFORM_SUFFIXES
-from skuref.cluster.repository.terraform import rewriting
+from skuref.cluster.repository.terraform import syntax
 from skuref.cluster.repository.terraform.modules import type_of
-from skuref.cluster.repository.terraform.rewriting import HclBlock
+from skuref.cluster.repository.terraform.syntax import HclBlock
 from skuref.cluster.review.accounting import Account, lines_of
 
 OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
@@ -110,7 +110,7 @@ class WrittenBlock(NamedTuple):
 def _narrowed(expression: str, keys: Sequence[str]) -> str:
     """The part of a literal map that some keys lead to, so that its other entries do not count."""
     for key in keys:
-        entries = rewriting.entries_of(expression)
+        entries = syntax.entries_of(expression)
         if key not in entries:
             break
         expression = entries[key]
@@ -163,9 +163,9 @@ def blocks_of(path: Path) -> list[HclBlock]:
     """A file's blocks. A .tfvars file is one block of its own kind, and a broken file has none."""
     with suppress(InputError, OSError):
         if path.suffix in TERRAFORM_SUFFIXES:
-            return rewriting.parse(Document(str(path), path.read_text("utf-8", "replace")))
+            return syntax.parse(Document(str(path), path.read_text("utf-8", "replace")))
         if path.suffix == ".tfvars":
-            return rewriting.parse(Document(str(path), "\n".join(["var {", *lines_of(path), "}"])))
+            return syntax.parse(Document(str(path), "\n".join(["var {", *lines_of(path), "}"])))
     return []
 
 

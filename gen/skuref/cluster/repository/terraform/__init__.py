@@ -8,5 +8,5 @@ import importlib.util
 
 
 def is_installed() -> bool:
-    """Whether the `terraform` extra is there. Without it `rewriting` cannot be imported."""
+    """Whether the `terraform` extra is there. Without it `syntax` cannot be imported."""
     return all(map(importlib.util.find_spec, ("tfparse", "tree_sitter", "tree_sitter_hcl")))

@@ -36,6 +36,7 @@ from skuref.cluster.repository.terraform import (
     remote_modules,
     resources,
     rewriting,
+    syntax,
 )
 from skuref.cluster.repository.terraform.dependence import Effect
 from skuref.cluster.repository.terraform.evaluated import (
@@ -48,10 +49,10 @@ from skuref.cluster.repository.terraform.resources import HELM_RELEASE, LAUNCH_T
 from skuref.cluster.repository.terraform.rewriting import (
     BLOCK,
     FOR_EACH,
-    HclBlock,
     ModuleCall,
     Rewriter,
 )
+from skuref.cluster.repository.terraform.syntax import HclBlock
 from skuref.cluster.repository.terraform.variables import Values, VariableFile
 from skuref.cluster.repository.tree import CHART
 from skuref.reference.node_models.registry import terraform_kinds
@@ -80,7 +81,7 @@ class _Source(NamedTuple):
 
     @property
     def at(self) -> Field:
-        return Field(rewriting.text_of(self.block.node), self.file, self.block.line)
+        return Field(syntax.text_of(self.block.node), self.file, self.block.line)
 
     @property
     def address(self) -> str:
@@ -131,7 +132,7 @@ class RootModule:
             try:
                 document = self._tree.read(path)
                 text = document.text
-                for block in rewriting.parse(document):
+                for block in syntax.parse(document):
                     called = self._local_module(block, folder)
                     kind = "" if called else type_of(block)
                     source = _Source(block, path, document.name, kind, called)
@@ -485,8 +486,7 @@ class RootModule:
             },
         )
         text = rewriting.DECLARATION
-        if rewriter.is_called:
-            text += rewriter.unpacked_variables(source.block for source in self._modules[folder])
+        text += rewriter.converted_variables(source.block for source in self._modules[folder])
         for source in self._kept(folder):
             way = Path(os.path.relpath(source.called or folder / "skuref-no-module", folder))
             number = self._numbers[source]

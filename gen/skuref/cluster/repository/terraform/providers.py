@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from skuref.cluster.repository.terraform.resources import Resource, module_of
-from skuref.cluster.repository.terraform.rewriting import HclBlock
+from skuref.cluster.repository.terraform.syntax import HclBlock
 
 _PASSED = re.compile(r"([\w.-]+)\s*[=:]\s*([\w.-]+)")
 

@@ -9,15 +9,27 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import tree_sitter_hcl
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Document
+from skuref.cluster.repository.terraform.conversion import converted, or_default
+from skuref.cluster.repository.terraform.syntax import (
+    HclBlock,
+    arguments_named,
+    arguments_of,
+    attributes_of,
+    blocks_in,
+    children_of,
+    kind_of,
+    labels_of,
+    syntax_tree,
+    text_of,
+    value_of,
+)
 
 UNKNOWN = "local.skuref_unknown"
 DECLARATION = "locals {\n  skuref_unknown = skuref.unknown\n}\n"
@@ -33,7 +45,6 @@ FOR_EACH = "skuref_each_"
 NESTED = "skuref_nested_"
 """Starts the name of an argument that stands for a nested block. Its type and its place follow."""
 
-_LANGUAGE = Language(tree_sitter_hcl.language())
 _META_ARGUMENTS = (
     "for_each",
     "source",
@@ -51,33 +62,11 @@ _CONVERSIONS = ("yamlencode", "jsonencode", "yamldecode")
 _PATH_FUNCTIONS = re.compile(r"file\w*|templatefile|abspath|pathexpand")
 _HIDDEN_PARENT = r"[.{},\\]\.([/{},\\]|$)"
 """Matches a glob that braces or escapes could turn into `..`."""
-_VARIABLES = "skuref_unpacked"
+_VARIABLES = "skuref_converted"
 _KEYS, _ITEMS, _COUNT = "skuref_keys_", "skuref_items_", "skuref_count_"
 _OUTPUT = "skuref_output_"
 """Starts the name of each output, since tfparse hides one named `id` behind its own."""
 _END = "SKUREF_END_OF_TEMPLATE"
-
-
-class HclBlock(NamedTuple):
-    """A block at the top of a file."""
-
-    kind: str
-    labels: tuple[str, ...]
-    node: Node
-
-    @property
-    def line(self) -> int:
-        """The line on which the block starts."""
-        return self.node.start_point.row + 1
-
-    @property
-    def argument_names(self) -> list[str]:
-        """The names of the block's own arguments."""
-        return [text_of(attribute.children[0]) for attribute in _attributes(self.node)]
-
-    def argument(self, name: str) -> str:
-        """One argument as it is written, or nothing."""
-        return "".join(text_of(_value(found)) for found in _arguments_named(self.node, name))
 
 
 class ModuleCall(NamedTuple):
@@ -87,44 +76,13 @@ class ModuleCall(NamedTuple):
     outputs: list[str]
 
 
-def parse(document: Document) -> list[HclBlock]:
-    """The blocks of a file. Raises InputError."""
-    root = _parse(document, document.text + "\n")
-    return [HclBlock(_kind(node), _labels(node), node) for node in _blocks(root)]
-
-
-def assigned_names(document: Document) -> list[str]:
-    """The names that a .tfvars file gives values to. Raises InputError."""
-    root = _parse(document, document.text + "\n")
-    return [text_of(attribute.children[0]) for attribute in _attributes(root)]
-
-
-@lru_cache(maxsize=256)
-def entries_of(expression: str) -> Mapping[str, str]:
-    """The values of a literal map as they are written, by key. Other expressions have none."""
-    tree = Parser(_LANGUAGE).parse(f"map = {expression}\n".encode())
-    entries = {}
-    for attribute in _attributes(tree.root_node):
-        literal = _value(attribute)
-        while literal.type != "object" and literal.child_count == 1:
-            literal = literal.children[0]
-        for entry in _children(literal, "object_elem"):
-            entries[text_of(entry.children[0]).strip('"')] = text_of(entry.children[-1])
-    return entries
-
-
-def text_of(node: Node) -> str:
-    """A node as it is written."""
-    return (node.text or b"").decode()
-
-
 def references_of(users: Iterable[HclBlock], every: Iterable[HclBlock]) -> set[str]:
     """What some blocks refer to, at any remove: locals, variables, modules and the workspace."""
     definitions = {
         f"local.{text_of(attribute.children[0])}": text_of(attribute)
         for block in every
         if block.kind == "locals"
-        for attribute in _attributes(block.node)
+        for attribute in attributes_of(block.node)
     }
     needed: set[str] = set()
     waiting = [text_of(block.node) for block in users]
@@ -157,6 +115,7 @@ class Rewriter(NamedTuple):
     """The blocks that call local modules, by `module.NAME`."""
     items: str = ""
     """The local that holds the values of the `for_each` whose block is being rewritten."""
+    in_template: bool = False
 
     def block(self, block: HclBlock, number: int, is_read: bool, source: str) -> str:
         """The block's new text. `source` replaces that of a module, so no other folder is loaded.
@@ -174,14 +133,15 @@ class Rewriter(NamedTuple):
             lines.append(f"source = {json.dumps(source, ensure_ascii=False)}\n")
         inner, instances = self, ""
         if block.kind in ("resource", "module"):
-            for attribute in _arguments_named(block.node, "for_each"):
+            for attribute in arguments_named(block.node, "for_each"):
                 inner = self._replace(items=f"local.{_ITEMS}{number}")
-                instances = self._instances(_value(attribute), number)
+                instances = self._instances(value_of(attribute), number)
                 lines.append(f"for_each = local.{_KEYS}{number}\n")
-            for attribute in _arguments_named(block.node, "count"):
-                instances += f"locals {{\n{_COUNT}{number} = {self._text(_value(attribute))}\n}}\n"
+            for attribute in arguments_named(block.node, "count"):
+                count = self._text(value_of(attribute))
+                instances += f"locals {{\n{_COUNT}{number} = {count}\n}}\n"
                 lines.append(f"count = local.{_COUNT}{number}\n")
-        for body in _children(block.node, "body"):
+        for body in children_of(block.node, "body"):
             lines += inner._body(body, is_read)
         return f"{head} {{\n{''.join(lines)}}}\n{instances}"
 
@@ -198,36 +158,33 @@ class Rewriter(NamedTuple):
             f"{_ITEMS}{number} = {{for key, value in {items} : key => value}}\n}}\n"
         )
 
-    def unpacked_variables(self, blocks: Iterable[HclBlock]) -> str:
-        """A local that holds a called module's variables, each taken out of its list."""
+    def converted_variables(self, blocks: Iterable[HclBlock]) -> str:
+        """A local that holds the module's variables, each converted to its type."""
         lines = []
         for block in blocks:
-            if block.kind == "variable" and block.labels:
-                value = f"var.{block.labels[0]}[0]"
-                for default in _arguments_named(block.node, "default"):
-                    if block.argument("nullable") == "false":
-                        value = (
-                            f"[{value}, {self._text(_value(default))}\n][{value} == null ? 1 : 0]"
-                        )
-                lines.append(f"{json.dumps(block.labels[0])} = {value}\n")
+            name = "".join(block.labels)
+            if block.kind != "variable" or f"var.{name}" not in self.references:
+                continue
+            value = f"var.{name}[0]" if self.is_called else f"var.{name}"
+            if block.argument("nullable") == "false":
+                for default in arguments_named(block.node, "default"):
+                    value = or_default(value, self._text(value_of(default)))
+            for constraint in arguments_named(block.node, "type"):
+                value = converted(value, value_of(constraint), self._text, self.in_parts)
+            lines.append(f"{json.dumps(name)} = {value}\n")
         return f"locals {{\n{_VARIABLES} = {{\n{''.join(lines)}}}\n}}\n"
 
     def _variable(self, block: HclBlock) -> str:
-        """A variable's body. A type turns unknown into null, so it stays only for its defaults."""
-        forms = {"default": "[{}\n]" if self.is_called else "{}"}
-        if "optional(" in block.argument("type"):
-            forms["type"] = "tuple([{}\n])" if self.is_called else "{}"
-        return "".join(
-            f"{name} = {form.format(self._text(_value(attribute)))}\n"
-            for name, form in forms.items()
-            for attribute in _arguments_named(block.node, name)
-        )
+        """A variable's body. Given a type, tfparse would turn what is unknown into null."""
+        defaults = (self._text(value_of(node)) for node in arguments_named(block.node, "default"))
+        form = "default = [{}\n]\n" if self.is_called else "default = {}\n"
+        return "".join(map(form.format, defaults))
 
     def _body(self, body: Node, is_read: bool) -> Iterator[str]:
         for node in body.named_children:
             if node.type == "attribute":
                 yield self._attribute(node, is_read)
-            elif node.type == "block" and is_read and _kind(node) not in _META_BLOCKS:
+            elif node.type == "block" and is_read and kind_of(node) not in _META_BLOCKS:
                 yield self._nested(node)
 
     def _nested(self, block: Node) -> str:
@@ -235,13 +192,13 @@ class Rewriter(NamedTuple):
 
         tfparse drops some `dynamic` blocks in silence, but it evaluates any `for` expression.
         """
-        if _kind(block) != "dynamic":
-            return f"{NESTED}{_kind(block)}_{block.start_byte} = [{self._object([block])}]\n"
-        name = "".join(_labels(block))
+        if kind_of(block) != "dynamic":
+            return f"{NESTED}{kind_of(block)}_{block.start_byte} = [{self._object([block])}]\n"
+        name = "".join(labels_of(block))
         iterator = HclBlock("dynamic", (name,), block).argument("iterator") or name
-        collections = [self._text(_value(each)) for each in _arguments_named(block, "for_each")]
+        collections = [self._text(value_of(each)) for each in arguments_named(block, "for_each")]
         scope = self._replace(items="") if iterator == "each" else self
-        content = scope._object(_blocks(block))
+        content = scope._object(blocks_in(block))
         element = "{key = skuref_key, value = skuref_value}"
         instance = f"[for {iterator} in [{element}] : {content}][0]"
         collection = "".join(collections) or UNKNOWN
@@ -250,14 +207,14 @@ class Rewriter(NamedTuple):
 
     def _object(self, blocks: Iterable[Node]) -> str:
         """The bodies of blocks as one object, marked as tfparse marks a block."""
-        bodies = (body for block in blocks for body in _children(block, "body"))
+        bodies = (body for block in blocks for body in children_of(block, "body"))
         lines = (line for body in bodies for line in self._body(body, is_read=True))
         return f"{{\n__tfmeta = true\n{''.join(lines)}}}"
 
     def _attribute(self, node: Node, is_read: bool) -> str:
-        name, value = text_of(node.children[0]), _value(node)
+        name, value = text_of(node.children[0]), value_of(node)
         block = node.parent and node.parent.parent
-        kind = _kind(block) if block else ""
+        kind = kind_of(block) if block else ""
         if kind != "locals" and name in ("providers", "provider", "depends_on"):
             return ""
         if (kind, name) == ("module", "source"):
@@ -286,7 +243,7 @@ class Rewriter(NamedTuple):
                 return f"({{value = {self.items}[each.key]}})"
             if called := named.intersection(self.calls):
                 return _unpacked_outputs(self.calls[called.pop()])
-            if self.is_called and text_of(node) == "var":
+            if text_of(node) == "var" and not self.in_template:
                 return f"local.{_VARIABLES}"
         if node.type == "function_call":
             return self._call(node, in_parts)
@@ -310,11 +267,7 @@ class Rewriter(NamedTuple):
 
     def _call(self, node: Node, in_parts: bool) -> str:
         name = text_of(node.children[0])
-        arguments = [
-            a
-            for group in _children(node, "function_arguments")
-            for a in _children(group, "expression")
-        ]
+        arguments = arguments_of(node)
         if name == "templatefile" and len(arguments) == 2:
             return self._template_file(arguments[0], arguments[1], in_parts)
         if name in _CONVERSIONS and in_parts and len(arguments) == 1:
@@ -322,7 +275,7 @@ class Rewriter(NamedTuple):
         if not _PATH_FUNCTIONS.fullmatch(name):
             return self._children_text(node, False)
         is_expanded = any(
-            _children(group, "ellipsis") for group in _children(node, "function_arguments")
+            children_of(group, "ellipsis") for group in children_of(node, "function_arguments")
         )
         if is_expanded or not arguments or name == "templatefile":
             return UNKNOWN
@@ -353,7 +306,7 @@ class Rewriter(NamedTuple):
             return UNKNOWN
         # A template sees only its own variables, and may not read another.
         inner = self._replace(
-            unknown=(), provide=lambda path: None, is_called=False, calls={}, items=""
+            unknown=(), provide=lambda path: None, in_template=True, calls={}, items=""
         )
         parts = inner._parts(template)
         text = f"{{{PARTS} = {parts}}}" if in_parts else f'join("", flatten({parts}))'
@@ -370,10 +323,10 @@ class Rewriter(NamedTuple):
             literal = source[done : tag.start_byte - start].decode()
             pieces.append(_literal(literal, strips, text_of(tag)[2] == "~"))
             done, strips = tag.end_byte - start, text_of(tag)[-2] == "~"
-            value = "".join(f"({self._text(node)}\n)" for node in _children(tag, "expression"))
+            value = "".join(f"({self._text(node)}\n)" for node in children_of(tag, "expression"))
             if tag.type == "template_if_intro":
                 conditions.append(value)
-            names = ", ".join(map(text_of, _children(tag, "identifier")))
+            names = ", ".join(map(text_of, children_of(tag, "identifier")))
             pieces.append(
                 {
                     "template_interpolation": f"{value}, ",
@@ -406,20 +359,9 @@ def _unpacked_outputs(call: ModuleCall) -> str:
     return f'({{("{name}") = {value}}})'
 
 
-def _parse(document: Document, text: str) -> Node:
-    # The grammar lacks the functions of providers, whose values are unknown anyway.
-    text = re.sub(r"\bprovider::(\w+)::", r"provider_\1_", text)
-    node = Parser(_LANGUAGE).parse(text.encode()).root_node
-    if not node.has_error:
-        return node
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    raise InputError("not valid HCL", document.name, node.start_point.row + 1)
-
-
 def _template(document: Document) -> Node:
     text = document.text.removesuffix("\n")
-    node = _parse(document, f"x = <<{_END}\n{text}\n{_END}\n")
+    node = syntax_tree(document, f"x = <<{_END}\n{text}\n{_END}\n")
     while node.type != "heredoc_template":
         node = node.named_children[-1]
     return node
@@ -448,32 +390,3 @@ def _literal(text: str, strips_start: bool, strips_end: bool) -> str:
     if strips_end:
         text = re.sub(r"(?<=\n)[ \t]+\Z|[ \t]*\n?\Z", "", text, count=1)
     return f"{json.dumps(text, ensure_ascii=False)}, "
-
-
-def _children(node: Node, kind: str) -> list[Node]:
-    return [child for child in node.children if child.type == kind]
-
-
-def _blocks(parent: Node) -> list[Node]:
-    return [node for body in _children(parent, "body") for node in _children(body, "block")]
-
-
-def _kind(block: Node) -> str:
-    return text_of(block.children[0])
-
-
-def _labels(block: Node) -> tuple[str, ...]:
-    labels = (n for n in block.named_children[1:] if n.type in ("string_lit", "identifier"))
-    return tuple(text_of(label).strip('"') for label in labels)
-
-
-def _value(attribute: Node) -> Node:
-    return _children(attribute, "expression")[0]
-
-
-def _attributes(block: Node) -> list[Node]:
-    return [node for body in _children(block, "body") for node in _children(body, "attribute")]
-
-
-def _arguments_named(block: Node, name: str) -> list[Node]:
-    return [node for node in _attributes(block) if text_of(node.children[0]) == name]

@@ -23,7 +23,7 @@ from skuref.cluster.repository.search import (
     is_excluded,
     work_tree_of,
 )
-from skuref.cluster.repository.terraform import rewriting
+from skuref.cluster.repository.terraform import syntax
 
 _AUTOMATIC = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 _OF_ENVIRONMENT = re.compile(r"(?:envs|environments|clusters)/([^/.]+)(/[^/]+)?\.tfvars(\.json)?")
@@ -221,7 +221,7 @@ def _read(path: Path, name: str) -> VariableFile:
 
 def _names_in(document: Document) -> Collection[str]:
     if not document.name.endswith(".json"):
-        return rewriting.assigned_names(document)
+        return syntax.assigned_names(document)
     values = document.json()
     if not isinstance(values, dict):
         raise InputError("expected an object", document.name)
