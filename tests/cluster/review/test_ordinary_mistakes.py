@@ -464,16 +464,16 @@ def group_with(version="1.32", **fields):
     ("fields", "edited"),
     [
         ({"tags": {"team": "a"}, "maxSize": 9, "labels": {"node.kubernetes.io/role": "a"}}, None),
-        ({"amiFamily": "Bottlerocket"}, "amiFamily"),
-        ({"preBootstrapCommands": ["true"]}, "preBootstrapCommands"),
+        ({"amiFamily": "Bottlerocket"}, "changes amiFamily"),
+        ({"preBootstrapCommands": ["true"]}, "changes preBootstrapCommands"),
         ({"version": "1.33"}, None),
-        ({"version": "1.34"}, "from Kubernetes 1.32 to 1.34 in one step"),
-        ({"minSize": 3, "maxSize": 4}, "its size to less than its minimum"),
+        ({"version": "1.34"}, "changes from Kubernetes 1.32 to 1.34 in one step"),
+        ({"minSize": 3, "maxSize": 4}, "has a size below its minimum"),
     ],
 )
 def test_a_node_groups_edit_is_modelled_harmless_or_unchecked(review, fields, edited):
     answer = review([group_with()], [group_with(**fields)])
-    reason = f"pool web changes {edited}, and skuref cannot tell whether its new nodes will launch"
+    reason = f"pool web {edited}, and skuref cannot tell whether its new nodes will launch"
     assert reasons(answer) == ([reason] if edited else [])
 
 

@@ -127,8 +127,8 @@ def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
     for template in templates:
         if others := sorted(d for d in domains_of(template, key) - usable if d in wanted):
             return (
-                f"The topology spread counts {some(others)} because pool {template.types.name} "
-                "allows it, but this pod cannot get a node there. Correct that pool, or add a node "
-                "affinity that keeps the pod away from there."
+                f"Karpenter counts {some(others)} in the spread because pool "
+                f"{template.types.name} allows it, but this pod cannot get a node there. Correct "
+                "that pool, or add a node affinity that keeps the pod away from there."
             )
     return ""

@@ -72,7 +72,10 @@ def conflict_text(conflict: LabelConflict, types: PoolTypes) -> str:
     lead = statement(culprit)
     if not others:
         custom = custom_types_text(culprit, types.index)
-        return f"{lead}, but {custom}" if custom else f"{lead}, which no type has"
+        if custom:
+            return f"{lead}, but {custom}"
+        is_group = types.pool is not None and types.pool.group is not None
+        return f"{lead}, which {'its nodes lack' if is_group else 'no type has'}"
     rest = " and ".join(statement(line, culprit) for line in others)
     if all(line.key == culprit.key for line in others):
         return f"{lead}, but {rest}"

@@ -268,6 +268,8 @@ def _resource_advice(best: Placement, member: InstanceType, fit: Fit, schedule: 
             f"DaemonSets alone fill the node: {some(ds.name for ds, _ in template.daemon_sets)}."
         )
     if undeclared := _undeclared_resources(best):
+        if template.pool and template.pool.group:
+            return Advice(f"The node group has no type with {some(undeclared)}.")
         text = f"No type of any size has {some(undeclared)} until a NodeOverlay declares it."
         if undeclared[0].startswith(keys.HUGEPAGES):
             text += " The node must also reserve the pages at boot."

@@ -106,10 +106,11 @@ class _Application:
         )
         has_chart = folder is not None and self._tree.exists(folder / CHART)
         is_other_tool = is_directory or source["kustomize"].value
-        if source["chart"] or source["helm"].value or (has_chart and not is_other_tool):
+        is_own = self._addresses.is_own(source["repoURL"]) and not source["path"].is_placeholder
+        is_helm = source["helm"].value or (has_chart and not is_other_tool)
+        if source["chart"] or (is_helm and (folder or not is_own)):
             return self._release(source, folder)
         if folder is None:
-            is_own = self._addresses.is_own(source["repoURL"]) and not source["path"].is_placeholder
             where = "does not exist. Check its path" if is_own else "is not in this repository"
             return Unread.at(
                 self._manifest.root,

@@ -234,7 +234,7 @@ def unchecked_objects(old: Account, new: Account) -> Iterator[Unread]:
 
 
 def _loosens_quota(was: Manifest | None, now: Manifest | None) -> bool:
-    """Whether a ResourceQuota is removed, or only has amounts raised or removed."""
+    """Whether a ResourceQuota is removed, or lowers no amount that bears on pods."""
     if was is None or was.kind != "resourcequota":
         return False
     if now is None:
@@ -244,7 +244,8 @@ def _loosens_quota(was: Manifest | None, now: Manifest | None) -> bool:
         before, after = old["hard"].quantities(), new["hard"].quantities()
     except InputError:
         return False
-    is_raised = all(name in before and amount >= before[name] for name, amount in after.items())
+    of_pods = {name: amount for name, amount in after.items() if not name.startswith("services")}
+    is_raised = all(name in before and amount >= before[name] for name, amount in of_pods.items())
     rest = [
         {field.key: field.value for field in spec.members()} | {"hard": None} for spec in (old, new)
     ]

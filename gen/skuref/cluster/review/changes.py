@@ -56,6 +56,7 @@ from skuref.cluster.review.pools import (
     pool_changes,
     pool_edits,
     replacements_of,
+    with_pools_maybe_moved,
 )
 from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
 from skuref.cluster.review.workloads import (
@@ -229,7 +230,7 @@ def _compare(
     """Add what changes in one cluster, apart from findings, which also depend on the others."""
     objects = sides.objects_of(was), sides.objects_of(now)
     orphaned = sides.orphaned_objects(now)
-    was, now = as_autoscaled(was), as_autoscaled(now)
+    was, now = as_autoscaled(was), as_autoscaled(with_pools_maybe_moved(was, now))
     [old] = explain_each([was], types, ignored)
     now = replace(now, former_pools=former_pools(old, now))
     [new] = explain_each([now], types, ignored)
@@ -282,9 +283,12 @@ def _compare(
         whole.loses_pods |= after.pending > before.pending or after.undecided > before.undecided
     unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]
     whole.loses_pods |= any(move.after is None for move in moves)
+    whole.loses_pods |= any(change.loses_autoscaler for change in reduced)
     whole.loses_pods |= _count_unknown(now) > _count_unknown(was)
     raised = [finding for finding in raised if finding.at.root not in orphaned]
     standing, accepted = _accept(raised, was, now, ignored)
+    if cost:
+        cost = cost._replace(pending=cost.pending + _stranded_pods(now, raised))
     findings = [finding for finding in new.findings if finding.at.root not in orphaned]
     pools = list(pool_changes(old, new))
     whole.is_beside_unread |= _is_beside_unread(old, new, bool(pools or edits), standing)
@@ -305,6 +309,13 @@ def _compare(
         waiting,
         list(_more_pending(before, after, old.accepted, new.accepted + accepted)),
     )
+
+
+def _stranded_pods(cluster: Cluster, raised: list[Finding]) -> int:
+    """The pods that surely lose their pool. A plan takes them to be meant for other nodes."""
+    lost = {f.at.root for f in raised if f.code == codes.LOSES_POOL.name and f.level == "error"}
+    replicas = replicas_at("current", cluster)[0]
+    return sum(number for workload, number in replicas.items() if workload.at.root in lost)
 
 
 def _count_unknown(cluster: Cluster) -> int:

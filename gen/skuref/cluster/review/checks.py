@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from skuref.base.findings.finding import Finding
 from skuref.cluster.explain.explanation import Explanation
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review import claims, findings, launching, workloads
+from skuref.cluster.review import claims, daemon_sets, findings, launching, system_pods, workloads
 from skuref.cluster.review.controllers import changed_controllers
-from skuref.cluster.review.daemon_sets import left_behind
 from skuref.cluster.review.gitops_sources import removed_dependencies
+from skuref.cluster.review.group_rules import rejected_groups
 from skuref.cluster.review.images import unknown_images
-from skuref.cluster.review.node_groups import rejected_groups
 from skuref.cluster.review.object_fields import unknown_in_objects
 from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
@@ -37,7 +36,9 @@ def findings_of_change(
     yield from workloads.moved_to_windows(old.schedule, new.schedule)
     yield from workloads.moved_to_other_architecture(old.schedule, new.schedule)
     yield from workloads.unfit_for_new_types(old.schedule, new.schedule)
-    yield from left_behind(old.schedule, new.schedule)
+    yield from daemon_sets.left_behind(old.schedule, new.schedule)
+    yield from daemon_sets.selecting_no_pool(old.schedule, new.schedule)
+    yield from daemon_sets.clashing_ports(old.schedule, new.schedule)
 
 
 def unchecked_in_change(
@@ -52,7 +53,10 @@ def unchecked_in_change(
     yield from claims.unattachable_disks(old.schedule, new.schedule, before, after)
     yield from launching.unknown_without_karpenter(was, now)
     yield from changed_controllers(was, now, before, after)
-    yield from launching.unknown_for_add_ons(was, now)
+    yield from system_pods.unknown_for_add_ons(was, now)
+    yield from system_pods.autoscalers_without_node(old.schedule, new.schedule)
+    yield from system_pods.crowded_out(old.schedule, new.schedule)
+    yield from daemon_sets.without_device_plugin(old.schedule, new.schedule)
     yield from launching.unknown_zones(old.schedule, new.schedule)
     yield from unknown_images(old.schedule, new.schedule)
     yield from unknown_for_unread_pods(old.schedule, new.schedule)

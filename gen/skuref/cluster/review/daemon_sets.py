@@ -1,7 +1,8 @@
-"""DaemonSets that ran on every node of a pool, and will not after a change."""
+"""DaemonSets that a change keeps from nodes on which they are meant to run."""
 
+import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,13 +12,21 @@ from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import label_values
-from skuref.cluster.review.pairing import paired_pools, paired_workloads
+from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.pairing import (
+    paired_pools,
+    paired_workloads,
+    workloads_with_predecessors,
+)
 from skuref.cluster.scheduling.refusal import Refusal
 from skuref.cluster.scheduling.relaxation import daemon_pods
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_set import NO_TYPES, TypeSet
+
+_NVIDIA_PLUGIN = re.compile(r"nvidia.*device-plugin")
 
 
 class _Gap(NamedTuple):
@@ -48,6 +57,96 @@ def left_behind(old: Schedule, new: Schedule) -> Iterator[Finding]:
             names = some(template.types.name or "" for template in covered)
             message = f"{now.title} ran on pool {names}, which is deleted, and now runs on no pool."
             yield codes.DAEMON_SET_LEFT_BEHIND.at(now.at, message)
+
+
+def selecting_no_pool(old: Schedule, new: Schedule) -> Iterator[Finding]:
+    """A warning for each new DaemonSet that asks for a value of your own label that no pool has."""
+    labels = [label for pool in new.cluster.pools for label in pool.labels]
+    for was, now in workloads_with_predecessors(old.cluster, new.cluster):
+        if was or now is None or now.kind != "DaemonSet":
+            continue
+        if any(_reaches(now, template) for template in new.templates):
+            continue
+        for line in now.required_lines:
+            values = {value for label in labels if label.key == line.key for value in label.values}
+            is_own = all(line.key not in template.index.well_known for template in new.templates)
+            if line.operator == "In" and is_own and values and values.isdisjoint(line.values):
+                message = (
+                    f"{now.title} runs on no pool: it requires {line}, and the pools have "
+                    f"{some(sorted(values))}."
+                )
+                yield codes.DAEMON_SET_LEFT_BEHIND.at(line.at, message)
+
+
+def clashing_ports(old: Schedule, new: Schedule) -> Iterator[Finding]:
+    """An error for each two DaemonSets that come to need the same port of one node."""
+    earlier = {now: was for was, now in workloads_with_predecessors(old.cluster, new.cluster)}
+    known = {frozenset((one, other)) for one, other, _ in _clashes(old)}
+    for one, other, port in _clashes(new):
+        if frozenset((earlier.get(one), earlier.get(other))) not in known:
+            message = (
+                f"{one.title} and {other.title} both need host port {port}, so one of their pods "
+                "would stay Pending on each node that they share."
+            )
+            was = earlier.get(one)
+            edited = other if was and was.host_ports == one.host_ports else one
+            yield codes.PODS_PENDING.at(edited.at, message)
+
+
+def _clashes(schedule: Schedule) -> Iterator[tuple[Workload, Workload, int]]:
+    with_ports = (pod for pod in schedule.cluster.daemon_sets if pod.host_ports)
+    for one, other in combinations(with_ports, 2):
+        ports = [a.port for a, b in product(one.host_ports, other.host_ports) if a.conflicts(b)]
+        is_same = one.title == other.title  # One object that two files define.
+        if ports and not is_same and any(_share_a_node(one, other, t) for t in schedule.templates):
+            yield one, other, ports[0]
+
+
+def _share_a_node(one: Workload, other: Workload, template: NodeClaimTemplate) -> bool:
+    if template.pool is None:
+        return False
+    for first, second in product(*(daemon_pods(pod, template.index.rules) for pod in (one, other))):
+        if template.untolerated(first) or template.untolerated(second):
+            continue
+        narrowed = template.narrowed(template.types.requirements, first.requirements)
+        if not isinstance(narrowed, Refusal):
+            both = template.narrowed(narrowed[0], second.requirements)
+            if not isinstance(both, Refusal) and both[1].sure & template.selected.possible:
+                return True
+    return False
+
+
+def without_device_plugin(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each workload that comes to need GPUs where your device plugin does not run."""
+    known = {pool for _, pool in _unserved(old)}
+    for workload, pool in _unserved(new):
+        if pool not in known:
+            reason = (
+                f"{workload.title} requests {keys.NVIDIA_GPU} in pool {pool}, where your device "
+                "plugin does not run. Unless the image has one, those nodes offer no GPU"
+            )
+            yield Unread.of_change(workload.at, reason)
+
+
+def _unserved(schedule: Schedule) -> Iterator[tuple[Workload, str | None]]:
+    plugins = [
+        daemon_set
+        for daemon_set in schedule.cluster.daemon_sets
+        for container in members_of(daemon_set.spec.get("containers"))
+        if _NVIDIA_PLUGIN.search(f"{daemon_set.name} {container.get('image').value}")
+    ]
+    # Node Feature Discovery labels a node once it runs, so such a plugin may reach any pool.
+    if not plugins or any(map(_selects_discovered_label, plugins)):
+        return
+    for workload in schedule.cluster.workloads:
+        if (workload.requests or {}).get(keys.NVIDIA_GPU):
+            for template in (placement.template for placement in schedule.contenders(workload)):
+                if not any(_reaches(plugin, template) for plugin in plugins):
+                    yield workload, template.types.name
+
+
+def _selects_discovered_label(daemon_set: Workload) -> bool:
+    return "feature.node.kubernetes.io/" in str(daemon_set.spec.value)
 
 
 def _on_pool(

@@ -27,6 +27,7 @@ from skuref.cluster.review.edited_fields import (
 from skuref.cluster.review.pairing import PoolPair
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_set import NO_TYPES
+from skuref.reference.node_models.shared.arguments import TEMPLATE
 
 Extent: TypeAlias = Literal["all", "some", "unknown"]
 _WIDEST_FIRST: tuple[Extent, ...] = ("all", "some", "unknown")
@@ -45,6 +46,7 @@ _FIXED_AT_LAUNCH = (
     "osSku",
     "osType",
     "maxPods|maxPodsPerNode",
+    "blockDeviceMappings",
     DISK_SIZE,
 )
 
@@ -110,6 +112,15 @@ def _of_launch(old: Field, new: Field) -> Iterator[_Cause]:
         if was.value != now.value:
             is_sure = all(field and not field.is_placeholder for field in (was, now))
             yield _Cause("all" if is_sure else "unknown", f"its {(now or was).key} changes")
+    # A group follows a new version of its template only if it is told to.
+    if _launch_data(old) != _launch_data(new):
+        yield _Cause("unknown", "its launch template changes")
+
+
+def _launch_data(group: Field) -> dict[object, object]:
+    """What a group's launch template gives to a machine."""
+    fields = members_of(group.get(TEMPLATE))
+    return {f.key: comparable(f.value) for f in fields if f.key not in ("tags", "description")}
 
 
 def _of_template(old: NodePool, new: NodePool) -> Iterator[_Cause]:

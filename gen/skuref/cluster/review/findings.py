@@ -99,7 +99,10 @@ def _meant_for_other_nodes(
             )
             yield codes.LOSES_POOL.at(line.at, message, level=None if is_sure else "warning")
             return
-    if had_pool:
+    # A selector that another workload had at the base is taken to match nodes that exist.
+    is_new_demand = any(str(line) not in asked_before for line in workload.required_lines)
+    is_karpenter = any(controller.at is workload.at for controller in new.cluster.controllers)
+    if had_pool or (is_new_demand and old.workloads and not is_karpenter):
         message = f"{lead}. It {where_else(workload, new.schedule)}. Check that such nodes exist."
         yield codes.LOSES_POOL.at(workload.at, message, level="warning")
 

@@ -10,7 +10,6 @@ from skuref.base.documents import Field
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.requirements import Requirement
-from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import Definition, comparable, members_of
@@ -18,7 +17,6 @@ from skuref.cluster.review.pairing import paired_definitions
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools
 from skuref.cluster.scheduling.schedule import Schedule
-from skuref.reference.clouds.registry import CLOUDS
 
 _FOUND_IN_CLOUD = (
     *("subnetSelectorTerms", "securityGroupSelectorTerms", "role", "instanceProfile"),
@@ -27,30 +25,7 @@ _FOUND_IN_CLOUD = (
 """The fields of a NodeClass or a node group that must match something in the cloud."""
 _SUBNET_LISTS = ("subnetSelectorTerms", "subnet_ids", "subnets")
 _AUTOSCALER = re.compile(r"cluster[-_]?autoscaler", re.IGNORECASE)
-_TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
-    *(cloud.add_on_tolerations for cloud in CLOUDS.values())
-)
 _OF_ANY_NODE = (keys.CPU, keys.MEMORY, keys.NODES)
-
-
-def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
-    """An entry if the last pool that takes the cloud's own pods no longer does."""
-    had = [pool.name for pool in old.pools if _takes_add_ons(pool)]
-    if had and new.pools and not any(map(_takes_add_ons, new.pools)):
-        reason = (
-            "every pool now has a taint or a maximum of 0, so the cloud's own pods, such as "
-            "CoreDNS, may have no node"
-        )
-        yield Unread.of_change(
-            next((pool for pool in new.pools if pool.name in had), new.pools[0]).at, reason
-        )
-
-
-def _takes_add_ons(pool: NodePool) -> bool:
-    return most_nodes(pool) != 0 and all(
-        taint.effect == PREFER_NO_SCHEDULE or taint.key in _TOLERATED_BY_ADD_ONS
-        for taint in pool.taints or ()
-    )
 
 
 def most_nodes(pool: NodePool) -> int | None:

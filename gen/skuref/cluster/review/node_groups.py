@@ -1,29 +1,22 @@
-"""Edits to a node group that its cloud rejects, or after which its nodes may not launch."""
+"""Edits to a node group after which its nodes may not launch."""
 
 import re
 from collections.abc import Hashable, Iterator
 from itertools import product
 
-from msgspec.structs import replace
-
-from skuref.base.core import keys
 from skuref.base.core.wording import some
 from skuref.base.documents import Field
 from skuref.base.documents.declared_fields import DeclaredFields
-from skuref.base.findings import codes
-from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.requirements import as_integer
-from skuref.base.kubernetes.taints import API_EFFECTS
-from skuref.cluster.explain.label_keys import LABEL_VALUE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import DISK_SIZE
 from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.group_rules import minor_of, minor_version
 from skuref.cluster.review.pairing import paired_definitions
-from skuref.reference.clouds.registry import CLOUDS
 from skuref.reference.node_models.gke.pool import GkePool
-from skuref.reference.node_models.shared.arguments import INHERITED
+from skuref.reference.node_models.shared.arguments import INHERITED, TEMPLATE
 
 _MODELLED = """
     name node_group_name *name_prefix create count for_each cluster cluster_name *cluster_id
@@ -62,50 +55,69 @@ _AT_LAUNCH = DeclaredFields(
 )
 """The fields of any tool's node group whose edits are evaluated, or cannot stop a launch."""
 
-_OF_KUBERNETES = re.compile(r"([^/]*\.)?(kubernetes|k8s)\.io/")
-_OPEN_TO_KUBELET = re.compile(r"([^/]*\.)?(kubelet|node)\.kubernetes\.io/")
-_SET_BY_KUBELET = (keys.HOSTNAME, keys.ARCH, keys.OS, keys.ZONE, keys.REGION, *keys.ALIASES)
-_BOUNDS = (
-    ("minSize", "maxSize"),
-    ("minCount", "maxCount"),
-    ("minNodeCount", "maxNodeCount"),
-    ("totalMinNodeCount", "totalMaxNodeCount"),
-)
-_NAMES = {
-    "azure": (r"[a-z][a-z0-9]{0,11}", "12 lowercase letters and digits"),
-    "gcp": (r"[a-z][-a-z0-9]{0,39}", "40 lowercase letters, digits and hyphens"),
-}
 _SMALLEST_DISK_GIB = {"aws": 20, "azure": 30, "gcp": 10}
 """The size of the disk in EKS's own images, and the least that AKS and GKE accept."""
-_LAST_WITH_AL2 = 32
-"""The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
 
 
 def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry for each node group with an edit that is neither evaluated nor harmless."""
     for was, now in paired_definitions(old, new):
-        if not (was and now and was.group and now.group):
+        if not (now and now.group):
             continue
-        edited = sorted({name for name, _ in _other_settings(was) ^ _other_settings(now)})
-        before, after = _minor_version(was.at), _minor_version(now.at)
-        if before and after and after - before not in (0, 1):
-            edited.append(f"from Kubernetes 1.{before} to 1.{after} in one step")
-        if was.group.region and now.group.region not in ("", was.group.region):
-            edited.append("region")
-        if _is_below_minimum(now) and not _is_below_minimum(was):
-            edited.append("its size to less than its minimum")
-        edited += _doubtful_disks(was, now, _SMALLEST_DISK_GIB[now.group.cloud])
-        if _stops_autoscaling(was, now):
-            edited.append("from autoscaling to no plain number of nodes")
-        if isinstance(was.group, GkePool) and isinstance(now.group, GkePool):
-            doubts = now.group.doubtful_boot_disks() - was.group.doubtful_boot_disks()
-            edited += (f"to {doubt}" for doubt in sorted(doubts))
-        if edited:
+        known = set(_doubts(was, was.group)) if was and was.group else set()
+        doubts = [doubt for doubt in _doubts(now, now.group) if doubt not in known]
+        clauses = [f"has {some(doubts)}"] if doubts else []
+        if was and (edits := list(_edits(was, now))):
+            clauses.insert(0, f"changes {some(edits)}")
+        if clauses:
             reason = (
-                f"pool {now.name} changes {some(edited)}, and skuref cannot tell whether its new "
+                f"pool {now.name} {' and '.join(clauses)}, and skuref cannot tell whether its new "
                 "nodes will launch"
             )
             yield Unread.of_change(now.at, reason)
+
+
+def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
+    if not (was.group and now.group):
+        return
+    yield from sorted({name for name, _ in _other_settings(was) ^ _other_settings(now)})
+    for version_of in (minor_version, _control_plane_version):
+        before, after = version_of(was.at), version_of(now.at)
+        if before and after and after - before not in (0, 1):
+            yield f"from Kubernetes 1.{before} to 1.{after} in one step"
+            break
+    if was.group.region and now.group.region not in ("", was.group.region):
+        yield "region"
+    if _stops_autoscaling(was, now):
+        yield "from autoscaling to no plain number of nodes"
+    had, has = (max(_disk_sizes(pool), default=0) for pool in (was, now))
+    if has > had and now.at.find("osDiskType").value == "Ephemeral":
+        yield f"its ephemeral OS disk to {has:,} GiB"  # It must fit in the machine's own storage.
+
+
+def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
+    """What the cloud refuses, unless the cluster or the image differs from what the files say."""
+    own, of_control_plane = minor_version(pool.at), _control_plane_version(pool.at)
+    if own and of_control_plane and own > of_control_plane:
+        yield f"Kubernetes 1.{own} under a control plane of 1.{of_control_plane}"
+    if _is_below_minimum(pool):
+        yield "a size below its minimum"
+    smallest = _SMALLEST_DISK_GIB[group.cloud]
+    # Bottlerocket has a small disk for its system, and another for containers.
+    if 0 < max(_disk_sizes(pool), default=0) < smallest:
+        yield f"a disk of less than {smallest} GiB"
+    if isinstance(group, GkePool):
+        yield from sorted(group.doubtful_boot_disks())
+
+
+def _control_plane_version(at: Field) -> int | None:
+    of_pool = at.root.get(INHERITED)
+    return minor_of(
+        of_pool.get("kubernetes_version"),
+        of_pool.get("version"),
+        of_pool.get("min_master_version"),
+        at.root.find("clusterVersion|kubernetesVersion"),
+    )
 
 
 def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
@@ -121,16 +133,14 @@ def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
     return now.group.max_size is None and now.group.size is None
 
 
-def _doubtful_disks(was: NodePool, now: NodePool, smallest: int) -> Iterator[str]:
-    """A size of 0 asks for the default. An ephemeral disk must fit in the machine's own storage."""
-    before, after = (
-        as_integer(str((pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE).value)) or 0
-        for pool in (was, now)
-    )
-    if after != before and 0 < after < smallest:
-        yield f"its disk to less than {smallest} GiB"
-    if after > before and now.at.find("osDiskType").value == "Ephemeral":
-        yield f"its ephemeral OS disk to {after:,} GiB"
+def _disk_sizes(pool: NodePool) -> list[int]:
+    """The sizes that a group or its launch template states, in GiB. 0 asks for the default."""
+    fields = [(pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE)]
+    for owner in (pool.at, pool.at.get(TEMPLATE)):
+        mappings = owner.get("block_device_mappings")
+        for disk in [mappings] if mappings.get("ebs") else members_of(mappings):
+            fields.append(disk.find("ebs", "volumeSize"))
+    return [as_integer(str(field.value)) or 0 for field in fields]
 
 
 def _is_below_minimum(pool: NodePool) -> bool:
@@ -152,79 +162,3 @@ def _other_settings(pool: NodePool) -> set[tuple[str, Hashable]]:
     if module.get("source") and (major := re.search(r"\d+", str(module.get("version").value))):
         settings.add(("its module's major version", major[0]))
     return settings
-
-
-def rejected_groups(old: Cluster, new: Cluster) -> Iterator[Finding]:
-    """An error for each fault of a node group that it did not have at the base."""
-    for was, now in paired_definitions(old, new):
-        if now and now.group:
-            known = set(_faults(was, was.group)) if was and was.group else set()
-            for fault in _faults(now, now.group):
-                if fault not in known:
-                    finding = codes.INVALID_VALUE.at(now.at, f"Pool {now.name} {fault}.")
-                    yield replace(finding, pool=now.name)
-
-
-def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
-    at = pool.at
-    if not isinstance(at.value, dict):
-        return
-    yield from _label_faults(at.find("labels|nodeLabels") or at.find("nodeConfig", "labels"), group)
-    yield from _taint_faults(pool, group)
-    sizes = at.find("scalingConfig|autoscaling") or at
-    for names in _BOUNDS:
-        least, most = (as_integer(str(sizes.find(name).value)) for name in names)
-        if least and most is not None and least > most:
-            yield f"has a minimum of {least:,} nodes, above its maximum of {most:,}"
-    zones = members_of(at.find("nodeLocations|locations|availabilityZones"))
-    regions = {CLOUDS[group.cloud].region_of_zone(zone.known_text()) for zone in zones}
-    if len(known_regions := sorted(filter(None, regions))) > 1:
-        yield f"has zones in several regions: {some(known_regions)}"
-    name = at.find("name").known_text()
-    pattern, characters = _NAMES.get(group.cloud, (".*", ""))
-    if name and not re.fullmatch(pattern, name):
-        yield f"needs a name of at most {characters} that starts with a letter"
-    is_al2 = re.match(r"AL2_|AmazonLinux2$", at.find("amiType|amiFamily").known_text())
-    if is_al2 and (_minor_version(at) or 0) > _LAST_WITH_AL2 and not at.find("amiId|ami"):
-        yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{_LAST_WITH_AL2}"
-
-
-def _minor_version(at: Field) -> int | None:
-    """The minor version of Kubernetes that a group states, or else its cluster."""
-    for version in (
-        at.find("clusterVersion|kubernetesVersion|orchestratorVersion"),
-        at.get("version"),
-        at.root.find("clusterVersion|kubernetesVersion"),
-        at.root.get(INHERITED, "kubernetes_version"),
-        at.root.get("metadata", "version"),
-    ):
-        if minor := re.match(r"1\.(\d\d)\b", str(version.value)):
-            return int(minor[1])
-    return None
-
-
-def _label_faults(labels: Field, group: NodeGroup) -> Iterator[str]:
-    for label in members_of(labels):
-        key = str(label.key)
-        # On EKS, the kubelet sets a group's labels. Elsewhere the cloud may set this domain's.
-        is_set_by_cloud = group.cloud != "aws" and "node-restriction.kubernetes.io/" in key
-        is_open = key in _SET_BY_KUBELET or _OPEN_TO_KUBELET.match(key) or is_set_by_cloud
-        if _OF_KUBERNETES.match(key) and not is_open:
-            yield f"has the label {key}, which a kubelet may not set. Use a domain of your own"
-        elif isinstance(label.value, str) and not LABEL_VALUE.fullmatch(label.known_text()):
-            yield f"gives the label {key} a value that Kubernetes rejects"
-
-
-def _taint_faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
-    """AKS and eksctl spell an effect as Kubernetes does. The APIs of EKS and GKE use capitals."""
-    if group.cloud == "azure" or group.file_kind:
-        allowed = list(API_EFFECTS.values())
-        effects = [taint.effect for taint in pool.taints or ()]
-    else:
-        allowed = list(API_EFFECTS)
-        taints = (pool.at.find("nodeConfig") or pool.at).find("taint|taints")
-        entries = [taints] if taints.get("effect") else members_of(taints)
-        effects = [entry.get("effect").known_text() for entry in entries]
-    for effect in effects:
-        if effect and effect not in allowed:
-            yield f"has a taint with the effect {effect}. Write one of {', '.join(allowed)}"

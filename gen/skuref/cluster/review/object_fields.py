@@ -23,6 +23,8 @@ _IMMUTABLE = {
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
+        ("parameters", "type"),
+        ("parameters", "skuName"),
         ("volumeBindingMode",),
     ],
     "RuntimeClass": [("handler",)],

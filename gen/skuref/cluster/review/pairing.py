@@ -13,6 +13,7 @@ from skuref.base.kubernetes.manifests import name_of
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
@@ -186,3 +187,9 @@ def paired_findings(
 
     keys = _nearest_first(in_words, attrgetter("at.file"))
     return paired(old, new, *keys, on_value, but_for_the_name)
+
+
+def new_remote_sources(old: Cluster, new: Cluster) -> list[Unread]:
+    """The remote charts, bases and modules that the base did not have."""
+    known = {entry.remote for entry in old.unread}
+    return [entry for entry in new.unread if entry.cause == "remote" and entry.remote not in known]

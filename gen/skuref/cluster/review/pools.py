@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skuref.base.core.quantity import ZERO, Quantity
 from skuref.cluster.explain.explanation import Explanation
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import ANY_TEXT
 from skuref.cluster.review.drift import Replacement, replacement
 from skuref.cluster.review.edited_fields import (
     Definition,
@@ -15,6 +17,7 @@ from skuref.cluster.review.edited_fields import (
     edited_in_pool,
 )
 from skuref.cluster.review.pairing import (
+    new_remote_sources,
     paired_definitions,
     paired_pools,
 )
@@ -144,3 +147,12 @@ def deletions(old: Cluster, new: Cluster) -> Iterator[Replacement]:
 def may_hide_pools(cluster: Cluster) -> bool:
     """Whether something that was not read could define a pool."""
     return any(entry.pool_text for entry in cluster.unread)
+
+
+def with_pools_maybe_moved(old: Cluster, new: Cluster) -> Cluster:
+    """If a pool goes while a remote source comes, that source may hold it, whatever its name."""
+    if {pool.name for pool in old.pools} <= {pool.name for pool in new.pools}:
+        return new
+    added = new_remote_sources(old, new)
+    unread = [replace(u, pool_text=ANY_TEXT) if u in added else u for u in new.unread]
+    return replace(new, unread=unread)

@@ -180,6 +180,8 @@ def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:
             share = f" ({new.hourly / old.hourly - 1:+.1%})"
         sentence = f"A month goes from {_monthly(old)} to {_monthly(new)}{share}."
         lines += [" ".join([sentence, *dict.fromkeys(old.caveats + new.caveats)]), *review.basis]
+    elif old.nodes != new.nodes and new.hourly is None:
+        lines.append("Costs are not compared, since some nodes have no price.")
     return lines
 
 

@@ -13,7 +13,7 @@ from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.other_kinds import moves_pods
 from skuref.cluster.review.edited_fields import members_of
-from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.cluster.review.pairing import new_remote_sources, workloads_with_predecessors
 from skuref.reference.clouds.registry import CLOUDS
 
 _CLAIM = "PersistentVolumeClaim"
@@ -100,18 +100,13 @@ def broken_references(
         for reference in references
         if not reference.is_defined
     }
-    config_maps = [
-        reference.is_defined
-        for references in earlier.values()
-        for reference in references
-        if reference.kind == "ConfigMap"
-    ]
     must_be_defined = set(_FOR_SCHEDULING)
-    if config_maps and all(config_maps) and not new.unread:
-        must_be_defined.add("ConfigMap")
+    if not new.unread:
+        must_be_defined |= _always_defined([ref for refs in earlier.values() for ref in refs])
     storage_classes = " ".join(name for cloud in clouds for name in CLOUDS[cloud].storage_classes)
     built_in = _BUILT_IN | {"StorageClass": storage_classes}
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
+    may_be_unread |= bool(new_remote_sources(old, new))
     for was, now in workloads_with_predecessors(old, new):
         if now is None:
             continue
@@ -139,6 +134,12 @@ def broken_references(
             message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
             yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
+
+
+def _always_defined(references: list[_Reference]) -> set[str]:
+    """The kinds of which the files define each one that they name. Secrets are often kept out."""
+    own = [ref for ref in references if ref.name not in _BUILT_IN.get(ref.kind, "").split()]
+    return {ref.kind for ref in own} - {ref.kind for ref in own if not ref.is_defined} - {"Secret"}
 
 
 def _lost_targets(

@@ -43,9 +43,9 @@ def newly_rejected(
         known = set(_faults(was, before)) if was else set()
         for fault in _faults(now, after):
             if fault not in known:
-                yield codes.PODS_REJECTED.at(
-                    now.at, f"The API server rejects {now.title}: {fault}."
-                )
+                is_of_pods = fault.startswith("container ") and now.kind != "Pod"
+                subject = f"the pods of {now.title}" if is_of_pods else now.title
+                yield codes.PODS_REJECTED.at(now.at, f"The API server rejects {subject}: {fault}.")
     inverted = {(scaler.namespace, scaler.name) for scaler in old.autoscalers if scaler.is_inverted}
     for scaler in new.autoscalers:
         if scaler.is_inverted and (scaler.namespace, scaler.name) not in inverted:

@@ -8,7 +8,7 @@ from skuref.cluster.review.prerequisites import changed_prerequisites
 from skuref.cluster.review.terraform_blocks import unchecked_blocks, unchecked_pools
 from skuref.cluster.review.terraform_identity import recreated
 from skuref.cluster.review.terraform_prerequisites import prerequisites_in
-from skuref.cluster.review.terraform_subnets import lost_subnets
+from skuref.cluster.review.terraform_references import lost_subnets, replaced_references
 from skuref.cluster.review.terraform_text import written_blocks
 
 
@@ -19,6 +19,7 @@ def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Accou
     if any(pair.is_terraform for pair in changed):
         groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
         entries += [*unchecked_blocks(before, after), *lost_subnets(before, after, groups)]
+        entries += replaced_references(before, after)
         pools = [pool for cluster in new.clusters for pool in cluster.pools]
         entries += unchecked_pools(before, after, pools)
         # Both sides are searched for the same tags, so that a NodeClass's edit is none of theirs.

@@ -4,15 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from tree_sitter import Node
-
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.terraform.resources import LAUNCH_TEMPLATE
 from skuref.cluster.repository.terraform.syntax import text_of
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.harmless import acts_on_cluster, any_of, matches_any
 from skuref.cluster.review.prerequisites import MEMBER, Prerequisite, Setting
-from skuref.cluster.review.terraform_text import OTHER_BLOCK, Module, WrittenBlock, without_layout
+from skuref.cluster.review.terraform_text import (
+    OTHER_BLOCK,
+    Module,
+    WrittenBlock,
+    leaves_of,
+    without_layout,
+)
 from skuref.reference.node_models.registry import control_plane_kinds, terraform_kinds
 
 _NETWORKS = any_of(
@@ -144,7 +148,7 @@ def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
     module = written.module
     settings: set[Setting] = set()
     tags = set()
-    for path, text in _leaves(written.block.node):
+    for path, text in leaves_of(written.block.node):
         if any(key.endswith("tags") for key in path):
             # A leaf of a map of tags has its key in the path.
             for key, value in tag.findall(f'"{path[-1]}" = {module.with_sources(text)}'):
@@ -168,33 +172,3 @@ def _may_matter(written: WrittenBlock, path: tuple[str, ...]) -> bool:
         # Without a private endpoint, the nodes reach the API server through the public one.
         return not re.search(r"private_access\s*=\s*true", text_of(written.block.node))
     return written.kind not in control_plane_kinds() or matches_any(path[0], _OF_CONTROL_PLANE)
-
-
-def _leaves(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each expression that is no literal list or map, with the keys that lead to it."""
-    waiting: list[tuple[tuple[str, ...], Node]] = [
-        ((), part)
-        for body in block.named_children
-        if body.type == "body"
-        for part in body.named_children
-    ]
-    for path, node in waiting:
-        parts = [part for part in node.named_children if part.type != "comment"]
-        if node.type in ("attribute", "object_elem"):
-            waiting.append(((*path, text_of(parts[0]).strip('"')), parts[-1]))
-        elif node.type == "block":
-            name = text_of(parts[1 if text_of(parts[0]) == "dynamic" else 0]).strip('"')
-            yield (*path, name, MEMBER), ""
-            waiting += (((*path, name), part) for part in parts if part.type == "body")
-        elif node.type == "object":
-            yield (*path, MEMBER), ""
-            waiting += ((path, part) for part in parts if part.type == "object_elem")
-        elif node.type == "tuple":
-            yield path, "[]"
-            yield from (((*path, MEMBER), text_of(part)) for part in parts[1:-1])
-        elif node.type == "body" or (
-            node.type in ("expression", "collection_value") and len(parts) == 1
-        ):
-            waiting += ((path, part) for part in parts)
-        elif node.type != "comment":
-            yield path, text_of(node)

@@ -12,14 +12,17 @@ from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Document
 from skuref.cluster.repository.contents import lines_that_count
 from skuref.cluster.repository.search import TERRAFORM_SUFFIXES
 from skuref.cluster.repository.terraform import syntax
 from skuref.cluster.repository.terraform.modules import type_of
-from skuref.cluster.repository.terraform.syntax import HclBlock
+from skuref.cluster.repository.terraform.syntax import HclBlock, text_of
 from skuref.cluster.review.accounting import Account, lines_of
+from skuref.cluster.review.prerequisites import MEMBER
 
 OTHER_BLOCK = re.compile(r"\b(?:module|data\.\w+|(?:aws|google|azurerm)_\w+)\.[\w-]+")
 """Matches the address of a module, a data source or a cloud's resource."""
@@ -59,7 +62,7 @@ class Module:
     def written_out(self, text: str) -> str:
         """An expression with each local and variable replaced by what its own files write."""
         for _ in range(_DEEPEST_REFERENCE):
-            text = _NAME.sub(lambda name: self._own_value(name[0]) or name[0], text)
+            text = _NAME.sub(lambda name: "".join(self._own_values(name[0])) or name[0], text)
         return text
 
     def sources_of(self, text: str) -> list[tuple[Module, str]]:
@@ -69,19 +72,19 @@ class Module:
             for reference in _REFERENCE.findall(expression):
                 if (module, reference) not in seen:
                     seen.add((module, reference))
-                    sources.append(module._source_of(reference))
+                    sources += module._sources_of(reference)
         return sources
 
-    def _source_of(self, reference: str) -> tuple[Module, str]:
+    def _sources_of(self, reference: str) -> list[tuple[Module, str]]:
         kind, name, *keys = reference.split(".")
         if kind == "var" and self.call and (given := self.call.block.argument(name)):
-            return self.call.module, _narrowed(given, keys)
-        return self, self._own_value(reference)
+            return [(self.call.module, _narrowed(given, keys))]
+        return [(self, value) for value in self._own_values(reference)]
 
-    def _own_value(self, reference: str) -> str:
+    def _own_values(self, reference: str) -> list[str]:
         kind, name, *keys = reference.split(".")
         written = self.values.get(f"{kind}.{name}", ())
-        return "".join(_narrowed(expression, keys) for expression in written if expression)
+        return [_narrowed(expression, keys) for expression in written if expression]
 
     def with_sources(self, text: str) -> str:
         """An expression and all that gives it a value, one after another."""
@@ -106,11 +109,22 @@ class WrittenBlock(NamedTuple):
         prefix = () if self.block.kind == "resource" else (self.block.kind,)
         return ".".join((*prefix, *self.block.labels))
 
+    def with_calls(self) -> list[WrittenBlock]:
+        """The block, then each `module` block that leads to it."""
+        return [self, *self.module.call.with_calls()] if self.module.call else [self]
+
+
+def is_reference(text: str) -> bool:
+    """Whether an expression is a local, a variable or an instance's value, and nothing more."""
+    return bool(_REFERENCE.fullmatch(text) or re.fullmatch(r"each\.value[\w.-]*", text))
+
 
 def _narrowed(expression: str, keys: Sequence[str]) -> str:
     """The part of a literal map that some keys lead to, so that its other entries do not count."""
     for key in keys:
         entries = syntax.entries_of(expression)
+        if is_reference(expression):
+            entries = {key: f"{expression}.{key}"}
         if key not in entries:
             break
         expression = entries[key]
@@ -172,3 +186,33 @@ def blocks_of(path: Path) -> list[HclBlock]:
 def without_layout(text: str) -> str:
     """A text without white space and lines of comment."""
     return "".join("".join(lines_that_count(text)).split())
+
+
+def leaves_of(block: Node) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each expression that is no literal list or map, with the keys that lead to it."""
+    waiting: list[tuple[tuple[str, ...], Node]] = [
+        ((), part)
+        for body in block.named_children
+        if body.type == "body"
+        for part in body.named_children
+    ]
+    for path, node in waiting:
+        parts = [part for part in node.named_children if part.type != "comment"]
+        if node.type in ("attribute", "object_elem"):
+            waiting.append(((*path, text_of(parts[0]).strip('"')), parts[-1]))
+        elif node.type == "block":
+            name = text_of(parts[1 if text_of(parts[0]) == "dynamic" else 0]).strip('"')
+            yield (*path, name, MEMBER), ""
+            waiting += (((*path, name), part) for part in parts if part.type == "body")
+        elif node.type == "object":
+            yield (*path, MEMBER), ""
+            waiting += ((path, part) for part in parts if part.type == "object_elem")
+        elif node.type == "tuple":
+            yield path, "[]"
+            yield from (((*path, MEMBER), text_of(part)) for part in parts[1:-1])
+        elif node.type == "body" or (
+            node.type in ("expression", "collection_value") and len(parts) == 1
+        ):
+            waiting += ((path, part) for part in parts)
+        elif node.type != "comment":
+            yield path, text_of(node)

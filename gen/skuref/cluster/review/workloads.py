@@ -104,7 +104,7 @@ def reduced_workloads(old: Cluster, new: Cluster) -> Iterator[Reduced]:
                 is_unscaled = was in scaled and now not in scaled
                 is_unstated = not (was.states_replicas or now.states_replicas)
                 yield Reduced(was, now, had, has, is_unscaled and is_unstated)
-        elif was and not may_be_unread:
+        elif was and not may_be_unread and was.kind != "Job":  # A Job runs once.
             yield Reduced(was, None, replicas.get(was), None)
 
 

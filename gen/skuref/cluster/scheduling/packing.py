@@ -172,7 +172,7 @@ class _Packer:
         workloads = dict.fromkeys([*replicas, *running])
         as_written = [schedule.steps(workload, self._any)[0] for workload in workloads]
         nodes = [node for node, _ in existing]
-        self._topology = Topology(as_written, self._templates, self._any.index.rules)
+        self._topology = Topology(as_written, cache(self._pools_counted_for), self._any.index.rules)
         self._nodes: list[_OpenNode] = []
         for place, (node, pods) in enumerate(existing):
             self._topology.add_node(_number_of_existing(place), node)
@@ -188,6 +188,17 @@ class _Packer:
                 limits = {name: left - taken.get(name, 0) for name, left in limits.items()}
             self._remaining[template] = limits
             self._within[template] = template.within(self._remaining[template])
+
+    def _pools_counted_for(self, workload: Workload) -> tuple[NodeClaimTemplate, ...]:
+        """Karpenter counts the domains of all its pools, even of those that a pod cannot use.
+
+        A pod that only node groups take is left to kube-scheduler, which counts nodes that exist.
+        """
+        placements = self._schedule.placements(workload)
+        pools = [placement.template.pool for placement in placements if placement.fits.possible]
+        if pools and all(pool and pool.group for pool in pools):
+            return ()
+        return tuple(self._templates)
 
     def solve(self) -> Packing:
         """Place the pods. One that fails is tried again, as long as any other makes progress."""

@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -41,11 +41,11 @@ class TopologyGroup:
         self.counts: Counter[Domain] = Counter()
         self.hosts: list[int] = []
         """The nodes that a spread by hostname is over. Empty if Karpenter can always add one."""
-        self._owner, self._terms = owner, terms
+        self.owner, self._terms = owner, terms
 
     def counts_node(self, claim: NodeClaim | ExistingNode) -> bool:
         """Whether pods on this node count."""
-        if self.constraint.honours_taints and claim.untolerated(self._owner):
+        if self.constraint.honours_taints and claim.untolerated(self.owner):
             return False
         return not self._terms or any(labels_meet(claim.requirements, term) for term in self._terms)
 
@@ -97,11 +97,14 @@ class Topology:
     def __init__(
         self,
         pods: Sequence[Pod],
-        templates: Sequence[NodeClaimTemplate],
+        pools_for: Callable[[Workload], tuple[NodeClaimTemplate, ...]],
         rules: LabelRules,
     ) -> None:
-        """Make the groups from `pods`, which has each workload's pod as it is written."""
-        self._templates, self._rules = templates, rules
+        """Make the groups from `pods`, which has each workload's pod as it is written.
+
+        `pools_for` gives the pools that add their domains to a workload's constraints.
+        """
+        self._pools_for, self._rules = pools_for, rules
         self._domains = cache(domains_of)
         self._owned: dict[tuple[Workload, Constraint], TopologyGroup] = {}
         self._inverse_of: dict[Workload, list[TopologyGroup]] = defaultdict(list)
@@ -111,7 +114,8 @@ class Topology:
             for constraint in pod.constraints:
                 terms = self._required_terms(pod) if constraint.honours_affinity else ()
                 tolerations = pod.tolerations if constraint.kind == "spread" else None
-                identity = (replace(constraint, required=True), terms, tolerations)
+                pools = pools_for(pod.workload)
+                identity = (replace(constraint, required=True), terms, tolerations, pools)
                 if identity not in groups:
                     groups[identity] = self._group(constraint, pod, terms)
                 self._owned[pod.workload, constraint] = groups[identity]
@@ -143,8 +147,11 @@ class Topology:
                 for domain in node.requirements.get(group.key, ANY_VALUE).values:
                     if domain not in group.domains and group.counts_node(node):
                         insort(group.domains, domain)
-            elif group.kind == "spread" and not self._templates and group.counts_node(node):
+            elif self._spreads_over_existing_nodes(group) and group.counts_node(node):
                 group.hosts.append(number)
+
+    def _spreads_over_existing_nodes(self, group: TopologyGroup) -> bool:
+        return group.kind == "spread" and not self._pools_for(group.owner.workload)
 
     def record(self, workload: Workload, node: int, claim: NodeClaim | ExistingNode) -> None:
         """Count a pod that has joined a node."""
@@ -164,7 +171,7 @@ class Topology:
         key = self._rules.canonical(constraint.key)
         tolerated = (
             template
-            for template in self._templates
+            for template in self._pools_for(pod.workload)
             if not (constraint.honours_taints and template.untolerated(pod))
         )
         domains = {domain for template in tolerated for domain in self._domains(template, key)}

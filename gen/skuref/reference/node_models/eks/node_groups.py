@@ -70,8 +70,12 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
         return terraform.unread_arguments(manifest)
 
     def inherited(self, cluster: Manifest) -> dict[str, Any]:
-        """Whether the cluster's CNI delegates prefixes."""
-        return {"prefix_delegation": str(terraform.delegates_prefixes(cluster.root))}
+        """The cluster's version, and whether its CNI delegates prefixes."""
+        is_resource = cluster.kind == terraform.CLUSTER  # A module's `version` is its own.
+        return {
+            "version": cluster.root.get("version").value if is_resource else None,
+            "prefix_delegation": str(terraform.delegates_prefixes(cluster.root)),
+        }
 
     def configure(
         self, usual: EksConfiguration, group: NodeGroup, members: Sequence[AwsFacts]

@@ -10,7 +10,7 @@ from skuref.reference.node_models.shared.arguments import INHERITED, SEPARATE_PO
 DEFAULT_POOL = "default-pool"
 POOL_DEFAULTS = (
     *("location", "node_locations", "default_max_pods_per_node"),
-    *("node_pool_defaults", "confidential_nodes"),
+    *("node_pool_defaults", "confidential_nodes", "min_master_version"),
 )
 """The arguments of a google_container_cluster that reach its pools."""
 
