@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.commands import git, run_json
-from tests.support.repositories import flux, pool_of
+from tests.support.repositories import application, flux, pool_of
 
 
 def deployer(interval="10m", **reference):
@@ -30,3 +30,25 @@ def test_a_changed_source_is_unchecked(repository, edit, verdict):
     arguments = ("explain", ".", "--base=git:HEAD", "--fail-on=warning")
     answer = run_json(*arguments, status=int(verdict != "Passes"), sources=repository.sources)
     assert answer["verdict"].partition(":")[0] == verdict
+
+
+def test_a_mistyped_path_to_a_chart_is_the_only_error(repository):
+    address = "https://example.com/team/infra.git"
+
+    def deploying(path):
+        source = {"repoURL": address, "path": path, "helm": {"releaseName": "pools"}}
+        return {"app.yaml": application("base", source=source)}
+
+    chart = {"apiVersion": "v2", "name": "base", "version": "1.0.0"}
+    files = {"charts/base/Chart.yaml": chart, "charts/base/templates/a.yaml": pool_of("m5.large")}
+    repository.write(files | deploying("charts/base"))
+    git("init")
+    git("remote", "add", "origin", address)
+    git("add", ".")
+    git("commit", "-m", "Start")
+    repository.write(deploying("chart/base"))
+    answer = run_json("explain", ".", "--base=git:HEAD", status=1, sources=repository.sources)
+    assert [f["message"] for f in answer["findings"] if f["level"] == "error"] == [
+        "Not read in full: Application base deploys chart/base, which does not exist. Check its "
+        "path. It worked before this change."
+    ]

@@ -919,7 +919,7 @@ NODES_REPLACED = Code(
 DAEMON_SET_LEFT_BEHIND = Code(
     "daemon-set-left-behind",
     "warning",
-    "A DaemonSet ran on every node of a pool. After a change, some nodes would not run it.",
+    "After a change, a DaemonSet misses nodes of a pool that it covered, or a new one has no node.",
     "Widen the DaemonSet's node selector or tolerations, or narrow the pool.",
     change(
         (

@@ -1,0 +1,141 @@
+"""What a cloud refuses in a node group is an error, and what it may refuse is never a pass."""
+
+import pytest
+
+LAUNCH = ", and skuref cannot tell whether its new nodes will launch"
+
+
+def eks(group="", template="", version="1.33"):
+    return f"""
+    resource "aws_eks_cluster" "c" {{
+      name = "c"
+      version = "{version}"
+    }}
+    resource "aws_launch_template" "t" {{
+      {template}
+    }}
+    resource "aws_eks_node_group" "apps" {{
+      cluster_name = aws_eks_cluster.c.name
+      node_group_name = "apps"
+      instance_types = ["m5.large"]
+      launch_template {{
+        id = aws_launch_template.t.id
+        version = aws_launch_template.t.latest_version
+      }}
+      {group}
+    }}
+    """
+
+
+def disk(gib):
+    return f"block_device_mappings {{\n ebs {{\n volume_size = {gib}\n }}\n }}"
+
+
+def aks(arguments=""):
+    return f"""
+    resource "azurerm_kubernetes_cluster" "c" {{
+      name = "c"
+      kubernetes_version = "1.33"
+      default_node_pool {{
+        name = "system"
+        vm_size = "Standard_D4s_v5"
+      }}
+    }}
+    resource "azurerm_kubernetes_cluster_node_pool" "apps" {{
+      name = "apps"
+      kubernetes_cluster_id = azurerm_kubernetes_cluster.c.id
+      vm_size = "Standard_D4s_v5"
+      priority = "Spot"
+      {arguments}
+    }}
+    """
+
+
+def gke(gpus=1, surge=1):
+    return f"""
+    resource "google_container_node_pool" "apps" {{
+      name = "apps"
+      upgrade_settings {{
+        max_surge = {surge}
+        max_unavailable = 0
+      }}
+      node_config {{
+        machine_type = "n1-standard-8"
+        guest_accelerator {{
+          type = "nvidia-tesla-t4"
+          count = {gpus}
+        }}
+      }}
+    }}
+    """
+
+
+@pytest.mark.parametrize(
+    ("make", "after", "fault"),
+    [
+        (
+            eks,
+            eks("disk_size = 50"),
+            "has both disk_size and a launch template. Set the size in the template",
+        ),
+        (
+            eks,
+            eks(template='instance_type = "m5.large"'),
+            "names instance types both in itself and in its launch template",
+        ),
+        (eks, eks("disk_size = null"), None),
+        (aks, aks("max_pods = 251"), "allows 251 pods on a node, and AKS accepts 10 to 250"),
+        (aks, aks("max_pods = 250"), None),
+        (
+            aks,
+            aks('node_labels = { "kubernetes.azure.com/team" = "a" }'),
+            "has the label kubernetes.azure.com/team, whose prefix AKS reserves",
+        ),
+        (aks, aks('node_labels = { "kubernetes.azure.com/scalesetpriority" = "spot" }'), None),
+        (aks, aks('mode = "System"'), "is a spot pool, which AKS does not accept as a system pool"),
+        (
+            aks,
+            aks('upgrade_settings {\n max_surge = "33%"\n }'),
+            "is a spot pool, for which AKS accepts no max_surge",
+        ),
+        (gke, gke(gpus=3), "asks for 3 GPUs on a node, which no machine has"),
+        (gke, gke(gpus=2), None),
+        (
+            gke,
+            gke(surge=0),
+            "has 0 for both max_surge and max_unavailable, so no node could be upgraded",
+        ),
+    ],
+)
+def test_a_broken_rule_is_an_error(review, make, after, fault):
+    findings = review({"main.tf": make()}, {"main.tf": after})["findings"]
+    errors = [finding["message"] for finding in findings if finding["level"] == "error"]
+    assert errors == ([f"Pool apps {fault}."] if fault else [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "doubt"),
+    [
+        (eks(), eks('version = "1.34"'), "has Kubernetes 1.34 under a control plane of 1.33"),
+        (eks(), eks('version = "1.34"', version="1.34"), None),
+        (eks(), eks(version="1.35"), "changes from Kubernetes 1.33 to 1.35 in one step"),
+        (eks(template=disk(20)), eks(template=disk(19)), "has a disk of less than 20 GiB"),
+        (
+            aks(),
+            aks('orchestrator_version = "1.34"'),
+            "has Kubernetes 1.34 under a control plane of 1.33",
+        ),
+    ],
+)
+def test_what_the_cloud_may_refuse_is_unchecked(reasons_for, before, after, doubt):
+    reasons = reasons_for({"main.tf": before}, {"main.tf": after})
+    assert reasons[:1] == ([f"pool apps {doubt}{LAUNCH}"] if doubt else [])
+
+
+@pytest.mark.parametrize(
+    ("template", "because"),
+    [(disk(80), [["its launch template changes"]]), (disk(50) + '\ntags = { a = "b" }', [])],
+)
+def test_an_edited_launch_template_may_replace_the_nodes(review, template, because):
+    answer = review({"main.tf": eks(template=disk(50))}, {"main.tf": eks(template=template)})
+    assert [replaced["because"] for replaced in answer["replacements"]] == because

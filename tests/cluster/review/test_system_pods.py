@@ -1,0 +1,156 @@
+"""DaemonSets, device plugins and autoscalers need a node too."""
+
+import pytest
+
+from tests.cluster.review.test_ordinary_mistakes import groups, named, on_group
+from tests.support.manifests import CAPACITY, TYPE, ZONE, line, pool, spread, workload
+from tests.support.repositories import flux
+
+POOL = pool(line(TYPE, "In", "m5.xlarge"), labels={"role": "apps"})
+
+
+def problems(answer):
+    return [(f["level"], f["message"]) for f in answer["findings"] if f["level"] != "note"]
+
+
+def daemon_set(name, port=None, protocol="TCP", **spec):
+    made = workload(name=name, kind="DaemonSet", **spec)
+    if port:
+        ports = [{"containerPort": port, "hostPort": port, "protocol": protocol}]
+        made["spec"]["template"]["spec"]["containers"][0]["ports"] = ports
+    return made
+
+
+def on(capacity_type):
+    return {"nodeSelector": {CAPACITY: capacity_type}}
+
+
+CLASH = (
+    "DaemonSet a and DaemonSet b both need host port 9100, so one of their pods would stay Pending "
+    "on each node that they share."
+)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clashes"),
+    [
+        (daemon_set("a", 9100), daemon_set("b", 9100), True),
+        (daemon_set("a", 9100), daemon_set("b", 9101), False),
+        (daemon_set("a", 9100), daemon_set("b", 9100, "UDP"), False),
+        (daemon_set("a", 9100, **on("spot")), daemon_set("b", 9100, **on("on-demand")), False),
+    ],
+)
+def test_two_daemon_sets_cannot_share_a_host_port(review, first, second, clashes):
+    answer = review({"all.yaml": [POOL, first]}, {"all.yaml": [POOL, first, second]})
+    assert problems(answer) == [("error", CLASH)] * clashes
+
+
+def test_an_old_clash_of_ports_stays_old(review):
+    both = [POOL, daemon_set("a", 9100), daemon_set("b", 9100)]
+    assert problems(review({"all.yaml": both}, {"app.yaml": [workload()]})) == []
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_mistyped"),
+    [({"role": "app"}, True), ({"role": "apps"}, False), ({"kubernetes.io/os": "windows"}, False)],
+)
+def test_a_new_daemon_set_must_match_a_label_of_yours(review, selector, is_mistyped):
+    answer = review({"pool.yaml": [POOL]}, {"a.yaml": [daemon_set("a", nodeSelector=selector)]})
+    message = "DaemonSet a runs on no pool: it requires role In [app], and the pools have apps."
+    assert problems(answer) == [("warning", message)] * is_mistyped
+
+
+@pytest.mark.parametrize(("role", "is_served"), [("gpu", False), ("train", True)])
+def test_gpus_need_the_device_plugin_on_their_pool(reasons_for, role, is_served):
+    plugin = daemon_set("nvidia-device-plugin", nodeSelector={"role": role})
+    added = [
+        pool(line(TYPE, "In", "g5.xlarge"), name="train", labels={"role": "train"}),
+        workload(limits={"nvidia.com/gpu": 1}),
+    ]
+    reason = (
+        "Deployment app requests nvidia.com/gpu in pool train, where your device plugin does not "
+        "run. Unless the image has one, those nodes offer no GPU"
+    )
+    expected = [] if is_served else [reason]
+    assert reasons_for({"all.yaml": [POOL, plugin]}, {"train.yaml": added}) == expected
+
+
+@pytest.mark.parametrize("size", [0, 1])
+def test_an_autoscaler_cannot_add_its_own_node(reasons_for, size):
+    autoscaler = on_group("system", name="cluster-autoscaler")
+    image = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.33.0"
+    autoscaler["spec"]["template"]["spec"]["containers"][0]["image"] = image
+    before, after = groups("system"), groups("system")
+    before["managedNodeGroups"][0] |= {"minSize": 0, "maxSize": 2}
+    after["managedNodeGroups"][0] |= {"minSize": 0, "maxSize": 2, "desiredCapacity": size}
+    reason = (
+        "Deployment cluster-autoscaler adds nodes, and no node group that it fits starts with one. "
+        "If it has no node itself, none is ever added"
+    )
+    reasons = reasons_for({"eks.yaml": [before], "ca.yaml": [autoscaler]}, {"eks.yaml": [after]})
+    assert reasons == ([] if size else [reason])
+
+
+@pytest.mark.parametrize(("cpu", "is_tight"), [("3820m", False), ("3821m", True)])
+def test_a_workload_must_leave_room_for_kube_proxy(reasons_for, cpu, is_tight):
+    """EKS leaves 3,920m of an m5.xlarge allocatable."""
+    reason = (
+        "Deployment app leaves less than 100m of CPU on any node that it fits. The cloud's own "
+        "pods, such as kube-proxy, may need more"
+    )
+    before = {"pool.yaml": [POOL], "app.yaml": [workload()]}
+    assert reasons_for(before, {"app.yaml": [workload(cpu)]}) == [reason] * is_tight
+
+
+def test_a_spread_over_a_node_group_counts_no_zone_of_karpenters(review):
+    """kube-scheduler counts only the nodes that match the pod's selector."""
+    config = groups("web")
+    config["managedNodeGroups"][0]["availabilityZones"] = ["us-east-1a", "us-east-1b"]
+    elsewhere = pool(line(TYPE, "In", "m5.xlarge"), line(ZONE, "In", "us-east-1c"))
+    before = {"pools.yaml": [config, elsewhere], "app.yaml": [on_group("web", replicas=6)]}
+    answer = review(before, {"app.yaml": [on_group("web", replicas=6, **spread("app"))]})
+    assert problems(answer) == []
+    assert answer["plan"]["after"]["pending"] == 0
+
+
+def test_the_pods_of_a_lost_group_count_as_pending(review):
+    before = {"eks.yaml": [groups("web")], "app.yaml": [on_group("web", replicas=3)]}
+    answer = review(before, {"eks.yaml": [groups("web-2")]})
+    assert answer["plan"]["after"]["pending"] == 3
+
+
+@pytest.mark.parametrize(("group", "is_known"), [("system", True), ("sytem", False)])
+def test_a_new_workload_for_other_nodes_is_known_only_by_its_like(review, group, is_known):
+    before = {"all.yaml": [POOL, on_group("system", name="dns")]}
+    answer = review(before, {"app.yaml": [on_group(group)]})
+    assert answer["verdict"].startswith("Passes" if is_known else "Not checked in full")
+
+
+def in_namespace(namespace, name):
+    made = workload(name=name)
+    made["metadata"]["namespace"] = namespace
+    return made
+
+
+@pytest.mark.parametrize("defines_namespaces", [True, False])
+def test_a_namespace_must_be_defined_where_the_others_are(review, defines_namespaces):
+    namespaces = [named("Namespace", "shop")] * defines_namespaces
+    before = {"all.yaml": [POOL, in_namespace("shop", "web"), *namespaces]}
+    answer = review(before, {"cart.yaml": [in_namespace("shops", "cart")]})
+    message = (
+        "Deployment shops/cart needs Namespace shops, which no manifest defines. Without it, its "
+        "pods cannot be created."
+    )
+    assert problems(answer) == [("warning", message)] * defines_namespaces
+
+
+def test_a_job_may_be_removed(review):
+    job = workload(name="migrate", kind="Job") | {"apiVersion": "batch/v1"}
+    assert problems(review({"all.yaml": [POOL, job]}, {"all.yaml": [POOL]})) == []
+
+
+def test_a_pool_may_have_moved_into_a_new_remote_chart(review):
+    remote = flux("HelmRelease", "shared", chart={"spec": {"chart": "shared"}})
+    answer = review({"pool.yaml": [POOL], "app.yaml": [workload()]}, {"pool.yaml": [remote]})
+    assert answer["verdict"].startswith("Not checked in full")
+    assert [level for level, _ in problems(answer)] == ["warning"]
