@@ -47,7 +47,7 @@ def test_eksctls_selector_takes_a_pattern_and_a_unit(explained):
     ("file", "cause"),
     [
         ("kind.yaml", "Write ClusterConfig"),
-        ("zero.yaml", "maxSize is 0"),
+        ("zero.yaml", "maximum size is 0"),
         ("region.yaml", "sa-east-1 does not offer it"),
     ],
 )

@@ -91,15 +91,58 @@ def test_an_autoscaler_cannot_add_its_own_node(reasons_for, size):
     assert reasons == ([] if size else [reason])
 
 
+CROWDED = (
+    "the nodes of Deployment app get so full that the cloud's own pods, such as kube-proxy, may "
+    "leave it Pending. Add their DaemonSets to your files to find out"
+)
+
+
 @pytest.mark.parametrize(("cpu", "is_tight"), [("3820m", False), ("3821m", True)])
-def test_a_workload_must_leave_room_for_kube_proxy(reasons_for, cpu, is_tight):
+def test_a_pod_must_leave_room_for_kube_proxy(reasons_for, cpu, is_tight):
     """EKS leaves 3,920m of an m5.xlarge allocatable."""
-    reason = (
-        "Deployment app leaves less than 100m of CPU on any node that it fits. The cloud's own "
-        "pods, such as kube-proxy, may need more"
-    )
     before = {"pool.yaml": [POOL], "app.yaml": [workload()]}
-    assert reasons_for(before, {"app.yaml": [workload(cpu)]}) == [reason] * is_tight
+    assert reasons_for(before, {"app.yaml": [workload(cpu)]}) == [CROWDED] * is_tight
+
+
+@pytest.mark.parametrize(("replicas", "is_tight"), [(36, False), (37, True)])
+def test_a_fixed_group_must_leave_room_for_kube_proxy(reasons_for, replicas, is_tight):
+    """Each of the two m5.large has 1,930m, which holds 18 pods beside kube-proxy."""
+    before = {"eks.yaml": [groups("web")], "app.yaml": [workload()]}
+    assert reasons_for(before, {"app.yaml": [workload(replicas=replicas)]}) == [CROWDED] * is_tight
+
+
+def aks_with(size, max_pods=30):
+    cluster = f"""resource "azurerm_kubernetes_cluster" "c" {{
+      default_node_pool {{
+        name = "system"
+        vm_size = "{size}"
+        node_count = 1
+        max_pods = {max_pods}
+      }}
+    }}
+    """
+    return {"main.tf": cluster, "app.yaml": [workload()]}
+
+
+@pytest.mark.parametrize(
+    ("after", "is_small"),
+    [
+        (aks_with("Standard_DS2_v2"), False),
+        (aks_with("Standard_B1s"), True),
+        (aks_with("Standard_D2s_v5", max_pods=29), True),
+    ],
+)
+def test_aks_may_refuse_a_small_system_pool(reasons_for, after, is_small):
+    reason = (
+        "pool system is a system pool, and AKS may refuse one whose nodes have less than 2 vCPUs, "
+        "4 GB or 30 pods"
+    )
+    assert reasons_for(aks_with("Standard_D2s_v5"), after) == [reason] * is_small
+
+
+def test_aks_takes_a_size_in_any_letter_case(review):
+    answer = review(aks_with("Standard_D2s_v5"), aks_with("standard_d2s_v5"))
+    assert (answer["findings"], answer["replacements"]) == ([], [])
 
 
 def test_a_spread_over_a_node_group_counts_no_zone_of_karpenters(review):

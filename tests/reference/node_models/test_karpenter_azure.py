@@ -216,3 +216,17 @@ def test_a_node_class(compute):
 def test_a_demand_that_the_source_cannot_settle_is_unknown(write):
     wants = write("class.yaml", dump(node_class("azure", security={"encryptionAtHost": True})))
     assert load_catalog(["bundled:azure"], node_classes=[wants]).find("D4s_v5").launchable is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Standard_DS13-4_v2_Promo",
+        "Standard_NC4as_T4_v3",
+        "Standard_NV4ads_V710_v5",
+        "Standard_DC4as_cc_v5",
+        "Standard_B1ls",
+    ],
+)
+def test_a_size_in_any_letter_case_gets_its_usual_one(name):
+    assert names.in_usual_case(name.lower()) == names.in_usual_case(name.upper()) == name

@@ -114,7 +114,7 @@ def refusal_text(refusal: Refusal, template: NodeClaimTemplate, pod: Pod) -> str
         return f"the pod does not tolerate {placed(subject, _taint_field(pool, template, pod))}"
     if pool and refusal.reason == "limits":
         if pool.group:
-            return placed("the group's maxSize is 0, so it has no nodes", pool.at)
+            return placed("the group's maximum size is 0, so it has no nodes", pool.at)
         at = pool.at["spec"]["limits"] or pool.at
         return placed("every type that the pod fits would exceed the pool's limits", at)
     if refusal.reason == "host port" and (holder := _holder_of_port(template, pod)):

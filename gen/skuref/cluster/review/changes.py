@@ -1,6 +1,7 @@
 """What differs between two explanations of a cluster, as typed values."""
 
 import gc
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from operator import attrgetter
@@ -58,6 +59,7 @@ from skuref.cluster.review.pools import (
     replacements_of,
     with_pools_maybe_moved,
 )
+from skuref.cluster.review.system_pods import crowded_out
 from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
 from skuref.cluster.review.workloads import (
     FitChange,
@@ -246,6 +248,7 @@ def _compare(
             whole.unchecked.append(Unread(file=file, line=line, reason=reason, cause="changed"))
     renamed, moves = without_namesake(was, now), list(_moves(old, new))
     edits, replacements = list(pool_edits(was, now)), list(replacements_of(old, new))
+    pools = list(pool_changes(old, new))
     at_launch = [
         *unknown_at_launch(was, now),
         *unverified_edits(was, now),
@@ -280,6 +283,9 @@ def _compare(
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
         unknown += unknown_growth(was, now, before, after)
+        changes_pods = now.autoscalers or _all_scheduling(was) != _all_scheduling(now)
+        if (edits or pools or changes_pods) and after.pending <= before.pending:
+            unknown += crowded_out(was, now, types)
         whole.loses_pods |= after.pending > before.pending or after.undecided > before.undecided
     unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]
     whole.loses_pods |= any(move.after is None for move in moves)
@@ -290,7 +296,6 @@ def _compare(
     if cost:
         cost = cost._replace(pending=cost.pending + _stranded_pods(now, raised))
     findings = [finding for finding in new.findings if finding.at.root not in orphaned]
-    pools = list(pool_changes(old, new))
     whole.is_beside_unread |= _is_beside_unread(old, new, bool(pools or edits), standing)
     whole.accepted += new.accepted + accepted
     whole.pools += pools
@@ -390,7 +395,7 @@ def _is_beside_unread(
     warnings = {finding.code for finding in of_change if finding.level == "warning"}
     if warnings & {*_MAY_LEAVE_PODS_OUT, codes.NODE_CLASS_MISSING.name}:
         return True
-    known = set(map(_scheduling_of, (*old.cluster.workloads, *old.cluster.daemon_sets)))
+    known = _all_scheduling(old.cluster)
     pods = (*new.cluster.workloads, *new.cluster.daemon_sets)
     changed = {pod.at.root for pod in pods if _scheduling_of(pod) not in known}
     unread = new.coverage.unread
@@ -404,6 +409,10 @@ def _is_beside_unread(
             was_unknown, is_unknown, without_namesake(old.cluster, new.cluster)
         )
     )
+
+
+def _all_scheduling(cluster: Cluster) -> Counter[Hashable]:
+    return Counter(map(_scheduling_of, (*cluster.workloads, *cluster.daemon_sets)))
 
 
 def _scheduling_of(workload: Workload) -> Hashable:

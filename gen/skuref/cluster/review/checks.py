@@ -55,7 +55,7 @@ def unchecked_in_change(
     yield from changed_controllers(was, now, before, after)
     yield from system_pods.unknown_for_add_ons(was, now)
     yield from system_pods.autoscalers_without_node(old.schedule, new.schedule)
-    yield from system_pods.crowded_out(old.schedule, new.schedule)
+    yield from system_pods.small_system_pools(old.schedule, new.schedule)
     yield from daemon_sets.without_device_plugin(old.schedule, new.schedule)
     yield from launching.unknown_zones(old.schedule, new.schedule)
     yield from unknown_images(old.schedule, new.schedule)

@@ -2,25 +2,37 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from skuref.base.core import keys
+from skuref.base.core.errors import InputError
+from skuref.base.core.quantity import GIB, Quantity
 from skuref.base.kubernetes.controller import autoscaler_container
+from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodePool
-from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.pods import Workload, read_workloads
 from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
+from skuref.cluster.cost.plan import can_be_planned, make_plan
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.launching import most_nodes
-from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
-from skuref.cluster.scheduling.placement import Placement
+from skuref.cluster.review.pairing import paired_workloads
+from skuref.cluster.review.pending import Outcome, outcome_of
 from skuref.cluster.scheduling.schedule import Schedule
-from skuref.cluster.scheduling.template import millis
+from skuref.cluster.scheduling.type_providers import CatalogTypes
 from skuref.reference.clouds.registry import CLOUDS
 
 _TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
     *(cloud.add_on_tolerations for cloud in CLOUDS.values())
 )
-_KUBE_PROXY_MILLICORES = 100
-"""What kube-proxy requests on EKS, AKS and GKE. Each cloud runs other agents beside it."""
+_OF_CLOUD_PODS = {keys.CPU: "100m", keys.MEMORY: "100Mi"}
+"""A low guess at what a cloud's DaemonSets take of each node. kube-proxy alone requests 100m."""
+_AKS_SYSTEM_POOL = ("kubernetes.azure.com/mode", "system")
+_LEAST_OF_SYSTEM_NODE = {
+    keys.CPU: Quantity.of(2),
+    keys.MEMORY: Quantity.of_bytes(3 * GIB),  # The kernel keeps part of a node's 4 GB.
+    keys.PODS: Quantity.of(30),
+}
 
 
 def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -61,27 +73,62 @@ def _has_standing_node(workload: Workload, schedule: Schedule) -> bool:
     return any(pool and pool.group and pool.group.size != 0 for pool in pools)
 
 
-def crowded_out(old: Schedule, new: Schedule) -> Iterator[Unread]:
-    """An entry for each workload that now fits only if the cloud's own DaemonSets take no CPU."""
-    if any("kube-proxy" in daemon_set.name for daemon_set in new.cluster.daemon_sets):
-        return
-    for was, now in workloads_with_predecessors(old.cluster, new.cluster):
-        if now and _is_tight(now, new) and not (was and _is_tight(was, old)):
+def small_system_pools(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each system pool of AKS whose nodes come to be smaller than AKS asks for."""
+    known = {pool.name for pool in _small_system_pools(old)}
+    for pool in _small_system_pools(new):
+        if pool.name not in known:
             reason = (
-                f"{now.title} leaves less than {_KUBE_PROXY_MILLICORES}m of CPU on any node that "
-                "it fits. The cloud's own pods, such as kube-proxy, may need more"
+                f"pool {pool.name} is a system pool, and AKS may refuse one whose nodes have less "
+                "than 2 vCPUs, 4 GB or 30 pods"
             )
-            yield Unread.of_change(now.at, reason)
+            yield Unread.of_change(pool.at, reason)
 
 
-def _is_tight(workload: Workload, schedule: Schedule) -> bool:
-    if workload.kind == "DaemonSet":
-        return False
-    fitting = [placement for placement in schedule.placements(workload) if placement.fits.possible]
-    return bool(fitting) and not any(map(_leaves_room, fitting))
+def _small_system_pools(schedule: Schedule) -> Iterator[NodePool]:
+    for template in schedule.templates:
+        pool, types = template.pool, template.selected.sure
+        if not (pool and pool.group and types):
+            continue
+        is_system = any((label.key, *label.values) == _AKS_SYSTEM_POOL for label in pool.labels)
+        if is_system and any(
+            0 < template.amounts("capacity", resource).largest(types) < least.milli
+            for resource, least in _LEAST_OF_SYSTEM_NODE.items()
+        ):
+            yield pool
 
 
-def _leaves_room(placement: Placement) -> bool:
-    requests = dict(millis(placement.requests or {}))
-    requests[keys.CPU] = requests.get(keys.CPU, 0) + _KUBE_PROXY_MILLICORES
-    return bool(placement.template.holding(requests).possible & placement.fits.possible)
+def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unread]:
+    """An entry if more pods are Pending once each node also runs the cloud's own DaemonSets."""
+    if any("kube-proxy" in daemon_set.name for daemon_set in new.daemon_sets):
+        return
+    after = _beside_cloud_pods(new, types)
+    if not (after and after.pending):
+        return
+    before = _beside_cloud_pods(old, types)
+    if after.pending > (before.pending if before else 0):
+        had = {pods.workload.title for pods in (*before.no_pool, *before.no_room)} if before else ()
+        waiting = [pods.workload for pods in (*after.no_pool, *after.no_room)]
+        workload = next((pod for pod in waiting if pod.title not in had), waiting[0])
+        reason = (
+            f"the nodes of {workload.title} get so full that the cloud's own pods, such as "
+            "kube-proxy, may leave it Pending. Add their DaemonSets to your files to find out"
+        )
+        yield Unread.of_change(workload.at, reason)
+
+
+def _beside_cloud_pods(cluster: Cluster, types: CatalogTypes) -> Outcome | None:
+    if not (cluster.pools and can_be_planned(cluster)):
+        return None
+    pod = {
+        "tolerations": [{"operator": "Exists"}],
+        "containers": [{"name": "kube-proxy", "resources": {"requests": _OF_CLOUD_PODS}}],
+    }
+    tree = {"metadata": {"name": "kube-proxy"}, "spec": {"template": {"spec": pod}}}
+    stand_in = read_workloads(Manifest("daemonset", cluster.pools[0].at.holding(tree)))
+    cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *stand_in])
+    try:
+        plan = make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
+    except InputError:
+        return None
+    return outcome_of(plan)

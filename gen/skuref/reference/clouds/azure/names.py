@@ -18,6 +18,8 @@ _NAME = re.compile(
     re.VERBOSE,
 )
 REGION = re.compile(r"[a-z]+[0-9]?[a-z]*")
+_WORDS = {word.lower(): word for word in ("cc", "flex", "noIB", "Promo", "xl")}
+"""The parts of a name that are neither capitals nor a version."""
 _FIRST_CURRENT_VERSION = {"A": 3, "D": 4, "E": 4, "N": 3}
 
 
@@ -70,6 +72,17 @@ def parse(name: str) -> SizeName | None:
         constrained_vcpus=int(parts["constrained"]) if parts["constrained"] else None,
         is_confidential_child=bool(parts["child"]),
     )
+
+
+def in_usual_case(name: str) -> str:
+    """The name as Azure's catalog spells it. Its APIs take a size in any letter case."""
+    parts = re.fullmatch(r"(?i)standard_([a-z]+)([0-9][^_]*)(.*)", name)
+    if parts is None:
+        return name
+    family, size, rest = parts.groups()
+    words = [_WORDS.get(word.lower(), word.upper()) for word in rest.split("_")]
+    suffix = re.sub(r"_V([0-9])(?=_|$)", r"_v\1", "_".join(words))
+    return f"Standard_{family.upper()}{size.lower()}{suffix}"
 
 
 def gpu_manufacturer(size: SizeName | None) -> str | None:

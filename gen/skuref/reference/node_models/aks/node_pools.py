@@ -14,6 +14,7 @@ from skuref.base.kubernetes.node_pools import MaxSize, NodeGroup, NodePool
 from skuref.base.kubernetes.requirements import ValueSet, one_of, read_labels
 from skuref.base.kubernetes.taints import Taint, parse_taint
 from skuref.reference.clouds.azure.facts import AzureFacts
+from skuref.reference.clouds.azure.names import in_usual_case
 from skuref.reference.node_models.aks import arguments
 from skuref.reference.node_models.aks.configuration import AksConfiguration
 from skuref.reference.node_models.aks.disks import DiskRequest, check_os_disk, read_disks
@@ -156,9 +157,8 @@ def _sizes(fields: Field) -> list[str]:
     given = [fields.find("vmSize")]
     for scale in _scales(fields):
         given += (scale["size"], *scale["sizes"])
-    return list(
-        dict.fromkeys(size.value for size in given if size.value and isinstance(size.value, str))
-    )
+    names = (size.value for size in given if size.value and isinstance(size.value, str))
+    return list(dict.fromkeys(map(in_usual_case, names)))
 
 
 def _kubelet(config: Field) -> Kubelet:
