@@ -51,6 +51,36 @@ def aks(arguments=""):
     """
 
 
+def with_ssds(machine="n2-standard-4", max_pods=110):
+    return f"""
+    resource "google_container_node_pool" "apps" {{
+      name = "apps"
+      max_pods_per_node = {max_pods}
+      node_config {{
+        machine_type = "{machine}"
+        ephemeral_storage_local_ssd_config {{
+          local_ssd_count = 1
+        }}
+      }}
+    }}
+    """
+
+
+def module(arguments):
+    return f"""
+    module "eks" {{
+      source = "terraform-aws-modules/eks/aws"
+      eks_managed_node_group_defaults = {{ {arguments} }}
+      eks_managed_node_groups = {{ apps = {{ instance_types = ["m5.large"] }} }}
+    }}
+    """
+
+
+def policies(*names):
+    entries = ", ".join(f"{name} = aws_iam_policy.{name}.arn" for name in names)
+    return module(f"iam_role_additional_policies = {{ {entries} }}")
+
+
 def gke(gpus=1, surge=1):
     return f"""
     resource "google_container_node_pool" "apps" {{
@@ -98,6 +128,11 @@ def gke(gpus=1, surge=1):
             aks('upgrade_settings {\n max_surge = "33%"\n }'),
             "is a spot pool, for which AKS accepts no max_surge",
         ),
+        (
+            aks,
+            aks('zones = ["westeurope-1"]'),
+            "has the zone westeurope-1, and AKS takes only a zone's number",
+        ),
         (gke, gke(gpus=3), "asks for 3 GPUs on a node, which no machine has"),
         (gke, gke(gpus=2), None),
         (
@@ -119,6 +154,20 @@ def test_a_broken_rule_is_an_error(review, make, after, fault):
         (eks(), eks('version = "1.34"'), "has Kubernetes 1.34 under a control plane of 1.33"),
         (eks(), eks('version = "1.34"', version="1.34"), None),
         (eks(), eks(version="1.35"), "changes from Kubernetes 1.33 to 1.35 in one step"),
+        (policies("a", "b"), policies("a"), "changes its role to have fewer policies"),
+        (policies("a"), policies("a", "b"), None),
+        (
+            module(""),
+            module('metadata_options = { http_endpoint = "disabled" }'),
+            "has no instance metadata",
+        ),
+        (module(""), module('metadata_options = { http_tokens = "required" }'), None),
+        (with_ssds(), with_ssds(max_pods=128), None),
+        (
+            with_ssds(),
+            with_ssds(max_pods=129),
+            "changes its pod limit, for which each node takes more IP addresses",
+        ),
         (eks(template=disk(20)), eks(template=disk(19)), "has a disk of less than 20 GiB"),
         (
             aks(),
@@ -139,3 +188,18 @@ def test_what_the_cloud_may_refuse_is_unchecked(reasons_for, before, after, doub
 def test_an_edited_launch_template_may_replace_the_nodes(review, template, because):
     answer = review({"main.tf": eks(template=disk(50))}, {"main.tf": eks(template=template)})
     assert [replaced["because"] for replaced in answer["replacements"]] == because
+
+
+def test_a_type_that_takes_no_local_ssds_is_an_error(review):
+    answer = review({"main.tf": with_ssds()}, {"main.tf": with_ssds("e2-standard-4")})
+    assert [
+        finding["message"] for finding in answer["findings"] if finding["level"] == "error"
+    ] == ["The pool asks for local SSDs, and e2-standard-4 cannot attach any."]
+
+
+@pytest.mark.parametrize("action", ["allow", "deny"])
+def test_a_new_firewall_rule_is_unchecked_if_it_denies(reasons_for, action):
+    rule = f'resource "google_compute_firewall" "a" {{\n {action} {{ protocol = "all" }}\n}}\n'
+    reason = "google_compute_firewall.a was added, and skuref cannot tell how that affects pods"
+    reasons = reasons_for({"main.tf": gke()}, {"firewall.tf": rule})
+    assert reasons == ([reason] if action == "deny" else [])

@@ -121,7 +121,7 @@ def aks_with(size, max_pods=30):
       }}
     }}
     """
-    return {"main.tf": cluster, "app.yaml": [workload()]}
+    return {"main.tf": cluster, "app.yaml": [workload("1m", "1Mi")]}
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,8 @@ def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
         if schedule.placement(pod.workload, template).fits.possible:
             allowed = template.types.requirements.get(key, ANY_VALUE)
             usable.update(domain for domain in domains_of(template, key) if domain in allowed)
+    if not usable:  # Only node groups take the pod, and they count the nodes that exist.
+        return ""
     wanted = pod.strict.get(key, ANY_VALUE)
     for template in templates:
         if others := sorted(d for d in domains_of(template, key) - usable if d in wanted):

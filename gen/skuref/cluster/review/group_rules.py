@@ -93,6 +93,9 @@ def _aks_faults(at: Field, group: NodeGroup) -> Iterator[str]:
     for label in members_of(at.find("nodeLabels")):
         if str(label.key).startswith(_AKS_DOMAIN) and label.key != _AKS_SPOT_LABEL:
             yield f"has the label {label.key}, whose prefix AKS reserves"
+    for zone in members_of(at.find("zones|availabilityZones")):
+        if zone.known_text() and not zone.known_text().isdigit():
+            yield f"has the zone {zone.value}, and AKS takes only a zone's number"
     if group.is_spot and at.find("mode").known_text() == "System":
         yield "is a spot pool, which AKS does not accept as a system pool"
     if group.is_spot and _is_given(at.find("upgradeSettings", "maxSurge")):

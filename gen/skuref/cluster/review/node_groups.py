@@ -1,8 +1,10 @@
 """Edits to a node group after which its nodes may not launch."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import product
+from math import ceil, log2
 
 from skuref.base.core.wording import some
 from skuref.base.documents import Field
@@ -15,6 +17,7 @@ from skuref.cluster.review.drift import DISK_SIZE
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.group_rules import minor_of, minor_version
 from skuref.cluster.review.pairing import paired_definitions
+from skuref.reference.node_models.aks.node_pools import AgentPool
 from skuref.reference.node_models.gke.pool import GkePool
 from skuref.reference.node_models.shared.arguments import INHERITED, TEMPLATE
 
@@ -27,13 +30,13 @@ _MODELLED = """
     guest_accelerator.type guest_accelerator.count guest_accelerator.gpu_partition_size
     guest_accelerator.gpu_sharing_config
     subnet_ids subnets node_role_arn *subnet_id node_locations ami_type
+    metadata_options iam_role_additional_policies iam.with_addon_policies
 """
 _HARMLESS = """
     id *version timeouts lifecycle depends_on *tags tags_all tag_specifications description
     update_config upgrade_settings management node_repair_config eviction_policy scale_down_mode
-    temporary_name_for_rotation *monitoring metadata_options volume_type ebs_optimized
-    iam_role_additional_policies iam.with_addon_policies logging_variant shielded_instance_config
-    workload_metadata_config launch_template_name
+    temporary_name_for_rotation *monitoring volume_type ebs_optimized logging_variant
+    shielded_instance_config workload_metadata_config launch_template_name
 """
 _OF_DISK = "device_name ebs.volume_* ebs.iops ebs.throughput ebs.encrypted ebs.delete_on_*"
 _DISKS = (
@@ -57,6 +60,8 @@ _AT_LAUNCH = DeclaredFields(
 
 _SMALLEST_DISK_GIB = {"aws": 20, "azure": 30, "gcp": 10}
 """The size of the disk in EKS's own images, and the least that AKS and GKE accept."""
+_GKE_MAX_PODS, _AKS_MAX_PODS = 110, 30
+"""The default pod limits, on AKS where pods take their addresses from the nodes' subnet."""
 
 
 def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -90,6 +95,13 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
         yield "region"
     if _stops_autoscaling(was, now):
         yield "from autoscaling to no plain number of nodes"
+    if _policies(was) - _policies(now):
+        yield "its role to have fewer policies"
+    if _has_more_addresses_per_node(was.group, now.group):
+        yield "its pod limit, for which each node takes more IP addresses"
+    has_ssds = isinstance(now.group, GkePool) and now.group.chosen.get("local_ssds")
+    if has_ssds and now.group.types != was.group.types:
+        yield "its type, which decides how many local SSDs it can take"
     had, has = (max(_disk_sizes(pool), default=0) for pool in (was, now))
     if has > had and now.at.find("osDiskType").value == "Ephemeral":
         yield f"its ephemeral OS disk to {has:,} GiB"  # It must fit in the machine's own storage.
@@ -106,6 +118,15 @@ def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
     # Bottlerocket has a small disk for its system, and another for containers.
     if 0 < max(_disk_sizes(pool), default=0) < smallest:
         yield f"a disk of less than {smallest} GiB"
+    for owner in (pool.at, pool.at.get(TEMPLATE)):
+        options = owner.find("metadataOptions")
+        if options.find("httpEndpoint").value == "disabled":
+            yield "no instance metadata"
+        elif as_integer(str(options.find("httpPutResponseHopLimit").value)) == 1:
+            yield "instance metadata that its pods cannot reach"
+    for disk in _ebs_volumes(pool):
+        if disk.find("volumeType").value in ("io1", "io2") and not disk.find("iops|volumeIOPS"):
+            yield "a disk of provisioned IOPS that states none"
     if isinstance(group, GkePool):
         yield from sorted(group.doubtful_boot_disks())
 
@@ -133,14 +154,43 @@ def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
     return now.group.max_size is None and now.group.size is None
 
 
-def _disk_sizes(pool: NodePool) -> list[int]:
-    """The sizes that a group or its launch template states, in GiB. 0 asks for the default."""
-    fields = [(pool.at.find("nodeConfig") or pool.at).find(DISK_SIZE)]
+def _policies(pool: NodePool) -> Counter[Hashable]:
+    """What a group adds to its role. Several policies may be alike in being unknown."""
+    attached = members_of(pool.at.get("iam_role_additional_policies"))
+    switches = members_of(pool.at.get("iam", "withAddonPolicies"))
+    return Counter(
+        [
+            *(comparable(policy.value) for policy in attached),
+            *(switch.key for switch in switches if str(switch.value).lower() == "true"),
+        ]
+    )
+
+
+def _has_more_addresses_per_node(was: NodeGroup, now: NodeGroup) -> bool:
+    """GKE gives a node a range for its pod limit. AKS reserves that many in the nodes' subnet."""
+    if isinstance(was, GkePool) and isinstance(now, GkePool):
+        had, has = (group.chosen.get("max_pods") or _GKE_MAX_PODS for group in (was, now))
+        if isinstance(had, int) and isinstance(has, int):
+            return ceil(log2(max(has, 1))) > ceil(log2(max(had, 1)))
+    if isinstance(was, AgentPool) and isinstance(now, AgentPool) and now.network == "node-subnet":
+        return (now.max_pods or _AKS_MAX_PODS) > (was.max_pods or _AKS_MAX_PODS)
+    return False
+
+
+def _ebs_volumes(pool: NodePool) -> list[Field]:
+    """The mappings that describe a group's disks on AWS. eksctl's is the group itself."""
+    volumes = [pool.at]
     for owner in (pool.at, pool.at.get(TEMPLATE)):
         mappings = owner.get("block_device_mappings")
-        for disk in [mappings] if mappings.get("ebs") else members_of(mappings):
-            fields.append(disk.find("ebs", "volumeSize"))
-    return [as_integer(str(field.value)) or 0 for field in fields]
+        disks = [mappings] if mappings.get("ebs") else members_of(mappings)
+        volumes += (disk.find("ebs") for disk in disks)
+    return volumes
+
+
+def _disk_sizes(pool: NodePool) -> list[int]:
+    """The sizes that a group or its launch template states, in GiB. 0 asks for the default."""
+    owners = (pool.at.find("nodeConfig"), *_ebs_volumes(pool))
+    return [as_integer(str(owner.find(DISK_SIZE).value)) or 0 for owner in owners]
 
 
 def _is_below_minimum(pool: NodePool) -> bool:

@@ -14,6 +14,9 @@ from skuref.cluster.review.harmless import HARMLESS_ARGUMENTS, acts_on_cluster
 from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.terraform_text import WrittenBlock, without_layout
 
+_FILTERS = re.compile(r"firewall|network_security|network_acl")
+_DENIES = re.compile(r'(?i)"deny"|\bdeny\s*\{')
+
 
 class _UnreadBlock(NamedTuple):
     address: str
@@ -62,8 +65,14 @@ def _unread_blocks(blocks: Sequence[WrittenBlock]) -> list[_UnreadBlock]:
     return [
         _UnreadBlock(written.address, _definition(written), written.file, written.block.line)
         for written in blocks
-        if acts_on_cluster(written.kind) and not resources.is_read(written.kind)
+        if _denies_traffic(written)
+        or (acts_on_cluster(written.kind) and not resources.is_read(written.kind))
     ]
+
+
+def _denies_traffic(written: WrittenBlock) -> bool:
+    """Unlike a rule that allows, a new one that denies may cut the nodes off."""
+    return bool(_FILTERS.search(written.kind) and _DENIES.search(text_of(written.block.node)))
 
 
 def _definition(written: WrittenBlock) -> str:

@@ -18,11 +18,16 @@ from skuref.reference.node_models.gke.real_nodes import may_reserve_by_pods
 from skuref.reference.node_models.readers import NodeGroups
 from skuref.reference.node_models.shared.arguments import UnreadArgument, undeclared, unknown_among
 from skuref.reference.node_models.shared.gke_nodes import DOMAIN
-from skuref.reference.node_models.shared.values import Unevaluated
+from skuref.reference.node_models.shared.values import Unevaluated, known
 
 _CLUSTER = "google_container_cluster"
 _POOL = "google_container_node_pool"
 _COMPUTE_CLASS = "computeclass"
+_TAKES_NO_SSDS = (
+    *("e2", "t2a", "t2d", "m2", "m4", "h3"),
+    *("n4", "n4a", "n4d", "c3", "c3d", "c4", "c4a", "c4d"),
+)
+"""The families that have local SSDs only in the types that come with them, if at all."""
 
 
 class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
@@ -114,7 +119,11 @@ class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
     def check(
         self, at: Field, config: GkeConfiguration, members: Sequence[GcpFacts]
     ) -> Iterator[Finding]:
-        """A note where the version leaves the reservation rule open."""
+        """An error for SSDs that cannot be attached, and a note where the reservation is open."""
+        for facts in members if known(config.local_ssds) else ():
+            if facts.local_ssds == 0 and facts.family in _TAKES_NO_SSDS:
+                message = f"The pool asks for local SSDs, and {facts.name} cannot attach any."
+                yield codes.INVALID_VALUE.at(at, message)
         if config.may_reserve_less:
             message = (
                 "A pool that was created on 1.37 or later reserves less than one that was "
