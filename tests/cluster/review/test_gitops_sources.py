@@ -52,3 +52,15 @@ def test_a_mistyped_path_to_a_chart_is_the_only_error(repository):
         "Not read in full: Application base deploys chart/base, which does not exist. Check its "
         "path. It worked before this change."
     ]
+
+
+@pytest.mark.parametrize("is_optional", [False, True])
+def test_flux_waits_for_a_config_map_of_variables(reasons_for, is_optional):
+    after = deployer()
+    entry = {"kind": "ConfigMap", "name": "vars", "optional": is_optional}
+    after["sync.yaml"]["spec"]["postBuild"] = {"substituteFrom": [entry]}
+    reason = (
+        "Kustomization pools depends on ConfigMap vars, which no manifest defines, and waits for it"
+    )
+    reasons = reasons_for({"pools/pool.yaml": pool_of("m5.large")} | deployer(), after)
+    assert reasons == ([] if is_optional else [reason])

@@ -5,6 +5,11 @@ import pytest
 LAUNCH = ", and skuref cannot tell whether its new nodes will launch"
 
 
+@pytest.fixture(autouse=True)
+def bundled_types(repository, cached_catalogs):
+    repository.sources = []
+
+
 def eks(group="", template="", version="1.33"):
     return f"""
     resource "aws_eks_cluster" "c" {{
@@ -162,10 +167,10 @@ def test_a_broken_rule_is_an_error(review, make, after, fault):
             "has no instance metadata",
         ),
         (module(""), module('metadata_options = { http_tokens = "required" }'), None),
-        (with_ssds(), with_ssds(max_pods=128), None),
+        (with_ssds(max_pods=65), with_ssds(), None),
         (
-            with_ssds(),
-            with_ssds(max_pods=129),
+            with_ssds(max_pods=64),
+            with_ssds(max_pods=65),
             "changes its pod limit, for which each node takes more IP addresses",
         ),
         (eks(template=disk(20)), eks(template=disk(19)), "has a disk of less than 20 GiB"),
@@ -192,9 +197,8 @@ def test_an_edited_launch_template_may_replace_the_nodes(review, template, becau
 
 def test_a_type_that_takes_no_local_ssds_is_an_error(review):
     answer = review({"main.tf": with_ssds()}, {"main.tf": with_ssds("e2-standard-4")})
-    assert [
-        finding["message"] for finding in answer["findings"] if finding["level"] == "error"
-    ] == ["The pool asks for local SSDs, and e2-standard-4 cannot attach any."]
+    errors = [finding["message"] for finding in answer["findings"] if finding["level"] == "error"]
+    assert errors == ["The pool asks for local SSDs, and e2-standard-4 cannot attach any."]
 
 
 @pytest.mark.parametrize("action", ["allow", "deny"])

@@ -62,3 +62,23 @@ def test_an_image_may_not_suit_another_family(reasons_between):
     assert reasons_between("aws", before, after) == [
         "pool pool changes its amiFamily, which its image may not suit"
     ]
+
+
+def gp3(**ebs):
+    return {"blockDeviceMappings": [{"ebs": {"volumeType": "gp3", "volumeSize": "20Gi", **ebs}}]}
+
+
+@pytest.mark.parametrize(
+    ("after", "doubt"),
+    [
+        (gp3(throughput=750), None),
+        (gp3(throughput=751), "asks for more throughput than its volume's IOPS allow"),
+        (gp3(throughput=1000, iops=4000), None),
+        (
+            gp3() | {"tags": {"kubernetes.io/cluster/a": "owned"}},
+            "sets the tag kubernetes.io/cluster/a, which Karpenter keeps for itself",
+        ),
+    ],
+)
+def test_a_value_that_may_be_refused_is_not_checked(reasons_between, after, doubt):
+    assert reasons_between("aws", gp3(), after) == ([f"pool pool {doubt}"] if doubt else [])

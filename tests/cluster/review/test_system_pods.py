@@ -127,12 +127,13 @@ def aks_with(size, max_pods=30):
 @pytest.mark.parametrize(
     ("after", "is_small"),
     [
-        (aks_with("Standard_DS2_v2"), False),
-        (aks_with("Standard_B1s"), True),
+        (aks_with("Standard_B2s_v2"), False),
+        (aks_with("Standard_B2ts_v2"), True),
         (aks_with("Standard_D2s_v5", max_pods=29), True),
     ],
 )
-def test_aks_may_refuse_a_small_system_pool(reasons_for, after, is_small):
+def test_aks_may_refuse_a_small_system_pool(repository, reasons_for, after, is_small):
+    repository.sources = []
     reason = (
         "pool system is a system pool, and AKS may refuse one whose nodes have less than 2 vCPUs, "
         "4 GB or 30 pods"
@@ -185,6 +186,13 @@ def test_a_namespace_must_be_defined_where_the_others_are(review, defines_namesp
         "pods cannot be created."
     )
     assert problems(answer) == [("warning", message)] * defines_namespaces
+
+
+def test_a_workload_that_stops_requesting_gpus_gets_a_warning(review):
+    before = {"pool.yaml": [pool()], "app.yaml": [workload(limits={"nvidia.com/gpu": 1})]}
+    assert problems(review(before, {"app.yaml": [workload()]})) == [
+        ("warning", "Deployment app no longer requests nvidia.com/gpu, so it gets no GPU.")
+    ]
 
 
 def test_a_job_may_be_removed(review):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.manifests import TYPE, dump, line, pool, resource, workload
+from tests.support.manifests import TYPE, ZONE, dump, line, pool, resource, workload
 
 
 def database(storage_class=None, size="10Gi", replicas=1):
@@ -70,3 +70,35 @@ def test_claims_count_against_a_quota(review, entry, allowed, needed):
         f"{needed}. The API server rejects what is beyond it."
     )
     assert errors == ([message] if needed else [])
+
+
+def in_zone(zone, made):
+    made["spec"]["template"]["spec"]["nodeSelector"] = {ZONE: zone} if zone else {}
+    return made
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [(None, "us-east-1a", "us-east-1b"), ("us-east-1a", None, None)],
+)
+def test_a_workload_may_leave_the_zone_of_its_volume(reasons_for, before, after, lost):
+    zones = pool(line(ZONE, "In", "us-east-1a", "us-east-1b"))
+    old, new = ({"all.yaml": [zones, in_zone(zone, database())]} for zone in (before, after))
+    reason = (
+        f"StatefulSet db can no longer run in {lost}, and the files do not say which zone its "
+        "volume data is in"
+    )
+    assert reasons_for(old, new) == ([reason] if lost else [])
+
+
+def test_a_rolling_update_may_wait_for_the_old_pods_volume(reasons_for):
+    def with_strategy(kind):
+        made = workload(volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+        made["spec"]["strategy"] = {"type": kind}
+        claim = resource("v1", "PersistentVolumeClaim", "data", {"accessModes": ["ReadWriteOnce"]})
+        return {"all.yaml": [pool(), claim, made]}
+
+    assert reasons_for(with_strategy("Recreate"), with_strategy("RollingUpdate")) == [
+        "Deployment app now starts a new pod beside the old one, which may still hold its volume "
+        "on another node"
+    ]

@@ -292,6 +292,7 @@ def _compare(
     whole.loses_pods |= any(change.loses_autoscaler for change in reduced)
     whole.loses_pods |= _count_unknown(now) > _count_unknown(was)
     raised = [finding for finding in raised if finding.at.root not in orphaned]
+    whole.loses_pods |= any(finding.code == codes.PODS_REJECTED.name for finding in raised)
     standing, accepted = _accept(raised, was, now, ignored)
     if cost:
         cost = cost._replace(pending=cost.pending + _stranded_pods(now, raised))

@@ -91,7 +91,7 @@ def emptied_volumes(
 
 
 def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
-    """An entry for each workload whose pools lose a zone that one of its disks may be in."""
+    """An entry for each workload that loses a zone which one of its disks may be in."""
     for was, now in paired_workloads(old.cluster.workloads, new.cluster.workloads):
         mounted = members_of(was.spec.get("volumes"))
         ephemeral = {volume.get("name").value for volume in mounted if volume.get("ephemeral")}
@@ -102,20 +102,33 @@ def stranded_volumes(old: Schedule, new: Schedule) -> Iterator[Unread]:
             and volume.name not in ephemeral
             and not _FILE_SYSTEM.search(volume.driver)
         ]
-        if not (disks and now.volumes and (has := _zones_of_pools(now, new))):
+        if not (disks and now.volumes and (has := _zones_open_to(now, new))):
             continue
-        had = _zones_of_pools(was, old)
+        had = _zones_open_to(was, old)
         for disk in disks:
             if had is None:
-                lost = disk.zones - has if disk.zones else {"the zones that they do not list"}
+                lost = disk.zones - has if disk.zones else {"the zones that are not listed"}
             else:
                 lost = had.intersection(disk.zones or had) - has
             if lost:
                 reason = (
-                    f"the pools of {now.title} lose {some(sorted(lost))}, and the files do not "
+                    f"{now.title} can no longer run in {some(sorted(lost))}, and the files do not "
                     f"say which zone its volume {disk.name} is in"
                 )
                 yield Unread.of_change(now.at, reason)
+
+
+def stalled_rollouts(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each Deployment with a disk that stops being replaced all at once."""
+    for was, now in paired_workloads(old.workloads, new.workloads):
+        before, after = (pod.at.get("spec", "strategy", "type").value for pod in (was, now))
+        has_disk = any(not _FILE_SYSTEM.search(volume.driver) for volume in now.volumes)
+        if before == "Recreate" and after != before and has_disk and now.kind == "Deployment":
+            reason = (
+                f"{now.title} now starts a new pod beside the old one, which may still hold its "
+                "volume on another node"
+            )
+            yield Unread.of_change(now.at, reason)
 
 
 def unattachable_disks(
@@ -158,6 +171,19 @@ def _disk_type(storage_class: str, cloud: Cloud[Any], objects: ClusterObjects) -
     if defined := objects.find("StorageClass", storage_class, ""):
         return defined.find("parameters", "type|skuName|storageAccountType").known_text()
     return cloud.storage_classes.get(storage_class, "")
+
+
+def _zones_open_to(workload: Workload, schedule: Schedule) -> frozenset[str] | None:
+    """The zones of its pools that a workload allows, or None if neither lists any."""
+    zones = _zones_of_pools(workload, schedule)
+    for line in workload.required_lines:
+        if not (line.key.endswith("/zone") and line.allowed):
+            continue
+        if zones is not None and not zones.isdisjoint(line.values):
+            zones = frozenset(zone for zone in zones if zone in line.allowed)
+        elif line.operator == "In":  # AKS's pools list only the numbers of their zones.
+            zones = frozenset(line.values)
+    return zones
 
 
 def _zones_of_pools(workload: Workload, schedule: Schedule) -> frozenset[str] | None:

@@ -119,7 +119,7 @@ def _dependencies(tree: Tree) -> dict[tuple[tuple[str, str], tuple[str, str]], F
 
 
 def lost_dependencies(old: Tree, new: Tree) -> Iterator[Unread]:
-    """Nothing is applied while an object in `dependsOn`, or an Argo CD project, is missing."""
+    """Nothing is applied while a dependency, a ConfigMap of variables or a project is missing."""
     made_elsewhere = {needed for _, needed, _ in _missing_dependencies(old)}
     known = set()
     for title, needed, at in _missing_dependencies(new):
@@ -163,9 +163,7 @@ def _suspended(tree: Tree) -> dict[tuple[str, str], Field]:
 
 def _missing_dependencies(tree: Tree) -> Iterator[tuple[str, str, Field]]:
     roots = [manifest.root for manifest in _manifests(tree) if is_deployer(manifest)]
-    titles = {
-        _title(manifest.root) for manifest in _manifests(tree) if manifest.kind == "appproject"
-    }
+    titles = {_title(m.root) for m in _manifests(tree) if m.kind in ("appproject", "configmap")}
     titles |= {*map(_title, roots), "AppProject default"}
     for root in roots:
         project = root.get("spec", "project")
@@ -174,6 +172,11 @@ def _missing_dependencies(tree: Tree) -> Iterator[tuple[str, str, Field]]:
         for entry in members_of(root.get("spec", "dependsOn")):
             needed = f"{root.get('kind').value} {entry.get('name').value}"
             if needed not in titles:
+                yield _title(root), needed, entry
+        for entry in members_of(root.get("spec", "postBuild", "substituteFrom")):
+            needed = f"ConfigMap {entry.get('name').value}"
+            is_required = str(entry.get("optional").value).lower() != "true"
+            if entry.get("kind").value == "ConfigMap" and is_required and needed not in titles:
                 yield _title(root), needed, entry
 
 

@@ -16,12 +16,9 @@ from skuref.cluster.cost.replicas import replicas_at
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.cluster.review.pod_rules import faults_of_spec
 from skuref.cluster.review.references import ClusterObjects
 
-_API_VERSIONS = {
-    **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),
-    **dict.fromkeys(("Job", "CronJob"), "batch/v1"),
-}
 _STORAGE, _CLAIMS = "requests.storage", "persistentvolumeclaims"
 
 
@@ -66,16 +63,7 @@ def newly_rejected(
 
 
 def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
-    api, served = workload.at.get("apiVersion"), _API_VERSIONS.get(workload.kind)
-    # A group with a dot in its name is a CRD's, which may have a kind of the same name.
-    if served and api.value != served and "." not in str(api.value) and not api.is_placeholder:
-        yield f"its apiVersion must be {served}"
-    if served == "apps/v1" and workload.labels:
-        for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
-            if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
-                yield f"its selector asks for {label.key}={label.value}, which its pods lack"
-    if served:
-        yield from _missing_volumes(workload)
+    yield from faults_of_spec(workload)
     yield from _unstated(workload, objects)
     ranges = [
         item
@@ -89,19 +77,6 @@ def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
             yield from (
                 f"container {container.name} {text}" for text in _out_of_bounds(container, ranges)
             )
-
-
-def _missing_volumes(workload: Workload) -> Iterator[str]:
-    spec, templates = workload.spec, workload.at.get("spec", "volumeClaimTemplates")
-    names = [volume.get("name") for volume in members_of(spec.get("volumes"))]
-    names += (template.get("metadata", "name") for template in members_of(templates))
-    if any(field.is_placeholder for field in (spec.get("volumes"), templates, *names)):
-        return
-    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
-        for mount in members_of(container.get("volumeMounts")):
-            name = mount.get("name")
-            if name and not name.is_placeholder and all(name.value != own.value for own in names):
-                yield f"it mounts the volume {name.value}, which its pods lack"
 
 
 def _out_of_bounds(container: Container, ranges: list[Field]) -> Iterator[str]:

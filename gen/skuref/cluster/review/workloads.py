@@ -143,6 +143,17 @@ def blocked_evictions(old: Cluster, new: Cluster) -> Iterator[Finding]:
             yield codes.EVICTION_BLOCKED.at(budget.root, message)
 
 
+def lost_gpus(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    """A warning for each workload that requested GPUs, and requests no device now."""
+    for was, now in workloads_with_predecessors(old, new):
+        if not (was and now and was.requests and now.requests):
+            continue
+        has_device = any("/" in name for name in now.requests) or now.spec.get("resourceClaims")
+        if (gpus := [name for name in keys.GPUS if name in was.requests]) and not has_device:
+            message = f"{now.title} no longer requests {some(gpus)}, so it gets no GPU."
+            yield codes.WORKLOAD_REDUCED.at(now.at, message)
+
+
 def slipped_units(old: Cluster, new: Cluster) -> Iterator[Finding]:
     """A warning for each container whose memory falls as far as it does from Gi to Mi."""
     for was, now in workloads_with_predecessors(old, new):

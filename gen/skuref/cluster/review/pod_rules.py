@@ -1,0 +1,70 @@
+"""The rules by which the API server rejects a workload, whatever else the cluster holds."""
+
+from collections.abc import Iterator
+
+from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.resources import Container
+from skuref.cluster.review.edited_fields import members_of
+
+_API_VERSIONS = {
+    **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),
+    **dict.fromkeys(("Job", "CronJob"), "batch/v1"),
+}
+
+
+def faults_of_spec(workload: Workload) -> Iterator[str]:
+    """A clause for each rule that it breaks. An operator may mend the pods of its own kinds."""
+    api, served = workload.at.get("apiVersion"), _API_VERSIONS.get(workload.kind)
+    # A group with a dot in its name is a CRD's, which may have a kind of the same name.
+    if served and api.value != served and "." not in str(api.value) and not api.is_placeholder:
+        yield f"its apiVersion must be {served}"
+    if served == "apps/v1" and workload.labels:
+        for label in members_of(workload.at.get("spec", "selector", "matchLabels")):
+            if not label.is_placeholder and workload.labels.get(str(label.key)) != label.value:
+                yield f"its selector asks for {label.key}={label.value}, which its pods lack"
+    if served:
+        yield from _missing_volumes(workload)
+        yield from _wrong_restart_policy(workload)
+        yield from _wrong_tolerations(workload)
+        for container in workload.demand.containers if workload.demand else ():
+            yield from _wrong_devices(container)
+
+
+def _missing_volumes(workload: Workload) -> Iterator[str]:
+    spec, templates = workload.spec, workload.at.get("spec", "volumeClaimTemplates")
+    names = [volume.get("name") for volume in members_of(spec.get("volumes"))]
+    names += (template.get("metadata", "name") for template in members_of(templates))
+    if any(field.is_placeholder for field in (spec.get("volumes"), templates, *names)):
+        return
+    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+        for mount in members_of(container.get("volumeMounts")):
+            name = mount.get("name")
+            if name and not name.is_placeholder and all(name.value != own.value for own in names):
+                yield f"it mounts the volume {name.value}, which its pods lack"
+
+
+def _wrong_restart_policy(workload: Workload) -> Iterator[str]:
+    policy = workload.spec.get("restartPolicy")
+    allowed = ("Never", "OnFailure") if workload.kind in ("Job", "CronJob") else ("Always",)
+    if (policy.value or "Always") not in allowed and not policy.is_placeholder:
+        yield f"its restartPolicy must be {' or '.join(allowed)}"
+
+
+def _wrong_tolerations(workload: Workload) -> Iterator[str]:
+    for toleration in members_of(workload.spec.get("tolerations")):
+        key, operator, value = (toleration.get(name) for name in ("key", "operator", "value"))
+        if operator.value == "Exists" and value.known_text():
+            yield "a toleration has both the operator Exists and a value"
+        elif not key.value and operator.value in (None, "Equal") and not toleration.is_placeholder:
+            yield "a toleration with no key needs the operator Exists"
+
+
+def _wrong_devices(container: Container) -> Iterator[str]:
+    """An extended resource, such as a GPU, cannot be shared or overcommitted."""
+    for resource, amount in container.requests.items():
+        if "/" not in resource or "kubernetes.io/" in resource:
+            continue
+        if amount.milli % 1000:
+            yield f"container {container.name} requests part of one {resource}"
+        elif resource not in container.limits or amount < container.limits[resource]:
+            yield f"container {container.name} needs a limit of {resource} equal to its request"

@@ -1,0 +1,50 @@
+"""A review rejects the workloads that the real API server rejects, and no others."""
+
+import pytest
+
+from tests.support.commands import run_json
+from tests.support.control_plane import deployable
+from tests.support.manifests import dump, pool, workload
+
+GPU = "nvidia.com/gpu"
+
+
+def deployment(requests=None, limits=None, **spec):
+    made = deployable(workload(**spec))
+    resources = {"requests": requests or {}, "limits": limits or {}}
+    made["spec"]["template"]["spec"]["containers"][0]["resources"] = resources
+    return made
+
+
+def job(**spec):
+    made = deployment(**spec) | {"apiVersion": "batch/v1", "kind": "Job"}
+    del made["spec"]["selector"]
+    return made
+
+
+WORKLOADS = {
+    "a GPU limit": deployment(limits={GPU: 1}),
+    "a GPU request and its limit": deployment({GPU: 1}, {GPU: 1}),
+    "a GPU request alone": deployment({GPU: 1}),
+    "a GPU request below its limit": deployment({GPU: 0}, {GPU: 1}),
+    "a GPU request above its limit": deployment({GPU: 2}, {GPU: 1}),
+    "half a GPU": deployment(limits={GPU: "0.5"}),
+    "a CPU request alone": deployment({"cpu": "0.5"}),
+    "Exists": deployment(tolerations=[{"operator": "Exists"}]),
+    "Exists, a value": deployment(tolerations=[{"key": "a", "operator": "Exists", "value": "b"}]),
+    "Exists with an empty value": deployment(tolerations=[{"operator": "Exists", "value": ""}]),
+    "a toleration of a key alone": deployment(tolerations=[{"key": "a"}]),
+    "a toleration of an effect alone": deployment(tolerations=[{"effect": "NoSchedule"}]),
+    "a Deployment that never restarts": deployment(restartPolicy="Never"),
+    "a Job that never restarts": job(restartPolicy="Never"),
+    "a Job with no policy": job(),
+}
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_a_review_agrees_with_the_api_server(control_plane, write, cached_catalogs, name):
+    base = write("old/all.yaml", dump(pool()))
+    path = write("new/all.yaml", dump(pool(), WORKLOADS[name]))
+    answer = run_json("explain", path, "--base", base, status=None)
+    is_rejected = any(finding["code"] == "pods-rejected" for finding in answer["findings"])
+    assert is_rejected == bool(control_plane.objections(WORKLOADS[name]))
