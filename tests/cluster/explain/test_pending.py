@@ -103,5 +103,6 @@ def test_another_pools_zone_is_a_domain_of_a_spread(planned):
         assert [node["zone"][-1] for node in answer["nodes"]] == ["a", "b", "c"]
         assert pending(answer) == 3
         assert (
-            "counts us-east-1d because pool leftover allows it" in answer["pending"][0]["because"]
+            "counts us-east-1d in the spread because pool leftover allows it"
+            in answer["pending"][0]["because"]
         )

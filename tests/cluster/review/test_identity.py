@@ -129,8 +129,9 @@ def test_a_karpenter_pool_with_no_room_for_pods_is_unchecked(review):
     def side(pods):
         return {"all.yaml": dump(pool(), node_class(kubelet={"maxPods": pods}), workload())}
 
-    (reason,) = reasons(review(side(110), side(1)))
-    assert reason.endswith("a node holds at most 1 pod, and the cloud's DaemonSets may fill it")
+    of_pool, of_pods = reasons(review(side(110), side(1)))
+    assert of_pool.endswith("a node holds at most 1 pod, and the cloud's DaemonSets may fill it")
+    assert of_pods.startswith("the nodes of Deployment app get so full")
 
 
 def test_another_name_in_an_eksctl_file_is_unchecked(review):

@@ -189,7 +189,8 @@ def test_a_namespace_must_be_defined_where_the_others_are(review, defines_namesp
 
 
 def test_a_workload_that_stops_requesting_gpus_gets_a_warning(review):
-    before = {"pool.yaml": [pool()], "app.yaml": [workload(limits={"nvidia.com/gpu": 1})]}
+    gpus = pool(line(TYPE, "In", "g5.xlarge"))
+    before = {"pool.yaml": [gpus], "app.yaml": [workload(limits={"nvidia.com/gpu": 1})]}
     assert problems(review(before, {"app.yaml": [workload()]})) == [
         ("warning", "Deployment app no longer requests nvidia.com/gpu, so it gets no GPU.")
     ]

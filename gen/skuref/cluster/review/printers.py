@@ -11,11 +11,11 @@ from skuref.base.report.blocks import Bullets, Paragraph, ReportBlock, Section
 from skuref.base.report.findings import findings_block
 from skuref.cluster.cost.wording import LEADS
 from skuref.cluster.explain.report import unread_report
-from skuref.cluster.review.changes import FailOn, Review, WorkloadMove
 from skuref.cluster.review.costs import PlanSummary
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.impact import Impact, PoolImpact
 from skuref.cluster.review.pools import PoolChange, PoolEdit
+from skuref.cluster.review.result import FailOn, Review, WorkloadMove
 from skuref.cluster.review.workloads import FitChange
 from skuref.reference.diff import printers as diff_printers
 from skuref.reference.diff.changes import Diff

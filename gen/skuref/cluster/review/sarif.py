@@ -9,7 +9,7 @@ from skuref.base.core.version import VERSION
 from skuref.base.findings.codes import CODES
 from skuref.base.report.blocks import ShownFinding
 from skuref.base.report.findings import findings_block
-from skuref.cluster.review.changes import Review
+from skuref.cluster.review.result import Review
 
 
 def as_sarif(review: Review, verdict: str, path_of: Callable[[str], str | None]) -> bytes:
