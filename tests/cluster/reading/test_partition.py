@@ -207,7 +207,7 @@ def test_no_block_is_offered_that_would_leave_the_collision(repository):
 def test_a_workload_that_is_defined_twice_is_planned_once(repository):
     files = {"pool.yaml": SMALL} | {f"{name}/web.yaml": workload(cpu="1") for name in "ab"}
     plan = repository.explain(files, ".", "--no-savings", command="plan")
-    assert (plan.hourly, plan.bound, plan.complete) == ("0.096", "lower", False)
+    assert (plan.hourly, plan.bound, plan.complete) == ("0.096", "none", False)
 
 
 @pytest.mark.parametrize("command", ["explain", "plan"])

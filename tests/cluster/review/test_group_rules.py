@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.manifests import node_class, pool, workload
+
 LAUNCH = ", and skuref cannot tell whether its new nodes will launch"
 
 
@@ -207,3 +209,39 @@ def test_a_new_firewall_rule_is_unchecked_if_it_denies(reasons_for, action):
     reason = "google_compute_firewall.a was added, and skuref cannot tell how that affects pods"
     reasons = reasons_for({"main.tf": gke()}, {"firewall.tf": rule})
     assert reasons == ([reason] if action == "deny" else [])
+
+
+def test_a_new_default_route_is_unchecked(reasons_for):
+    route = 'resource "aws_route" "a" {\n destination_cidr_block = "0.0.0.0/0"\n}\n'
+    assert reasons_for({"main.tf": eks()}, {"route.tf": route}) == [
+        "aws_route.a was added, and skuref cannot tell how that affects pods"
+    ]
+
+
+def test_two_pools_of_a_cluster_cannot_share_a_name(review):
+    answer = review({"main.tf": aks()}, {"main.tf": aks().replace('"system"', '"apps"')})
+    errors = {finding["message"] for finding in answer["findings"] if finding["level"] == "error"}
+    assert errors == {"Pool apps has the name of another pool of its cluster."}
+
+
+@pytest.mark.parametrize(
+    ("alias", "is_doubtful"),
+    [("al2@latest", True), ("al2023@v20250101", True), ("al2023@latest", False)],
+)
+def test_an_upgrade_may_leave_a_node_class_without_an_image(reasons_for, alias, is_doubtful):
+    karpenter = [pool(), node_class(amiSelectorTerms=[{"alias": alias}])]
+    before = {"main.tf": eks(version="1.32"), "karpenter.yaml": karpenter}
+    reason = (
+        f"the cluster moves to Kubernetes 1.33, for which {alias} may have no image. Karpenter "
+        "then launches no node"
+    )
+    assert reasons_for(before, {"main.tf": eks(version="1.33")}) == [reason] * is_doubtful
+
+
+def test_gke_keeps_system_priorities_to_kube_system(reasons_for):
+    critical = workload(priorityClassName="system-cluster-critical")
+    before = {"main.tf": with_ssds(), "app.yaml": [workload()]}
+    assert reasons_for(before, {"app.yaml": [critical]}) == [
+        "Deployment app gets a system priority. GKE rejects such pods unless their namespace has "
+        "a ResourceQuota for that class"
+    ]

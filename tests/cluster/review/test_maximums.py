@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.manifests import TYPE, dump, hpa, line, pool, workload
+from tests.support.manifests import TYPE, dump, hpa, line, pool, resource, workload
 
 
 def files(cpu_limit, most=10, others=()):
@@ -43,3 +43,11 @@ def test_every_pod_of_a_job_that_gets_no_node_is_pending(review):
     job["spec"]["parallelism"] = 3
     answer = review(files(40, others=[job]), files(2, others=[job]))
     assert answer["plan"]["after"]["pending"] == 3
+
+
+def test_a_quota_that_no_longer_holds_the_maximum_is_a_warning(review):
+    quota = [resource("v1", "ResourceQuota", "team", {"hard": {"pods": "10"}})]
+    assert messages(review(files(40, 10, quota), files(40, 11, quota))) == [
+        "ResourceQuota team allows 10 of pods, and the workloads in its namespace need 11 with "
+        "every HPA at its maximum."
+    ]

@@ -137,7 +137,7 @@ def test_a_reference_must_still_resolve(review, kind):
         ({"priorityClassName": "critical"}, UNCHECKED),
         ({"priorityClassName": "system-cluster-critical"}, "Passes"),
         ({"priorityClassName": "used"}, "Passes"),
-        ({"serviceAccountName": "made-by-terraform"}, "Passes"),
+        ({"serviceAccountName": "undefined"}, UNCHECKED),
         ({"schedulerName": "volcano"}, UNCHECKED),
         ({"schedulerName": "default-scheduler"}, "Passes"),
         ({"schedulingGates": [{"name": "wait"}]}, UNCHECKED),

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cluster.review.test_ordinary_mistakes import groups, named, on_group
-from tests.support.manifests import CAPACITY, TYPE, ZONE, line, pool, spread, workload
+from tests.support.manifests import CAPACITY, TYPE, ZONE, line, pool, resource, spread, workload
 from tests.support.repositories import flux
 
 POOL = pool(line(TYPE, "In", "m5.xlarge"), labels={"role": "apps"})
@@ -73,6 +73,14 @@ def test_gpus_need_the_device_plugin_on_their_pool(reasons_for, role, is_served)
     )
     expected = [] if is_served else [reason]
     assert reasons_for({"all.yaml": [POOL, plugin]}, {"train.yaml": added}) == expected
+
+
+def test_gpus_still_need_a_device_plugin_that_is_removed(review):
+    gpus = [pool(line(TYPE, "In", "g5.xlarge")), workload(limits={"nvidia.com/gpu": 1})]
+    answer = review({"all.yaml": [*gpus, daemon_set("nvidia-device-plugin")]}, {"all.yaml": gpus})
+    assert [entry["reason"].partition(",")[0] for entry in answer["unchecked"]] == [
+        "Deployment app requests nvidia.com/gpu in pool pool"
+    ]
 
 
 @pytest.mark.parametrize("size", [0, 1])
@@ -206,3 +214,23 @@ def test_a_pool_may_have_moved_into_a_new_remote_chart(review):
     answer = review({"pool.yaml": [POOL], "app.yaml": [workload()]}, {"pool.yaml": [remote]})
     assert answer["verdict"].startswith("Not checked in full")
     assert [level for level, _ in problems(answer)] == ["warning"]
+
+
+@pytest.mark.parametrize(("cpu", "is_admitted"), [("1", True), ("1100m", False)])
+def test_one_pod_of_a_job_must_fit_in_the_quota(review, cpu, is_admitted):
+    quota = resource("v1", "ResourceQuota", "team", {"hard": {"requests.cpu": "2"}})
+    job = workload(cpu, name="etl", kind="Job", restartPolicy="Never") | {"apiVersion": "batch/v1"}
+    job["spec"]["parallelism"] = 4
+    answer = review({"all.yaml": [POOL, quota, workload("1")]}, {"job.yaml": [job]})
+    message = (
+        "ResourceQuota team allows 2 of requests.cpu, and the workloads in its namespace need "
+        "2100m. The API server rejects what is beyond it."
+    )
+    assert problems(answer) == ([] if is_admitted else [("error", message)])
+
+
+def test_a_fargate_profile_of_eksctl_makes_the_answer_partial(review):
+    config = groups("web") | {"fargateProfiles": [{"name": "a", "selectors": [{"namespace": "b"}]}]}
+    answer = review({"eks.yaml": [config]}, {"README.md": "Hello"})
+    assert answer["verdict"].startswith("Passes in what was read")
+    assert answer["skipped"][0]["reason"] == "profile a runs pods on Fargate, which is not modelled"

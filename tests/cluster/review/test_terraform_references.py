@@ -63,3 +63,32 @@ def test_an_unknown_argument_is_compared_through_calls_and_instances(
     reasons_for, before, after, reason
 ):
     assert reasons_for(before, after) == ([reason] if reason else [])
+
+
+NETWORK = """
+variable "subnets" {}
+resource "aws_subnet" "nodes" {
+  for_each = var.subnets
+  cidr_block = each.value
+}
+resource "aws_eks_node_group" "apps" {
+  node_group_name = "apps"
+  instance_types = ["m5.large"]
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "holding"),
+    [
+        ("envs/prod/terraform.tfvars", lambda cidr: f'subnets = {{ a = "{cidr}" }}'),
+        ("terraform.tfvars.json", lambda cidr: {"subnets": {"a": cidr}}),
+        ("terraform.tfvars", lambda cidr: f'\ufeffsubnets = {{ a = "{cidr}" }}'),
+    ],
+)
+def test_a_network_takes_its_values_from_any_variable_file(reasons_for, name, holding):
+    before, after = ({name: holding(cidr)} for cidr in ("10.0.0.0/20", "10.0.0.0/28"))
+    assert reasons_for(before | {"main.tf": NETWORK}, after) == [
+        "aws_subnet.nodes changes for_each, and skuref cannot tell whether nodes will still launch "
+        "and join the cluster"
+    ]

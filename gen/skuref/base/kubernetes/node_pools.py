@@ -70,6 +70,10 @@ class NodeGroup(Struct, frozen=True, kw_only=True):
         """Whether its nodes may be in one of the zones, beyond what its requirements say."""
         return True
 
+    def zones_in(self, region: str) -> tuple[str, ...]:
+        """The zones that it states beyond its requirements, as a region names them."""
+        return ()
+
 
 class NodePool(Struct, frozen=True, eq=False, kw_only=True):
     """A NodePool, a Provisioner, or a node group."""

@@ -25,6 +25,9 @@ LARGER_SPOT = Caveat(
     "lower",
     "For spot nodes, EC2 may choose a larger or more expensive type than the cheapest.",
 )
+UNPRICED_SPOT = Caveat(
+    "upper", "Nodes that may be spot are priced on demand, since skuref has no spot price for them."
+)
 UNPRICED_RIVALS = Caveat(
     "upper", "The cost may be far lower, since cheaper types may be among those with no price."
 )

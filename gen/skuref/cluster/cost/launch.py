@@ -80,6 +80,8 @@ class Launcher:
             caveats += (charges.UNPRICED_RIVALS,)
         elif refusal := self._short_after_cut(claim):
             return refusal
+        if hourly is not None and self._may_be_unpriced_spot(claim, offering):
+            caveats += (charges.UNPRICED_SPOT,)
         is_fleets_choice = offering.capacity_type == keys.SPOT and len(self._fitting(claim)) > 1
         if hourly is not None and is_fleets_choice and template.model.scheduler.prefers_spot:
             caveats += (charges.LARGER_SPOT,)
@@ -168,6 +170,13 @@ class Launcher:
         offered = TypeSet.union(market.offered for market in self._allowed(claim))
         types = claim.suits.possible & claim.sized.holding(claim.requests).possible & offered
         return template.launched_first(types)
+
+    def _may_be_unpriced_spot(self, claim: NodeClaim, chosen: PricedOffering) -> bool:
+        """Whether a node is planned on demand only for want of its spot price."""
+        spot = [market for market in self._allowed(claim) if market.capacity_type == keys.SPOT]
+        is_offered = any(chosen.position in market.offered for market in spot)
+        is_priced = any(chosen.position in market.priced for market in spot)
+        return chosen.capacity_type == keys.ON_DEMAND and is_offered and not is_priced
 
     def _has_unpriced_rivals(self, claim: NodeClaim, chosen: PricedOffering) -> bool:
         """Whether a type with no price is likely to be cheaper than the chosen one."""

@@ -36,6 +36,11 @@ class RunningNode(NamedTuple):
         """The name of the node's pool."""
         return self.billed.pool
 
+    @property
+    def capacity_type(self) -> str:
+        """Whether the node is on demand, spot or reserved."""
+        return self.billed.capacity_type
+
     def requests(self) -> dict[Workload, Millis]:
         """What each workload's pods request of the node together."""
         return {w: _times(n, millis(w.requests or {})) for w, n in self.pods.items()}

@@ -29,6 +29,8 @@ class RegionalTypes(CatalogTypes):
     def _likely_zones(self, cloud: Cloud[Any], region: str) -> tuple[str, ...]:
         """The zones that the manifests name, and usual ones to make up three."""
         named = named_values(self._cluster, cloud.id, keys.ZONE)
+        groups = (pool.group for pool in self._cluster.pools if pool.group)
+        named += (zone for group in groups for zone in group.zones_in(region))
         in_region = [zone for zone in named if cloud.region_of_zone(zone) == region]
         zones = list(dict.fromkeys([*in_region, *cloud.usual_zones(region)]))
         return tuple(sorted(zones[: max(3, len(set(named)))]))

@@ -14,7 +14,7 @@ from skuref.cluster.cost.nodes import AnyNode, PlannedNode, RunningNode, pods_on
 from skuref.cluster.cost.reservations import Reservations
 from skuref.cluster.cost.running import one_in_each_zone
 from skuref.cluster.scheduling.node_group import ScalableGroup
-from skuref.cluster.scheduling.packing import Occupied, Pending, pack
+from skuref.cluster.scheduling.packing import Occupied, Pending, Strategy, pack
 from skuref.cluster.scheduling.refusal import Refusal
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
@@ -61,21 +61,29 @@ def simulate(schedule: Schedule, batch: Batch, launcher: Launcher) -> Simulation
     """Pack the replicas, and launch each node.
 
     Filling a group's nodes one by one can leave no room for a pod that kube-scheduler would place,
-    since that spreads a workload's pods. So a pod is Pending only if spreading does no better.
+    since that spreads a workload's pods. So a pod is Pending, or a group grows, only if spreading
+    does no better.
     """
-    filled = _simulate(schedule, batch, launcher, spreads=False)
-    has_groups = any(pool.group for pool in schedule.cluster.pools)
-    if not (filled.pending and batch.running and has_groups):
-        return filled
-    spread = _simulate(schedule, batch, launcher, spreads=True)
-    return min(filled, spread, key=_pending_pods)
+    best = _simulate(schedule, batch, launcher, "fill")
+    if not (batch.running and any(pool.group for pool in schedule.cluster.pools)):
+        return best
+    if any(_shortfall(best)):
+        best = min(best, _simulate(schedule, batch, launcher, "spread"), key=_shortfall)
+    if best.pending:  # No scheduler chooses this order, so it is no reason to count fewer nodes.
+        best = min(best, _simulate(schedule, batch, launcher, "constrained first"), key=_shortfall)
+    return best
 
 
-def _pending_pods(simulation: Simulation) -> int:
-    return sum(pods.replicas for pods in simulation.pending.values())
+def _shortfall(simulation: Simulation) -> tuple[int, int]:
+    """The number of Pending pods, and that of the nodes by which groups grow."""
+    pools = (node.template.pool for node in simulation.nodes)
+    grown = sum(bool(pool and pool.group) for pool in pools)
+    return sum(pods.replicas for pods in simulation.pending.values()), grown
 
 
-def _simulate(schedule: Schedule, batch: Batch, launcher: Launcher, spreads: bool) -> Simulation:
+def _simulate(
+    schedule: Schedule, batch: Batch, launcher: Launcher, strategy: Strategy
+) -> Simulation:
     running = list(batch.running)
     nodes: list[PlannedNode] = []
     pending: dict[Workload, Pending] = {}
@@ -98,7 +106,7 @@ def _simulate(schedule: Schedule, batch: Batch, launcher: Launcher, spreads: boo
             )
             for template, by_zone in empty.items()
         ]
-        packing = pack(schedule, replicas, existing, preferred, groups, spreads=spreads)
+        packing = pack(schedule, replicas, existing, preferred, groups, strategy)
         running = [
             node._replace(room=after.node, pods=after.pods)
             for node, after in zip(running, packing.existing, strict=False)

@@ -26,7 +26,7 @@ from skuref.cluster.reading.definitions import (
     with_replacements,
 )
 from skuref.cluster.reading.dumps import SharedDumps
-from skuref.cluster.reading.other_kinds import unread_maker
+from skuref.cluster.reading.other_kinds import fargate_profiles, unread_maker
 from skuref.cluster.reading.partition import Share, named_clusters, partition
 from skuref.cluster.reading.proposal import proposals
 from skuref.cluster.reading.questions import asking, questions
@@ -287,6 +287,7 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     ]
     for manifest in without_offspring(objects):
         with cluster.setting_errors_aside(_may_be_pool(manifest)):
+            cluster.unread += fargate_profiles(manifest)
             if (
                 not cluster.add(manifest)
                 and manifest.kind != "node"

@@ -41,10 +41,21 @@ def named_values(cluster: Cluster, cloud: str, key: str) -> list[str]:
 def named_regions(cluster: Cluster, cloud: str) -> list[str]:
     """A region for each time that the manifests name it, or one of its zones."""
     of_zones = map(CLOUDS[cloud].region_of_zone, named_values(cluster, cloud, keys.ZONE))
+    of_labels = named_values(cluster, cloud, keys.REGION)
+    return list(filter(None, (*of_labels, *of_zones, *_stated_regions(cluster, cloud))))
+
+
+def possible_regions(cluster: Cluster, cloud: str) -> list[str]:
+    """The one region in which the files create the cluster, or else each mention of any."""
+    stated = _stated_regions(cluster, cloud)
+    return stated if len(set(stated)) == 1 else named_regions(cluster, cloud)
+
+
+def _stated_regions(cluster: Cluster, cloud: str) -> list[str]:
+    """The regions in which Terraform or eksctl creates the cluster."""
     stated = (*cluster.regions, *(pool.group.region for pool in cluster.pools if pool.group))
     pattern = CLOUDS[cloud].region_name
-    of_cloud = (region for region in stated if pattern and pattern.fullmatch(region))
-    return list(filter(None, (*named_values(cluster, cloud, keys.REGION), *of_zones, *of_cloud)))
+    return [region for region in stated if pattern and pattern.fullmatch(region)]
 
 
 def listed_regions(catalog: Catalog, cloud: str) -> list[str]:
@@ -54,7 +65,7 @@ def listed_regions(catalog: Catalog, cloud: str) -> list[str]:
 
 
 def _region(cluster: Cluster, catalog: Catalog, cloud: str) -> str:
-    if named := Counter(named_regions(cluster, cloud)):
+    if named := Counter(possible_regions(cluster, cloud)):
         return named.most_common(1)[0][0]
     fetched = (s for s in catalog.sources if s.cloud == cloud and not is_built_in(s.name))
     usual, listed = catalog.regions[cloud], [name for s in fetched for name in s.regions or ()]

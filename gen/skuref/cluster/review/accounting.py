@@ -140,7 +140,7 @@ def lines_of(path: Path) -> list[str]:
     if not path.is_file():
         return [str(path)] if path.is_dir() else []  # A folder is a submodule that is not at hand.
     try:
-        with path.open(encoding="utf-8", errors="backslashreplace") as stream:
+        with path.open(encoding="utf-8-sig", errors="backslashreplace") as stream:
             return lines_that_count(stream.read(LIMIT_MIB * MIB))
     except OSError:
         return [str(path)]

@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from skuref.base.findings.finding import Finding
 from skuref.cluster.explain.explanation import Explanation
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review import claims, daemon_sets, findings, launching, system_pods, workloads
+from skuref.cluster.review import (
+    claims,
+    daemon_sets,
+    findings,
+    launching,
+    places,
+    system_pods,
+    workloads,
+)
 from skuref.cluster.review.controllers import changed_controllers
 from skuref.cluster.review.gitops_sources import removed_dependencies
 from skuref.cluster.review.group_rules import rejected_groups
-from skuref.cluster.review.images import unknown_images
+from skuref.cluster.review.images import images_behind_upgrade, unknown_images
 from skuref.cluster.review.object_fields import unknown_in_objects
 from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
@@ -59,8 +67,11 @@ def unchecked_in_change(
     yield from system_pods.autoscalers_without_node(old.schedule, new.schedule)
     yield from system_pods.small_system_pools(old.schedule, new.schedule)
     yield from daemon_sets.without_device_plugin(old.schedule, new.schedule)
-    yield from launching.unknown_zones(old.schedule, new.schedule)
+    yield from places.unknown_zones(old.schedule, new.schedule)
+    yield from places.unknown_regions(old.schedule, new.schedule)
     yield from unknown_images(old.schedule, new.schedule)
+    yield from images_behind_upgrade(was, now)
+    yield from system_pods.critical_without_quota(was, now, after)
     yield from unknown_for_unread_pods(old.schedule, new.schedule)
     yield from unknown_in_objects(before, after)
     yield from removed_dependencies(before, after)

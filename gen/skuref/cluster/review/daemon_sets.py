@@ -118,6 +118,8 @@ def _share_a_node(one: Workload, other: Workload, template: NodeClaimTemplate) -
 
 def without_device_plugin(old: Schedule, new: Schedule) -> Iterator[Unread]:
     """An entry for each workload that comes to need GPUs where your device plugin does not run."""
+    if not (_plugins(old) or _plugins(new)):
+        return
     known = {pool for _, pool in _unserved(old)}
     for workload, pool in _unserved(new):
         if pool not in known:
@@ -128,15 +130,19 @@ def without_device_plugin(old: Schedule, new: Schedule) -> Iterator[Unread]:
             yield Unread.of_change(workload.at, reason)
 
 
-def _unserved(schedule: Schedule) -> Iterator[tuple[Workload, str | None]]:
-    plugins = [
+def _plugins(schedule: Schedule) -> list[Workload]:
+    return [
         daemon_set
         for daemon_set in schedule.cluster.daemon_sets
         for container in members_of(daemon_set.spec.get("containers"))
         if _NVIDIA_PLUGIN.search(f"{daemon_set.name} {container.get('image').value}")
     ]
+
+
+def _unserved(schedule: Schedule) -> Iterator[tuple[Workload, str | None]]:
+    plugins = _plugins(schedule)
     # Node Feature Discovery labels a node once it runs, so such a plugin may reach any pool.
-    if not plugins or any(map(_selects_discovered_label, plugins)):
+    if any(map(_selects_discovered_label, plugins)):
         return
     for workload in schedule.cluster.workloads:
         if (workload.requests or {}).get(keys.NVIDIA_GPU):

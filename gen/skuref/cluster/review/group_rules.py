@@ -15,6 +15,7 @@ from skuref.base.kubernetes.requirements import as_integer
 from skuref.base.kubernetes.taints import API_EFFECTS
 from skuref.cluster.explain.label_keys import LABEL_VALUE
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.definitions import NODE_GROUP, ObjectName
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.reference.clouds.registry import CLOUDS
@@ -33,7 +34,7 @@ _NAMES = {
     "azure": (r"[a-z][a-z0-9]{0,11}", "12 lowercase letters and digits"),
     "gcp": (r"[a-z][-a-z0-9]{0,39}", "40 lowercase letters, digits and hyphens"),
 }
-_LAST_WITH_AL2 = 32
+LAST_WITH_AL2 = 32
 """The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
 _AKS_DOMAIN = "kubernetes.azure.com/"
 _AKS_SPOT_LABEL = f"{_AKS_DOMAIN}scalesetpriority"
@@ -46,14 +47,14 @@ def rejected_groups(old: Cluster, new: Cluster) -> Iterator[Finding]:
     """An error for each fault of a node group that it did not have at the base."""
     for was, now in paired_definitions(old, new):
         if now and now.group:
-            known = set(_faults(was, was.group)) if was and was.group else set()
-            for fault in _faults(now, now.group):
+            known = set(_faults(was, was.group, old)) if was and was.group else set()
+            for fault in _faults(now, now.group, new):
                 if fault not in known:
                     finding = codes.INVALID_VALUE.at(now.at, f"Pool {now.name} {fault}.")
                     yield replace(finding, pool=now.name)
 
 
-def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
+def _faults(pool: NodePool, group: NodeGroup, cluster: Cluster) -> Iterator[str]:
     at = pool.at
     if not isinstance(at.value, dict):
         return
@@ -72,13 +73,32 @@ def _faults(pool: NodePool, group: NodeGroup) -> Iterator[str]:
     pattern, characters = _NAMES.get(group.cloud, (".*", ""))
     if name and not re.fullmatch(pattern, name):
         yield f"needs a name of at most {characters} that starts with a letter"
+    if _has_namesake(pool, cluster):
+        yield "has the name of another pool of its cluster"
     yield from _RULES_OF_CLOUD[group.cloud](at, group)
+
+
+def _has_namesake(pool: NodePool, cluster: Cluster) -> bool:
+    """Definitions that collide may be of several clusters, and the review asks about those."""
+    name = _name_in_cloud(pool)
+    if name is None or ObjectName(NODE_GROUP, pool.name) in cluster.colliding:
+        return False
+    return sum(_name_in_cloud(other) == name for other in cluster.pools) > 1
+
+
+def _name_in_cloud(pool: NodePool) -> tuple[str, str] | None:
+    """Its control plane and its name, if both are sure. A module takes a name as a prefix."""
+    name, root = pool.at.find("nodeGroupName|name").known_text(), pool.at.root
+    is_sure = not (root.get("source") or root.get("count").is_placeholder)
+    if name and is_sure and pool.group and pool.group.control_plane:
+        return pool.group.control_plane, name
+    return None
 
 
 def _eks_faults(at: Field, group: NodeGroup) -> Iterator[str]:
     is_al2 = re.match(r"AL2_|AmazonLinux2$", at.find("amiType|amiFamily").known_text())
-    if is_al2 and (minor_version(at) or 0) > _LAST_WITH_AL2 and not at.find("amiId|ami"):
-        yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{_LAST_WITH_AL2}"
+    if is_al2 and (minor_version(at) or 0) > LAST_WITH_AL2 and not at.find("amiId|ami"):
+        yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{LAST_WITH_AL2}"
     if _is_given(at.get("launch_template")) and _is_given(at.get("disk_size")):
         yield "has both disk_size and a launch template. Set the size in the template"
     if _is_given(at.get(TEMPLATE, "instance_type")) and _is_given(at.get("instance_types")):
@@ -122,7 +142,7 @@ def _is_given(field: Field) -> bool:
 
 def minor_version(at: Field) -> int | None:
     """The minor version of Kubernetes that a group states, or else its cluster."""
-    return minor_of(
+    return _minor_of(
         at.find("clusterVersion|kubernetesVersion|orchestratorVersion"),
         at.get("version"),
         at.root.find("clusterVersion|kubernetesVersion"),
@@ -131,7 +151,19 @@ def minor_version(at: Field) -> int | None:
     )
 
 
-def minor_of(*versions: Field) -> int | None:
+def control_plane_version(at: Field) -> int | None:
+    """The minor version of Kubernetes that the files give a group's cluster."""
+    of_pool = at.root.get(INHERITED)
+    return _minor_of(
+        of_pool.get("kubernetes_version"),
+        of_pool.get("version"),
+        of_pool.get("min_master_version"),
+        at.root.find("clusterVersion|kubernetesVersion"),
+        at.root.get("metadata", "version"),
+    )
+
+
+def _minor_of(*versions: Field) -> int | None:
     """The minor version of Kubernetes in the first field that has one."""
     for version in versions:
         if minor := re.match(r"1\.(\d\d)\b", str(version.value)):

@@ -1,4 +1,4 @@
-"""Changes after which an EKS node group's image may not suit its types."""
+"""Changes after which an image on EKS may not suit its types or its cluster."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from skuref.base.core import keys
 from skuref.base.core.wording import some
 from skuref.base.kubernetes.requirements import ValueSet
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import members_of
+from skuref.cluster.review.group_rules import LAST_WITH_AL2, control_plane_version
 from skuref.cluster.review.pairing import paired_pools
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
@@ -20,6 +23,27 @@ def unknown_images(old: Schedule, new: Schedule) -> Iterator[Unread]:
             doubt = _doubt_about_image(template)
             if doubt and not (earlier and _doubt_about_image(earlier)):
                 yield Unread.of_change(template.pool.at, f"pool {template.pool.name} {doubt}")
+
+
+def images_behind_upgrade(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each NodeClass whose alias may have no image for the cluster's new version."""
+    before, after = (_version_of(cluster) for cluster in (old, new))
+    if not (before and after and after > before):
+        return
+    for node_class in new.node_classes:
+        for term in members_of(node_class.root.get("spec", "amiSelectorTerms")):
+            family, _, release = term.get("alias").known_text().partition("@")
+            if release not in ("", "latest") or (family == "al2" and after > LAST_WITH_AL2):
+                reason = (
+                    f"the cluster moves to Kubernetes 1.{after}, for which {family}@{release} may "
+                    "have no image. Karpenter then launches no node"
+                )
+                yield Unread.of_change(term, reason)
+
+
+def _version_of(cluster: Cluster) -> int:
+    groups = (pool for pool in cluster.pools if pool.group)
+    return max((control_plane_version(pool.at) or 0 for pool in groups), default=0)
 
 
 def _doubt_about_image(template: NodeClaimTemplate) -> str:

@@ -8,15 +8,12 @@ from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
-from skuref.base.kubernetes.pods import Workload
-from skuref.base.kubernetes.requirements import Requirement
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import Definition, comparable, members_of
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools
-from skuref.cluster.scheduling.schedule import Schedule
 
 _FOUND_IN_CLOUD = (
     *("subnetSelectorTerms", "securityGroupSelectorTerms", "role", "instanceProfile"),
@@ -61,28 +58,6 @@ def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) 
             "grows, and the files show no cluster-autoscaler to grow it"
         )
         yield Unread.of_change(now.at, reason)
-
-
-def unknown_zones(old: Schedule, new: Schedule) -> Iterator[Unread]:
-    """An entry for each new demand for a zone, if only its pools' subnets say where they are."""
-    known = {
-        zone for pod in old.cluster.workloads for line in _zone_lines(pod) for zone in line.values
-    }
-    for workload in new.cluster.workloads:
-        for line in _zone_lines(workload):
-            pools = [placement.template.types for placement in new.contenders(workload)]
-            is_open = all(pool.cloud == "aws" and keys.ZONE not in pool.stated for pool in pools)
-            if pools and is_open and known.isdisjoint(line.values):
-                reason = (
-                    f"{workload.title} requires the zone {some(line.values)}, and skuref cannot "
-                    f"tell whether pool {pools[0].name} has a subnet there"
-                )
-                yield Unread.of_change(line.at, reason)
-
-
-def _zone_lines(workload: Workload) -> list[Requirement]:
-    lines = workload.required_lines
-    return [line for line in lines if line.key == keys.ZONE and line.operator == "In"]
 
 
 def unknown_without_karpenter(old: Cluster, new: Cluster) -> Iterator[Unread]:

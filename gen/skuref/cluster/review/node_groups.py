@@ -15,11 +15,12 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import DISK_SIZE
 from skuref.cluster.review.edited_fields import comparable, members_of
-from skuref.cluster.review.group_rules import minor_of, minor_version
+from skuref.cluster.review.group_rules import control_plane_version, minor_version
 from skuref.cluster.review.pairing import paired_definitions
+from skuref.reference.clouds.registry import CLOUDS
 from skuref.reference.node_models.aks.node_pools import AgentPool
 from skuref.reference.node_models.gke.pool import GkePool
-from skuref.reference.node_models.shared.arguments import INHERITED, TEMPLATE
+from skuref.reference.node_models.shared.arguments import TEMPLATE
 
 _MODELLED = """
     name node_group_name *name_prefix create count for_each cluster cluster_name *cluster_id
@@ -60,6 +61,8 @@ _AT_LAUNCH = DeclaredFields(
 
 _SMALLEST_DISK_GIB = {"aws": 20, "azure": 30, "gcp": 10}
 """The size of the disk in EKS's own images, and the least that AKS and GKE accept."""
+_FURTHER_ZONES = ("us-central1-f",)
+"""A zone that is common although it is not among its region's first three."""
 _GKE_MAX_PODS, _AKS_MAX_PODS = 110, 30
 """The default pod limits, on AKS where pods take their addresses from the nodes' subnet."""
 
@@ -86,7 +89,7 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
     if not (was.group and now.group):
         return
     yield from sorted({name for name, _ in _other_settings(was) ^ _other_settings(now)})
-    for version_of in (minor_version, _control_plane_version):
+    for version_of in (minor_version, control_plane_version):
         before, after = version_of(was.at), version_of(now.at)
         if before and after and after - before not in (0, 1):
             yield f"from Kubernetes 1.{before} to 1.{after} in one step"
@@ -99,6 +102,9 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
         yield "its role to have fewer policies"
     if _has_more_addresses_per_node(was.group, now.group):
         yield "its pod limit, for which each node takes more IP addresses"
+    had_zones, has_zones = (isinstance(p.group, AgentPool) and p.group.zones for p in (was, now))
+    if has_zones and not had_zones:
+        yield "to zones, which not every region has"
     has_ssds = isinstance(now.group, GkePool) and now.group.chosen.get("local_ssds")
     if has_ssds and now.group.types != was.group.types:
         yield "its type, which decides how many local SSDs it can take"
@@ -109,11 +115,15 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
 
 def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
     """What the cloud refuses, unless the cluster or the image differs from what the files say."""
-    own, of_control_plane = minor_version(pool.at), _control_plane_version(pool.at)
+    own, of_control_plane = minor_version(pool.at), control_plane_version(pool.at)
     if own and of_control_plane and own > of_control_plane:
         yield f"Kubernetes 1.{own} under a control plane of 1.{of_control_plane}"
     if _is_below_minimum(pool):
         yield "a size below its minimum"
+    usual = (*CLOUDS[group.cloud].usual_zones(group.region), *_FURTHER_ZONES)
+    for zone in group.zones_in(group.region) if group.region else ():
+        if zone not in usual:
+            yield f"the zone {zone}, which may not exist"
     smallest = _SMALLEST_DISK_GIB[group.cloud]
     # Bottlerocket has a small disk for its system, and another for containers.
     if 0 < max(_disk_sizes(pool), default=0) < smallest:
@@ -129,16 +139,6 @@ def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
             yield "a disk of provisioned IOPS that states none"
     if isinstance(group, GkePool):
         yield from sorted(group.doubtful_boot_disks())
-
-
-def _control_plane_version(at: Field) -> int | None:
-    of_pool = at.root.get(INHERITED)
-    return minor_of(
-        of_pool.get("kubernetes_version"),
-        of_pool.get("version"),
-        of_pool.get("min_master_version"),
-        at.root.find("clusterVersion|kubernetesVersion"),
-    )
 
 
 def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:

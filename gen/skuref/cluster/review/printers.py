@@ -122,7 +122,8 @@ def _fit(change: FitChange) -> str:
     detail = " and ".join(
         f"{word} {len(names):,} ({some(names)})" for word, names in moves if names
     )
-    return f"{title} now fits {count(change.fits, 'type')} of pool {change.pool}: it {detail}."
+    of_pool = f" of pool {change.pool}" if change.pool else ""
+    return f"{title} now fits {count(change.fits, 'type')}{of_pool}: it {detail}."
 
 
 def _pool(pool: PoolChange) -> Iterator[str]:

@@ -12,7 +12,7 @@ from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
-from skuref.cluster.cost.replicas import replicas_at
+from skuref.cluster.cost.replicas import ReplicaLevel, replicas_at
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
@@ -51,15 +51,29 @@ def newly_rejected(
                 f"{scaler.min_replicas:,} is above its maximum of {scaler.max_replicas:,}."
             )
             yield codes.PODS_REJECTED.at(scaler.at, message)
-    earlier = _excesses(old, before)
-    for (name, entry), (at, needed, allowed) in _excesses(new, after).items():
+    overrun = list(_overruns(old, new, before, after, "current"))
+    for at, text in overrun:
+        yield codes.PODS_REJECTED.at(at, f"{text}. The API server rejects what is beyond it.")
+    if new.autoscalers and not overrun:
+        for at, text in _overruns(old, new, before, after, "max"):
+            yield codes.PENDING_AT_MAXIMUM.at(at, f"{text} with every HPA at its maximum.")
+
+
+def _overruns(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects, level: ReplicaLevel
+) -> Iterator[tuple[Field, str]]:
+    """The place of each entry of a quota that is overrun by more, and a sentence on it."""
+    earlier = _excesses(old, before, level)
+    for (name, entry), (at, needed, allowed) in _excesses(new, after, level).items():
         was_over = earlier.get((name, entry))
-        if not was_over or needed - allowed > was_over.needed - was_over.allowed:
-            message = (
+        # A quota that the maximums already overran is meant to cap them.
+        is_worse = was_over and needed - allowed > was_over.needed - was_over.allowed
+        if not was_over or (is_worse and level == "current"):
+            text = (
                 f"ResourceQuota {name} allows {readable(allowed)} of {entry}, and the workloads in "
-                f"its namespace need {readable(needed)}. The API server rejects what is beyond it."
+                f"its namespace need {readable(needed)}"
             )
-            yield codes.PODS_REJECTED.at(at, message)
+            yield at, text
 
 
 def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
@@ -93,16 +107,20 @@ def _out_of_bounds(container: Container, ranges: list[Field]) -> Iterator[str]:
                 yield f"requests less {resource} than the LimitRange's minimum of {readable(least)}"
 
 
-def _excesses(cluster: Cluster, objects: ClusterObjects) -> dict[tuple[str, str], _Excess]:
-    """Each excess, by its quota and entry. Jobs can take turns, and do not count."""
-    excesses, replicas = {}, replicas_at("current", cluster.with_each_object_once())[0]
+def _excesses(
+    cluster: Cluster, objects: ClusterObjects, level: ReplicaLevel
+) -> dict[tuple[str, str], _Excess]:
+    """Each excess, by quota and entry. Jobs can take turns, so only their largest pod counts."""
+    excesses, replicas = {}, replicas_at(level, cluster.with_each_object_once())[0]
     for quota in _unscoped_quotas(objects):
         spec, namespace = quota.get("spec"), _namespace(quota)
         name = "/".join(filter(None, (namespace, str(quota.get("metadata", "name").value))))
         pods = {w: n for w, n in replicas.items() if w.namespace == namespace and not w.ends}
+        jobs = [w for w, n in replicas.items() if w.namespace == namespace and w.ends and n]
         claims = [c for c in objects.of_kind("PersistentVolumeClaim") if _namespace(c) == namespace]
         for entry, allowed in _amounts(spec.get("hard")).items():
             needed = sum(_counted(pod, entry).milli * number for pod, number in pods.items())
+            needed += max((_counted(job, entry).milli for job in jobs), default=0)
             needed += sum(_claimed(claim, entry).milli for claim in claims)
             if needed > allowed.milli:
                 amount = Quantity(needed, allowed.binary)

@@ -1,12 +1,13 @@
 """Changes that leave no room for what runs a cluster: its autoscalers and the cloud's own pods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
 from skuref.base.core.quantity import GIB, Quantity
+from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodePool
@@ -16,8 +17,9 @@ from skuref.cluster.cost.plan import can_be_planned, make_plan
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.launching import most_nodes
-from skuref.cluster.review.pairing import paired_workloads
+from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.pending import Outcome, outcome_of
+from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 from skuref.reference.clouds.registry import CLOUDS
@@ -120,15 +122,47 @@ def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unr
 def _beside_cloud_pods(cluster: Cluster, types: CatalogTypes) -> Outcome | None:
     if not (cluster.pools and can_be_planned(cluster)):
         return None
-    pod = {
-        "tolerations": [{"operator": "Exists"}],
-        "containers": [{"name": "kube-proxy", "resources": {"requests": _OF_CLOUD_PODS}}],
-    }
-    tree = {"metadata": {"name": "kube-proxy"}, "spec": {"template": {"spec": pod}}}
-    stand_in = read_workloads(Manifest("daemonset", cluster.pools[0].at.holding(tree)))
-    cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *stand_in])
+    clouds = {pool.group.cloud for pool in cluster.pools if pool.group}
+    number = min((CLOUDS[cloud].pods_on_each_node for cloud in clouds), default=1)
+    at = cluster.pools[0].at
+    stand_ins = [_daemon_set(_OF_CLOUD_PODS, at), *(_daemon_set({}, at) for _ in range(number - 1))]
+    cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *stand_ins])
     try:
         plan = make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
     except InputError:
         return None
     return outcome_of(plan)
+
+
+def _daemon_set(requests: Mapping[str, str], at: Field) -> Workload:
+    """A DaemonSet that runs on every node."""
+    pod = {
+        "tolerations": [{"operator": "Exists"}],
+        "containers": [{"name": "agent", "resources": {"requests": requests}}],
+    }
+    tree = {"metadata": {"name": "agent"}, "spec": {"template": {"spec": pod}}}
+    [daemon_set] = read_workloads(Manifest("daemonset", at.holding(tree)))
+    return daemon_set
+
+
+def critical_without_quota(old: Cluster, new: Cluster, objects: ClusterObjects) -> Iterator[Unread]:
+    """GKE admits a pod of a system priority only in a namespace that has a quota for those."""
+    if not any(pool.group and pool.group.cloud == "gcp" for pool in new.pools):
+        return
+    quotas = (
+        quota for quota in objects.of_kind("ResourceQuota") if quota.get("spec", "scopeSelector")
+    )
+    admitting = {"kube-system", *(quota.get("metadata", "namespace").value for quota in quotas)}
+    for was, now in workloads_with_predecessors(old, new):
+        if now is None or now.namespace in admitting:
+            continue
+        if _is_critical(now) and not (was and _is_critical(was)):
+            reason = (
+                f"{now.title} gets a system priority. GKE rejects such pods unless their "
+                "namespace has a ResourceQuota for that class"
+            )
+            yield Unread.of_change(now.at, reason)
+
+
+def _is_critical(workload: Workload) -> bool:
+    return workload.spec.get("priorityClassName").known_text().startswith("system-")

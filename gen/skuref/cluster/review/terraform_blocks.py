@@ -15,6 +15,7 @@ from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.terraform_text import WrittenBlock, without_layout
 
 _FILTERS = re.compile(r"firewall|network_security|network_acl")
+_ROUTES = re.compile(r"_route(_table)?$")
 _DENIES = re.compile(r'(?i)"deny"|\bdeny\s*\{')
 
 
@@ -65,14 +66,17 @@ def _unread_blocks(blocks: Sequence[WrittenBlock]) -> list[_UnreadBlock]:
     return [
         _UnreadBlock(written.address, _definition(written), written.file, written.block.line)
         for written in blocks
-        if _denies_traffic(written)
+        if _may_cut_nodes_off(written)
         or (acts_on_cluster(written.kind) and not resources.is_read(written.kind))
     ]
 
 
-def _denies_traffic(written: WrittenBlock) -> bool:
-    """Unlike a rule that allows, a new one that denies may cut the nodes off."""
-    return bool(_FILTERS.search(written.kind) and _DENIES.search(text_of(written.block.node)))
+def _may_cut_nodes_off(written: WrittenBlock) -> bool:
+    """Whether a block denies traffic, or says where all of it goes. Even a new one may matter."""
+    text = text_of(written.block.node)
+    if _ROUTES.search(written.kind):
+        return "0.0.0.0/0" in text
+    return bool(_FILTERS.search(written.kind) and _DENIES.search(text))
 
 
 def _definition(written: WrittenBlock) -> str:

@@ -45,6 +45,7 @@ _OF_CONTROL_PLANE = any_of(
     "*endpoint_p*access vpc_config private_cluster_config *private_nodes network_profile",
     "*iam_* enable_irsa authentication_mode access_config *aws_auth_configmap aws_auth_roles",
     "*service_account identity kubelet_identity service_principal *kms_key_arn *encryption_config",
+    "workload_identity_config",
 )
 """A control plane's arguments that no answer depends on, but that its nodes may."""
 _HARMLESS = any_of(

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import DecodeError
+from msgspec.json import decode
 from tree_sitter import Node
 
 from skuref.base.core.errors import InputError
@@ -144,6 +148,12 @@ def written_blocks(side: Account) -> list[WrittenBlock]:
         for block in blocks
     }
     roots = [folder for folder in folders if folder not in called]
+    for contents in side.tree.readings:
+        variable_files = [path for path in sorted(contents.used) if ".tfvars" in path.suffixes]
+        modules = {path.parent for path in contents.used if path.suffix in TERRAFORM_SUFFIXES}
+        # A root module may take its values from another folder, such as envs/prod.
+        for root, path in product(modules.intersection(roots), variable_files):
+            folders[root].setdefault(side.tree.name_of(path), blocks_of(path))
     return [block for root in roots for block in _blocks_under(root, folders)]
 
 
@@ -175,11 +185,15 @@ def _local_source(block: HclBlock) -> str:
 
 def blocks_of(path: Path) -> list[HclBlock]:
     """A file's blocks. A .tfvars file is one block of its own kind, and a broken file has none."""
-    with suppress(InputError, OSError):
+    with suppress(InputError, OSError, DecodeError):
         if path.suffix in TERRAFORM_SUFFIXES:
             return syntax.parse(Document(str(path), path.read_text("utf-8", "replace")))
         if path.suffix == ".tfvars":
             return syntax.parse(Document(str(path), "\n".join(["var {", *lines_of(path), "}"])))
+        if path.name.endswith(".tfvars.json"):  # A value in JSON is an expression of HCL too.
+            values = decode("\n".join(lines_of(path)), type=dict[str, object])
+            lines = (f"{name} = {json.dumps(value)}" for name, value in values.items())
+            return syntax.parse(Document(str(path), "\n".join(["var {", *lines, "}"])))
     return []
 
 

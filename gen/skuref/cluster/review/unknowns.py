@@ -43,8 +43,10 @@ def _most_pods(template: NodeClaimTemplate) -> int:
 
 
 def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unread]:
-    """An entry if the cost was known and no longer is, and likewise whether all pods get a node."""
-    if hourly_if_known(before.nodes) is not None and hourly_if_known(after.nodes) is None:
+    """An entry if a node has no price, as its region may lack it, or if pods may get no node."""
+    # Spot prices are often lacking altogether, which says nothing about a type.
+    had, has = ([n for n in side.nodes if n.capacity_type != keys.SPOT] for side in (before, after))
+    if hourly_if_known(had) is not None and hourly_if_known(has) is None:
         yield Unread.of_change(at, "the cost is no longer known, since a planned node has no price")
     if after.undecided > before.undecided:
         pods = count(after.undecided, "pod needs", "pods need")

@@ -1,5 +1,6 @@
 """Changes to a pool that may strand pods which skuref has not read."""
 
+import re
 from collections.abc import Iterator
 
 from skuref.base.core import keys
@@ -17,6 +18,7 @@ from skuref.cluster.scheduling.template import NodeClaimTemplate
 
 _MAY_HIDE_PODS = ("remote", "template", "values", "generated", "cluster", "unknown")
 """The causes of what is not read, apart from faults, which make any change to a pool unchecked."""
+_AUTOSCALERS_CHART = re.compile(r"remote chart (cluster-autoscaler|karpenter)$")
 _RESOURCES = (keys.CPU, keys.MEMORY, keys.PODS, *keys.GPUS)
 _SAME_ROOM = 0.9
 """A node that keeps this share of a resource still holds all but the tightest pods."""
@@ -29,7 +31,9 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
     """
     if new.cluster.is_empty:
         return
-    may_hide_pods = any(entry.cause in _MAY_HIDE_PODS for entry in new.cluster.unread)
+    hiding = [entry for entry in new.cluster.unread if entry.cause in _MAY_HIDE_PODS]
+    may_hide_pods = bool(hiding)
+    may_hide_applications = not all(_AUTOSCALERS_CHART.search(entry.reason) for entry in hiding)
     templates = {template.pool: template for side in (old, new) for template in side.templates}
     in_use = {
         placement.template.pool
@@ -45,8 +49,8 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
             losses = [*_losses(was, now), *_fewer_nodes(was, now, new.cluster)]
         if now and was in templates and now in templates:
             losses += _lesser_nodes(templates[was], templates[now])
-            # Few pods select a type. So that counts only where the files show unread pods.
-            losses += narrowing(templates[was], templates[now]) if may_hide_pods else ()
+            # Few pods select a type. So that counts only where the files show unread applications.
+            losses += narrowing(templates[was], templates[now]) if may_hide_applications else ()
         if losses:
             reason = f"pool {was.name} may run pods that skuref has not read, and {losses[0]}"
             yield Unread.of_change((now or was).at, reason)

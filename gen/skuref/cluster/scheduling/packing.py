@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 from operator import le
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from skuref.base.core import keys
 from skuref.base.core.quantity import ZERO
@@ -31,6 +31,12 @@ _ONE_NODE = 1000
 
 PreferredTypes: TypeAlias = Callable[[NodeClaim], Iterable[TypeSet]]
 """Subsets of a new node's types to which it is better narrowed, the best first."""
+Strategy: TypeAlias = Literal["fill", "spread", "constrained first"]
+"""How pods take the existing nodes. Karpenter fills each node, with the largest pods first.
+
+With `spread`, a workload's pods take the nodes in turn. `constrained first` does so too, and starts
+with the workloads that have a required topology spread or pod affinity.
+"""
 
 
 class PackedNode(NamedTuple):
@@ -131,14 +137,10 @@ def pack(
     existing: Sequence[Occupied] = (),
     preferred: PreferredTypes = lambda claim: (),
     groups: Sequence[ScalableGroup] = (),
-    *,
-    spreads: bool = False,
+    strategy: Strategy = "fill",
 ) -> Packing:
-    """Place every replica that can be placed. Ties fall by name, so that the result repeats.
-
-    With `spreads`, a workload's pods take the existing nodes in turn, instead of filling each.
-    """
-    return _Packer(schedule, replicas, existing, preferred, groups, spreads).solve()
+    """Place every replica that can be placed. Ties fall by name, so that the result repeats."""
+    return _Packer(schedule, replicas, existing, preferred, groups, strategy).solve()
 
 
 def _number_of_existing(place: int) -> int:
@@ -154,9 +156,9 @@ class _Packer:
         existing: Sequence[Occupied],
         preferred: PreferredTypes,
         groups: Sequence[ScalableGroup],
-        spreads: bool,
+        strategy: Strategy,
     ) -> None:
-        self._spreads = spreads
+        self._strategy = strategy
         self._schedule = schedule
         self._replicas = replicas
         self._preferred = preferred
@@ -216,7 +218,9 @@ class _Packer:
     def _place_in_queue(self, workload: Workload) -> tuple[object, ...]:
         requests = self._any.requests_of(workload) or {}
         cpu, memory = (requests.get(name, ZERO).milli for name in (keys.CPU, keys.MEMORY))
-        return -cpu, -memory, workload.namespace, workload.name, workload.kind
+        constraints = self._schedule.steps(workload, self._any)[-1].constraints
+        goes_first = self._strategy == "constrained first" and bool(constraints)
+        return not goes_first, -cpu, -memory, workload.namespace, workload.name, workload.kind
 
     def _place_replicas(self, workload: Workload, replicas: int) -> Pending | None:
         steps = range(len(self._schedule.steps(workload, self._any)))
@@ -262,7 +266,7 @@ class _Packer:
                 pods[topology.pod.workload] += 1
                 self._placed += 1
                 self._topology.record(topology.pod.workload, number, joined)
-                if self._spreads:
+                if self._strategy != "fill":
                     places.rotate(-1)
                 return True
         return False

@@ -106,6 +106,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """Whether a type can attach this type of disk. True unless it is known not to."""
     add_on_tolerations: tuple[str, ...] = ()
     """The cloud's own taint keys that its add-on pods, such as DNS, tolerate."""
+    pods_on_each_node: int = 2
+    """A low guess at how many DaemonSets of its own its Kubernetes runs, such as kube-proxy."""
     region_of_zone: Callable[[str], str | None] = lambda zone: None
     usual_zones: Callable[[str], tuple[str, ...]] = lambda region: ()
     """The zones that a cluster in a region is taken to have, where no input names them."""

@@ -35,6 +35,7 @@ AZURE = Cloud(
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",
     region_of_zone=names.region_of_zone,
+    pods_on_each_node=4,
     usual_zones=lambda region: tuple(f"{region}-{number}" for number in "123"),
     prices_in_json=prices.in_json,
     next_page_keys=("nextLink", "NextPageLink"),

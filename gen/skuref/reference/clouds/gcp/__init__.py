@@ -30,6 +30,7 @@ GCP = Cloud(
     },
     can_attach=facts.can_attach,
     add_on_tolerations=("components.gke.io/gke-managed-components",),
+    pods_on_each_node=4,
     default_region="us-central1",
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",

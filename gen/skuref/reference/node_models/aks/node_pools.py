@@ -52,6 +52,10 @@ class AgentPool(NodeGroup, frozen=True, kw_only=True):
         numbers = {zone.rpartition("-")[2] for zone in zones.values if "-" in zone}
         return not self.zones or zones.complement or not numbers.isdisjoint(self.zones)
 
+    def zones_in(self, region: str) -> tuple[str, ...]:
+        """The region with each of its numbers."""
+        return tuple(f"{region}-{number}" for number in self.zones)
+
 
 class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
     """The JSON of one pool, of a cluster, or of a REST list."""

@@ -58,6 +58,10 @@ class GkePool(NodeGroup, frozen=True, kw_only=True):
         regions = map(names.region_of_zone, zones.values)
         return not self.region or zones.complement or not zones.values or self.region in regions
 
+    def zones_in(self, region: str) -> tuple[str, ...]:
+        """The zones that it lists."""
+        return self.zones
+
     def doubtful_boot_disks(self) -> set[str]:
         """Words for each family that is not known to boot from the stated type of disk."""
         disk = self.chosen.get("boot_disk_type")

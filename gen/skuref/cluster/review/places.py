@@ -1,0 +1,75 @@
+"""Zones and regions that a change asks for, and in which the cluster may have no node."""
+
+from collections.abc import Iterator
+
+from skuref.base.core import keys
+from skuref.base.core.wording import some
+from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.requirements import Requirement
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.region import possible_regions
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.scheduling.pool_types import PoolTypes
+from skuref.cluster.scheduling.schedule import Schedule
+from skuref.reference.clouds.registry import CLOUDS
+
+
+def unknown_zones(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each new demand for a zone, if the files do not say where its pools are."""
+    known = {
+        zone for pod in old.cluster.workloads for line in _zone_lines(pod) for zone in line.values
+    }
+    for workload in new.cluster.workloads:
+        for line in _zone_lines(workload):
+            pools = [placement.template.types for placement in new.contenders(workload)]
+            is_open = all(_may_lack_zones(pool, line, old.cluster) for pool in pools)
+            if pools and is_open and known.isdisjoint(line.values):
+                reason = (
+                    f"{workload.title} requires the zone {some(line.values)}, and skuref cannot "
+                    f"tell whether pool {pools[0].name} can have a node there"
+                )
+                yield Unread.of_change(line.at, reason)
+
+
+def _may_lack_zones(pool: PoolTypes, line: Requirement, base: Cluster) -> bool:
+    """On AWS, subnets decide a pool's zones. Elsewhere a NodePool has those of its region."""
+    if keys.ZONE in pool.stated:
+        return False
+    if pool.cloud == "aws":
+        return True
+    regions = set(possible_regions(base, pool.cloud))
+    usual = {zone for region in regions for zone in CLOUDS[pool.cloud].usual_zones(region)}
+    return bool(pool.pool and not pool.pool.group) and usual.isdisjoint(line.values)
+
+
+def _zone_lines(workload: Workload) -> list[Requirement]:
+    lines = workload.required_lines
+    return [line for line in lines if line.key == keys.ZONE and line.operator == "In"]
+
+
+def unknown_regions(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each NodePool or workload that comes to ask for another region."""
+    for cloud in dict.fromkeys(template.types.cloud for template in new.templates):
+        known = set(possible_regions(old.cluster, cloud))
+        earlier = {(title, region) for title, region, _ in _regions_asked(old.cluster, cloud)}
+        for title, region, line in _regions_asked(new.cluster, cloud):
+            if known and region not in known and (title, region) not in earlier:
+                reason = (
+                    f"{title} asks for nodes in {region}, and the cluster seems to be in "
+                    f"{some(sorted(known))}"
+                )
+                yield Unread.of_change(line.at, reason)
+
+
+def _regions_asked(cluster: Cluster, cloud: str) -> Iterator[tuple[str, str, Requirement]]:
+    lines = [(pod.title, line) for pod in cluster.workloads for line in pod.required_lines]
+    for pool in cluster.pools:
+        if not pool.group:
+            lines += ((f"pool {pool.name}", line) for line in pool.requirements)
+    for title, line in lines:
+        if line.operator != "In" or not line.allowed or line.key not in (keys.ZONE, keys.REGION):
+            continue
+        of_zones = map(CLOUDS[cloud].region_of_zone, line.values)
+        for region in dict.fromkeys(of_zones if line.key == keys.ZONE else line.values):
+            if region:
+                yield title, region, line
