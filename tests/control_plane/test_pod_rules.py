@@ -48,3 +48,44 @@ def test_a_review_agrees_with_the_api_server(control_plane, write, cached_catalo
     answer = run_json("explain", path, "--base", base, status=None)
     is_rejected = any(finding["code"] == "pods-rejected" for finding in answer["findings"])
     assert is_rejected == bool(control_plane.objections(WORKLOADS[name]))
+
+
+SAFE = {
+    "runAsNonRoot": True,
+    "allowPrivilegeEscalation": False,
+    "seccompProfile": {"type": "RuntimeDefault"},
+    "capabilities": {"drop": ["ALL"]},
+}
+PODS = {
+    "safe": ({}, SAFE),
+    "plain": ({}, {}),
+    "host network": ({"hostNetwork": True}, SAFE),
+    "host path": ({"volumes": [{"name": "a", "hostPath": {"path": "/var/log"}}]}, SAFE),
+    "privileged": ({}, {"privileged": True}),
+    "CHOWN": ({}, {"capabilities": {"add": ["CHOWN"]}}),
+    "NET_ADMIN": ({}, {"capabilities": {"add": ["NET_ADMIN"]}}),
+    **{f"no {key}": ({}, {k: v for k, v in SAFE.items() if k != key}) for key in SAFE},
+}
+
+
+@pytest.fixture(scope="module", params=["baseline", "restricted"])
+def namespace(request, control_plane):
+    labels = {"pod-security.kubernetes.io/enforce": request.param}
+    metadata = {"name": request.param, "labels": labels}
+    made = {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
+    control_plane.create(made)
+    return made
+
+
+@pytest.mark.parametrize("name", PODS)
+def test_a_review_agrees_with_pod_security(control_plane, write, cached_catalogs, namespace, name):
+    spec, context = PODS[name]
+    container = {"name": "main", "image": "example", "securityContext": context}
+    metadata = {"name": "app", "namespace": namespace["metadata"]["name"]}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata}
+    pod["spec"] = spec | {"containers": [container]}
+    base = write("old/all.yaml", dump(pool(), namespace))
+    path = write("new/all.yaml", dump(pool(), namespace, pod))
+    answer = run_json("explain", path, "--base", base, status=None)
+    is_rejected = any(finding["code"] == "pods-rejected" for finding in answer["findings"])
+    assert is_rejected == ("violates PodSecurity" in control_plane.objections(pod))

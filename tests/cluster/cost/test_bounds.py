@@ -12,3 +12,9 @@ def test_a_node_that_may_be_spot_costs_at_most_its_price_on_demand(repository, a
     nodes = pool(line(TYPE, "In", "m5.large"), line(CAPACITY, "In", *allowed))
     plan = repository.explain({"all.yaml": [nodes, workload()]}, ".", command="plan")
     assert (plan.hourly, plan.bound) == ("0.096", bound)
+
+
+def test_named_helm_values_are_not_applied_in_silence(repository):
+    files = {"all.yaml": [pool(), workload()], "prod.yaml": {"replicaCount": 80}}
+    plan = repository.explain(files, "all.yaml", "prod.yaml", command="plan")
+    assert (plan.complete, [entry["file"] for entry in plan.skipped]) == (False, ["prod.yaml"])

@@ -144,6 +144,16 @@ def gke(gpus=1, surge=1):
         (gke, gke(gpus=2), None),
         (
             gke,
+            gke().replace("tesla-t4", "l4"),
+            "asks for nvidia-l4, which n1-standard-8 cannot attach",
+        ),
+        (
+            gke,
+            gke().replace("count = 1", 'count = 1\n gpu_partition_size = "1g.5gb"'),
+            "asks for partitions of nvidia-tesla-t4, which has none",
+        ),
+        (
+            gke,
             gke(surge=0),
             "has 0 for both max_surge and max_unavailable, so no node could be upgraded",
         ),

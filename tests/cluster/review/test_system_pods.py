@@ -234,3 +234,46 @@ def test_a_fargate_profile_of_eksctl_makes_the_answer_partial(review):
     answer = review({"eks.yaml": [config]}, {"README.md": "Hello"})
     assert answer["verdict"].startswith("Passes in what was read")
     assert answer["skipped"][0]["reason"] == "profile a runs pods on Fargate, which is not modelled"
+
+
+@pytest.mark.parametrize(("cpu", "is_too_large"), [("300m", False), ("1", True)])
+def test_a_daemon_set_may_outgrow_the_running_nodes(reasons_for, cpu, is_too_large):
+    """A pod of 3,700m leaves 120m of an m5.xlarge free. New nodes would be larger."""
+    sizes = pool(line(TYPE, "In", "m5.xlarge", "m5.2xlarge"))
+    before = {"all.yaml": [sizes, workload("3700m")], "logs.yaml": [daemon_set("logs")]}
+    reason = (
+        "DaemonSet logs needs more than the running nodes of pool pool may have free. Karpenter "
+        "replaces no node for its pods, so they evict others or stay Pending"
+    )
+    reasons = reasons_for(before, {"logs.yaml": [daemon_set("logs", cpu=cpu)]})
+    assert reasons == [reason] * is_too_large
+
+
+@pytest.mark.parametrize("key", ["url", "uri"])
+def test_a_variable_needs_its_key(review, key):
+    app = workload()
+    source = {"configMapKeyRef": {"name": "settings", "key": key}}
+    app["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "A", "valueFrom": source}]
+    before = {"all.yaml": [POOL, named("ConfigMap", "settings", data={"url": "a"})]}
+    message = (
+        "Deployment app needs the key uri of ConfigMap settings, which lacks it. Its pods cannot "
+        "start."
+    )
+    assert problems(review(before, {"app.yaml": [app]})) == [("warning", message)] * (key == "uri")
+
+
+@pytest.mark.parametrize(
+    ("lifetime", "is_short"), [("720s", True), ("60m", False), ("Never", False)]
+)
+def test_nodes_that_expire_within_the_hour_may_be_a_slip(reasons_for, lifetime, is_short):
+    before, after = ({"pool.yaml": [pool(expireAfter=value)]} for value in ("720h", lifetime))
+    reason = "the nodes of pool pool now last only 720s. Check the unit"
+    assert reasons_for(before, after) == [reason] * is_short
+
+
+def test_a_host_port_is_not_pending_because_larger_pods_came_first(review):
+    """Each m5.large has 1,930m, which holds one ingress pod and two of the others."""
+    ingress = daemon_set("ingress", 80, cpu="500m", replicas=2) | {"kind": "Deployment"}
+    before = {"eks.yaml": [groups("web")], "ingress.yaml": [ingress]}
+    answer = review(before, {"app.yaml": [workload("600m", replicas=4)]})
+    assert answer["plan"]["after"]["pending"] == 0

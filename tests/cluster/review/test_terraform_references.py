@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.manifests import node_class, pool
+
 MODULE = """
 variable "name" {}
 variable "role" {}
@@ -91,4 +93,57 @@ def test_a_network_takes_its_values_from_any_variable_file(reasons_for, name, ho
     assert reasons_for(before | {"main.tf": NETWORK}, after) == [
         "aws_subnet.nodes changes for_each, and skuref cannot tell whether nodes will still launch "
         "and join the cluster"
+    ]
+
+
+def named_at_random(prefix="aks", length=4, name='"PREFIX-${random_id.a.hex}"'):
+    text = f"""
+    resource "random_id" "a" {{
+      byte_length = {length}
+    }}
+    locals {{
+      name = "{prefix}-${{random_id.a.hex}}"
+    }}
+    resource "azurerm_kubernetes_cluster" "c" {{
+      name = {name.replace("PREFIX", prefix)}
+      default_node_pool {{
+        name = "system"
+        vm_size = "Standard_D4s_v5"
+      }}
+    }}
+    """
+    return {"main.tf": text}
+
+
+@pytest.mark.parametrize(
+    ("after", "is_another"),
+    [
+        (named_at_random(prefix="aks2"), True),
+        (named_at_random(length=8), True),
+        (named_at_random(name="local.name"), False),
+    ],
+)
+def test_a_name_that_is_partly_unknown_may_change(reasons_for, after, is_another):
+    reason = (
+        "azurerm_kubernetes_cluster.c changes its name, so Terraform may destroy it and create "
+        "another, without its nodes and pods"
+    )
+    assert reasons_for(named_at_random(), after) == [reason] * is_another
+
+
+def with_node_class(role):
+    main = f"""
+    resource "aws_iam_role" "a" {{}}
+    resource "aws_iam_role" "b" {{}}
+    resource "kubectl_manifest" "this" {{
+      yaml_body = templatefile("${{path.module}}/class.tftpl", {{ role = aws_iam_role.{role}.name }})
+    }}
+    """
+    return {"main.tf": main, "class.tftpl": [node_class(role="${role}")], "pool.yaml": [pool()]}
+
+
+def test_a_template_may_give_a_node_class_another_role(reasons_for):
+    assert reasons_for(with_node_class("a"), with_node_class("b")) == [
+        "yaml_body of kubectl_manifest.this takes aws_iam_role.b.name instead of "
+        "aws_iam_role.a.name, and skuref cannot tell whether its new nodes will launch"
     ]

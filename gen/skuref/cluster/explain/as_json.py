@@ -132,7 +132,9 @@ def _entries(
             "refused_because": why_not(placement) if placement.is_refused_outright else None,
         }
         if placement is scheduled.first_fit:
-            entry["cheapest"] = cheapest_types(placement, resolution.provider, _CHEAPEST)
+            entry["cheapest"] = cheapest_types(
+                placement, scheduled.replicas, resolution.provider, _CHEAPEST
+            )
         if summary:
             yield entry | {
                 "fits": len(placement.fits.sure),

@@ -47,14 +47,16 @@ def smallest_types(
     return [(index.types[p].name, placement.fit(p, cpu_at_target)) for p in positions]
 
 
-def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> list[ReplicaCost]:
-    """The priced types on which the replicas cost least, among those that would be launched."""
+def cheapest_types(
+    placement: Placement, wanted: int, provider: TypeProvider, most: int
+) -> list[ReplicaCost]:
+    """The priced types on which `wanted` replicas cost least, of those that would be launched."""
     template, index = placement.template, placement.template.index
     prices = provider.prices_of(index.cloud.id)
-    if prices is None or _depends_on_topology(placement.pod.workload):
+    if prices is None or (wanted > 1 and _depends_on_topology(placement.pod.workload)):
         return []
     fitting = template.launched_first(placement.fits.sure)
-    wanted, costs = replicas_wanted(placement.pod.workload), []
+    costs = []
     kind = keys.SPOT if _allows_only_spot(placement) else keys.ON_DEMAND
     for fit, types in placement.by_fit(fitting & _priced(index, prices, kind)):
         for position in types:
@@ -78,7 +80,7 @@ def cheapest_types(placement: Placement, provider: TypeProvider, most: int) -> l
 
 def _depends_on_topology(workload: Workload) -> bool:
     """Whether only a plan can count the nodes. A fit already knows of one replica to a node."""
-    return replicas_wanted(workload) > 1 and any(
+    return any(
         (rule.kind, rule.key, rule.required) != ("anti-affinity", keys.HOSTNAME, True)
         for rule in workload.constraints
     )
@@ -103,11 +105,6 @@ def _allows_only_spot(placement: Placement) -> bool:
         for kind in (keys.ON_DEMAND, keys.RESERVED)
         if template.index.label(keys.CAPACITY_TYPE, ValueSet.of("In", [kind])).possible
     )
-
-
-def replicas_wanted(workload: Workload) -> int:
-    """The number for which `cheapest_types` prices a workload."""
-    return max(workload.replicas or 1, 1)
 
 
 @lru_cache(maxsize=64)

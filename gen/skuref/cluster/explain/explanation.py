@@ -9,7 +9,7 @@ from skuref.base.findings.codes import CODES
 from skuref.base.findings.finding import Finding, in_order
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.acceptance import accept, acceptances_used, is_used_elsewhere
-from skuref.cluster.explain.autoscaling import Target
+from skuref.cluster.explain.autoscaling import Target, with_workloads
 from skuref.cluster.explain.consequences import with_each_cause_once
 from skuref.cluster.explain.coverage import Coverage, unread_findings
 from skuref.cluster.explain.fixes import with_tried_fixes
@@ -47,6 +47,8 @@ class ScheduledWorkload(NamedTuple):
     """The pools that may take the workload, up to the first that surely does."""
     cpu_at_target: float | None
     """A pod's use of CPU in millicores at its HPA's target, if it has one."""
+    replicas: int
+    """The number for which it is priced: at least 1, and its HPA's minimum if it states none."""
 
     def placement_in(self, template: NodeClaimTemplate) -> Placement:
         """The placement in one pool."""
@@ -103,9 +105,15 @@ def explain(cluster: Cluster, provider: TypeProvider, ignored: Collection[str] =
     for target in targets:
         if target.millicores:
             at_target[target.workload] = max(target.millicores, at_target.get(target.workload, 0))
+    scaled = with_workloads(cluster.autoscalers, cluster.workloads)
+    least = {pod: scaler.min_replicas for scaler, pod in scaled if pod and not pod.states_replicas}
     workloads = [
         ScheduledWorkload(
-            pod, schedule.placements(pod), schedule.contenders(pod), at_target.get(pod)
+            pod,
+            schedule.placements(pod),
+            schedule.contenders(pod),
+            at_target.get(pod),
+            max(least.get(pod, pod.replicas) or 1, 1),
         )
         for pod in cluster.workloads
     ]

@@ -21,7 +21,7 @@ from skuref.base.report.blocks import (
 from skuref.base.report.findings import findings_block
 from skuref.cluster.explain import sentences
 from skuref.cluster.explain.coverage import FAULTS, Coverage
-from skuref.cluster.explain.examples import cheapest_types, replicas_wanted, smallest_types
+from skuref.cluster.explain.examples import cheapest_types, smallest_types
 from skuref.cluster.explain.explanation import (
     NEVER_EVALUATED,
     Explanation,
@@ -170,8 +170,10 @@ def _workload(
     if chosen:
         if assumed := assumptions_text(chosen):
             lines.append(assumed)
-        if costs := cheapest_types(chosen, provider, _CHEAPEST if verbose else 1):
-            replicas = count(replicas_wanted(scheduled.workload), "replica")
+        if costs := cheapest_types(
+            chosen, scheduled.replicas, provider, _CHEAPEST if verbose else 1
+        ):
+            replicas = count(scheduled.replicas, "replica")
             cheapest, *others = map(sentences.cost, costs)
             lines.append(f"Cheapest for {replicas}: {cheapest}. {_price_note(costs[0].price)}")
             lines += (f"Next cheapest: {cost}" for cost in others)

@@ -36,7 +36,7 @@ def moves_pods(kind: str, root: Field) -> bool:
 
 def fargate_profiles(manifest: Manifest) -> Iterator[Unread]:
     """An entry for each Fargate profile of an eksctl file."""
-    if manifest.kind != "clusterconfig":
+    if manifest.api[0] != "eksctl.io":
         return
     for profile in manifest.root["fargateProfiles"].listed():
         reason = f"profile {profile['name'].prose()} runs pods on Fargate, which is not modelled"

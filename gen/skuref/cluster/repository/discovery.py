@@ -199,9 +199,12 @@ class _Discovery:
 
     def _contents_of(self, file: ManifestFile) -> Contents:
         if file.is_named:
-            contents = plain.named_contents(read(file.path, LIMIT_MIB, file.name))
+            document = read(file.path, LIMIT_MIB, file.name)
+            contents = plain.named_contents(document)
             if contents.is_plan or any(m.kind or read_node_groups(m) for m in contents.manifests):
                 contents.used.add(file.real)
+            else:
+                contents.unread += plain.without_objects(document).unread
             return contents
         return self._repository.file(file.real, file.name)
 

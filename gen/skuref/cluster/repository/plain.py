@@ -64,14 +64,21 @@ def found_contents(document: Document, last_key_wins: bool = False) -> Contents:
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
         return _unread_if_it_bears(document, TEMPLATE)
     is_values = "values" in document.name.lower() and not path.name.endswith(".schema.json")
-    if is_values and SETS_POD_FIELDS.search(document.text):
-        unread = Unread.at(
-            _whole(document),
-            "values",
-            "this file looks like Helm values, but skuref found no release that uses it",
-        )
-        return Contents(unread=[replace(unread, is_values_file=True)])
+    if is_values:
+        return without_objects(document)
     return Contents(skipped=[Skipped(document.name, NO_MANIFEST)])
+
+
+def without_objects(document: Document) -> Contents:
+    """A file with no object is unread if it looks like Helm values that bear on pods."""
+    if not SETS_POD_FIELDS.search(document.text):
+        return Contents(skipped=[Skipped(document.name, NO_MANIFEST)])
+    reason = (
+        "this file looks like Helm values, but skuref found no release that uses it. Exclude it "
+        "and its chart, and pass the output of `helm template`"
+    )
+    unread = Unread.at(_whole(document), "values", reason)
+    return Contents(unread=[replace(unread, is_values_file=True)])
 
 
 def hidden_contents(document: Document) -> Contents:

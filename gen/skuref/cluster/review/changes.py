@@ -23,6 +23,7 @@ from skuref.cluster.review.beside_unread import (
 )
 from skuref.cluster.review.checks import findings_of_change, unchecked_in_change
 from skuref.cluster.review.costs import ClusterCost, summary_of
+from skuref.cluster.review.daemon_sets import outgrown_nodes
 from skuref.cluster.review.findings import (
     former_pools,
     more_without_pool,
@@ -198,6 +199,7 @@ def _compare(
         raised += more_without_pool(old, new, before, after, renamed)
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
+        unknown += outgrown_nodes(was, new.schedule, before.nodes)
         unknown += plans.unknown_in_plans(was, now, before, after, bool(pools or edits), types)
     unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]
     raised = [finding for finding in raised if finding.at.root not in orphaned]

@@ -1,7 +1,8 @@
 """DaemonSets that a change keeps from nodes on which they are meant to run."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.cost.nodes import AnyNode, RunningNode
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import label_values
 from skuref.cluster.review.edited_fields import members_of
@@ -23,9 +26,11 @@ from skuref.cluster.review.pairing import (
 from skuref.cluster.scheduling.refusal import Refusal
 from skuref.cluster.scheduling.relaxation import daemon_pods
 from skuref.cluster.scheduling.schedule import Schedule
-from skuref.cluster.scheduling.template import NodeClaimTemplate
+from skuref.cluster.scheduling.template import NodeClaimTemplate, millis
 from skuref.cluster.scheduling.type_set import NO_TYPES, TypeSet
 
+_USUAL_SLACK = 0.1
+"""The share of a real node that is taken to be free, however tightly a plan packs it."""
 _NVIDIA_PLUGIN = re.compile(r"nvidia.*device-plugin")
 
 
@@ -114,6 +119,36 @@ def _share_a_node(one: Workload, other: Workload, template: NodeClaimTemplate) -
             if not isinstance(both, Refusal) and both[1].sure & template.selected.possible:
                 return True
     return False
+
+
+def outgrown_nodes(old: Cluster, new: Schedule, nodes: Sequence[AnyNode]) -> Iterator[Unread]:
+    """An entry for each DaemonSet that grows by much more than the base's `nodes` have free.
+
+    Karpenter sizes new nodes for a DaemonSet, but replaces no node on which its pod is Pending.
+    """
+    templates = {t.types.name: t for t in new.templates if t.pool and not t.pool.group}
+    for was, now in workloads_with_predecessors(old, new.cluster):
+        if now is None or now.kind != "DaemonSet":
+            continue
+        growth = Counter(millis(now.requests or {}))
+        growth.subtract(millis(was.requests or {}) if was else {})
+        if all(growth[resource] <= 0 for resource in (keys.CPU, keys.MEMORY)):
+            continue
+        reached = {name for name, template in templates.items() if _reaches(now, template)}
+        if full := [node.pool for node in nodes if node.pool in reached and _lacks(node, growth)]:
+            reason = (
+                f"{now.title} needs more than the running nodes of pool {full[0]} may have free. "
+                "Karpenter replaces no node for its pods, so they evict others or stay Pending"
+            )
+            yield Unread.of_change(now.at, reason)
+
+
+def _lacks(node: AnyNode, growth: Mapping[str, int]) -> bool:
+    room = node.room if isinstance(node, RunningNode) else node.room()
+    return any(
+        growth[name] > max(room.free.get(name, 0), _USUAL_SLACK * room.capacity.get(name, 0))
+        for name in (keys.CPU, keys.MEMORY)
+    )
 
 
 def without_device_plugin(old: Schedule, new: Schedule) -> Iterator[Unread]:

@@ -47,6 +47,8 @@ _FIXED_AT_LAUNCH = (
     "osType",
     "maxPods|maxPodsPerNode",
     "blockDeviceMappings",
+    "diskType|osDiskType",
+    "zones",
     DISK_SIZE,
 )
 

@@ -41,6 +41,8 @@ _AKS_SPOT_LABEL = f"{_AKS_DOMAIN}scalesetpriority"
 """AKS sets this on a spot pool, so Terraform's files must list it."""
 _AKS_MAX_PODS = range(10, 251)
 _GKE_GPU_COUNTS = (1, 2, 4, 8, 16)
+_GPUS_OF_N1 = re.compile(r"nvidia-tesla-(k80|p4|p100|t4|v100)(-vws)?")
+_WITHOUT_PARTITIONS = re.compile(rf"{_GPUS_OF_N1.pattern}|nvidia-l4(-vws)?")
 
 
 def rejected_groups(old: Cluster, new: Cluster) -> Iterator[Finding]:
@@ -126,10 +128,23 @@ def _gke_faults(at: Field, group: NodeGroup) -> Iterator[str]:
     gpus = at.find("nodeConfig", "guestAccelerator", "count") or at.find("acceleratorCount")
     if (number := as_integer(str(gpus.value))) and number not in _GKE_GPU_COUNTS:
         yield f"asks for {number:,} GPUs on a node, which no machine has"
+    yield from _gpu_faults(at.find("nodeConfig", "guestAccelerator"), group)
     upgrade = at.find("upgradeSettings") or at
     at_once = [as_integer(str(upgrade.find(key).value)) for key in ("maxSurge", "maxUnavailable")]
     if at_once == [0, 0] and upgrade.find("strategy").value in (None, "SURGE"):
         yield "has 0 for both max_surge and max_unavailable, so no node could be upgraded"
+
+
+def _gpu_faults(accelerator: Field, group: NodeGroup) -> Iterator[str]:
+    """Only N1 takes GPUs that are not part of the type, and only the older models."""
+    model = accelerator.find("type").known_text()
+    if not model or not as_integer(str(accelerator.find("count").value)):
+        return
+    for name in group.types:
+        if name.startswith("n1-") and not _GPUS_OF_N1.fullmatch(model):
+            yield f"asks for {model}, which {name} cannot attach"
+    if accelerator.find("gpuPartitionSize").known_text() and _WITHOUT_PARTITIONS.fullmatch(model):
+        yield f"asks for partitions of {model}, which has none"
 
 
 _RULES_OF_CLOUD = {"aws": _eks_faults, "azure": _aks_faults, "gcp": _gke_faults}

@@ -86,6 +86,10 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 )
                 yield Unread.of_change(taint, reason)
     for was, now in kept_pools(old, new):
+        had, has = (side.pool.spec.get("expireAfter") for side in (was, now))
+        if has.value != had.value and _is_under_an_hour(has.known_text()):
+            reason = f"the nodes of pool {now.pool.name} now last only {has.value}. Check the unit"
+            yield Unread.of_change(has, reason)
         for key in _FOUND_IN_CLOUD:
             before, after = _launch_setting(was, key), _launch_setting(now, key)
             if before and after and _alternatives(before).isdisjoint(_alternatives(after)):
@@ -94,7 +98,7 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "cloud, no node is launched"
                 )
                 yield Unread.of_change(after, reason)
-            elif now.pool.group and before and not after:
+            elif before and not after and (now.pool.group or key in ("role", "instanceProfile")):
                 reason = f"pool {now.pool.name} no longer has {key}, which it may need to launch"
                 yield Unread.of_change(now.pool.at, reason)
             elif key in _SUBNET_LISTS and after and _is_narrowed(before, after, now.pool):
@@ -103,6 +107,11 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "the pool may lose a zone that pods or volumes need"
                 )
                 yield Unread.of_change(after, reason)
+
+
+def _is_under_an_hour(duration: str) -> bool:
+    parts = re.fullmatch(r"(?:([0-9]{1,9})m)?(?:([0-9]{1,9})s)?", duration)
+    return bool(duration and parts and 60 * int(parts[1] or 0) + int(parts[2] or 0) < 3600)
 
 
 def _launch_setting(definition: Definition, key: str) -> Field:

@@ -69,6 +69,8 @@ def _may_be_refused(spec: Field) -> Iterator[tuple[Field, str]]:
         for name, kinds in _VOLUME_TYPES_WITH.items():
             if kind and kind not in kinds and ebs.get(name):
                 yield ebs.get(name), f"sets {name} for a {kind} volume, which EC2 may refuse"
+        if kind in ("io1", "io2") and not ebs.get("iops"):
+            yield ebs, f"has an {kind} volume without iops, which EC2 refuses"
         throughput, iops = (as_integer(str(ebs.get(name).value)) for name in ("throughput", "iops"))
         if kind == "gp3" and (throughput or 0) * _IOPS_PER_MIBPS > (iops or _DEFAULT_IOPS):
             yield ebs.get("throughput"), "asks for more throughput than its volume's IOPS allow"

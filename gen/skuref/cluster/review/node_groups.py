@@ -102,6 +102,9 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
         yield "its role to have fewer policies"
     if _has_more_addresses_per_node(was.group, now.group):
         yield "its pod limit, for which each node takes more IP addresses"
+    upgrades = [pool.at.find("management", "autoUpgrade").flag(default=True) for pool in (was, now)]
+    if upgrades == [True, False]:
+        yield "to no automatic upgrades, which a release channel forbids"
     had_zones, has_zones = (isinstance(p.group, AgentPool) and p.group.zones for p in (was, now))
     if has_zones and not had_zones:
         yield "to zones, which not every region has"

@@ -8,6 +8,7 @@ from skuref.base.documents import Field
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.pod_security import ENFORCE
 from skuref.cluster.review.references import ClusterObjects
 from skuref.reference.node_models.registry import identifying_fields
 
@@ -30,7 +31,7 @@ _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "RuntimeClass": [("handler",)],
     "ScaledObject": [("metadata", "annotations", "autoscaling.keda.sh/paused")],
     "Namespace": [
-        ("metadata", "labels", "pod-security.kubernetes.io/enforce"),
+        ENFORCE,
         ("metadata", "annotations", "scheduler.alpha.kubernetes.io/node-selector"),
     ],
 }
@@ -55,7 +56,8 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
                 yield Unread.of_change(field or now, reason)
     for kind, paths in _NOT_MODELLED.items():
         for (name, was, now), path in product(_kept(kind, before, after), paths):
-            if was.get(*path).value != now.get(*path).value:
+            is_unrestricted = path == ENFORCE and now.get(*path).value in (None, "privileged")
+            if was.get(*path).value != now.get(*path).value and not is_unrestricted:
                 reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
                 yield Unread.of_change(now.get(*path) or now, reason)
     if policies := after.policies():

@@ -37,7 +37,9 @@ def verdict(review: Review, fail_on: FailOn) -> str:
     text = " and ".join(counts) or f"no {new}error or warning"
     is_quiet = not review.findings and not any(_changes(review).values())
     if review.base and is_quiet and review.is_checked_in_full:
-        text = "no change to pools, fit, findings or cost"
+        is_unpriced = review.plans is not None and review.plans[1].hourly is None
+        compared = "pools, fit or findings" if is_unpriced else "pools, fit, findings or cost"
+        text = f"no change to {compared}"
     others = (
         (len(review.accepted), "finding", "accepted"),
         (review.kept_problems, "finding", "unchanged"),
@@ -81,8 +83,11 @@ def _changes(review: Review) -> dict[str, list[str]]:
     cost = _cost(*review.plans, review) if review.plans else []
     if cost and not review.coverage.complete:
         cost.insert(0, "These figures leave out what was not read.")
+    unchecked = list(map(str, review.unchecked))
+    if review.is_beside_unread and not unchecked:
+        unchecked = ["Pools or pods change, and where the pods fit depends on what is not known."]
     return {
-        "Could not be checked": list(map(str, review.unchecked)),
+        "Could not be checked": unchecked,
         "Workloads": [
             *(placed(move.cluster, _move(move)) for move in stranded_first),
             *(placed(change.cluster, _fit(change)) for change in review.fits),

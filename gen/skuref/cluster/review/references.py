@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from skuref.base.documents import Field
@@ -40,6 +41,8 @@ _BUILT_IN = {
     "ConfigMap": "kube-root-ca.crt",
 }
 """What Kubernetes makes by itself."""
+_SOURCES = (("ConfigMap", "configMap"), ("Secret", "secret"))
+"""The kinds that give a container its variables, and how the fields that name them start."""
 _SECRET_NAMES = {
     "externalsecret": ("spec", "target", "name"),
     "sealedsecret": ("spec", "template", "metadata", "name"),
@@ -134,6 +137,7 @@ def broken_references(
             message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
             yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
+    yield from _lost_keys(old, new, before, after)
 
 
 def _always_defined(references: list[_Reference], cluster: Cluster) -> set[str]:
@@ -146,6 +150,33 @@ def _always_defined(references: list[_Reference], cluster: Cluster) -> set[str]:
     if not (cluster.clouds or any(pool.group for pool in cluster.pools)):
         kinds |= {"ConfigMap", "ServiceAccount"}
     return kinds - {ref.kind for ref in own if not ref.is_defined}
+
+
+def _lost_keys(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    for was, now in workloads_with_predecessors(old, new):
+        known = dict(_missing_keys(was, before)) if was else {}
+        for what, at in _missing_keys(now, after) if now else ():
+            if now and what not in known:
+                message = f"{now.title} needs {what}, which lacks it. Its pods cannot start."
+                yield codes.MISSING_REFERENCE.at(at, message)
+
+
+def _missing_keys(workload: Workload, objects: ClusterObjects) -> Iterator[tuple[str, Field]]:
+    """Each variable's key that its ConfigMap or Secret lacks, where the files list their keys."""
+    spec = workload.spec
+    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+        for entry, (kind, prefix) in product(members_of(container.get("env")), _SOURCES):
+            source = entry.get("valueFrom", f"{prefix}KeyRef")
+            key, name = _name_in(source.get("key")), _name_in(source.get("name"))
+            found = objects.find(kind, name, workload.namespace)
+            if not (key and found) or str(source.get("optional").value).lower() == "true":
+                continue
+            sections = (found.get(section) for section in ("data", "stringData", "binaryData"))
+            stated = {str(field.key) for section in sections for field in members_of(section)}
+            if stated and key not in stated:
+                yield f"the key {key} of {kind} {name}", source.get("key")
 
 
 def _lost_targets(
@@ -203,7 +234,7 @@ def _naming_fields(workload: Workload) -> Iterator[tuple[str, Field]]:
         yield _source_of_volume(volume.get("ephemeral", "volumeClaimTemplate", "spec"))
         sources += [("ConfigMap", volume.get("configMap")), ("Secret", volume.get("secret"))]
     for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
-        for kind, prefix in (("ConfigMap", "configMap"), ("Secret", "secret")):
+        for kind, prefix in _SOURCES:
             sources += (
                 (kind, entry.get(f"{prefix}Ref")) for entry in members_of(container.get("envFrom"))
             )

@@ -14,6 +14,7 @@ from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
 from skuref.cluster.cost.replicas import ReplicaLevel, replicas_at
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.review import pod_security
 from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.cluster.review.pod_rules import faults_of_spec
@@ -40,7 +41,7 @@ def newly_rejected(
         known = set(_faults(was, before)) if was else set()
         for fault in _faults(now, after):
             if fault not in known:
-                is_of_pods = fault.startswith("container ") and now.kind != "Pod"
+                is_of_pods = fault.startswith(("container ", "its namespace")) and now.kind != "Pod"
                 subject = f"the pods of {now.title}" if is_of_pods else now.title
                 yield codes.PODS_REJECTED.at(now.at, f"The API server rejects {subject}: {fault}.")
     inverted = {(scaler.namespace, scaler.name) for scaler in old.autoscalers if scaler.is_inverted}
@@ -78,6 +79,7 @@ def _overruns(
 
 def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
     yield from faults_of_spec(workload)
+    yield from pod_security.violations(workload, objects)
     yield from _unstated(workload, objects)
     ranges = [
         item

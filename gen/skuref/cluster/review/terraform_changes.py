@@ -1,6 +1,7 @@
 """Every change to Terraform that a review does not evaluate. This needs the `terraform` extra."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.accounting import Account, FilePair
@@ -19,7 +20,8 @@ def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Accou
     if any(pair.is_terraform for pair in changed):
         groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
         entries += [*unchecked_blocks(before, after), *lost_subnets(before, after, groups)]
-        entries += replaced_references(before, after)
+        classes = (manifest for cluster in new.clusters for manifest in cluster.node_classes)
+        entries += replaced_references(before, after, {Path(m.root.file).name for m in classes})
         pools = [pool for cluster in new.clusters for pool in cluster.pools]
         entries += unchecked_pools(before, after, pools)
         # Both sides are searched for the same tags, so that a NodeClass's edit is none of theirs.

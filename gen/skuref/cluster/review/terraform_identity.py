@@ -13,7 +13,13 @@ from skuref.cluster.review.accounting import Account
 from skuref.cluster.review.edited_fields import comparable, members_of
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.terraform_text import OTHER_BLOCK, WrittenBlock, blocks_of
+from skuref.cluster.review.terraform_text import (
+    OTHER_BLOCK,
+    WrittenBlock,
+    blocks_of,
+    is_reference,
+    without_layout,
+)
 from skuref.reference.node_models.registry import control_plane_kinds
 from skuref.reference.node_models.shared.arguments import CONTROL_PLANE, INHERITED, SCOPE
 
@@ -35,6 +41,7 @@ _NESTED = any_of(
     "network_profile",
 )
 """The blocks that hold some of those arguments."""
+_BLOCK = re.compile(rf"{OTHER_BLOCK.pattern}|\brandom_\w+\.[\w-]+")
 _SCOPES = {"account": "account or project", "group": "resource_group_name", "location": "location"}
 _PLACE_OF_STATE = re.compile(
     r"\b(?:bucket|key|\w*prefix|path|address|organization|name|(?:container|storage_account)_name)"
@@ -51,8 +58,8 @@ class _Identity(NamedTuple):
     at: Field
     settings: frozenset[tuple[str, Hashable]]
     """Empty for a node group whose control plane is read, since that has them."""
-    references: Mapping[str, list[str]]
-    """The blocks that give each setting whose value only the cloud knows."""
+    expressions: Mapping[str, str]
+    """Each setting whose value is known only at apply, as it is written."""
     state: frozenset[str]
     moves: Sequence[tuple[str, str]]
     """The `from` and `to` of each `moved` block in its root module and the modules that calls."""
@@ -87,9 +94,9 @@ def _if_control_plane(identity: _Identity) -> Hashable:
 def _difference(was: _Identity, now: _Identity) -> str:
     before, after = dict(was.settings), dict(now.settings)
     edited = {key for key in before | after if before.get(key) != after.get(key)}
-    for key, blocks in now.references.items():
-        earlier = was.references.get(key, blocks)
-        if blocks not in (earlier, [_moved(block, now.moves) for block in earlier]):
+    for key, text in now.expressions.items():
+        earlier = was.expressions.get(key, text)
+        if text not in (earlier, _BLOCK.sub(lambda block: _moved(block[0], now.moves), earlier)):
             edited.add(key)
     if before and after and edited:
         return (
@@ -136,16 +143,14 @@ def _identities(side: Account, all_blocks: Sequence[WrittenBlock]) -> Iterator[_
         state = frozenset(place for block in blocks for place in _places_of_state(block))
         for instance in contents.instances:
             address, (kind, at), _ = instance
-            settings, references = _settings(instance), {}
+            settings, expressions = _settings(instance), {}
             written = by_place.get((at.file, at.line or 0))
             for key, value in settings.items():
-                if written and ANY_TEXT in str(value):
-                    text = written.module.written_out(written.block.argument(key))
-                    if others := OTHER_BLOCK.findall(text):
-                        references[key] = others
+                if written and ANY_TEXT in str(value) and (text := _expression(written, key)):
+                    expressions[key] = text
             name = comparable(at.find("node_group_name|name|cluster_name").value)
             whole = _Identity(
-                kind, address, name, at, frozenset(settings.items()), references, state, moves
+                kind, address, name, at, frozenset(settings.items()), expressions, state, moves
             )
             yield whole
             for group in members_of(at.get("eks_managed_node_groups")):
@@ -155,6 +160,20 @@ def _identities(side: Account, all_blocks: Sequence[WrittenBlock]) -> Iterator[_
                     name=(name, str(group.get("name").value or group.key)),
                     settings=frozenset(),
                 )
+
+
+def _expression(written: WrittenBlock, key: str) -> str:
+    """An argument and its sources as they are written, with the body of each random value in it."""
+    given = written.block.argument(key) or written.block.argument(f"cluster_{key}")
+    sources = written.module.sources_of(given)
+    texts = [text for _, text in sources if not is_reference(text)]
+    if not any(map(_BLOCK.search, texts)):
+        return ""  # The value lacks a variable, and a review says so by itself.
+    for module in (block.module for block in written.with_calls()):
+        for other in module.blocks:
+            if other.kind.startswith("random_") and f"{other.address}." in "".join(texts):
+                texts.append(text_of(other.block.node).partition("{")[2])
+    return without_layout("\n".join(texts))
 
 
 def _places_of_state(block: HclBlock) -> list[str]:

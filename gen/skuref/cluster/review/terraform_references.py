@@ -67,14 +67,15 @@ def lost_subnets(
 
 
 def replaced_references(
-    old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]
+    old: Sequence[WrittenBlock], new: Sequence[WrittenBlock], class_files: Collection[str]
 ) -> Iterator[Unread]:
     """Each argument of a pool that refers to another role, network, key or the like.
 
     Where the former block is gone, it was renamed or removed, and that is judged apart.
+    `class_files` has the names of the files that define NodeClasses.
     """
     remaining = {written.address for written in new}
-    before, after = ([block for block in side if _makes_nodes(block)] for side in (old, new))
+    before, after = ([b for b in side if _makes_nodes(b, class_files)] for side in (old, new))
     for was, now in paired(before, after, _place_of, attrgetter("address")):
         if not (was and now):
             continue
@@ -90,10 +91,12 @@ def replaced_references(
                 yield Unread(file=now.file, line=now.block.line, reason=reason, cause="changed")
 
 
-def _makes_nodes(written: WrittenBlock) -> bool:
+def _makes_nodes(written: WrittenBlock, class_files: Collection[str]) -> bool:
     if written.kind in (*terraform_kinds(), resources.LAUNCH_TEMPLATE):
         return True
-    return resources.is_read(written.kind) and is_named_for_nodes(text_of(written.block.node))
+    text = text_of(written.block.node)
+    is_for_class = is_named_for_nodes(text) or any(name in text for name in class_files)
+    return resources.is_read(written.kind) and is_for_class
 
 
 def _place_of(written: WrittenBlock) -> tuple[tuple[str, str], ...]:

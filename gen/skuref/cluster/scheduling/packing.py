@@ -35,7 +35,7 @@ Strategy: TypeAlias = Literal["fill", "spread", "constrained first"]
 """How pods take the existing nodes. Karpenter fills each node, with the largest pods first.
 
 With `spread`, a workload's pods take the nodes in turn. `constrained first` does so too, and starts
-with the workloads that have a required topology spread or pod affinity.
+with the workloads that have a host port, a required topology spread or pod affinity.
 """
 
 
@@ -219,7 +219,7 @@ class _Packer:
         requests = self._any.requests_of(workload) or {}
         cpu, memory = (requests.get(name, ZERO).milli for name in (keys.CPU, keys.MEMORY))
         constraints = self._schedule.steps(workload, self._any)[-1].constraints
-        goes_first = self._strategy == "constrained first" and bool(constraints)
+        goes_first = self._strategy == "constrained first" and (constraints or workload.host_ports)
         return not goes_first, -cpu, -memory, workload.namespace, workload.name, workload.kind
 
     def _place_replicas(self, workload: Workload, replicas: int) -> Pending | None:

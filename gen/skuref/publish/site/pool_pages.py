@@ -28,7 +28,7 @@ from skuref.cluster.cost.plan import Plan, can_be_planned, make_plan
 from skuref.cluster.cost.savings import Saving
 from skuref.cluster.explain import sentences
 from skuref.cluster.explain.coverage import Coverage
-from skuref.cluster.explain.examples import cheapest_types, replicas_wanted, smallest_types
+from skuref.cluster.explain.examples import cheapest_types, smallest_types
 from skuref.cluster.explain.explanation import Explanation, ScheduledWorkload
 from skuref.cluster.explain.reasons import closest_placement, pod_limit
 from skuref.cluster.explain.report import workloads_report
@@ -285,7 +285,9 @@ def _workload(
     placement = scheduled.placement_in(template)
     is_first = placement is scheduled.first_fit
     smallest = smallest_types(placement, scheduled.cpu_at_target, _EXAMPLES)
-    cheapest = cheapest_types(placement, provider, _EXAMPLES) if is_first else []
+    cheapest = (
+        cheapest_types(placement, scheduled.replicas, provider, _EXAMPLES) if is_first else []
+    )
     return {
         "title": scheduled.workload.title,
         "requests": sentences.requests(scheduled),
@@ -296,7 +298,7 @@ def _workload(
             for name, fit in smallest
         ],
         "cheapest": list(map(sentences.cost, cheapest)),
-        "replicas": replicas_wanted(scheduled.workload),
+        "replicas": scheduled.replicas,
         "price_basis": price_basis(cheapest[0].price) if cheapest else None,
         "why_not": None if placement.fits.sure else sentences.without_fit(placement),
     }

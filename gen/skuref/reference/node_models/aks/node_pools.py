@@ -201,6 +201,8 @@ def _network_plugin(cluster: Field) -> tuple[Field, Field]:
 
 def _network(pool: Field, cluster: Field) -> str:
     plugin, mode = (field.known_text().lower() for field in _network_plugin(cluster))
+    if cluster.value and not any(_network_plugin(cluster)):
+        return "kubenet"  # The default of Terraform's provider, unlike that of the Azure CLI.
     if plugin != "azure":
         return plugin if plugin in ("kubenet", "none") else ""
     if mode == "overlay":

@@ -218,6 +218,8 @@ def _own_labels(pool: Field) -> dict[str, str]:
             own |= dict.fromkeys((labels.PROVISIONING, f"{DOMAIN}gke-{kind}"), flag.prose())
         elif flag.boolean():
             own |= {labels.PROVISIONING: kind, f"{DOMAIN}gke-{kind}": "true"}
+    if config.find("workloadMetadataConfig", "mode").value == "GKE_METADATA":
+        own["iam.gke.io/gke-metadata-server-enabled"] = "true"
     strategy = sharing.find("gpuSharingStrategy").known_text()
     return own | {
         f"{DOMAIN}gke-gpu-partition-size": _accelerator(pool).find("gpuPartitionSize").known_text(),
