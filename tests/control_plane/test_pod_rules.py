@@ -88,4 +88,6 @@ def test_a_review_agrees_with_pod_security(control_plane, write, cached_catalogs
     path = write("new/all.yaml", dump(pool(), namespace, pod))
     answer = run_json("explain", path, "--base", base, status=None)
     is_rejected = any(finding["code"] == "pods-rejected" for finding in answer["findings"])
-    assert is_rejected == ("violates PodSecurity" in control_plane.objections(pod))
+    # This API server allows no privileged container at all, and says so first.
+    objections = control_plane.objections(pod)
+    assert is_rejected == ("violates PodSecurity" in objections or "privileged" in objections)

@@ -136,7 +136,7 @@ def with_node_class(role):
     resource "aws_iam_role" "a" {{}}
     resource "aws_iam_role" "b" {{}}
     resource "kubectl_manifest" "this" {{
-      yaml_body = templatefile("${{path.module}}/class.tftpl", {{ role = aws_iam_role.{role}.name }})
+      yaml_body = templatefile("class.tftpl", {{ role = aws_iam_role.{role}.name }})
     }}
     """
     return {"main.tf": main, "class.tftpl": [node_class(role="${role}")], "pool.yaml": [pool()]}

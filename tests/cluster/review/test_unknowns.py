@@ -161,7 +161,7 @@ def test_a_node_class_may_not_lose_a_required_field(changed, spec, warnings):
         return {"pool.yaml": [pool(LARGE), node_class() | {"spec": spec}]}
 
     whole = {"role": "node", "subnetSelectorTerms": [{"id": "subnet-a"}]}
-    answer = changed(files(whole), files(spec), len(warnings))
+    answer = changed(files(whole), files(spec), 1)
     assert levels(answer, "missing-field") == warnings
 
 

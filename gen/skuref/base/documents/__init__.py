@@ -4,7 +4,13 @@
 and a `Field` walks the result, so that any complaint can name its place.
 """
 
-from skuref.base.documents.fields import UNKNOWN, Field, PlaceholderError, yaml_documents
+from skuref.base.documents.fields import (
+    UNKNOWN,
+    Field,
+    PlaceholderError,
+    members_of,
+    yaml_documents,
+)
 from skuref.base.documents.files import Document, expand, read
 from skuref.base.documents.writing import write_atomically
 
@@ -14,6 +20,7 @@ __all__ = [
     "Field",
     "PlaceholderError",
     "expand",
+    "members_of",
     "read",
     "write_atomically",
     "yaml_documents",

@@ -279,3 +279,8 @@ def yaml_documents(document: Document, last_key_wins: bool = False) -> list[Fiel
     """The root of each YAML document that is not empty."""
     parsed = yaml_tree.parse(document, last_key_wins)
     return [Field(value, document.name, line) for value, line in parsed]
+
+
+def members_of(field: Field) -> list[Field]:
+    """The values of a mapping or the items of a list. Anything else has none, and is no error."""
+    return field.members() if isinstance(field.value, dict | list) else []

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
 from skuref.base.core.wording import some
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule

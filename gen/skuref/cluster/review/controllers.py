@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.controller import autoscaler_container, flags_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.harmless import any_of, matches_any
 from skuref.cluster.review.prerequisites import Prerequisite, changed_prerequisites
 from skuref.cluster.review.references import ClusterObjects

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.core.wording import count, some
+from skuref.base.documents import members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
@@ -17,7 +18,6 @@ from skuref.cluster.cost.nodes import AnyNode, RunningNode
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import label_values
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import (
     paired_pools,
     paired_workloads,

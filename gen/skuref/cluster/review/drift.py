@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from skuref.base.core import keys
 from skuref.base.core.wording import some
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.requirements import ValueSet
 from skuref.cluster.review.budgets import pace_of_drift
@@ -22,12 +22,12 @@ from skuref.cluster.review.edited_fields import (
     current_classes,
     edited_in_class,
     edited_in_pool,
-    members_of,
 )
 from skuref.cluster.review.pairing import PoolPair
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 from skuref.cluster.scheduling.type_set import NO_TYPES
 from skuref.reference.node_models.shared.arguments import TEMPLATE
+from skuref.reference.node_models.shared.group_rules import DISK_SIZE
 
 Extent: TypeAlias = Literal["all", "some", "unknown"]
 _WIDEST_FIRST: tuple[Extent, ...] = ("all", "some", "unknown")
@@ -36,7 +36,6 @@ _IMAGE_SELECTORS = ("amiSelectorTerms", "imageSelectorTerms")
 _ONE_OF_SELECTORS = ("subnetSelectorTerms", "capacityReservationSelectorTerms")
 """A node needs only one of the things that these select, so a further term drifts nothing."""
 _SECURITY_GROUPS = "securityGroupSelectorTerms"
-DISK_SIZE = "diskSize|diskSizeGb|osDiskSizeGb|volumeSize"
 _FIXED_AT_LAUNCH = (
     "amiType",
     "amiFamily",

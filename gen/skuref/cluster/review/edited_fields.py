@@ -74,11 +74,6 @@ def comparable(value: Any) -> Hashable:
     return None if value is None else str(value)
 
 
-def members_of(field: Field) -> list[Field]:
-    """The values of a mapping or the items of a list. Anything else has none, and is no error."""
-    return field.members() if isinstance(field.value, dict | list) else []
-
-
 def _differing(old: Field, new: Field, defaults: Mapping[str, Any] | None = None) -> list[str]:
     was, now = _settings(old, defaults or {}), _settings(new, defaults or {})
     return [key for key in was | now if was.get(key) != now.get(key)]

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from operator import itemgetter
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.contents import Unread, without_password
 from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.references import ClusterObjects
 

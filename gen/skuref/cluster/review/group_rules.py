@@ -1,4 +1,4 @@
-"""The rules by which a cloud rejects a node group."""
+"""Node groups that a change makes their cloud reject."""
 
 import re
 from collections.abc import Iterator
@@ -7,19 +7,18 @@ from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.core.wording import some
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
-from skuref.base.kubernetes.requirements import as_integer
 from skuref.base.kubernetes.taints import API_EFFECTS
 from skuref.cluster.explain.label_keys import LABEL_VALUE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import NODE_GROUP, ObjectName
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.reference.clouds.registry import CLOUDS
-from skuref.reference.node_models.shared.arguments import INHERITED, TEMPLATE
+from skuref.reference.node_models.registry import rules_of
+from skuref.reference.node_models.shared.group_rules import whole_number
 
 _OF_KUBERNETES = re.compile(r"([^/]*\.)?(kubernetes|k8s)\.io/")
 _OPEN_TO_KUBELET = re.compile(r"([^/]*\.)?(kubelet|node)\.kubernetes\.io/")
@@ -30,19 +29,6 @@ _BOUNDS = (
     ("minNodeCount", "maxNodeCount"),
     ("totalMinNodeCount", "totalMaxNodeCount"),
 )
-_NAMES = {
-    "azure": (r"[a-z][a-z0-9]{0,11}", "12 lowercase letters and digits"),
-    "gcp": (r"[a-z][-a-z0-9]{0,39}", "40 lowercase letters, digits and hyphens"),
-}
-LAST_WITH_AL2 = 32
-"""The last minor version of Kubernetes for which EKS has Amazon Linux 2 images."""
-_AKS_DOMAIN = "kubernetes.azure.com/"
-_AKS_SPOT_LABEL = f"{_AKS_DOMAIN}scalesetpriority"
-"""AKS sets this on a spot pool, so Terraform's files must list it."""
-_AKS_MAX_PODS = range(10, 251)
-_GKE_GPU_COUNTS = (1, 2, 4, 8, 16)
-_GPUS_OF_N1 = re.compile(r"nvidia-tesla-(k80|p4|p100|t4|v100)(-vws)?")
-_WITHOUT_PARTITIONS = re.compile(rf"{_GPUS_OF_N1.pattern}|nvidia-l4(-vws)?")
 
 
 def rejected_groups(old: Cluster, new: Cluster) -> Iterator[Finding]:
@@ -64,20 +50,16 @@ def _faults(pool: NodePool, group: NodeGroup, cluster: Cluster) -> Iterator[str]
     yield from _taint_faults(pool, group)
     sizes = at.find("scalingConfig|autoscaling") or at
     for names in _BOUNDS:
-        least, most = (as_integer(str(sizes.find(name).value)) for name in names)
+        least, most = (whole_number(sizes.find(name)) for name in names)
         if least and most is not None and least > most:
             yield f"has a minimum of {least:,} nodes, above its maximum of {most:,}"
     zones = members_of(at.find("nodeLocations|locations|availabilityZones"))
     regions = {CLOUDS[group.cloud].region_of_zone(zone.known_text()) for zone in zones}
     if len(known_regions := sorted(filter(None, regions))) > 1:
         yield f"has zones in several regions: {some(known_regions)}"
-    name = at.find("name").known_text()
-    pattern, characters = _NAMES.get(group.cloud, (".*", ""))
-    if name and not re.fullmatch(pattern, name):
-        yield f"needs a name of at most {characters} that starts with a letter"
     if _has_namesake(pool, cluster):
         yield "has the name of another pool of its cluster"
-    yield from _RULES_OF_CLOUD[group.cloud](at, group)
+    yield from rules_of(group).faults(pool)
 
 
 def _has_namesake(pool: NodePool, cluster: Cluster) -> bool:
@@ -94,95 +76,6 @@ def _name_in_cloud(pool: NodePool) -> tuple[str, str] | None:
     is_sure = not (root.get("source") or root.get("count").is_placeholder)
     if name and is_sure and pool.group and pool.group.control_plane:
         return pool.group.control_plane, name
-    return None
-
-
-def _eks_faults(at: Field, group: NodeGroup) -> Iterator[str]:
-    is_al2 = re.match(r"AL2_|AmazonLinux2$", at.find("amiType|amiFamily").known_text())
-    if is_al2 and (minor_version(at) or 0) > LAST_WITH_AL2 and not at.find("amiId|ami"):
-        yield f"uses Amazon Linux 2, for which EKS has no image after Kubernetes 1.{LAST_WITH_AL2}"
-    if _is_given(at.get("launch_template")) and _is_given(at.get("disk_size")):
-        yield "has both disk_size and a launch template. Set the size in the template"
-    if _is_given(at.get(TEMPLATE, "instance_type")) and _is_given(at.get("instance_types")):
-        yield "names instance types both in itself and in its launch template"
-
-
-def _aks_faults(at: Field, group: NodeGroup) -> Iterator[str]:
-    max_pods = as_integer(str(at.find("maxPods").value))
-    if max_pods and max_pods not in _AKS_MAX_PODS:
-        least, most = _AKS_MAX_PODS[0], _AKS_MAX_PODS[-1]
-        yield f"allows {max_pods:,} pods on a node, and AKS accepts {least} to {most}"
-    for label in members_of(at.find("nodeLabels")):
-        if str(label.key).startswith(_AKS_DOMAIN) and label.key != _AKS_SPOT_LABEL:
-            yield f"has the label {label.key}, whose prefix AKS reserves"
-    for zone in members_of(at.find("zones|availabilityZones")):
-        if zone.known_text() and not zone.known_text().isdigit():
-            yield f"has the zone {zone.value}, and AKS takes only a zone's number"
-    if group.is_spot and at.find("mode").known_text() == "System":
-        yield "is a spot pool, which AKS does not accept as a system pool"
-    if group.is_spot and _is_given(at.find("upgradeSettings", "maxSurge")):
-        yield "is a spot pool, for which AKS accepts no max_surge"
-
-
-def _gke_faults(at: Field, group: NodeGroup) -> Iterator[str]:
-    gpus = at.find("nodeConfig", "guestAccelerator", "count") or at.find("acceleratorCount")
-    if (number := as_integer(str(gpus.value))) and number not in _GKE_GPU_COUNTS:
-        yield f"asks for {number:,} GPUs on a node, which no machine has"
-    yield from _gpu_faults(at.find("nodeConfig", "guestAccelerator"), group)
-    upgrade = at.find("upgradeSettings") or at
-    at_once = [as_integer(str(upgrade.find(key).value)) for key in ("maxSurge", "maxUnavailable")]
-    if at_once == [0, 0] and upgrade.find("strategy").value in (None, "SURGE"):
-        yield "has 0 for both max_surge and max_unavailable, so no node could be upgraded"
-
-
-def _gpu_faults(accelerator: Field, group: NodeGroup) -> Iterator[str]:
-    """Only N1 takes GPUs that are not part of the type, and only the older models."""
-    model = accelerator.find("type").known_text()
-    if not model or not as_integer(str(accelerator.find("count").value)):
-        return
-    for name in group.types:
-        if name.startswith("n1-") and not _GPUS_OF_N1.fullmatch(model):
-            yield f"asks for {model}, which {name} cannot attach"
-    if accelerator.find("gpuPartitionSize").known_text() and _WITHOUT_PARTITIONS.fullmatch(model):
-        yield f"asks for partitions of {model}, which has none"
-
-
-_RULES_OF_CLOUD = {"aws": _eks_faults, "azure": _aks_faults, "gcp": _gke_faults}
-
-
-def _is_given(field: Field) -> bool:
-    """An unknown value may be null."""
-    return bool(field.value) and not field.is_placeholder
-
-
-def minor_version(at: Field) -> int | None:
-    """The minor version of Kubernetes that a group states, or else its cluster."""
-    return _minor_of(
-        at.find("clusterVersion|kubernetesVersion|orchestratorVersion"),
-        at.get("version"),
-        at.root.find("clusterVersion|kubernetesVersion"),
-        at.root.get(INHERITED, "kubernetes_version"),
-        at.root.get("metadata", "version"),
-    )
-
-
-def control_plane_version(at: Field) -> int | None:
-    """The minor version of Kubernetes that the files give a group's cluster."""
-    of_pool = at.root.get(INHERITED)
-    return _minor_of(
-        of_pool.get("kubernetes_version"),
-        of_pool.get("version"),
-        of_pool.get("min_master_version"),
-        at.root.find("clusterVersion|kubernetesVersion"),
-        at.root.get("metadata", "version"),
-    )
-
-
-def _minor_of(*versions: Field) -> int | None:
-    """The minor version of Kubernetes in the first field that has one."""
-    for version in versions:
-        if minor := re.match(r"1\.(\d\d)\b", str(version.value)):
-            return int(minor[1])
     return None
 
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from skuref.base.core import keys
 from skuref.base.core.wording import some
+from skuref.base.documents import members_of
 from skuref.base.kubernetes.requirements import ValueSet
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import members_of
-from skuref.cluster.review.group_rules import LAST_WITH_AL2, control_plane_version
 from skuref.cluster.review.pairing import paired_pools
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate
+from skuref.reference.node_models.eks.rules import LAST_WITH_AL2
 from skuref.reference.node_models.shared.arguments import TEMPLATE
+from skuref.reference.node_models.shared.group_rules import control_plane_version
 
 
 def unknown_images(old: Schedule, new: Schedule) -> Iterator[Unread]:

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterator
 from skuref.base.core import keys
 from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import Definition, comparable, members_of
+from skuref.cluster.review.edited_fields import Definition, comparable
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools

@@ -4,20 +4,12 @@ import re
 from collections.abc import Hashable, Iterator
 from datetime import date
 
-from skuref.base.documents import Field
-from skuref.base.kubernetes.requirements import as_integer
+from skuref.base.documents import Field, members_of
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.drift import ami_family
-from skuref.cluster.review.edited_fields import comparable, current_classes, members_of
+from skuref.cluster.review.edited_fields import comparable, current_classes
 from skuref.cluster.review.pools import kept_pools
-
-_VOLUME_TYPES_WITH = {"throughput": ("gp3",), "iops": ("gp3", "io1", "io2")}
-_DEFAULT_IOPS, _IOPS_PER_MIBPS = 3000, 4
-_RESTRICTED_TAG = re.compile(
-    r"kubernetes\.io/cluster.*|eks:eks-cluster-name|karpenter\.sh/node(pool|claim)"
-    r"|karpenter\.k8s\.aws/ec2nodeclass"
-)
 
 
 def unverified_class_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -37,8 +29,9 @@ def _doubts(old: Field, new: Field) -> Iterator[tuple[Field, str]]:
         yield after, f"selects a different image. {effect}"
     elif ami_family(was) != ami_family(now):
         yield now.get("amiFamily") or now, "changes its amiFamily, which its image may not suit"
-    known = {clause for _, clause in _may_be_refused(was)}
-    yield from ((at, clause) for at, clause in _may_be_refused(now) if clause not in known)
+    if classes := current_classes(new):
+        known = {clause for _, clause in classes.doubts(was)}
+        yield from ((at, clause) for at, clause in classes.doubts(now) if clause not in known)
     had, has = _other_settings(old), _other_settings(new)
     for setting, field in (had | has).items():
         if (setting in had) != (setting in has):
@@ -57,23 +50,6 @@ def _other_settings(node_class: Field) -> dict[Hashable, Field]:
         for side in (spec, spec.holding(dict(classes.spec_defaults)))
     )
     return {setting: field for setting, field in stated.items() if setting not in defaults}
-
-
-def _may_be_refused(spec: Field) -> Iterator[tuple[Field, str]]:
-    for tag in members_of(spec.get("tags")):
-        if _RESTRICTED_TAG.fullmatch(str(tag.key)):
-            yield tag, f"sets the tag {tag.key}, which Karpenter keeps for itself"
-    for disk in members_of(spec.get("blockDeviceMappings")):
-        ebs = disk.get("ebs")
-        kind = ebs.get("volumeType").known_text()
-        for name, kinds in _VOLUME_TYPES_WITH.items():
-            if kind and kind not in kinds and ebs.get(name):
-                yield ebs.get(name), f"sets {name} for a {kind} volume, which EC2 may refuse"
-        if kind in ("io1", "io2") and not ebs.get("iops"):
-            yield ebs, f"has an {kind} volume without iops, which EC2 refuses"
-        throughput, iops = (as_integer(str(ebs.get(name).value)) for name in ("throughput", "iops"))
-        if kind == "gp3" and (throughput or 0) * _IOPS_PER_MIBPS > (iops or _DEFAULT_IOPS):
-            yield ebs.get("throughput"), "asks for more throughput than its volume's IOPS allow"
 
 
 def _keeps_its_image(before: Field, after: Field) -> bool:

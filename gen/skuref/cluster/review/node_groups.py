@@ -1,26 +1,23 @@
 """Edits to a node group after which its nodes may not launch."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import product
-from math import ceil, log2
 
 from skuref.base.core.wording import some
-from skuref.base.documents import Field
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
-from skuref.base.kubernetes.requirements import as_integer
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.drift import DISK_SIZE
-from skuref.cluster.review.edited_fields import comparable, members_of
-from skuref.cluster.review.group_rules import control_plane_version, minor_version
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.pairing import paired_definitions
 from skuref.reference.clouds.registry import CLOUDS
-from skuref.reference.node_models.aks.node_pools import AgentPool
-from skuref.reference.node_models.gke.pool import GkePool
-from skuref.reference.node_models.shared.arguments import TEMPLATE
+from skuref.reference.node_models.registry import rules_of
+from skuref.reference.node_models.shared.group_rules import (
+    control_plane_version,
+    minor_version,
+    whole_number,
+)
 
 _MODELLED = """
     name node_group_name *name_prefix create count for_each cluster cluster_name *cluster_id
@@ -59,13 +56,6 @@ _AT_LAUNCH = DeclaredFields(
 )
 """The fields of any tool's node group whose edits are evaluated, or cannot stop a launch."""
 
-_SMALLEST_DISK_GIB = {"aws": 20, "azure": 30, "gcp": 10}
-"""The size of the disk in EKS's own images, and the least that AKS and GKE accept."""
-_FURTHER_ZONES = ("us-central1-f",)
-"""A zone that is common although it is not among its region's first three."""
-_GKE_MAX_PODS, _AKS_MAX_PODS = 110, 30
-"""The default pod limits, on AKS where pods take their addresses from the nodes' subnet."""
-
 
 def unverified_edits(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry for each node group with an edit that is neither evaluated nor harmless."""
@@ -98,22 +88,7 @@ def _edits(was: NodePool, now: NodePool) -> Iterator[str]:
         yield "region"
     if _stops_autoscaling(was, now):
         yield "from autoscaling to no plain number of nodes"
-    if _policies(was) - _policies(now):
-        yield "its role to have fewer policies"
-    if _has_more_addresses_per_node(was.group, now.group):
-        yield "its pod limit, for which each node takes more IP addresses"
-    upgrades = [pool.at.find("management", "autoUpgrade").flag(default=True) for pool in (was, now)]
-    if upgrades == [True, False]:
-        yield "to no automatic upgrades, which a release channel forbids"
-    had_zones, has_zones = (isinstance(p.group, AgentPool) and p.group.zones for p in (was, now))
-    if has_zones and not had_zones:
-        yield "to zones, which not every region has"
-    has_ssds = isinstance(now.group, GkePool) and now.group.chosen.get("local_ssds")
-    if has_ssds and now.group.types != was.group.types:
-        yield "its type, which decides how many local SSDs it can take"
-    had, has = (max(_disk_sizes(pool), default=0) for pool in (was, now))
-    if has > had and now.at.find("osDiskType").value == "Ephemeral":
-        yield f"its ephemeral OS disk to {has:,} GiB"  # It must fit in the machine's own storage.
+    yield from rules_of(now.group).doubtful_edits(was, now)
 
 
 def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
@@ -123,25 +98,14 @@ def _doubts(pool: NodePool, group: NodeGroup) -> Iterator[str]:
         yield f"Kubernetes 1.{own} under a control plane of 1.{of_control_plane}"
     if _is_below_minimum(pool):
         yield "a size below its minimum"
-    usual = (*CLOUDS[group.cloud].usual_zones(group.region), *_FURTHER_ZONES)
+    rules = rules_of(group)
+    usual = (*CLOUDS[group.cloud].usual_zones(group.region), *rules.further_zones)
     for zone in group.zones_in(group.region) if group.region else ():
         if zone not in usual:
             yield f"the zone {zone}, which may not exist"
-    smallest = _SMALLEST_DISK_GIB[group.cloud]
-    # Bottlerocket has a small disk for its system, and another for containers.
-    if 0 < max(_disk_sizes(pool), default=0) < smallest:
-        yield f"a disk of less than {smallest} GiB"
-    for owner in (pool.at, pool.at.get(TEMPLATE)):
-        options = owner.find("metadataOptions")
-        if options.find("httpEndpoint").value == "disabled":
-            yield "no instance metadata"
-        elif as_integer(str(options.find("httpPutResponseHopLimit").value)) == 1:
-            yield "instance metadata that its pods cannot reach"
-    for disk in _ebs_volumes(pool):
-        if disk.find("volumeType").value in ("io1", "io2") and not disk.find("iops|volumeIOPS"):
-            yield "a disk of provisioned IOPS that states none"
-    if isinstance(group, GkePool):
-        yield from sorted(group.doubtful_boot_disks())
+    if 0 < rules.disk_gib(pool) < rules.smallest_disk_gib:
+        yield f"a disk of less than {rules.smallest_disk_gib} GiB"
+    yield from rules.doubts(pool)
 
 
 def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
@@ -157,49 +121,10 @@ def _stops_autoscaling(was: NodePool, now: NodePool) -> bool:
     return now.group.max_size is None and now.group.size is None
 
 
-def _policies(pool: NodePool) -> Counter[Hashable]:
-    """What a group adds to its role. Several policies may be alike in being unknown."""
-    attached = members_of(pool.at.get("iam_role_additional_policies"))
-    switches = members_of(pool.at.get("iam", "withAddonPolicies"))
-    return Counter(
-        [
-            *(comparable(policy.value) for policy in attached),
-            *(switch.key for switch in switches if str(switch.value).lower() == "true"),
-        ]
-    )
-
-
-def _has_more_addresses_per_node(was: NodeGroup, now: NodeGroup) -> bool:
-    """GKE gives a node a range for its pod limit. AKS reserves that many in the nodes' subnet."""
-    if isinstance(was, GkePool) and isinstance(now, GkePool):
-        had, has = (group.chosen.get("max_pods") or _GKE_MAX_PODS for group in (was, now))
-        if isinstance(had, int) and isinstance(has, int):
-            return ceil(log2(max(has, 1))) > ceil(log2(max(had, 1)))
-    if isinstance(was, AgentPool) and isinstance(now, AgentPool) and now.network == "node-subnet":
-        return (now.max_pods or _AKS_MAX_PODS) > (was.max_pods or _AKS_MAX_PODS)
-    return False
-
-
-def _ebs_volumes(pool: NodePool) -> list[Field]:
-    """The mappings that describe a group's disks on AWS. eksctl's is the group itself."""
-    volumes = [pool.at]
-    for owner in (pool.at, pool.at.get(TEMPLATE)):
-        mappings = owner.get("block_device_mappings")
-        disks = [mappings] if mappings.get("ebs") else members_of(mappings)
-        volumes += (disk.find("ebs") for disk in disks)
-    return volumes
-
-
-def _disk_sizes(pool: NodePool) -> list[int]:
-    """The sizes that a group or its launch template states, in GiB. 0 asks for the default."""
-    owners = (pool.at.find("nodeConfig"), *_ebs_volumes(pool))
-    return [as_integer(str(owner.find(DISK_SIZE).value)) or 0 for owner in owners]
-
-
 def _is_below_minimum(pool: NodePool) -> bool:
     """The cloud refuses such a group, unless an autoscaler has already raised its real size."""
     sizes = pool.at.find("scalingConfig") or pool.at
-    least = as_integer(str(sizes.find("minSize|minCount").value))
+    least = whole_number(sizes.find("minSize|minCount"))
     size = pool.group.size if pool.group else None
     return least is not None and size is not None and size < least
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.pod_security import ENFORCE
 from skuref.cluster.review.references import ClusterObjects
 from skuref.reference.node_models.registry import identifying_fields

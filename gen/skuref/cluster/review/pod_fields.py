@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.pods import BUILT_IN_KINDS, Workload
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from skuref.base.documents import members_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
-from skuref.cluster.review.edited_fields import members_of
 
 _API_VERSIONS = {
     **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.pods import Workload
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.references import ClusterObjects
 
 ENFORCE = ("metadata", "labels", "pod-security.kubernetes.io/enforce")

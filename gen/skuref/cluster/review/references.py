@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Level
 from skuref.base.kubernetes.manifests import Manifest
@@ -13,7 +13,6 @@ from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.other_kinds import moves_pods
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import new_remote_sources, workloads_with_predecessors
 from skuref.reference.clouds.registry import CLOUDS
 

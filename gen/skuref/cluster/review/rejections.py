@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
 from skuref.base.core.quantity import ZERO, Quantity, readable
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
@@ -15,7 +15,6 @@ from skuref.base.kubernetes.resources import Container
 from skuref.cluster.cost.replicas import ReplicaLevel, replicas_at
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review import pod_security
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.cluster.review.pod_rules import faults_of_spec
 from skuref.cluster.review.references import ClusterObjects

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from skuref.base.core import keys
 from skuref.base.core.errors import InputError
-from skuref.base.core.quantity import GIB, Quantity
 from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container
 from skuref.base.kubernetes.manifests import Manifest
@@ -23,18 +22,13 @@ from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 from skuref.reference.clouds.registry import CLOUDS
+from skuref.reference.node_models.registry import rules_of
 
 _TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
     *(cloud.add_on_tolerations for cloud in CLOUDS.values())
 )
 _OF_CLOUD_PODS = {keys.CPU: "100m", keys.MEMORY: "100Mi"}
 """A low guess at what a cloud's DaemonSets take of each node. kube-proxy alone requests 100m."""
-_AKS_SYSTEM_POOL = ("kubernetes.azure.com/mode", "system")
-_LEAST_OF_SYSTEM_NODE = {
-    keys.CPU: Quantity.of(2),
-    keys.MEMORY: Quantity.of_bytes(3 * GIB),  # The kernel keeps part of a node's 4 GB.
-    keys.PODS: Quantity.of(30),
-}
 
 
 def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -75,29 +69,25 @@ def _has_standing_node(workload: Workload, schedule: Schedule) -> bool:
     return any(pool and pool.group and pool.group.size != 0 for pool in pools)
 
 
-def small_system_pools(old: Schedule, new: Schedule) -> Iterator[Unread]:
-    """An entry for each system pool of AKS whose nodes come to be smaller than AKS asks for."""
-    known = {pool.name for pool in _small_system_pools(old)}
-    for pool in _small_system_pools(new):
+def undersized_groups(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each group whose nodes come to be smaller than its cloud asks for."""
+    known = {pool.name for pool, _ in _undersized(old)}
+    for pool, clause in _undersized(new):
         if pool.name not in known:
-            reason = (
-                f"pool {pool.name} is a system pool, and AKS may refuse one whose nodes have less "
-                "than 2 vCPUs, 4 GB or 30 pods"
-            )
-            yield Unread.of_change(pool.at, reason)
+            yield Unread.of_change(pool.at, f"pool {pool.name} {clause}")
 
 
-def _small_system_pools(schedule: Schedule) -> Iterator[NodePool]:
+def _undersized(schedule: Schedule) -> Iterator[tuple[NodePool, str]]:
     for template in schedule.templates:
         pool, types = template.pool, template.selected.sure
         if not (pool and pool.group and types):
             continue
-        is_system = any((label.key, *label.values) == _AKS_SYSTEM_POOL for label in pool.labels)
-        if is_system and any(
-            0 < template.amounts("capacity", resource).largest(types) < least.milli
-            for resource, least in _LEAST_OF_SYSTEM_NODE.items()
+        least, clause = rules_of(pool.group).least_capacity(pool)
+        if any(
+            0 < template.amounts("capacity", resource).largest(types) < amount.milli
+            for resource, amount in least.items()
         ):
-            yield pool
+            yield pool, clause
 
 
 def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unread]:

@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from skuref.base.core.wording import some
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.cluster.repository.contents import ANY_TEXT, TerraformInstance, Unread
 from skuref.cluster.repository.terraform.syntax import HclBlock, text_of
 from skuref.cluster.review.accounting import Account
-from skuref.cluster.review.edited_fields import comparable, members_of
+from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import paired
 from skuref.cluster.review.terraform_text import (

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from skuref.base.documents import members_of
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.terraform.resources import LAUNCH_TEMPLATE
 from skuref.cluster.repository.terraform.syntax import text_of
-from skuref.cluster.review.edited_fields import members_of
 from skuref.cluster.review.harmless import acts_on_cluster, any_of, matches_any
 from skuref.cluster.review.prerequisites import MEMBER, Prerequisite, Setting
 from skuref.cluster.review.terraform_text import (

@@ -218,9 +218,15 @@ class _Packer:
     def _place_in_queue(self, workload: Workload) -> tuple[object, ...]:
         requests = self._any.requests_of(workload) or {}
         cpu, memory = (requests.get(name, ZERO).milli for name in (keys.CPU, keys.MEMORY))
-        constraints = self._schedule.steps(workload, self._any)[-1].constraints
-        goes_first = self._strategy == "constrained first" and (constraints or workload.host_ports)
-        return not goes_first, -cpu, -memory, workload.namespace, workload.name, workload.kind
+        rank = self._constrained_rank(workload) if self._strategy == "constrained first" else 0
+        return rank, -cpu, -memory, workload.namespace, workload.name, workload.kind
+
+    def _constrained_rank(self, workload: Workload) -> int:
+        """0 for pods that each need another node or zone, 1 for any other constraint, or else 2."""
+        kinds = {rule.kind for rule in self._schedule.steps(workload, self._any)[-1].constraints}
+        if workload.host_ports or "anti-affinity" in kinds:
+            return 0
+        return 1 if kinds else 2
 
     def _place_replicas(self, workload: Workload, replicas: int) -> Pending | None:
         steps = range(len(self._schedule.steps(workload, self._any)))

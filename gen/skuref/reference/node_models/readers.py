@@ -14,6 +14,7 @@ from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.base.kubernetes.nodes import Node
 from skuref.reference.node_models.shared.arguments import UnreadArgument
+from skuref.reference.node_models.shared.group_rules import GroupRules
 
 F = TypeVar("F")
 """A cloud's facts."""
@@ -63,6 +64,10 @@ class NodeClasses(ABC, Generic[F, C]):
         """What is wrong with a NodeClass, for a pool that selects types with these facts."""
         return ()
 
+    def doubts(self, spec: Field) -> Iterable[tuple[Field, str]]:
+        """Each setting that the cloud may refuse, with words that follow a pool's name."""
+        return ()
+
     def advice(self, lacking: str, at: Field, config: C, facts: F | None) -> Advice | None:
         """What in a NodeClass leaves a pod short of a label, or of a resource on one type."""
         return None
@@ -87,6 +92,7 @@ class NodeGroups(Generic[F, C]):
     """The kind and the name, if fixed, of each object whose undeclared fields nodes may need."""
     cluster_argument = ""
     """The argument by which a pool's own resource names its cluster."""
+    rules = GroupRules()
 
     def clusters_in(self, manifest: Manifest) -> dict[str, Manifest]:
         """By name, each whole cluster in an object that has no kind to tell it by."""

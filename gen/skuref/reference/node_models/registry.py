@@ -11,7 +11,7 @@ import yaml
 from skuref.base.core.frozen import FrozenDict
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.manifests import Manifest
-from skuref.base.kubernetes.node_pools import NodePool, in_control_plane
+from skuref.base.kubernetes.node_pools import NodeGroup, NodePool, in_control_plane
 from skuref.base.kubernetes.nodes import Node
 from skuref.reference.node_models.aks.model import Aks
 from skuref.reference.node_models.eks.model import EksNodeGroup
@@ -26,6 +26,7 @@ from skuref.reference.node_models.karpenter_gcp.model import KarpenterGcp
 from skuref.reference.node_models.node_model import AnyModel
 from skuref.reference.node_models.readers import NodeClasses, NodeGroups
 from skuref.reference.node_models.shared.arguments import CONTROL_PLANE
+from skuref.reference.node_models.shared.group_rules import GroupRules
 
 MODELS: list[AnyModel] = [
     *map(KarpenterAws, reversed(AWS_RELEASES)),
@@ -127,6 +128,12 @@ def read_node_groups(manifest: Manifest) -> list[NodePool]:
     if pools and (control_plane := manifest.root.get(CONTROL_PLANE).prose()):
         return [in_control_plane(pool, control_plane) for pool in pools]
     return pools
+
+
+def rules_of(group: NodeGroup) -> GroupRules:
+    """The rules of the cloud's service that makes a group."""
+    models = (model for model in models_named(group.model) if model.cloud.id == group.cloud)
+    return next((model.node_groups.rules for model in models), GroupRules())
 
 
 def terraform_reader(kind: str) -> NodeGroups[Any, Any] | None:

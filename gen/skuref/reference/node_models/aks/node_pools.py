@@ -11,13 +11,15 @@ from skuref.base.documents import UNKNOWN, Field
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import MaxSize, NodeGroup, NodePool
-from skuref.base.kubernetes.requirements import ValueSet, one_of, read_labels
+from skuref.base.kubernetes.requirements import one_of, read_labels
 from skuref.base.kubernetes.taints import Taint, parse_taint
 from skuref.reference.clouds.azure.facts import AzureFacts
 from skuref.reference.clouds.azure.names import in_usual_case
 from skuref.reference.node_models.aks import arguments
+from skuref.reference.node_models.aks.agent_pool import AgentPool
 from skuref.reference.node_models.aks.configuration import AksConfiguration
-from skuref.reference.node_models.aks.disks import DiskRequest, check_os_disk, read_disks
+from skuref.reference.node_models.aks.disks import check_os_disk, read_disks
+from skuref.reference.node_models.aks.rules import AksRules
 from skuref.reference.node_models.readers import NodeGroups
 from skuref.reference.node_models.shared.aks_nodes import DOMAIN, REGIONAL_ZONE
 from skuref.reference.node_models.shared.arguments import (
@@ -33,30 +35,6 @@ _ADDONS_TAINT = Taint("CriticalAddonsOnly", "true", "NoSchedule")
 _TERRAFORM_CLUSTER = "azurerm_kubernetes_cluster"
 
 
-class AgentPool(NodeGroup, frozen=True, kw_only=True):
-    """An AKS node pool. None stands for a field that the file leaves out."""
-
-    name: str
-    version: str
-    max_pods: int | None
-    disks: DiskRequest
-    windows: bool
-    zones: tuple[str, ...] = ()
-    """The numbers of the pool's zones."""
-    kubelet: Kubelet = Kubelet()
-    network: str = ""
-    """The cluster's network, as the setting `azure.network` names it, if the file says."""
-
-    def may_be_in(self, zones: ValueSet) -> bool:
-        """The region is not known, so only the numbers are compared."""
-        numbers = {zone.rpartition("-")[2] for zone in zones.values if "-" in zone}
-        return not self.zones or zones.complement or not numbers.isdisjoint(self.zones)
-
-    def zones_in(self, region: str) -> tuple[str, ...]:
-        """The region with each of its numbers."""
-        return tuple(f"{region}-{number}" for number in self.zones)
-
-
 class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
     """The JSON of one pool, of a cluster, or of a REST list."""
 
@@ -64,6 +42,7 @@ class AgentPools(NodeGroups[AzureFacts, AksConfiguration]):
     kinds = ("", *terraform_kinds)
     control_plane_kinds = (_TERRAFORM_CLUSTER,)
     cluster_argument = "kubernetes_cluster_id"
+    rules = AksRules()
 
     def read(self, manifest: Manifest) -> list[NodePool]:
         """The pool of a Terraform resource, or each entry of the API's that names a size."""

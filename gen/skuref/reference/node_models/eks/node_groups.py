@@ -26,6 +26,7 @@ from skuref.reference.node_models.eks.group import (
     family_of,
 )
 from skuref.reference.node_models.eks.resources import managed_pods
+from skuref.reference.node_models.eks.rules import EksRules
 from skuref.reference.node_models.readers import NodeGroups
 from skuref.reference.node_models.shared.arguments import UnreadArgument
 from skuref.reference.node_models.shared.values import Unevaluated, Value, known, unknown
@@ -35,6 +36,7 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
     """The groups of one model, managed or self-managed."""
 
     terraform_kinds = terraform.KINDS
+    rules = EksRules()
     kinds = ("clusterconfig", "", *terraform_kinds)
     api_groups = ("eksctl.io",)
     control_plane_kinds = (terraform.CLUSTER, terraform.MODULE)

@@ -15,6 +15,7 @@ from skuref.reference.node_models.gke import arguments, clusters, pool, terrafor
 from skuref.reference.node_models.gke.configuration import BY_PODS, GkeConfiguration
 from skuref.reference.node_models.gke.labels import COMPUTE_CLASS, LABEL_RULES
 from skuref.reference.node_models.gke.real_nodes import may_reserve_by_pods
+from skuref.reference.node_models.gke.rules import GkeRules
 from skuref.reference.node_models.readers import NodeGroups
 from skuref.reference.node_models.shared.arguments import UnreadArgument, undeclared, unknown_among
 from skuref.reference.node_models.shared.gke_nodes import DOMAIN
@@ -37,6 +38,7 @@ class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
     kinds = ("", _COMPUTE_CLASS, *terraform_kinds)
     control_plane_kinds = (_CLUSTER, *terraform_module.KINDS)
     cluster_argument = "cluster"
+    rules = GkeRules()
     harmless_api_groups = ("networking.gke.io",)
 
     def clusters_in(self, manifest: Manifest) -> dict[str, Manifest]:

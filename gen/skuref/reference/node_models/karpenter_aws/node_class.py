@@ -1,6 +1,6 @@
 """Reading an EC2NodeClass into a configuration."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,6 +18,7 @@ from skuref.reference.node_models.karpenter_aws.configuration import (
     AwsConfiguration,
     Interface,
 )
+from skuref.reference.node_models.karpenter_aws.rules import may_be_refused
 from skuref.reference.node_models.karpenter_aws.volumes import counted_volume
 from skuref.reference.node_models.node_model import Reservation
 from skuref.reference.node_models.readers import NodeClasses
@@ -69,6 +70,10 @@ class Ec2NodeClasses(NodeClasses[AwsFacts, AwsConfiguration]):
 
     check = staticmethod(checks.check_node_class)
     advice = staticmethod(checks.advice)
+
+    def doubts(self, spec: Field) -> Iterator[tuple[Field, str]]:
+        """Restricted tags, and volumes whose settings do not go together."""
+        return may_be_refused(spec)
 
     def configure(
         self, usual: AwsConfiguration, node_class: Field | None, kubelet: Field | None
