@@ -277,3 +277,14 @@ def test_a_host_port_is_not_pending_because_larger_pods_came_first(review):
     before = {"eks.yaml": [groups("web")], "ingress.yaml": [ingress]}
     answer = review(before, {"app.yaml": [workload("600m", replicas=4)]})
     assert answer["plan"]["after"]["pending"] == 0
+
+
+@pytest.mark.parametrize(("memory", "is_larger"), [("16Gi", True), ("64Mi", False)])
+def test_a_larger_pod_may_not_fit_where_the_reservations_are_unknown(
+    reasons_for, memory, is_larger
+):
+    config = groups("web")
+    config["managedNodeGroups"][0]["amiFamily"] = "Ubuntu2204"
+    before = {"eks.yaml": [config], "app.yaml": [workload()]}
+    reason = "skuref knows too little of pool web to tell whether Deployment app fits"
+    assert reasons_for(before, {"app.yaml": [workload(memory=memory)]}) == [reason] * is_larger

@@ -91,13 +91,16 @@ class PlannedNode(NamedTuple):
         template, position = self.sized, self.launch.offering.position
         asked = {resource for workload in self.pods for resource in workload.requests or ()}
         overheads = (requests for types, _, requests, _ in template.overheads if position in types)
+        sizes = sizes_of(self.type.name, template.capacity(position), asked, catalog)
+        # An overhead that is unknown is not the whole node.
+        unknown = {name: sizes[name] for name in template.free(position).unknown if name in sizes}
         return BilledNode(
             self.pool,
             self.type.name,
             self.capacity_type,
             self.charge,
-            sizes_of(self.type.name, template.capacity(position), asked, catalog),
-            millis(template.allocatable(position)),
+            sizes,
+            unknown | millis(template.allocatable(position)),
             next(overheads, {}),
         )
 

@@ -181,6 +181,9 @@ def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
             yield _partly_unknown(f"pool {types.name}", types.pool.at, cluster)
         else:
             yield from unknown_types(types)
+            if types.pool and types.config and (unevaluated := types.config.unevaluated):
+                reason = f"the room in pool {types.name} is unknown: {unevaluated[0].problem}"
+                yield Unread.at(types.pool.at, "unknown", reason)
     for workload in (*cluster.workloads, *cluster.daemon_sets):
         values = (workload.demand, workload.replicas, workload.tolerations)
         if None in values or any(line.allowed is None for line in workload.required_lines):

@@ -106,7 +106,7 @@ def check_values(line: Requirement, types: PoolTypes) -> Iterator[Finding]:
         yield codes.NOT_IN_CATALOG.at(line.at, message)
     if line.key not in index.rules.from_node_class or line.key == keys.OS:
         yield from _unknown_values(line, index, missing)
-    yield from _partial_exclusions(line, index)
+    yield from _partial_exclusions(line, types)
     yield from _gpu_idiom(line, index)
 
 
@@ -184,16 +184,17 @@ def _revalued(line: Requirement, values: Mapping[str, str], description: str) ->
     return Fix(description, tuple(Edit("set", field, values[field.prose()]) for field in wrong))
 
 
-def _partial_exclusions(line: Requirement, index: TypeIndex) -> Iterator[Finding]:
+def _partial_exclusions(line: Requirement, pool: PoolTypes) -> Iterator[Finding]:
     if line.operator != "NotIn":
         return
+    index = pool.index
     for excluded in line.values:
         alike = {
             value: types
             for value, types in index.values(line.key).items()
             if value.startswith(f"{excluded}-") and value not in line.values
         }
-        if left := TypeSet.union(alike.values()) & index.launchable.possible:
+        if left := TypeSet.union(alike.values()) & index.launchable.possible & pool.match.possible:
             message = (
                 f"NotIn [{excluded}] does not exclude {some(sorted(alike), 3)} "
                 f"({count(len(left), 'type')})."

@@ -116,7 +116,7 @@ def _not_in_sources(name: str, placement: Placement) -> OpenQuestion:
     if config and config.unevaluated and "/" not in name:
         part = config.unevaluated[0]
         subject = f"{name} is unknown, since {part.problem} ({part.file}:{part.line})"
-        return OpenQuestion(subject, "Write a plain value there.")
+        return OpenQuestion(subject, "Give a value that skuref can evaluate.")
     names = some(index.names(placement.fits.possible), 2)
     return OpenQuestion(f"the sources do not give the {keys.short(name)} of {names}", _FETCH)
 

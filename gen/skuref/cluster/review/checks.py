@@ -23,6 +23,7 @@ from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
 from skuref.cluster.review.references import ClusterObjects, broken_references
 from skuref.cluster.review.rejections import newly_rejected
+from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
 
 
@@ -73,6 +74,7 @@ def unchecked_in_change(
     yield from images_behind_upgrade(was, now)
     yield from system_pods.critical_without_quota(was, now, after)
     yield from unknown_for_unread_pods(old.schedule, new.schedule)
+    yield from unsure_fits(old.schedule, new.schedule)
     yield from unknown_in_objects(before, after)
     yield from removed_dependencies(before, after)
     yield from changed_prerequisites(prerequisites_among(before), prerequisites_among(after))

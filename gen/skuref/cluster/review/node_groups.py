@@ -28,7 +28,7 @@ _MODELLED = """
     guest_accelerator.type guest_accelerator.count guest_accelerator.gpu_partition_size
     guest_accelerator.gpu_sharing_config
     subnet_ids subnets node_role_arn *subnet_id node_locations ami_type
-    metadata_options iam_role_additional_policies iam.with_addon_policies
+    skuref_scope metadata_options iam_role_additional_policies iam.with_addon_policies
 """
 _HARMLESS = """
     id *version timeouts lifecycle depends_on *tags tags_all tag_specifications description
@@ -43,7 +43,7 @@ _DISKS = (
     "skuref_template.block_device_mappings.",
 )
 _LEVELS = ("", "node_config.", "skuref_template.", "properties.")
-_LINKS = "skuref_control_plane skuref_scope skuref_inherited skuref_separate_pools launch_template"
+_LINKS = "skuref_control_plane skuref_inherited skuref_separate_pools launch_template"
 _AT_LAUNCH = DeclaredFields(
     modelled=" ".join(
         [

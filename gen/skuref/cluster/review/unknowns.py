@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from skuref.base.core import keys
+from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
 from skuref.base.kubernetes.node_pools import NodeGroup
+from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.charges import hourly_if_known
 from skuref.cluster.explain.catalog_gaps import gaps
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.pairing import paired_pools
+from skuref.cluster.review.pairing import paired_pools, workloads_with_predecessors
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import PoolEdit, hides_its_types
+from skuref.cluster.scheduling.placement import Placement
 from skuref.cluster.scheduling.schedule import Schedule
-from skuref.cluster.scheduling.template import NodeClaimTemplate
+from skuref.cluster.scheduling.template import NodeClaimTemplate, millis
 
 _TAGS = {"tags", "tags_all", "resource_labels"}
 _FEWEST_PODS = 9
@@ -36,6 +39,36 @@ def unknown_in_pools(old: Schedule, new: Schedule, edits: Sequence[PoolEdit]) ->
                 clauses.append("skuref can no longer tell how much room its nodes have")
         if clauses:
             yield Unread.of_change(now.pool.at, f"in pool {now.pool.name}, {'; '.join(clauses)}")
+
+
+def unsure_fits(old: Schedule, new: Schedule) -> Iterator[Unread]:
+    """An entry for each workload that needs more, or gets other types, and only may fit."""
+    earlier = {pair.new: pair for pair in paired_pools(old, new)}
+    for was, now in workloads_with_predecessors(old.cluster, new.cluster):
+        if now is None or now.kind == "DaemonSet":
+            continue
+        fitting = [p for p in new.placements(now) if p.fits.possible and p.template.pool]
+        if not fitting or any(map(_is_sure, fitting)):
+            continue
+        had, has = earlier[fitting[0].template].selected()
+        if had != has or _needs_more(was, now):
+            pool = fitting[0].template.types.name
+            reason = f"skuref knows too little of pool {pool} to tell whether {now.title} fits"
+            yield Unread.of_change(now.at, reason)
+
+
+def _is_sure(placement: Placement) -> bool:
+    """Whether a type is known to have room for the pod. Its labels are judged apart."""
+    holding = placement.template.holding(millis(placement.requests or {}))
+    return bool(holding.sure & placement.fits.possible) and not hides_its_types(placement.template)
+
+
+def _needs_more(was: Workload | None, now: Workload) -> bool:
+    if was is None or (now.replicas or 0) > (was.replicas or 0):
+        return True
+    before = was.requests or {}
+    has_grown = any(n > before.get(name, ZERO) for name, n in (now.requests or {}).items())
+    return has_grown or bool({*map(str, now.required_lines)} - {*map(str, was.required_lines)})
 
 
 def _most_pods(template: NodeClaimTemplate) -> int:
