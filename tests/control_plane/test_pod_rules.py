@@ -22,7 +22,15 @@ def job(**spec):
     return made
 
 
+def with_container(container):
+    made = deployment()
+    made["spec"]["template"]["spec"]["containers"].append(container)
+    return made
+
+
 WORKLOADS = {
+    "a second container": with_container({"name": "b", "image": "example"}),
+    "a container with no image": with_container({"name": "b"}),
     "a GPU limit": deployment(limits={GPU: 1}),
     "a GPU request and its limit": deployment({GPU: 1}, {GPU: 1}),
     "a GPU request alone": deployment({GPU: 1}),

@@ -144,6 +144,21 @@ def gke(gpus=1, surge=1):
         (gke, gke(gpus=2), None),
         (
             gke,
+            gke().replace("node_config {", "node_config {\n spot = true\n preemptible = true"),
+            "is both spot and preemptible",
+        ),
+        (
+            aks,
+            aks('eviction_policy = "Delete"').replace("Spot", "Regular"),
+            "has an eviction_policy, which only a spot pool may have",
+        ),
+        (
+            eks,
+            eks("update_config {\n max_unavailable = 1\n max_unavailable_percentage = 10\n }"),
+            "limits its unavailable nodes both by number and by percentage",
+        ),
+        (
+            gke,
             gke().replace("tesla-t4", "l4"),
             "asks for nvidia-l4, which n1-standard-8 cannot attach",
         ),
@@ -255,3 +270,10 @@ def test_gke_keeps_system_priorities_to_kube_system(reasons_for):
         "Deployment app gets a system priority. GKE rejects such pods unless their namespace has "
         "a ResourceQuota for that class"
     ]
+
+
+def test_a_type_with_gpus_of_its_own_takes_no_other_number(review):
+    after = gke(gpus=2).replace("n1-standard-8", "g2-standard-8").replace("tesla-t4", "l4")
+    findings = review({"main.tf": gke()}, {"main.tf": after})["findings"]
+    errors = [finding["message"] for finding in findings if finding["level"] == "error"]
+    assert errors == ["The pool asks for 2 GPUs, and g2-standard-8 has 1."]

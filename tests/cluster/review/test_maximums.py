@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cluster.review.test_ordinary_mistakes import groups
 from tests.support.manifests import TYPE, dump, hpa, line, pool, resource, workload
 
 
@@ -51,3 +52,17 @@ def test_a_quota_that_no_longer_holds_the_maximum_is_a_warning(review):
         "ResourceQuota team allows 10 of pods, and the workloads in its namespace need 11 with "
         "every HPA at its maximum."
     ]
+
+
+@pytest.mark.parametrize(("most", "must_grow"), [(2, False), (3, True)])
+def test_a_group_with_no_autoscaler_may_not_reach_the_maximum(review, most, must_grow):
+    """Each of the two m5.large holds one pod of 1 CPU."""
+    config = groups("web")
+    config["managedNodeGroups"][0]["maxSize"] = 4
+    before = {"all.yaml": [config, workload("1")], "hpa.yaml": [hpa(70, maxReplicas=1)]}
+    message = (
+        "With every HPA at its maximum, 1 pod gets a node only if pool web grows, and the files "
+        "show no cluster-autoscaler to grow it."
+    )
+    answer = review(before, {"hpa.yaml": [hpa(70, maxReplicas=most)]})
+    assert messages(answer) == [message] * must_grow

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cluster.review.test_ordinary_mistakes import groups
+from tests.cluster.review.test_volumes import database
 from tests.support.manifests import TYPE, ZONE, apart, line, pool, spread, workload
 
 REGION = "topology.kubernetes.io/region"
@@ -66,8 +67,8 @@ def gke(zones="abc"):
 
 
 def test_a_pod_that_names_another_zone_takes_none_from_a_group(review):
-    database = workload(name="db", replicas=3, **apart("db", ZONE))
-    before = {"main.tf": gke(), "db.yaml": [database], "app.yaml": [workload()]}
+    zonal = workload(name="db", replicas=3, **apart("db", ZONE))
+    before = {"main.tf": gke(), "db.yaml": [zonal], "app.yaml": [workload()]}
     answer = review(before, {"app.yaml": [workload(nodeSelector={ZONE: "us-central1-f"})]})
     assert [f["code"] for f in answer["findings"] if f["level"] == "error"] == ["fits-nowhere"]
 
@@ -87,3 +88,21 @@ def test_a_new_zone_of_a_group_may_not_exist(reasons_for, zones, is_doubtful):
         "its new nodes will launch"
     )
     assert reasons_for({"main.tf": gke()}, {"main.tf": gke(zones=zones)}) == [reason] * is_doubtful
+
+
+def test_a_pool_loses_the_zones_that_it_takes_from_its_cluster(reasons_for):
+    def cluster(last):
+        return f"""
+        resource "google_container_cluster" "c" {{
+          name = "c"
+          location = "us-central1"
+          node_locations = ["us-central1-a", "us-central1-{last}"]
+          initial_node_count = 1
+        }}
+        """
+
+    before = {"main.tf": cluster("c"), "db.yaml": [database()]}
+    assert reasons_for(before, {"main.tf": cluster("f")}) == [
+        "StatefulSet db can no longer run in us-central1-c, and the files do not say which zone "
+        "its volume data is in"
+    ]

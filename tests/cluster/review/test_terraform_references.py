@@ -147,3 +147,11 @@ def test_a_template_may_give_a_node_class_another_role(reasons_for):
         "yaml_body of kubectl_manifest.this takes aws_iam_role.b.name instead of "
         "aws_iam_role.a.name, and skuref cannot tell whether its new nodes will launch"
     ]
+
+
+def test_a_networks_value_may_move_into_a_local(reasons_for):
+    def network(cidr):
+        text = NETWORK.replace("for_each = var.subnets", "").replace("each.value", cidr)
+        return {"main.tf": text + 'locals {\n cidr = "10.0.0.0/20"\n}\n'}
+
+    assert reasons_for(network('"10.0.0.0/20"'), network("local.cidr")) == []

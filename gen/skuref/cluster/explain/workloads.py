@@ -294,7 +294,9 @@ def _size_advice(best: Placement, closest: InstanceType, fit: Fit) -> Advice:
     if line := _what_excludes_larger_types(best, closest):
         return Advice(f"{lower} or allow larger types: {statement(line)}.")
     if template.pool and template.pool.group:
-        return Advice(f"{lower} or {placed('give the group a larger type', template.pool.at)}.")
+        larger = "disk" if list(fit.short) == [keys.STORAGE] else "type"
+        enlarge = placed(f"give the group a larger {larger}", template.pool.at)
+        return Advice(f"{lower} or {enlarge}.")
     if not _large_enough(best):
         return Advice(f"{lower}, since no type is large enough.")
     return Advice(f"{lower} or allow larger types.")

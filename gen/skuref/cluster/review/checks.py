@@ -63,6 +63,7 @@ def unchecked_in_change(
     yield from claims.stalled_rollouts(was, now)
     yield from claims.unattachable_disks(old.schedule, new.schedule, before, after)
     yield from launching.unknown_without_karpenter(was, now)
+    yield from launching.unknown_without_autoscaler(was, now)
     yield from changed_controllers(was, now, before, after)
     yield from system_pods.unknown_for_add_ons(was, now)
     yield from system_pods.autoscalers_without_node(old.schedule, new.schedule)

@@ -196,6 +196,8 @@ def _zones_of_pools(workload: Workload, schedule: Schedule) -> frozenset[str] | 
         required = placement.template.types.requirements.get(keys.ZONE)
         if required and not required.complement:
             zones.update(required.values)
+        elif pool.group and pool.group.region and (own := pool.group.zones_in(pool.group.region)):
+            zones.update(own)
         elif listed := members_of(pool.at.find("nodeLocations|locations|availabilityZones|zones")):
             zones.update(str(zone.value) for zone in listed)
         else:

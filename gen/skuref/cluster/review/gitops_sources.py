@@ -133,10 +133,12 @@ def removed_dependencies(before: ClusterObjects, after: ClusterObjects) -> Itera
     """Each object of one cluster that waits for one that is gone. Another cluster may keep that."""
     for kind in ("Kustomization", "HelmRelease"):
         for root in after.of_kind(kind):
-            for entry in members_of(root.get("spec", "dependsOn")):
-                name = str(entry.get("name").value)
-                if before.find(kind, name, "") and not after.find(kind, name, ""):
-                    reason = f"{_title(root)} waits for {kind} {name}, which its cluster loses"
+            spec = root.get("spec")
+            sources = filter(None, (spec.get(*keys) for keys in _REFERENCES))
+            for entry in (*members_of(spec.get("dependsOn")), *sources):
+                needed, name = str(entry.get("kind").value or kind), str(entry.get("name").value)
+                if before.find(needed, name, "") and not after.find(needed, name, ""):
+                    reason = f"{_title(root)} waits for {needed} {name}, which its cluster loses"
                     yield Unread.of_change(entry, reason)
 
 

@@ -71,6 +71,15 @@ def unknown_without_karpenter(old: Cluster, new: Cluster) -> Iterator[Unread]:
         yield Unread.of_change(pools[0].at, reason)
 
 
+def unknown_without_autoscaler(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if the files stop running cluster-autoscaler while groups still rely on it."""
+    for pool in new.pools:
+        if (group := pool.group) and may_grow(group, old) and not may_grow(group, new):
+            reason = "cluster-autoscaler is removed. Unless it runs by other means, no group grows"
+            yield Unread.of_change(pool.at, reason)
+            return
+
+
 def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry for each edit after which only the cluster can tell if new nodes become ready."""
     known = {
@@ -98,7 +107,7 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "cloud, no node is launched"
                 )
                 yield Unread.of_change(after, reason)
-            elif before and not after and (now.pool.group or key in ("role", "instanceProfile")):
+            elif before and not after and (now.pool.group or _loses_identity(now, key)):
                 reason = f"pool {now.pool.name} no longer has {key}, which it may need to launch"
                 yield Unread.of_change(now.pool.at, reason)
             elif key in _SUBNET_LISTS and after and _is_narrowed(before, after, now.pool):
@@ -107,6 +116,11 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "the pool may lose a zone that pods or volumes need"
                 )
                 yield Unread.of_change(after, reason)
+
+
+def _loses_identity(definition: Definition, key: str) -> bool:
+    """A NodeClass that is missing altogether has a finding of its own."""
+    return bool(definition.node_class) and key in ("role", "instanceProfile")
 
 
 def _is_under_an_hour(duration: str) -> bool:

@@ -24,6 +24,7 @@ def faults_of_spec(workload: Workload) -> Iterator[str]:
                 yield f"its selector asks for {label.key}={label.value}, which its pods lack"
     if served:
         yield from _missing_volumes(workload)
+        yield from _missing_images(workload)
         yield from _wrong_restart_policy(workload)
         yield from _wrong_tolerations(workload)
         for container in workload.demand.containers if workload.demand else ():
@@ -41,6 +42,15 @@ def _missing_volumes(workload: Workload) -> Iterator[str]:
             name = mount.get("name")
             if name and not name.is_placeholder and all(name.value != own.value for own in names):
                 yield f"it mounts the volume {name.value}, which its pods lack"
+
+
+def _missing_images(workload: Workload) -> Iterator[str]:
+    """A patch that misnames a container adds one. A sketch with no image at all is let be."""
+    containers = members_of(workload.spec.get("containers"))
+    if any(container.get("image") for container in containers):
+        for container in containers:
+            if not container.get("image") and not container.is_placeholder:
+                yield f"its container {container.get('name').value} has no image"
 
 
 def _wrong_restart_policy(workload: Workload) -> Iterator[str]:

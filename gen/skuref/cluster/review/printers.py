@@ -84,7 +84,7 @@ def _changes(review: Review) -> dict[str, list[str]]:
     if cost and not review.coverage.complete:
         cost.insert(0, "These figures leave out what was not read.")
     unchecked = list(map(str, review.unchecked))
-    if review.is_beside_unread and not unchecked:
+    if review.is_beside_unread and not (unchecked or review.has_failing_finding("warning")):
         unchecked = ["Pools or pods change, and where the pods fit depends on what is not known."]
     return {
         "Could not be checked": unchecked,
@@ -180,7 +180,8 @@ def _cost(old: PlanSummary, new: PlanSummary, review: Review) -> list[str]:
         )
     if old.nodes != new.nodes:
         lines.append(f"Nodes go from {old.nodes:,} to {new.nodes:,}.")
-    if old.hourly != new.hourly or old.caveats != new.caveats:
+    is_priced = old.hourly is not None or new.hourly is not None
+    if is_priced and (old.hourly != new.hourly or old.caveats != new.caveats):
         share = ""
         if old.hourly and new.hourly and old.caveats == new.caveats:
             share = f" ({new.hourly / old.hourly - 1:+.1%})"

@@ -14,6 +14,7 @@ from skuref.cluster.review.terraform_text import (
     OTHER_BLOCK,
     Module,
     WrittenBlock,
+    is_reference,
     leaves_of,
     without_layout,
 )
@@ -54,7 +55,7 @@ _HARMLESS = any_of(
     "*database_* *elasticache_* *redshift_*",
 )
 _COMPARED_APART = ("subnet_ids", "source")
-_ENDS_IN_LIST = re.compile(r"((?:toset\(|(?:local|var)\.[\w.-]+\)?)+)\[([^][(){}]*)\]\)?")
+_ENDS_IN_LIST = re.compile(r"((?:toset\(|(?:local|var)\.[\w.-]+\)?)*)\[([^][(){}]*)\]\)?")
 """Matches a list of plain items, after the references that lead to it."""
 _DISCOVERY_TAGS = (
     r"karpenter\.sh/discovery",
@@ -155,7 +156,8 @@ def _prerequisite(written: WrittenBlock, tag: re.Pattern[str]) -> Prerequisite:
             for key, value in tag.findall(f'"{path[-1]}" = {module.with_sources(text)}'):
                 tags.add((key, without_layout(module.with_sources(value))))
         elif _may_matter(written, path):
-            value = without_layout(module.with_sources(text))
+            sources = (source for _, source in module.sources_of(text) if not is_reference(source))
+            value = without_layout("\n".join(sources)) or text
             if written.block.kind == "module" and path == ("version",):
                 value = "".join(re.findall(r"\d+", value)[:1])  # Only a major version matters.
             elif listed := _ENDS_IN_LIST.fullmatch(value):

@@ -18,7 +18,7 @@ _NAME = re.compile(
     re.VERBOSE,
 )
 REGION = re.compile(r"[a-z]+[0-9]?[a-z]*")
-_WORDS = {word.lower(): word for word in ("cc", "flex", "noIB", "Promo", "xl")}
+_WORDS = {word.lower(): word for word in ("cc", "Promo", "xl")}
 """The parts of a name that are neither capitals nor a version."""
 _FIRST_CURRENT_VERSION = {"A": 3, "D": 4, "E": 4, "N": 3}
 
@@ -82,7 +82,8 @@ def in_usual_case(name: str) -> str:
     family, size, rest = parts.groups()
     words = [_WORDS.get(word.lower(), word.upper()) for word in rest.split("_")]
     suffix = re.sub(r"_V([0-9])(?=_|$)", r"_v\1", "_".join(words))
-    return f"Standard_{family.upper()}{size.lower()}{suffix}"
+    usual = f"Standard_{family.upper()}{size.lower()}{suffix}"
+    return usual if parse(usual) else name
 
 
 def gpu_manufacturer(size: SizeName | None) -> str | None:

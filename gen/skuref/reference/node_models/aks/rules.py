@@ -51,6 +51,8 @@ class AksRules(GroupRules):
                 yield "is a spot pool, which AKS does not accept as a system pool"
             if is_given(at.find("upgradeSettings", "maxSurge")):
                 yield "is a spot pool, for which AKS accepts no max_surge"
+        elif is_given(at.get("eviction_policy")) and not at.get("priority").is_placeholder:
+            yield "has an eviction_policy, which only a spot pool may have"
 
     def doubtful_edits(self, was: NodePool, now: NodePool) -> Iterator[str]:
         """Edits that need more of a subnet, a region or a machine than the files show."""

@@ -36,6 +36,9 @@ class EksRules(GroupRules):
             yield "has both disk_size and a launch template. Set the size in the template"
         if is_given(at.get(TEMPLATE, "instance_type")) and is_given(at.get("instance_types")):
             yield "names instance types both in itself and in its launch template"
+        limits = ("maxUnavailable", "maxUnavailablePercentage")
+        if all(is_given(at.find("updateConfig", key)) for key in limits):
+            yield "limits its unavailable nodes both by number and by percentage"
 
     def doubts(self, pool: NodePool) -> Iterator[str]:
         """Instance metadata that is out of reach, and a disk that lacks its IOPS."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from skuref.base.core.wording import count
 from skuref.base.documents import Field
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
@@ -12,7 +13,7 @@ from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
 from skuref.reference.clouds.gcp.facts import GcpFacts
 from skuref.reference.node_models.gke import arguments, clusters, pool, terraform_module
-from skuref.reference.node_models.gke.configuration import BY_PODS, GkeConfiguration
+from skuref.reference.node_models.gke.configuration import BY_PODS, GkeConfiguration, Gpus
 from skuref.reference.node_models.gke.labels import COMPUTE_CLASS, LABEL_RULES
 from skuref.reference.node_models.gke.real_nodes import may_reserve_by_pods
 from skuref.reference.node_models.gke.rules import GkeRules
@@ -121,10 +122,16 @@ class GkeNodePools(NodeGroups[GcpFacts, GkeConfiguration]):
     def check(
         self, at: Field, config: GkeConfiguration, members: Sequence[GcpFacts]
     ) -> Iterator[Finding]:
-        """An error for SSDs that cannot be attached, and a note where the reservation is open."""
+        """Errors for SSDs and GPUs that a type cannot have, and a note on an open reservation."""
         for facts in members if known(config.local_ssds) else ():
             if facts.local_ssds == 0 and facts.family in _TAKES_NO_SSDS:
                 message = f"The pool asks for local SSDs, and {facts.name} cannot attach any."
+                yield codes.INVALID_VALUE.at(at, message)
+        asked = (known(config.gpus) or Gpus()).attached
+        for facts in members:
+            if asked and facts.gpus and asked != facts.gpus:
+                gpus = count(asked, "GPU")
+                message = f"The pool asks for {gpus}, and {facts.name} has {facts.gpus}."
                 yield codes.INVALID_VALUE.at(at, message)
         if config.may_reserve_less:
             message = (

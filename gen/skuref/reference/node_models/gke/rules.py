@@ -33,6 +33,9 @@ class GkeRules(GroupRules):
             )
         types = pool.group.types if pool.group else ()
         yield from _gpu_faults(at.find("nodeConfig", "guestAccelerator"), types)
+        kinds = (at.find("nodeConfig", key).value for key in ("spot", "preemptible"))
+        if all(str(value).lower() == "true" for value in kinds):
+            yield "is both spot and preemptible"
         upgrade = at.find("upgradeSettings") or at
         at_once = [whole_number(upgrade.find(key)) for key in ("maxSurge", "maxUnavailable")]
         if at_once == [0, 0] and upgrade.find("strategy").value in (None, "SURGE"):

@@ -1,0 +1,38 @@
+"""Edits to the objects around a workload, after which its pods may not run or scale."""
+
+from tests.cluster.review.test_ordinary_mistakes import groups, named, on_group
+from tests.support.manifests import hpa, pool, workload
+from tests.support.repositories import flux
+
+
+def test_an_object_that_loses_its_namespace_may_not_be_found(reasons_for):
+    account = named("ServiceAccount", "api")
+    placed = account | {"metadata": {"name": "api", "namespace": "shop"}}
+    assert reasons_for({"pool.yaml": [pool()], "a.yaml": [placed]}, {"a.yaml": [account]}) == [
+        "ServiceAccount shop/api no longer states its namespace, so its pods may not find it"
+    ]
+
+
+def test_a_beta_version_of_an_hpa_is_no_longer_served(reasons_for):
+    before = {"all.yaml": [pool(), workload()], "hpa.yaml": [hpa(70)]}
+    [reason] = reasons_for(before, {"hpa.yaml": [hpa(70) | {"apiVersion": "autoscaling/v2beta2"}]})
+    assert reason.endswith("uses autoscaling/v2beta2, which Kubernetes no longer serves")
+
+
+def test_a_release_waits_for_its_renamed_source(reasons_for):
+    def source(name):
+        api = "source.toolkit.fluxcd.io/v1"
+        return [named("HelmRepository", name, api, spec={"url": "https://example.com"})]
+
+    chart = {"spec": {"chart": "cache", "sourceRef": {"kind": "HelmRepository", "name": "charts"}}}
+    before = {"all.yaml": [pool(), flux("HelmRelease", "cache", chart=chart)]}
+    reasons = reasons_for(before | {"a.yaml": source("charts")}, {"a.yaml": source("other")})
+    assert "HelmRelease cache waits for HelmRepository charts, which its cluster loses" in reasons
+
+
+def test_no_group_grows_without_its_autoscaler(review):
+    before = {"eks.yaml": [groups("web")], "a.yaml": [on_group("web", name="cluster-autoscaler")]}
+    answer = review(before, {"a.yaml": [named("ConfigMap", "left")]})
+    assert [entry["reason"] for entry in answer["unchecked"]] == [
+        "cluster-autoscaler is removed. Unless it runs by other means, no group grows"
+    ]
