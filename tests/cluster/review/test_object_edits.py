@@ -36,3 +36,13 @@ def test_no_group_grows_without_its_autoscaler(review):
     assert [entry["reason"] for entry in answer["unchecked"]] == [
         "cluster-autoscaler is removed. Unless it runs by other means, no group grows"
     ]
+
+
+def test_karpenters_own_pods_may_need_the_group_that_shrinks(reasons_for):
+    karpenter = flux("HelmRelease", "karpenter", chart={"spec": {"chart": "karpenter"}})
+    smaller = groups("system")
+    smaller["managedNodeGroups"][0]["desiredCapacity"] = 1
+    before = {"eks.yaml": [groups("system")], "all.yaml": [karpenter, pool(), workload()]}
+    assert reasons_for(before, {"eks.yaml": [smaller]}) == [
+        "pool system may run pods that skuref has not read, and its maximum goes from 2 to 1 node"
+    ]

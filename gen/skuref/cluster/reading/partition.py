@@ -6,16 +6,17 @@ cluster, and is unplaced unless it was named or lies in a folder such as `common
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from skuref.cluster.reading.definitions import (
     Replacement,
+    definitions_in,
 )
 from skuref.cluster.reading.labels import Distinction, Label, Member, Words, labels_of, members_of
 from skuref.cluster.reading.namesakes import told_apart
-from skuref.cluster.repository.environments import words_of
+from skuref.cluster.repository.environments import environments_in, words_of
 from skuref.cluster.repository.gitops import Part
 
 ONLY_CLUSTER = "default"
@@ -41,7 +42,7 @@ def partition(parts: Sequence[Part]) -> list[Share]:
     clusters = _clusters(labels)
     control_planes = {member.control_plane for member in members} - {""}
     if len(clusters) < 2 and len(control_planes) < 2:
-        return [Share(ONLY_CLUSTER, None, list(parts), [])]
+        return [Share(ONLY_CLUSTER, None, list(parts), [], _undeployed_environments(parts))]
     unlabelled = [member for member in members if member.control_plane and member not in labels]
     for member in unlabelled:
         words = words_of(member.control_plane)
@@ -83,6 +84,23 @@ def partition(parts: Sequence[Part]) -> list[Share]:
         share = Share(name, label.basis, [m.part for m in inside], sorted(paths), unplaced)
         shares += _by_control_plane(share, inside)
     return sorted(shares, key=lambda share: share.name)
+
+
+def _undeployed_environments(parts: Sequence[Part]) -> list[Part]:
+    """The overlays that nothing deploys, beside one of another environment that is deployed."""
+
+    def environments(steps: Iterable[str]) -> set[str]:
+        return {word for step in steps for word in environments_in(words_of(step))}
+
+    deployed = environments(step for part in parts if part.is_deployed for step in part.steps)
+    return [
+        part
+        for part in parts
+        if deployed
+        and not (part.is_deployed or part.is_named)
+        and environments(part.steps[-1:]) - deployed
+        and any(definition.name.is_workload for definition in definitions_in(part))
+    ]
 
 
 def named_clusters(

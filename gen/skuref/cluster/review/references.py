@@ -104,7 +104,7 @@ def broken_references(
     }
     must_be_defined = set(_FOR_SCHEDULING)
     if not new.unread:
-        must_be_defined |= _always_defined([r for refs in earlier.values() for r in refs], new)
+        must_be_defined |= _always_defined([r for refs in earlier.values() for r in refs])
     storage_classes = " ".join(name for cloud in clouds for name in CLOUDS[cloud].storage_classes)
     built_in = _BUILT_IN | {"StorageClass": storage_classes}
     may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
@@ -139,15 +139,13 @@ def broken_references(
     yield from _lost_keys(old, new, before, after)
 
 
-def _always_defined(references: list[_Reference], cluster: Cluster) -> set[str]:
+def _always_defined(references: list[_Reference]) -> set[str]:
     """The kinds of which the files define each one that they name.
 
-    Secrets are usually kept out of the files. Terraform, eksctl and Argo CD may make the others.
+    Secrets are usually kept out of the files. So are namespaces, unless the files show otherwise.
     """
     own = [ref for ref in references if ref.name not in _BUILT_IN.get(ref.kind, "").split()]
-    kinds = {ref.kind for ref in own} - {"Secret"}
-    if not (cluster.clouds or any(pool.group for pool in cluster.pools)):
-        kinds |= {"ConfigMap", "ServiceAccount"}
+    kinds = {"ConfigMap", "ServiceAccount"} | {ref.kind for ref in own if ref.kind == "Namespace"}
     return kinds - {ref.kind for ref in own if not ref.is_defined}
 
 

@@ -34,6 +34,9 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
     hiding = [entry for entry in new.cluster.unread if entry.cause in _MAY_HIDE_PODS]
     may_hide_pods = bool(hiding)
     may_hide_applications = not all(_AUTOSCALERS_CHART.search(entry.reason) for entry in hiding)
+    # The chart gives Karpenter's settings, but not its pods, which run on a node group.
+    workloads = {workload.at for workload in new.cluster.workloads}
+    has_karpenters_chart = any(c.at not in workloads for c in new.cluster.controllers)
     templates = {template.pool: template for side in (old, new) for template in side.templates}
     in_use = {
         placement.template.pool
@@ -42,7 +45,9 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
         if placement.fits.possible
     }
     for was, now in paired_definitions(old.cluster, new.cluster):
-        if was is None or most_nodes(was) == 0 or (was in in_use and not may_hide_pods):
+        if was is None or most_nodes(was) == 0:
+            continue
+        if was in in_use and not may_hide_pods and not (was.group and has_karpenters_chart):
             continue
         losses = ["it is deleted or renamed"]
         if now:
