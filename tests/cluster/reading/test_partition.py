@@ -330,3 +330,16 @@ def test_a_cluster_that_is_left_without_a_path_makes_the_answer_partial(reposito
     answer = repository.explain(COLLIDING | {"mkdocs.yml": project}, "-v")
     assert answer.unread == [("west", "mkdocs.yml lists no path for this cluster")]
     assert not answer.complete
+
+
+def test_an_environment_that_nothing_deploys_is_not_added_in_silence(repository):
+    files = {
+        "pool.yaml": SMALL,
+        "app.yaml": application("web", source={"path": "overlays/prod"}),
+        "overlays/prod/web.yaml": workload(name="web"),
+        "overlays/dev/web.yaml": workload(name="web-dev"),
+        "overlays/dev/kustomization.yaml": {"resources": ["web.yaml"]},
+    }
+    plan = repository.explain(files, ".", "--no-savings", command="plan")
+    assert [entry["file"] for entry in plan.skipped if entry["cause"]] == ["overlays/dev"]
+    assert [entry["name"] for entry in plan.workloads] == ["web"]

@@ -154,7 +154,7 @@ def test_a_pool_and_what_changed(convert, write):
     page = convert(
         block(f"show: pool\npool: '{MARKUP}'\nrequire: pods>=29") + block("show: changes"), **keys
     )
-    assert "selects 1 AWS type. m5.large 2 pods on 2 nodes: $0.1920 an hour" in plain(page)
+    assert "selects 1 AWS type. m5.large 2 pods on 2 nodes: at most $0.1920 an hour" in plain(page)
     assert "Can break a cluster Removed 1 type: m4.large" in plain(page)
     assert "<img" not in page
 
