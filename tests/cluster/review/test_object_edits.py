@@ -1,15 +1,48 @@
 """Edits to the objects around a workload, after which its pods may not run or scale."""
 
+import pytest
+
+from tests.cluster.review.test_group_rules import eks
 from tests.cluster.review.test_ordinary_mistakes import groups, named, on_group
 from tests.support.manifests import hpa, pool, workload
 from tests.support.repositories import flux
 
 
-def test_an_object_that_loses_its_namespace_may_not_be_found(reasons_for):
-    account = named("ServiceAccount", "api")
-    placed = account | {"metadata": {"name": "api", "namespace": "shop"}}
-    assert reasons_for({"pool.yaml": [pool()], "a.yaml": [placed]}, {"a.yaml": [account]}) == [
-        "ServiceAccount shop/api no longer states its namespace, so its pods may not find it"
+def with_account(of_workload, of_account):
+    app, account = workload(serviceAccountName="api"), named("ServiceAccount", "api")
+    for made, namespace in ((app, of_workload), (account, of_account)):
+        made["metadata"] |= {"namespace": namespace} if namespace else {}
+    return {"all.yaml": [pool(), app, account]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "pair"),
+    [
+        (("shop", "shop"), ("shop", None), "Deployment shop/app needs ServiceAccount api"),
+        ((None, None), (None, "shop"), "Deployment app needs ServiceAccount shop/api"),
+        ((None, None), ("default", None), None),
+        (("shop", "shop"), (None, None), None),
+    ],
+)
+def test_a_workload_and_its_object_may_part_namespaces(reasons_for, before, after, pair):
+    reason = (
+        f"{pair}, and only one of the two states a namespace. Its pods cannot start unless both "
+        "are in the same one"
+    )
+    assert reasons_for(with_account(*before), with_account(*after)) == ([reason] if pair else [])
+
+
+def test_karpenter_needs_the_namespace_that_terraform_makes(reasons_for):
+    def files(name):
+        text = f"""resource "kubernetes_namespace" "karpenter" {{
+          metadata {{ name = "{name}" }}
+        }}
+        """
+        return {"main.tf": text + eks()}
+
+    assert reasons_for(files("karpenter"), files("autoscaling")) == [
+        "kubernetes_namespace.karpenter changes metadata, and skuref cannot tell whether nodes "
+        "will still launch and join the cluster"
     ]
 
 

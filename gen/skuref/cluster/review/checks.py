@@ -21,7 +21,7 @@ from skuref.cluster.review.images import images_behind_upgrade, unknown_images
 from skuref.cluster.review.object_fields import unknown_in_objects
 from skuref.cluster.review.pod_fields import unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
-from skuref.cluster.review.references import ClusterObjects, broken_references
+from skuref.cluster.review.references import ClusterObjects, broken_references, unsure_namespaces
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
@@ -76,6 +76,7 @@ def unchecked_in_change(
     yield from system_pods.critical_without_quota(was, now, after)
     yield from unknown_for_unread_pods(old.schedule, new.schedule)
     yield from unsure_fits(old.schedule, new.schedule)
+    yield from unsure_namespaces(was, now, before, after)
     yield from unknown_in_objects(before, after)
     yield from removed_dependencies(before, after)
     yield from changed_prerequisites(prerequisites_among(before), prerequisites_among(after))

@@ -14,7 +14,6 @@ from skuref.reference.node_models.registry import identifying_fields
 
 _IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")
 _MATCHED_BY_POLICIES = ("Namespace", "Deployment", "StatefulSet")
-_NAMED_BY_PODS = ("PersistentVolumeClaim", "ServiceAccount", "ConfigMap", "Secret")
 _IMMUTABLE = {
     "Deployment": ("selector",),
     "DaemonSet": ("selector",),
@@ -61,21 +60,9 @@ def unknown_in_objects(before: ClusterObjects, after: ClusterObjects) -> Iterato
             if was.get(*path).value != now.get(*path).value and not is_unrestricted:
                 reason = f"{name} changes {path[-1]}, and skuref cannot tell how that affects pods"
                 yield Unread.of_change(now.get(*path) or now, reason)
-    yield from _without_namespace(before, after)
     yield from _of_removed_api(before, after)
     if policies := after.policies():
         yield from _read_by_policies(policies, before, after)
-
-
-def _without_namespace(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:
-    """Each object that pods refer to, and that stops saying which namespace it is in."""
-    for kind in _NAMED_BY_PODS:
-        current = {ObjectName.of(root): root for root in after.of_kind(kind)}
-        for name in filter(None, map(ObjectName.of, before.of_kind(kind))):
-            now = current.get(name._replace(namespace=""))
-            if name not in current and now and not now.get("metadata", "namespace"):
-                reason = f"{name} no longer states its namespace, so its pods may not find it"
-                yield Unread.of_change(now, reason)
 
 
 def _of_removed_api(before: ClusterObjects, after: ClusterObjects) -> Iterator[Unread]:

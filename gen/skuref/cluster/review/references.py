@@ -9,10 +9,12 @@ from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Level
 from skuref.base.kubernetes.manifests import Manifest
-from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.reading.other_kinds import moves_pods
+from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.pairing import new_remote_sources, workloads_with_predecessors
 from skuref.reference.clouds.registry import CLOUDS
 
@@ -33,6 +35,7 @@ _OFTEN_MADE_ELSEWHERE = {
     "Secret": "its pods cannot start",
 }
 """Likewise, for kinds whose name must be defined only if the name that it replaces was."""
+_NAMESPACED = (_CLAIM, "ServiceAccount", "ConfigMap", "Secret")
 _BUILT_IN = {
     "PriorityClass": "system-cluster-critical system-node-critical",
     "Namespace": "default kube-system",
@@ -137,6 +140,36 @@ def broken_references(
             yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
     yield from _lost_keys(old, new, before, after)
+
+
+def unsure_namespaces(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each reference of which only one end comes to state its namespace."""
+    known = {namespaces for _, _, namespaces in _half_stated(old, before)}
+    for workload, found, namespaces in _half_stated(new, after):
+        if namespaces not in known:
+            reason = (
+                f"{workload.title} needs {ObjectName.of(found)}, and only one of the two states a "
+                "namespace. Its pods cannot start unless both are in the same one"
+            )
+            yield Unread.of_change(workload.at, reason)
+
+
+def _half_stated(
+    cluster: Cluster, objects: ClusterObjects
+) -> Iterator[tuple[Workload, Field, tuple[str, str]]]:
+    """Each such workload and object, with their namespaces. The default one counts as unstated."""
+    for workload in (*cluster.workloads, *cluster.daemon_sets):
+        for kind, field in _naming_fields(workload):
+            found = objects.find(kind, _name_in(field), workload.namespace)
+            if found and kind in _NAMESPACED:
+                own, theirs = (
+                    _name_in(root.get("metadata", "namespace")) or DEFAULT_NAMESPACE
+                    for root in (workload.at.root, found)
+                )
+                if own != theirs:
+                    yield workload, found, (own, theirs)
 
 
 def _always_defined(references: list[_Reference]) -> set[str]:
