@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.commands import run
 from tests.support.manifests import CAPACITY, TYPE, line, pool, workload
 
 
@@ -18,3 +19,11 @@ def test_named_helm_values_are_not_applied_in_silence(repository):
     files = {"all.yaml": [pool(), workload()], "prod.yaml": {"replicaCount": 80}}
     plan = repository.explain(files, "all.yaml", "prod.yaml", command="plan")
     assert (plan.complete, [entry["file"] for entry in plan.skipped]) == (False, ["prod.yaml"])
+
+
+def test_auto_mode_is_priced_in_the_region_of_its_eksctl_file(repository):
+    config = {"apiVersion": "eksctl.io/v1alpha5", "kind": "ClusterConfig"}
+    config["metadata"] = {"name": "demo", "region": "eu-central-1"}
+    config["autoModeConfig"] = {"enabled": True}
+    repository.write({"all.yaml": [config, workload()]})
+    assert "Prices are for eu-central-1" in run("plan", ".", "--no-savings").stdout

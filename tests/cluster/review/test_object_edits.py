@@ -79,3 +79,36 @@ def test_karpenters_own_pods_may_need_the_group_that_shrinks(reasons_for):
     assert reasons_for(before, {"eks.yaml": [smaller]}) == [
         "pool system may run pods that skuref has not read, and its maximum goes from 2 to 1 node"
     ]
+
+
+@pytest.mark.parametrize(
+    ("size", "lead"),
+    [
+        ("data.a.b.size", "skuref cannot count Pending pods"),
+        ("1", "more pods need pool a to grow"),
+    ],
+)
+@pytest.mark.parametrize(("replicas", "is_more"), [(1000, True), (20, False)])
+def test_more_pods_are_unchecked_in_a_group_of_unknown_size(
+    reasons_for, size, lead, replicas, is_more
+):
+    group = f"""resource "aws_eks_node_group" "a" {{
+      instance_types = ["m5.large"]
+      scaling_config {{
+        desired_size = {size}
+        max_size = data.a.b.size
+      }}
+    }}
+    """
+    before = {"main.tf": group, "app.yaml": [workload(replicas=30)]}
+    reasons = reasons_for(before, {"app.yaml": [workload(replicas=replicas)]})
+    assert [reason.partition(",")[0] for reason in reasons] == [lead] * is_more
+
+
+def test_an_operators_pods_are_named_as_unread(review):
+    spark = named("SparkApplication", "etl", "sparkoperator.k8s.io/v1beta2")
+    spark["spec"] = {"driver": {"cores": 1}}
+    answer = review({"all.yaml": [pool(), workload(), spark]}, {"README.md": "Hello"})
+    assert [entry["reason"] for entry in answer["skipped"] if entry["cause"]] == [
+        "SparkApplication etl may make pods, and skuref does not read this kind"
+    ]

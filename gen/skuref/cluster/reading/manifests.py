@@ -288,6 +288,9 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     for manifest in without_offspring(objects):
         with cluster.setting_errors_aside(_may_be_pool(manifest)):
             cluster.unread += fargate_profiles(manifest)
+            if manifest.api[0] == "eksctl.io":  # With Auto Mode, no node group states its region.
+                region = manifest.root.get("metadata", "region").known_text()
+                cluster.regions = [*cluster.regions, region] if region else cluster.regions
             if (
                 not cluster.add(manifest)
                 and manifest.kind != "node"

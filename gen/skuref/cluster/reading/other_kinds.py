@@ -1,4 +1,4 @@
-"""Kubernetes objects from which an operator makes nodes or moves pods, and that are not read."""
+"""Kubernetes objects from which an operator makes nodes or pods, and that are not read."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ _OF_KUBERNETES = re.compile(
 )
 _POLICY = re.compile(r"(cluster)?policy|assign|modifyset|\w*mutating(admission)?policy")
 """The kinds by which Kyverno, Gatekeeper and Kubernetes itself rewrite a new pod."""
+_OF_KUBERNETES_ITSELF = ("apiextensions.k8s.io", "resource.k8s.io", "node.k8s.io")
+_SIZES_PODS = re.compile(r"'(nodeSelector|cores)': |'requests': \{[^{}]*'(cpu|memory)'")
 _PLACES_PODS = re.compile(r"nodeSelector|nodeAffinity|tolerations")
 
 
@@ -58,6 +60,17 @@ def unread_maker(manifest: Manifest) -> Unread | None:
         return replace(Unread.at(manifest.root, "not modelled", reason), pool_text=text)
     is_cluster = _CLUSTER.fullmatch(kind) and _OF_KUBERNETES.search(f"{kind} {group}")
     if not (is_cluster or _GROUP_OF_NODES.fullmatch(kind)):
-        return None
+        return _unread_pods(manifest, title)
     reason = f"{title} may create nodes, and skuref does not read this kind. {SHOW_NODES}"
     return Unread.at(manifest.root, "not modelled", reason, may_hold_pools=True)
+
+
+def _unread_pods(manifest: Manifest, title: str) -> Unread | None:
+    """An entry for an operator's object that sizes or places pods without a pod template."""
+    group = manifest.api[0]
+    if "." not in group or group in _OF_KUBERNETES_ITSELF or _POLICY.fullmatch(manifest.kind):
+        return None
+    if not (_SIZES_PODS.search(str(manifest.root.get("spec").value))):
+        return None
+    reason = f"{title} may make pods, and skuref does not read this kind"
+    return Unread.at(manifest.root, "unknown", reason)

@@ -51,7 +51,7 @@ from skuref.cluster.review.pools import (
     with_pools_maybe_moved,
 )
 from skuref.cluster.review.result import Review, WorkloadMove
-from skuref.cluster.review.unknowns import unknown_in_plan, unknown_in_pools
+from skuref.cluster.review.unknowns import uncounted_nodes, unknown_in_plan, unknown_in_pools
 from skuref.cluster.review.workloads import (
     as_autoscaled,
     fit_changes,
@@ -189,6 +189,7 @@ def _compare(
         *findings_of_change(old, new, *objects),
     ]
     unknown = list(unknown_in_pools(old.schedule, new.schedule, edits))
+    unknown = unknown or list(uncounted_nodes(was, now, edits))
     waiting = set()
     if after and (pending := list(newly_pending(before, after, new.schedule))):
         raised += pending

@@ -60,6 +60,19 @@ def unknown_growth(old: Cluster, new: Cluster, before: Outcome, after: Outcome) 
         yield Unread.of_change(now.at, reason)
 
 
+def unbounded_growth(
+    old: Cluster, new: Cluster, before: Outcome, after: Outcome
+) -> Iterator[Unread]:
+    """An entry for each group that must grow further, and whose maximum size is unknown."""
+    for was, now in paired_definitions(old, new):
+        bound = now.group.max_size if now and now.group else None
+        if not (now and bound and bound.nodes is None):
+            continue
+        if after.grown.get(now, 0) > (before.grown.get(was, 0) if was else 0):
+            reason = f"more pods need pool {now.name} to grow, and its maximum size is unknown"
+            yield Unread.of_change(now.at, reason)
+
+
 def unknown_without_karpenter(old: Cluster, new: Cluster) -> Iterator[Unread]:
     """An entry if the files stop running Karpenter while they still have NodePools."""
     pools = [pool for pool in new.pools if not pool.group]

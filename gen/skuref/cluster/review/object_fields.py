@@ -27,6 +27,7 @@ _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
         ("parameters", "type"),
         ("parameters", "skuName"),
         ("volumeBindingMode",),
+        ("allowedTopologies",),
     ],
     "RuntimeClass": [("handler",)],
     "ScaledObject": [("metadata", "annotations", "autoscaling.keda.sh/paused")],

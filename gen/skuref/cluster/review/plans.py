@@ -15,6 +15,7 @@ from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.beside_unread import MAY_LEAVE_PODS_OUT, all_scheduling
 from skuref.cluster.review.costs import ClusterCost
 from skuref.cluster.review.launching import (
+    unbounded_growth,
     unknown_growth,
 )
 from skuref.cluster.review.pending import Outcome, outcome_of
@@ -69,6 +70,7 @@ def unknown_in_plans(
 ) -> Iterator[Unread]:
     """The pods that get a node only if a group grows, or if the cloud's own pods take nothing."""
     yield from unknown_growth(was, now, before, after)
+    yield from unbounded_growth(was, now, before, after)
     changes_pods = now.autoscalers or all_scheduling(was) != all_scheduling(now)
     if (changes_pools or changes_pods) and after.pending <= before.pending:
         yield from crowded_out(was, now, types)

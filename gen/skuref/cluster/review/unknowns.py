@@ -9,7 +9,9 @@ from skuref.base.documents import Field
 from skuref.base.kubernetes.node_pools import NodeGroup
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.charges import hourly_if_known
+from skuref.cluster.cost.plan import can_be_planned, why_not_planned
 from skuref.cluster.explain.catalog_gaps import gaps
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.pairing import paired_pools, workloads_with_predecessors
 from skuref.cluster.review.pending import Outcome
@@ -55,6 +57,19 @@ def unsure_fits(old: Schedule, new: Schedule) -> Iterator[Unread]:
             pool = fitting[0].template.types.name
             reason = f"skuref knows too little of pool {pool} to tell whether {now.title} fits"
             yield Unread.of_change(now.at, reason)
+
+
+def uncounted_nodes(old: Cluster, new: Cluster, edits: Sequence[PoolEdit]) -> Iterator[Unread]:
+    """An entry if a cluster with no plan gets more to run, or other nodes to run it on."""
+    if not (new.pools and new.workloads) or can_be_planned(new):
+        return
+    pairs = workloads_with_predecessors(old, new)
+    places = [now.at for was, now in pairs if now and _needs_more(was, now)]
+    edited = {edit.pool for edit in edits if set(edit.fields) - _TAGS}
+    places += (pool.at for pool in new.pools if pool.name in edited)
+    if places:
+        reason = f"skuref cannot count Pending pods, since the cluster {why_not_planned(new)}"
+        yield Unread.of_change(places[0], reason)
 
 
 def _is_sure(placement: Placement) -> bool:
