@@ -27,3 +27,26 @@ def test_auto_mode_is_priced_in_the_region_of_its_eksctl_file(repository):
     config["autoModeConfig"] = {"enabled": True}
     repository.write({"all.yaml": [config, workload()]})
     assert "Prices are for eu-central-1" in run("plan", ".", "--no-savings").stdout
+
+
+def test_a_sum_without_some_nodes_is_no_upper_bound(repository):
+    spot = pool(line(TYPE, "In", "m5.large"), line(CAPACITY, "In", "spot"), name="spot")
+    either = pool(line(TYPE, "In", "m5.large"), name="either")
+    pods = [workload(name=n, nodeSelector={"karpenter.sh/nodepool": n}) for n in ("spot", "either")]
+    plan = repository.explain({"all.yaml": [spot, either, *pods]}, ".", command="plan")
+    assert (plan.hourly, plan.bound) == (None, "none")
+
+
+def test_terraform_autoscales_an_aks_pool_only_with_its_flag(repository):
+    cluster = """resource "azurerm_kubernetes_cluster" "c" {
+      default_node_pool {
+        name = "apps"
+        vm_size = "Standard_D2s_v5"
+        node_count = 1
+        max_count = 5
+      }
+    }
+    """
+    files = {"main.tf": cluster, "app.yaml": [workload("1", replicas=3)]}
+    plan = repository.explain(files, ".", command="plan", status=1)
+    assert [pods["replicas"] for pods in plan.pending] == [2]

@@ -106,3 +106,15 @@ def test_a_pool_loses_the_zones_that_it_takes_from_its_cluster(reasons_for):
         "StatefulSet db can no longer run in us-central1-c, and the files do not say which zone "
         "its volume data is in"
     ]
+
+
+def test_a_later_batch_counts_the_domains_that_earlier_nodes_took(review):
+    """Domain 1 gets no node, so a skew of 1 lets the two others hold one pod each."""
+
+    def pools(taints):
+        first = pool(line("part", "In", "1"), name="first", taints=taints)
+        return {"pools.yaml": [first, pool(line("part", "In", "2", "3"), name="rest")]}
+
+    before = pools([]) | {"app.yaml": [workload(replicas=6, **spread("app", "part"))]}
+    answer = review(before, pools([{"key": "a", "effect": "NoSchedule"}]))
+    assert answer["plan"]["after"]["pending"] == 4

@@ -118,7 +118,10 @@ class PlannedNode(NamedTuple):
             if capacity_type in of_kind.get(keys.CAPACITY_TYPE, ()):
                 labels |= of_kind
         own = {key: ValueSet.of("In", values) for key, values in labels.items() if values}
-        of_pool = {k: v for k, v in template.types.requirements.items() if not v.complement}
+        # Its pods may have narrowed a label of its pool, as a topology spread does.
+        narrowed = self.requirements or template.types.requirements
+        stated = {key: narrowed.get(key, v) for key, v in template.types.requirements.items()}
+        of_pool = {key: values for key, values in stated.items() if not values.complement}
         for key in own.keys() & of_pool.keys():  # A type may be spot or not, but its pool says.
             if not (both := own[key] & of_pool[key]).empty:
                 own[key] = both

@@ -114,7 +114,10 @@ def _caveats(nodes: Sequence[AnyNode], own: Sequence[Caveat], coverage: Coverage
     follows_pods = not nodes or any(isinstance(node, PlannedNode) for node in nodes)
     if coverage.may_change_pools or (follows_pods and coverage.may_change_what_was_read):
         partial.append(Caveat("none", _MAY_COST_LESS))
-    return [*partial, *caveats_of(nodes), *own]
+    caveats = [*partial, *caveats_of(nodes), *own]
+    if bound_of(caveats) == "upper" and any(node.charge.hourly is None for node in nodes):
+        caveats.append(Caveat("lower", "The figure leaves out the nodes with no price."))
+    return caveats
 
 
 def workload_names(plan: Plan) -> dict[Workload, str]:

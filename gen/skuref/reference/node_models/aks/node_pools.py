@@ -130,7 +130,8 @@ def _max_size(fields: Field) -> MaxSize | None:
         counts = [(scale["maxCount"] or scale["count"]).read(Field.integer) for scale in scales]
         return MaxSize(bounds[0], None if None in counts else sum(filter(None, counts)))
     most = fields.find("maxCount")
-    scales_up = fields.find("enableAutoScaling|autoScalingEnabled").flag(default=bool(most))
+    by_default = bool(most) and not fields.get("vm_size")  # Terraform needs the flag.
+    scales_up = fields.find("enableAutoScaling|autoScalingEnabled").flag(default=by_default)
     if scales_up is False:
         return None
     return MaxSize(most or fields, most.read(Field.integer) if scales_up else None)
