@@ -70,7 +70,7 @@ def _unread_pods(manifest: Manifest, title: str) -> Unread | None:
     group = manifest.api[0]
     if "." not in group or group in _OF_KUBERNETES_ITSELF or _POLICY.fullmatch(manifest.kind):
         return None
-    if not (_SIZES_PODS.search(str(manifest.root.get("spec").value))):
+    if not _SIZES_PODS.search(str(manifest.root.get("spec").value)):
         return None
     reason = f"{title} may make pods, and skuref does not read this kind"
     return Unread.at(manifest.root, "unknown", reason)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.cluster.reading.cluster import Cluster
 from skuref.reference.node_models.readers import NodeClasses
@@ -72,6 +72,11 @@ def comparable(value: Any) -> Hashable:
     if isinstance(value, list):
         return frozenset(map(comparable, value)) or None
     return None if value is None else str(value)
+
+
+def containers_of(spec: Field) -> list[Field]:
+    """A pod's init containers, and then its others."""
+    return [*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))]
 
 
 def _differing(old: Field, new: Field, defaults: Mapping[str, Any] | None = None) -> list[str]:

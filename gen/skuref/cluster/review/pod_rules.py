@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skuref.base.documents import members_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.base.kubernetes.resources import Container
+from skuref.cluster.review.edited_fields import containers_of
 
 _API_VERSIONS = {
     **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet"), "apps/v1"),
@@ -37,7 +38,7 @@ def _missing_volumes(workload: Workload) -> Iterator[str]:
     names += (template.get("metadata", "name") for template in members_of(templates))
     if any(field.is_placeholder for field in (spec.get("volumes"), templates, *names)):
         return
-    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+    for container in containers_of(spec):
         for mount in members_of(container.get("volumeMounts")):
             name = mount.get("name")
             if name and not name.is_placeholder and all(name.value != own.value for own in names):

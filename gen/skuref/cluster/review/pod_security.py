@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.review.edited_fields import containers_of
 from skuref.cluster.review.references import ClusterObjects
 
 ENFORCE = ("metadata", "labels", "pod-security.kubernetes.io/enforce")
@@ -57,8 +58,7 @@ def _beyond_restricted(spec: Field) -> Iterator[str]:
 
 
 def _container_contexts(spec: Field) -> list[Field]:
-    containers = (*members_of(spec.get("initContainers")), *members_of(spec.get("containers")))
-    return [container.get("securityContext") for container in containers]
+    return [container.get("securityContext") for container in containers_of(spec)]
 
 
 def _is(wanted: bool, field: Field) -> bool:

@@ -15,6 +15,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.reading.other_kinds import moves_pods
 from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import containers_of
 from skuref.cluster.review.pairing import new_remote_sources, workloads_with_predecessors
 from skuref.reference.clouds.registry import CLOUDS
 
@@ -195,8 +196,7 @@ def _lost_keys(
 
 def _missing_keys(workload: Workload, objects: ClusterObjects) -> Iterator[tuple[str, Field]]:
     """Each variable's key that its ConfigMap or Secret lacks, where the files list their keys."""
-    spec = workload.spec
-    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+    for container in containers_of(workload.spec):
         for entry, (kind, prefix) in product(members_of(container.get("env")), _SOURCES):
             source = entry.get("valueFrom", f"{prefix}KeyRef")
             key, name = _name_in(source.get("key")), _name_in(source.get("name"))
@@ -263,7 +263,7 @@ def _naming_fields(workload: Workload) -> Iterator[tuple[str, Field]]:
         yield _CLAIM, volume.get("persistentVolumeClaim", "claimName")
         yield _source_of_volume(volume.get("ephemeral", "volumeClaimTemplate", "spec"))
         sources += [("ConfigMap", volume.get("configMap")), ("Secret", volume.get("secret"))]
-    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+    for container in containers_of(spec):
         for kind, prefix in _SOURCES:
             sources += (
                 (kind, entry.get(f"{prefix}Ref")) for entry in members_of(container.get("envFrom"))

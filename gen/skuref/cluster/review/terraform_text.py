@@ -153,7 +153,8 @@ def written_blocks(side: Account) -> list[WrittenBlock]:
         modules = {path.parent for path in contents.used if path.suffix in TERRAFORM_SUFFIXES}
         # A root module may take its values from another folder, such as envs/prod.
         for root, path in product(modules.intersection(roots), variable_files):
-            folders[root].setdefault(side.tree.name_of(path), blocks_of(path))
+            if (name := side.tree.name_of(path)) not in folders[root]:
+                folders[root][name] = blocks_of(path)
     return [block for root in roots for block in _blocks_under(root, folders)]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skuref.base.documents import Field, members_of
-from skuref.base.kubernetes.requirements import as_integer
+from skuref.reference.node_models.shared.group_rules import whole_number
 
 _VOLUME_TYPES_WITH = {"throughput": ("gp3",), "iops": ("gp3", "io1", "io2")}
 _DEFAULT_IOPS, _IOPS_PER_MIBPS = 3000, 4
@@ -27,6 +27,6 @@ def may_be_refused(spec: Field) -> Iterator[tuple[Field, str]]:
                 yield ebs.get(name), f"sets {name} for a {kind} volume, which EC2 may refuse"
         if kind in ("io1", "io2") and not ebs.get("iops"):
             yield ebs, f"has an {kind} volume without iops, which EC2 refuses"
-        throughput, iops = (as_integer(str(ebs.get(name).value)) for name in ("throughput", "iops"))
+        throughput, iops = (whole_number(ebs.get(name)) for name in ("throughput", "iops"))
         if kind == "gp3" and (throughput or 0) * _IOPS_PER_MIBPS > (iops or _DEFAULT_IOPS):
             yield ebs.get("throughput"), "asks for more throughput than its volume's IOPS allow"
