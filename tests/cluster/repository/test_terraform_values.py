@@ -136,7 +136,7 @@ def test_a_pool_with_no_instances_by_default_is_named(repository):
 def test_the_workspace_is_asked_for_only_if_the_answer_rests_on_it(repository):
     answer = repository.explain({"main.tf": BY_WORKSPACE})
     assert answer.selected == []
-    assert any("`skuref explain . --workspace NAME`" in reason for _, reason in answer.unread)
+    assert any("Pass `--workspace NAME`" in reason for _, reason in answer.unread)
     answer = repository.explain({}, ".", "--workspace", "live")
     assert (answer.selected, answer.unread) == (["m5.xlarge"], [])
     answer = repository.explain({"main.tf": GROUP.replace("var.owner", "terraform.workspace")})

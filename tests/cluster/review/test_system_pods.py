@@ -233,7 +233,9 @@ def test_a_fargate_profile_of_eksctl_makes_the_answer_partial(review):
     config = groups("web") | {"fargateProfiles": [{"name": "a", "selectors": [{"namespace": "b"}]}]}
     answer = review({"eks.yaml": [config]}, {"README.md": "Hello"})
     assert answer["verdict"].startswith("Passes in what was read")
-    assert answer["skipped"][0]["reason"] == "profile a runs pods on Fargate, which is not modelled"
+    assert answer["skipped"][0]["reason"] == (
+        "fargateProfiles[0] runs pods on Fargate, which is not modelled"
+    )
 
 
 @pytest.mark.parametrize(("cpu", "is_too_large"), [("300m", False), ("1", True)])

@@ -8,6 +8,8 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from skuref.base.core.errors import InputError
 from skuref.base.core.frozen import FrozenDict
 from skuref.base.core.wording import hint, near, some
@@ -26,7 +28,7 @@ from skuref.cluster.reading.definitions import (
     with_replacements,
 )
 from skuref.cluster.reading.dumps import SharedDumps
-from skuref.cluster.reading.other_kinds import fargate_profiles, unread_maker
+from skuref.cluster.reading.other_kinds import unread_maker
 from skuref.cluster.reading.partition import Share, named_clusters, partition
 from skuref.cluster.reading.proposal import proposals
 from skuref.cluster.reading.questions import asking, questions
@@ -38,7 +40,7 @@ from skuref.cluster.repository.sandbox import Programs
 from skuref.cluster.repository.search import VARIABLE_SUFFIXES, Location, find_files, in_place
 from skuref.cluster.repository.terraform.links import stated_name
 from skuref.cluster.repository.tree import Tree
-from skuref.reference.node_models.registry import node_class_kinds
+from skuref.reference.node_models.registry import node_class_kinds, reader_of_api
 
 _KINDS_BY_GROUP = {
     "apps": ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"),
@@ -287,10 +289,7 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
     ]
     for manifest in without_offspring(objects):
         with cluster.setting_errors_aside(_may_be_pool(manifest)):
-            cluster.unread += fargate_profiles(manifest)
-            if manifest.api[0] == "eksctl.io":  # With Auto Mode, no node group states its region.
-                region = manifest.root.get("metadata", "region").known_text()
-                cluster.regions = [*cluster.regions, region] if region else cluster.regions
+            _add_beside_pools(cluster, manifest)
             if (
                 not cluster.add(manifest)
                 and manifest.kind != "node"
@@ -300,6 +299,19 @@ def _add_objects(cluster: Cluster, manifests: list[Manifest]) -> None:
                 cluster.unread_kinds[manifest.root["kind"].prose()] += 1
                 if unread := unread_maker(manifest):
                     cluster.unread.append(unread)
+
+
+def _add_beside_pools(cluster: Cluster, manifest: Manifest) -> None:
+    """Add the region and the unread parts of a file that describes a whole cluster."""
+    reader = reader_of_api(manifest.api[0])
+    if reader is None:
+        return
+    for part in reader.unread_arguments(manifest):
+        reason = f"{part.at.path} {part.problem}"
+        unread = Unread.at(part.at, "not modelled", reason, may_hold_pools=True)
+        cluster.unread.append(replace(unread, namespaces=part.namespaces))
+    if region := reader.region_of(manifest):
+        cluster.regions = [*cluster.regions, region]
 
 
 def _may_be_pool(manifest: Manifest) -> bool:

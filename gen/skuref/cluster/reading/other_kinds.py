@@ -1,7 +1,6 @@
 """Kubernetes objects from which an operator makes nodes or pods, and that are not read."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -34,18 +33,6 @@ def moves_pods(kind: str, root: Field) -> bool:
     if isinstance(spec.get("rules").value, list):
         changes += (rule.get("mutate") for rule in spec.get("rules"))
     return any(_PLACES_PODS.search(str(change.value)) for change in changes)
-
-
-def fargate_profiles(manifest: Manifest) -> Iterator[Unread]:
-    """An entry for each Fargate profile of an eksctl file."""
-    if manifest.api[0] != "eksctl.io":
-        return
-    for profile in manifest.root["fargateProfiles"].listed():
-        reason = f"profile {profile['name'].prose()} runs pods on Fargate, which is not modelled"
-        selectors = profile["selectors"].listed()
-        namespaces = tuple(selector["namespace"].known_text("*") for selector in selectors)
-        unread = Unread.at(profile, "not modelled", reason, may_hold_pools=True)
-        yield replace(unread, namespaces=namespaces)
 
 
 def unread_maker(manifest: Manifest) -> Unread | None:

@@ -1,38 +1,29 @@
 """The pods that stay Pending once every HPA has reached its maximum."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from skuref.base.core.errors import InputError
 from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.node_pools import NodePool
-from skuref.cluster.cost.pending import PendingPods
-from skuref.cluster.cost.plan import can_be_planned, make_plan
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.launching import may_grow
-from skuref.cluster.review.pending import outcome_of
+from skuref.cluster.review.pending import Outcome, outcome_at
 from skuref.cluster.scheduling.type_providers import CatalogTypes
-
-
-class _AtMaximum(NamedTuple):
-    placed: int
-    """How many pods get a node."""
-    pending: list[PendingPods]
-    unscaled: dict[NodePool, int]
-    """How many pods each group takes only by growing, where the files show no autoscaler."""
 
 
 def pending_at_maximum(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Finding]:
     """A warning if pods no longer fit, or fit only in a group that nothing is known to grow."""
-    after = _at_maximum(new, types) if new.autoscalers else None
-    if not (after and (after.pending or after.unscaled)):
+    after = outcome_at("max", new, types) if new.autoscalers else None
+    if after is None:
         return
-    before = _at_maximum(old, types)
+    unscaled = _without_autoscaler(after, new)
+    if not (after.no_room or unscaled):
+        return
+    before = outcome_at("max", old, types)
     yield from _more_pending(before, after)
-    had_to_grow = {pool.name for pool in before.unscaled} if before else set()
-    for pool, pods in after.unscaled.items():
+    had_to_grow = {pool.name for pool in _without_autoscaler(before, old)} if before else set()
+    for pool, pods in unscaled.items():
         if pool.name not in had_to_grow:
             message = (
                 f"With every HPA at its maximum, {count(pods, 'pod gets', 'pods get')} a node only "
@@ -41,14 +32,14 @@ def pending_at_maximum(old: Cluster, new: Cluster, types: CatalogTypes) -> Itera
             yield codes.PENDING_AT_MAXIMUM.at(pool.at, message)
 
 
-def _more_pending(before: _AtMaximum | None, after: _AtMaximum) -> Iterator[Finding]:
+def _more_pending(before: Outcome | None, after: Outcome) -> Iterator[Finding]:
     """Where some pods already did not fit, this counts only if fewer get a node."""
-    had = sum(pods.replicas for pods in before.pending) if before else 0
-    has = sum(pods.replicas for pods in after.pending)
+    had = sum(pods.replicas for pods in before.no_room) if before else 0
+    has = sum(pods.replicas for pods in after.no_room)
     if has <= had or (before and had and after.placed >= before.placed):
         return
-    listed = some(f"{pods.replicas:,} of {pods.workload.title}" for pods in after.pending)
-    first = after.pending[0]
+    listed = some(f"{pods.replicas:,} of {pods.workload.title}" for pods in after.no_room)
+    first = after.no_room[0]
     message = (
         f"With every HPA at its maximum, {count(has, 'pod')} would stay Pending, up from {had:,}: "
         f"{listed}. {first.because}"
@@ -57,17 +48,10 @@ def _more_pending(before: _AtMaximum | None, after: _AtMaximum) -> Iterator[Find
     yield codes.PENDING_AT_MAXIMUM.at(at, message)
 
 
-def _at_maximum(cluster: Cluster, types: CatalogTypes) -> _AtMaximum | None:
-    if not can_be_planned(cluster):
-        return None
-    try:
-        plan = make_plan(cluster, types.catalog, "max", types.only_cloud, seek_waste=False)
-    except InputError:  # The maximums are past the limit of pods in a plan.
-        return None
-    outcome = outcome_of(plan)
-    unscaled = {
+def _without_autoscaler(outcome: Outcome, cluster: Cluster) -> dict[NodePool, int]:
+    """How many pods each group takes only by growing, where the files show nothing to grow it."""
+    return {
         pool: pods
         for pool, pods in outcome.grown.items()
         if pool.group and not may_grow(pool.group, cluster)
     }
-    return _AtMaximum(plan.replicas.total() - outcome.pending, outcome.no_room, unscaled)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from skuref.base.core.errors import InputError
 from skuref.base.core.wording import count, some
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
@@ -18,11 +19,14 @@ from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.cost.growth import why_room_is_unknown, with_reason
 from skuref.cluster.cost.nodes import AnyNode, RunningNode
 from skuref.cluster.cost.pending import LATER, PendingPods
-from skuref.cluster.cost.plan import Plan
+from skuref.cluster.cost.plan import Plan, can_be_planned, make_plan
+from skuref.cluster.cost.replicas import ReplicaLevel
 from skuref.cluster.cost.simulation import Batch, simulate
 from skuref.cluster.explain.coverage import may_hold_pool
+from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.scheduling.packing import Pending
 from skuref.cluster.scheduling.schedule import Schedule
+from skuref.cluster.scheduling.type_providers import CatalogTypes
 
 
 class Outcome(NamedTuple):
@@ -40,11 +44,18 @@ class Outcome(NamedTuple):
     """How many of those have no node in `nodes`, since too little is known of their pool."""
     grown: Mapping[NodePool, int]
     """How many pods each node group takes on nodes beyond its stated size."""
+    replicas: int
+    """How many pods were to be placed."""
 
     @property
     def pending(self) -> int:
         """How many pods stay Pending."""
         return sum(pods.replicas for pods in (*self.no_room, *self.no_pool))
+
+    @property
+    def placed(self) -> int:
+        """How many pods get a node."""
+        return self.replicas - self.pending
 
     def pending_despite(self, accepted: Sequence[Finding]) -> int:
         """How many pods stay Pending with none of these findings on their workload or pool."""
@@ -52,6 +63,21 @@ class Outcome(NamedTuple):
         pools = {finding.pool for finding in accepted if finding.code == codes.PODS_PENDING.name}
         beyond = [pods for pods in self.no_room if not (pods.pool and pods.pool.name in pools)]
         return sum(p.replicas for p in (*beyond, *self.no_pool) if p.workload.at.root not in roots)
+
+
+def plan_at(level: ReplicaLevel, cluster: Cluster, types: CatalogTypes) -> Plan:
+    """The first batch, without the search for waste. Raises InputError if there can be none."""
+    return make_plan(cluster, types.catalog, level, types.only_cloud, seek_waste=False)
+
+
+def outcome_at(level: ReplicaLevel, cluster: Cluster, types: CatalogTypes) -> Outcome | None:
+    """Where the pods end up, or None if the cluster cannot be planned with so many."""
+    if not can_be_planned(cluster):
+        return None
+    try:
+        return outcome_of(plan_at(level, cluster, types))
+    except InputError:
+        return None
 
 
 def outcome_of(plan: Plan) -> Outcome:
@@ -64,9 +90,9 @@ def outcome_of(plan: Plan) -> Outcome:
     for node in result.nodes:
         if not node.ends and node.template.pool and node.template.pool.group:
             grown[node.template.pool] += node.pods.total()
-    need_growth = grown.total()
+    need_growth, replicas = grown.total(), plan.replicas.total()
     if not waiting:
-        return Outcome(nodes, [], no_pool, need_growth, 0, grown)
+        return Outcome(nodes, [], no_pool, need_growth, 0, grown, replicas)
     batch = result.batch
     lasting = {w: number for w, number in batch.replicas.items() if w not in batch.ending}
     nodes, pending = _in_batches(plan, lasting, batch.running)
@@ -83,7 +109,7 @@ def outcome_of(plan: Plan) -> Outcome:
             no_room.append(_explained(workload, pods, schedule, nodes))
         elif workload not in batch.ending:
             undecided += pods.replicas
-    return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided, grown)
+    return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided, grown, replicas)
 
 
 def _pools_for(workload: Workload, schedule: Schedule) -> list[NodePool]:

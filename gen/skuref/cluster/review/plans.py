@@ -7,7 +7,7 @@ from skuref.base.core.errors import InputError
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.cluster.cost.charges import caveats_of, hourly_if_known
-from skuref.cluster.cost.plan import can_be_planned, make_plan
+from skuref.cluster.cost.plan import can_be_planned
 from skuref.cluster.cost.printers import price_citation
 from skuref.cluster.cost.replicas import replicas_at
 from skuref.cluster.reading.cluster import Cluster
@@ -18,7 +18,7 @@ from skuref.cluster.review.launching import (
     unbounded_growth,
     unknown_growth,
 )
-from skuref.cluster.review.pending import Outcome, outcome_of
+from skuref.cluster.review.pending import Outcome, outcome_of, plan_at
 from skuref.cluster.review.system_pods import crowded_out
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 
@@ -40,7 +40,7 @@ class Planned(NamedTuple):
         if not can_be_planned(cluster):
             return Planned()
         try:
-            plan = make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
+            plan = plan_at("current", cluster, types)
             outcome = outcome_of(plan)
         except InputError as error:
             return Planned(error=error)

@@ -37,12 +37,13 @@ def newly_rejected(
     for was, now in workloads_with_predecessors(old, new):
         if now is None:
             continue
-        known = set(_faults(was, before)) if was else set()
-        for fault in _faults(now, after):
-            if fault not in known:
-                is_of_pods = fault.startswith(("container ", "its namespace")) and now.kind != "Pod"
-                subject = f"the pods of {now.title}" if is_of_pods else now.title
-                yield codes.PODS_REJECTED.at(now.at, f"The API server rejects {subject}: {fault}.")
+        known = {*faults_of_spec(was), *_of_pods(was, before)} if was else set()
+        of_pods = now.title if now.kind == "Pod" else f"the pods of {now.title}"
+        for subject, faults in ((now.title, faults_of_spec(now)), (of_pods, _of_pods(now, after))):
+            for fault in faults:
+                if fault not in known:
+                    message = f"The API server rejects {subject}: {fault}."
+                    yield codes.PODS_REJECTED.at(now.at, message)
     inverted = {(scaler.namespace, scaler.name) for scaler in old.autoscalers if scaler.is_inverted}
     for scaler in new.autoscalers:
         if scaler.is_inverted and (scaler.namespace, scaler.name) not in inverted:
@@ -76,8 +77,8 @@ def _overruns(
             yield at, text
 
 
-def _faults(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
-    yield from faults_of_spec(workload)
+def _of_pods(workload: Workload, objects: ClusterObjects) -> Iterator[str]:
+    """A clause for each rule that its pods break once their namespace's objects are applied."""
     yield from pod_security.violations(workload, objects)
     yield from _unstated(workload, objects)
     ranges = [

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from skuref.base.core import keys
-from skuref.base.core.errors import InputError
 from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import Workload, read_workloads
 from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
-from skuref.cluster.cost.plan import can_be_planned, make_plan
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.launching import most_nodes
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
-from skuref.cluster.review.pending import Outcome, outcome_of
+from skuref.cluster.review.pending import Outcome, outcome_at
 from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.type_providers import CatalogTypes
@@ -110,18 +108,14 @@ def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unr
 
 
 def _beside_cloud_pods(cluster: Cluster, types: CatalogTypes) -> Outcome | None:
-    if not (cluster.pools and can_be_planned(cluster)):
+    if not cluster.pools:
         return None
     clouds = {pool.group.cloud for pool in cluster.pools if pool.group}
     number = min((CLOUDS[cloud].pods_on_each_node for cloud in clouds), default=1)
     at = cluster.pools[0].at
     stand_ins = [_daemon_set(_OF_CLOUD_PODS, at), *(_daemon_set({}, at) for _ in range(number - 1))]
     cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *stand_ins])
-    try:
-        plan = make_plan(cluster, types.catalog, "current", types.only_cloud, seek_waste=False)
-    except InputError:
-        return None
-    return outcome_of(plan)
+    return outcome_at("current", cluster, types)
 
 
 def _daemon_set(requests: Mapping[str, str], at: Field) -> Workload:

@@ -1,6 +1,5 @@
 """Changes to a pool that may strand pods which skuref has not read."""
 
-import re
 from collections.abc import Iterator
 
 from skuref.base.core import keys
@@ -18,7 +17,7 @@ from skuref.cluster.scheduling.template import NodeClaimTemplate
 
 _MAY_HIDE_PODS = ("remote", "template", "values", "generated", "cluster", "unknown")
 """The causes of what is not read, apart from faults, which make any change to a pool unchecked."""
-_AUTOSCALERS_CHART = re.compile(r"remote chart (cluster-autoscaler|karpenter)$")
+_AUTOSCALERS = ("cluster-autoscaler", "karpenter")
 _RESOURCES = (keys.CPU, keys.MEMORY, keys.PODS, *keys.GPUS)
 _SAME_ROOM = 0.9
 """A node that keeps this share of a resource still holds all but the tightest pods."""
@@ -33,7 +32,7 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
         return
     hiding = [entry for entry in new.cluster.unread if entry.cause in _MAY_HIDE_PODS]
     may_hide_pods = bool(hiding)
-    may_hide_applications = not all(_AUTOSCALERS_CHART.search(entry.reason) for entry in hiding)
+    may_hide_applications = not all(map(_is_autoscalers_chart, hiding))
     # The chart gives Karpenter's settings, but not its pods, which run on a node group.
     workloads = {workload.at for workload in new.cluster.workloads}
     has_karpenters_chart = any(c.at not in workloads for c in new.cluster.controllers)
@@ -59,6 +58,10 @@ def unknown_for_unread_pods(old: Schedule, new: Schedule) -> Iterator[Unread]:
         if losses:
             reason = f"pool {was.name} may run pods that skuref has not read, and {losses[0]}"
             yield Unread.of_change((now or was).at, reason)
+
+
+def _is_autoscalers_chart(entry: Unread) -> bool:
+    return bool(entry.remote) and entry.remote[-1] in _AUTOSCALERS
 
 
 def _losses(was: NodePool, now: NodePool) -> Iterator[str]:

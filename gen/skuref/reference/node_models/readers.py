@@ -103,8 +103,12 @@ class NodeGroups(Generic[F, C]):
         return []
 
     def unread_arguments(self, manifest: Manifest) -> Iterable[UnreadArgument]:
-        """What `read` leaves out of a Terraform resource or module, and is not harmless."""
+        """What `read` leaves out of an object, and is not harmless."""
         return ()
+
+    def region_of(self, manifest: Manifest) -> str:
+        """The region of an object in one of its API groups, even if that lists no pool."""
+        return ""
 
     def inherited(self, cluster: Manifest) -> dict[str, Any]:
         """The settings of a cluster in Terraform that reach the pools which name it."""

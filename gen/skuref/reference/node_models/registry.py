@@ -142,6 +142,12 @@ def terraform_reader(kind: str) -> NodeGroups[Any, Any] | None:
     return next((reader for reader in readers if kind in reader.terraform_kinds), None)
 
 
+def reader_of_api(group: str) -> NodeGroups[Any, Any] | None:
+    """The reader that takes every kind of an API group."""
+    readers = (model.node_groups for model in MODELS)
+    return next((reader for reader in readers if group in reader.api_groups), None)
+
+
 def clusters_in(manifest: Manifest) -> dict[str, Manifest]:
     """By name, each whole cluster that a cloud's own tool printed in an object."""
     clusters: dict[str, Manifest] = {}

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,7 +71,7 @@ def unread_files(root: str, files: Sequence[VariableFile], for_pools: bool) -> l
         paths = json.dumps([root, file.name], ensure_ascii=False)
         reason = (
             f"it may set variables of the module in `{root}` that affect the answer, so they "
-            f"are unknown. Name it with the other paths (`{_explain(root, file.name)}`), give each "
+            f"are unknown. Name it with the other paths on the command line, give each "
             f"cluster its own in mkdocs.yml (`clusters: {{NAME: {paths}}}`), or exclude it"
         )
         if Path(file.name).suffix == ".hcl":
@@ -89,12 +88,7 @@ def unread_workspace(root: str, at: Field, for_pools: bool) -> Unread:
     """An entry for a root whose objects rest on the workspace, which was not given."""
     cluster = f"{{paths: {json.dumps([root], ensure_ascii=False)}, workspace: NAME}}"
     reason = (
-        f"the answer depends on terraform.workspace. "
-        f"Pass it (`{_explain(root)} --workspace NAME`), "
+        "the answer depends on terraform.workspace. Pass `--workspace NAME`, "
         f"or give each cluster its own in mkdocs.yml (`clusters: {{NAME: {cluster}}}`)"
     )
     return Unread.at(at, "values", reason, may_hold_pools=for_pools)
-
-
-def _explain(*paths: str) -> str:
-    return shlex.join(("skuref", "explain", *paths))

@@ -1,7 +1,8 @@
 """The fields of EKS's Terraform, eksctl files and ConfigMaps that are modelled, or are harmless."""
 
+from skuref.base.documents import Field
 from skuref.base.documents.declared_fields import DeclaredFields
-from skuref.reference.node_models.shared.arguments import IN_ANY_BLOCK
+from skuref.reference.node_models.shared.arguments import IN_ANY_BLOCK, UnreadArgument
 
 USER_DATA = (
     *("bootstrap_extra_args", "pre_bootstrap_user_data", "post_bootstrap_user_data"),
@@ -116,3 +117,10 @@ AWS_AUTH = DeclaredFields(
 """Likewise for the ConfigMap by which EKS lets a node join."""
 VPC_CNI = DeclaredFields(modelled="", harmless="apiVersion kind metadata")
 """Likewise for the ConfigMap by which pods get addresses."""
+
+
+def fargate_profile(profile: Field) -> UnreadArgument:
+    """A profile of eksctl's or of the module's, with the namespaces that it selects."""
+    selectors = profile["selectors"].listed()
+    namespaces = tuple(selector["namespace"].known_text("*") for selector in selectors)
+    return UnreadArgument(profile, "runs pods on Fargate, which is not modelled", namespaces)

@@ -69,7 +69,13 @@ class EksGroups(NodeGroups[AwsFacts, EksConfiguration]):
 
     def unread_arguments(self, manifest: Manifest) -> Iterator[UnreadArgument]:
         """What is left out of the groups of either model, and of their cluster."""
-        return terraform.unread_arguments(manifest)
+        if manifest.kind in self.terraform_kinds:
+            return terraform.unread_arguments(manifest)
+        return map(arguments.fargate_profile, manifest.root["fargateProfiles"].listed())
+
+    def region_of(self, manifest: Manifest) -> str:
+        """With Auto Mode, no node group states it."""
+        return manifest.root.get("metadata", "region").known_text()
 
     def inherited(self, cluster: Manifest) -> dict[str, Any]:
         """The cluster's version, and whether its CNI delegates prefixes."""

@@ -82,7 +82,8 @@ def unread_arguments(manifest: Manifest) -> Iterator[UnreadArgument]:
             yield UnreadArgument(root["launch_template"], "names a template that is not read")
     elif manifest.kind == MODULE and _may_exist(root):
         yield from undeclared(arguments.MODULE, root, arguments.DEFAULTS)
-        yield from _fargate_profiles(root["fargate_profiles"])
+        profiles = filter(_may_exist, root["fargate_profiles"].members())
+        yield from map(arguments.fargate_profile, profiles)
         yield from unknown_among(root["create"], _cni_values(root))
         if _CNI_TAKES_INTERFACES.search(_cni_values(root).prose()):
             yield UnreadArgument(_cni_values(root))
@@ -100,13 +101,6 @@ def unread_arguments(manifest: Manifest) -> Iterator[UnreadArgument]:
 
 def _cni_values(module: Field) -> Field:
     return module.find("addons|cluster_addons", "vpc-cni", "configuration_values")
-
-
-def _fargate_profiles(profiles: Field) -> Iterator[UnreadArgument]:
-    for profile in filter(_may_exist, profiles.members()):
-        selectors = profile["selectors"].listed()
-        namespaces = tuple(selector["namespace"].known_text("*") for selector in selectors)
-        yield UnreadArgument(profile, "runs pods on Fargate, which is not modelled", namespaces)
 
 
 def _unread_user_data(group: Field) -> Iterator[UnreadArgument]:
