@@ -433,6 +433,25 @@ def test_an_edit_that_a_bound_claim_may_not_take(review, edit, words):
     assert words in reason
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_doubtful"),
+    [
+        ({"nodes": 1, "pods": 1}, {"nodes": 1, "pods": 2}, False),
+        ({"nodes": 1, "pods": 2}, {"nodes": 2, "pods": 2}, True),
+        ({"nodes": 2, "pods": 2}, {"nodes": 2, "pods": 3}, True),
+        ({"nodes": 2, "pods": 3}, {"nodes": 2, "pods": 2}, False),
+    ],
+)
+def test_pods_can_share_a_disk_on_one_node(review, before, after, is_doubtful):
+    def cluster(nodes, pods):
+        group = {"name": "main", "instanceType": "m5.xlarge", "desiredCapacity": nodes}
+        config = named("ClusterConfig", "shop", managedNodeGroups=[group])
+        return [config | {"apiVersion": "eksctl.io/v1alpha5"}, *mounting(replicas=pods)[1:]]
+
+    found = reasons(review(cluster(**before), cluster(**after)))
+    assert ["several pods use that claim" in reason for reason in found] == [True] * is_doubtful
+
+
 def test_a_claim_may_grow_where_its_class_allows(review):
     before, after = mounting(), mounting(size="20Gi")
     before[1]["allowVolumeExpansion"] = after[1]["allowVolumeExpansion"] = True

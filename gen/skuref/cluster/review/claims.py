@@ -16,6 +16,7 @@ from skuref.cluster.explain.autoscaling import with_workloads
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.launching import most_nodes
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
@@ -33,6 +34,8 @@ class _Doubt(NamedTuple):
     """What is relied on. If the base relied on it too, it is taken to work."""
     at: Field
     reason: str
+    pods: int = 0
+    """How many pods share a claim. The base vouches for no more than it had."""
 
 
 class _Mount(NamedTuple):
@@ -61,9 +64,9 @@ def unchecked_claims(
     clouds: Collection[str],
 ) -> Iterator[Unread]:
     """An entry for each doubt about a mounted claim that the base did not have."""
-    known = {doubt.subject for doubt in _doubts(old, before, clouds)}
-    for subject, at, reason in _doubts(new, after, clouds):
-        if subject not in known:
+    known = {doubt.subject: doubt.pods for doubt in _doubts(old, before, clouds)}
+    for subject, at, reason, pods in _doubts(new, after, clouds):
+        if subject not in known or pods > known[subject]:
             yield Unread.of_change(at, reason)
     for workload, claim, name in _mounts(new, after):
         earlier = before.find("PersistentVolumeClaim", name, workload.namespace)
@@ -267,7 +270,8 @@ def _doubts(cluster: Cluster, objects: ClusterObjects, clouds: Collection[str]) 
             )
             yield _Doubt("no class", claim or workload.at, reason)
         is_file_system = _FILE_SYSTEM.search(driver) is not None
-        is_shared = bool(name) and pods[workload.namespace, name] > 1
+        sharing = pods[workload.namespace, name] if name else 1
+        may_lie_apart = not (is_file_system or _has_one_node(cluster))
         for field in members_of(claim.get("accessModes")):
             mode = str(field.value)
             if mode not in ("ReadWriteOnce", "ReadWriteOncePod") and not is_file_system:
@@ -276,13 +280,18 @@ def _doubts(cluster: Cluster, objects: ClusterObjects, clouds: Collection[str]) 
                     "offer. A block disk attaches to one node"
                 )
                 yield _Doubt((source, driver, mode), field, reason)
-            elif is_shared and (mode == "ReadWriteOncePod" or not is_file_system):
+            elif sharing > 1 and (mode == "ReadWriteOncePod" or may_lie_apart):
                 holder = "pod" if mode == "ReadWriteOncePod" else "node"
                 reason = (
                     f"{lead} as {mode}, and several pods use that claim. Only one {holder} can "
                     "hold it, so the other pods may never start"
                 )
-                yield _Doubt((workload.namespace, name, mode), field, reason)
+                yield _Doubt((workload.namespace, name, mode), field, reason, sharing)
+
+
+def _has_one_node(cluster: Cluster) -> bool:
+    sizes = [most_nodes(pool) for pool in cluster.pools]
+    return [size for size in sizes if size != 0] == [1]
 
 
 def _source(claim: Field, cluster: Cluster, objects: ClusterObjects) -> tuple[str, str]:
