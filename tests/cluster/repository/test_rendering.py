@@ -307,3 +307,17 @@ def test_a_chart_that_a_remote_module_installs_is_not_read_with_its_defaults(rep
     )
     assert [pool["name"] for pool in answer.pools] == ["other"]
     assert "Terraform installs chart chart in a way that skuref cannot follow" in str(answer)
+
+
+def test_a_finding_points_at_the_values_of_its_own_subchart(repository):
+    files = {"pool.yaml": pool_of("m5.large"), "shop/Chart.yaml": CHART}
+    for name in ("ads", "cart"):
+        template = dump(workload(name=name, cpu="CPU")).replace("CPU", "{{ .Values.cpu }}")
+        files[f"shop/charts/{name}/Chart.yaml"] = CHART.replace("pools", name)
+        files[f"shop/charts/{name}/templates/app.yaml"] = template
+    files |= {"shop/values.yaml": "cart:\n  cpu: 64\n", "shop/charts/ads/values.yaml": "cpu: 64\n"}
+    errors = [f for f in repository.explain(files, status=1).findings if f["level"] == "error"]
+    assert {f["message"].split()[1].rpartition("/")[2]: f["file"] for f in errors} == {
+        "ads": "shop/charts/ads/values.yaml",
+        "cart": "shop/values.yaml",
+    }

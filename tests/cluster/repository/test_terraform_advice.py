@@ -103,3 +103,16 @@ def test_explain_says_what_its_prices_are_for(printed):
 def test_a_plan_with_no_prices_says_that_they_are_missing(printed):
     text = printed("plan", {"main.tf": AKS})
     assert "), at an unknown cost, since their prices are missing." in text
+
+
+def test_a_cluster_with_no_pool_is_answered_for_the_cloud_of_the_repository(repository):
+    terraform = """resource "google_container_cluster" "main" {
+      name               = "shop"
+      location           = "us-central1-a"
+      initial_node_count = 1
+    }
+    """
+    overlays = {f"overlays/{name}/app.yaml": [workload()] for name in ("dev", "prod")}
+    repository.write({"infra/main.tf": terraform} | overlays)
+    text = run("explain", ".", "--cluster=dev").output
+    assert "types of Google Cloud. It also fits in 2 other clouds." in text

@@ -41,8 +41,19 @@ def test_karpenter_needs_the_namespace_that_terraform_makes(reasons_for):
         return {"main.tf": text + eks()}
 
     assert reasons_for(files("karpenter"), files("autoscaling")) == [
-        "kubernetes_namespace.karpenter changes metadata, and skuref cannot tell whether nodes "
-        "will still launch and join the cluster"
+        "kubernetes_namespace.karpenter was removed, or gets another name or namespace, and pods "
+        "may need it"
+    ]
+
+
+def test_the_kubelet_refuses_root_beside_run_as_non_root(reasons_for):
+    def files(user):
+        context = {"runAsNonRoot": True, "runAsUser": user}
+        return {"all.yaml": [pool(), workload(securityContext=context)]}
+
+    assert reasons_for(files(1000), files(0)) == [
+        "Deployment app sets runAsUser to 0 beside runAsNonRoot, so the kubelet will not start its "
+        "container"
     ]
 
 

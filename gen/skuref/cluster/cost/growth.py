@@ -48,7 +48,8 @@ def with_reason(
     others = {t: refusal for t, refusal in pending.refusals.items() if t not in full}
     if any(schedule.placement(workload, template).fits.possible for template in others):
         pods = pending_pods(workload, pending._replace(refusals=others), schedule, nodes)
-    return pods._replace(because=" ".join([pods.because, *map(_bound_text, pools)]).strip())
+    bounds = dict.fromkeys(map(_bound_text, pools))
+    return pods._replace(because=" ".join([pods.because, *bounds]).strip())
 
 
 def _bound_text(pool: NodePool) -> str:

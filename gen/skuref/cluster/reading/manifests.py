@@ -180,7 +180,9 @@ def clusters_of(
         for share in shares:
             if settled := _with_own_dumps(share, objects[share.name].values(), dumps):
                 clusters[share.name] = settled
+    clouds = {cloud for cluster in clusters.values() for cloud in cluster.clouds}
     for share in shares:
+        clusters[share.name].clouds = clusters[share.name].clouds or clouds
         defining = (part for part in share.parts if any(definitions_in(part)))
         clusters[share.name].found_at = {part.found_at for part in defining}
     asked = {s.name: _mark_open(clusters[s.name], s, objects[s.name]) for s in shares}

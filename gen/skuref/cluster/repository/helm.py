@@ -6,7 +6,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -139,16 +139,28 @@ class _Chart:
                 return self._not_rendered("values", f"{reason}. It lacks {some(release.unknown)}")
             return self._not_rendered("failed", reason)
         sources = _SOURCE.split(printed)[1:]
-        parameters = [parameter.value for parameter in release.parameters.values()]
-        overrides = Overrides([*parameters, *reversed(release.values), *self._defaults])
+        overrides = cache(self._overrides)
         rendered: dict[Path, str] = defaultdict(str)
         for source, text in zip(sources[::2], sources[1::2], strict=True):
-            self._add_objects(Path(source), text, overrides)
+            chart = Path(f"/{source}".partition("/templates/")[0].lstrip("/"))
+            self._add_objects(Path(source), text, overrides(chart))
             rendered[Path(source)] += text
         if release.unknown:
             self._unread("values", f"{release.title} takes values from {some(release.unknown)}")
         self._note_open_templates(rendered)
         return self._contents
+
+    def _overrides(self, chart: Path) -> Overrides:
+        """The values, led by those of the subchart at a path such as `charts/web`."""
+        parameters = [parameter.value for parameter in self._release.parameters.values()]
+        roots = [*reversed(self._release.values), *self._defaults]
+        own = []
+        if keys := chart.parts[1::2]:
+            own = [root.get(*keys) for root in roots]
+            if isinstance(values := self._files.get(chart / "values.yaml"), Path):
+                with suppress(InputError):
+                    own += yaml_documents(self._tree.read(values), last_key_wins=True)
+        return Overrides([*parameters, *own, *roots])
 
     def _gather(self, folder: Path, inside: Path, keys: tuple[str, ...]) -> None:
         """Collect a chart's files. `keys` lead from the release's values to this chart's values."""

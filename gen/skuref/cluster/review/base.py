@@ -33,6 +33,7 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
+from skuref.cluster.review.application_sets import lost_folders
 from skuref.cluster.review.gitops_sources import (
     changed_destinations,
     changed_sources,
@@ -129,7 +130,7 @@ def _sides(
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
     unchecked += [*changed_destinations(old.tree, new.tree), *new_cycles(old.tree, new.tree)]
-    unchecked += renamed_deployers(old.tree, new.tree)
+    unchecked += [*renamed_deployers(old.tree, new.tree), *lost_folders(old, new)]
     undeployed = list(orphans(compared, old, new))
     unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(

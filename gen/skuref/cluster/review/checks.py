@@ -14,14 +14,20 @@ from skuref.cluster.review import (
     system_pods,
     workloads,
 )
+from skuref.cluster.review.application_sets import unknown_with_own_values
 from skuref.cluster.review.controllers import changed_controllers
 from skuref.cluster.review.gitops_sources import removed_dependencies
 from skuref.cluster.review.group_rules import rejected_groups
 from skuref.cluster.review.images import images_behind_upgrade, unknown_images
 from skuref.cluster.review.object_fields import unknown_in_objects
-from skuref.cluster.review.pod_fields import unchecked_fields
+from skuref.cluster.review.pod_fields import refused_as_root, unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
-from skuref.cluster.review.references import ClusterObjects, broken_references, unsure_namespaces
+from skuref.cluster.review.references import (
+    ClusterObjects,
+    broken_references,
+    unsure_namespaces,
+    unsure_references,
+)
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
@@ -57,6 +63,7 @@ def unchecked_in_change(
     """The edits whose effect only a cluster or a cloud can tell."""
     was, now = old.cluster, new.cluster
     yield from unchecked_fields(was, now)
+    yield from refused_as_root(was, now)
     yield from claims.unchecked_claims(was, now, before, after, _clouds_of(new))
     yield from claims.emptied_volumes(was, now, before, after)
     yield from claims.stranded_volumes(old.schedule, new.schedule)
@@ -77,6 +84,8 @@ def unchecked_in_change(
     yield from unknown_for_unread_pods(old.schedule, new.schedule)
     yield from unsure_fits(old.schedule, new.schedule)
     yield from unsure_namespaces(was, now, before, after)
+    yield from unsure_references(was, now, before, after, _clouds_of(new))
+    yield from unknown_with_own_values(was, now, after)
     yield from unknown_in_objects(before, after)
     yield from removed_dependencies(before, after)
     yield from changed_prerequisites(prerequisites_among(before), prerequisites_among(after))

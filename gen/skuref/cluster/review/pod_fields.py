@@ -6,7 +6,7 @@ from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.pods import BUILT_IN_KINDS, Workload
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
-from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.edited_fields import comparable, containers_of
 from skuref.cluster.review.harmless import any_of
 from skuref.cluster.review.pairing import workloads_with_predecessors
 
@@ -74,6 +74,28 @@ def unchecked_fields(old: Cluster, new: Cluster) -> Iterator[Unread]:
                 yield Unread.of_change(field, reason)
 
 
+def refused_as_root(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each container that comes to run as root although its pod forbids that."""
+    for was, now in workloads_with_predecessors(old, new):
+        if now and (user := _forbidden_root(now)) and not (was and _forbidden_root(was)):
+            reason = (
+                f"{now.title} sets runAsUser to 0 beside runAsNonRoot, so the kubelet will not "
+                "start its container"
+            )
+            yield Unread.of_change(user, reason)
+
+
+def _forbidden_root(workload: Workload) -> Field | None:
+    for container in containers_of(workload.spec):
+        user, is_forbidden = (
+            container.get("securityContext", key) or workload.spec.get("securityContext", key)
+            for key in ("runAsUser", "runAsNonRoot")
+        )
+        if user.value == "0" and str(is_forbidden.value).lower() == "true":
+            return user
+    return None
+
+
 def _setting(field: Field) -> Hashable:
     return field.key, comparable(field.value)
 
@@ -85,7 +107,7 @@ def _other_fields(workload: Workload) -> Iterator[Field]:
     required = spec.get("affinity", "nodeAffinity", _OF_TERMS[0])
     known.append((required, ("nodeSelectorTerms",)))
     known += ((term, _OF_NODE_TERM) for term in members_of(required.get("nodeSelectorTerms")))
-    for container in (*members_of(spec.get("initContainers")), *members_of(spec.get("containers"))):
+    for container in containers_of(spec):
         known += [(container, _OF_CONTAINER), (container.get("resources"), ("requests", "limits"))]
     outer = spec.parent
     while outer is not None and workload.kind.lower() in BUILT_IN_KINDS:

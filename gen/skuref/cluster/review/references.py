@@ -36,6 +36,7 @@ _OFTEN_MADE_ELSEWHERE = {
     "Secret": "its pods cannot start",
 }
 """Likewise, for kinds whose name must be defined only if the name that it replaces was."""
+_WITHOUT = _FOR_SCHEDULING | _OFTEN_MADE_ELSEWHERE
 _NAMESPACED = (_CLAIM, "ServiceAccount", "ConfigMap", "Secret")
 _BUILT_IN = {
     "PriorityClass": "system-cluster-critical system-node-critical",
@@ -91,6 +92,15 @@ class _Reference(NamedTuple):
     is_defined: bool
 
 
+class _Undefined(NamedTuple):
+    """A name that no file defines, and that the base did not rely on."""
+
+    workload: Workload
+    reference: _Reference
+    belongs_in_files: bool
+    """Whether the files define such objects. Otherwise something else may make this one."""
+
+
 def broken_references(
     old: Cluster,
     new: Cluster,
@@ -98,21 +108,60 @@ def broken_references(
     after: ClusterObjects,
     clouds: Collection[str],
 ) -> Iterator[Finding]:
-    """A finding for each name that is not defined, unless the base relied on it undefined too."""
+    """A finding for each name that the files should define, and that they newly lack."""
+    may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
+    may_be_unread |= bool(new_remote_sources(old, new))
+    for workload, reference, belongs_in_files in _newly_undefined(old, new, before, after, clouds):
+        if not belongs_in_files:
+            continue
+        kind, name, at, _ = reference
+        is_removed = before.find(kind, name, workload.namespace) is not None
+        is_sure = is_removed and kind in _FOR_SCHEDULING and not may_be_unread
+        level: Level = "error" if is_sure else "warning"
+        state = "this change removes" if is_removed else "no manifest defines"
+        effect = _WITHOUT[kind]
+        message = f"{workload.title} needs {kind} {name}, which {state}. Without it, {effect}."
+        yield codes.MISSING_REFERENCE.at(at, message, level=level)
+    yield from _lost_targets(old, new, before, after)
+    yield from _lost_keys(old, new, before, after)
+
+
+def unsure_references(
+    old: Cluster,
+    new: Cluster,
+    before: ClusterObjects,
+    after: ClusterObjects,
+    clouds: Collection[str],
+) -> Iterator[Unread]:
+    """An entry for each object that a running workload comes to need from outside the files."""
+    for workload, reference, belongs_in_files in _newly_undefined(old, new, before, after, clouds):
+        if not belongs_in_files:
+            reason = (
+                f"{workload.title} now needs {reference.kind} {reference.name}, which no manifest "
+                f"defines. Unless it is made elsewhere, {_WITHOUT[reference.kind]}"
+            )
+            yield Unread.of_change(reference.at, reason)
+
+
+def _newly_undefined(
+    old: Cluster,
+    new: Cluster,
+    before: ClusterObjects,
+    after: ClusterObjects,
+    clouds: Collection[str],
+) -> Iterator[_Undefined]:
+    """A new workload takes nothing down, so it may name what is usually made elsewhere."""
     earlier = {pod: list(_references(pod, before)) for pod in (*old.workloads, *old.daemon_sets)}
-    made_elsewhere = {
-        (reference.kind, reference.name)
-        for references in earlier.values()
-        for reference in references
-        if not reference.is_defined
-    }
+    made_elsewhere: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for pod, references in earlier.items():
+        for kind, name, _, is_defined in references:
+            if not is_defined:
+                made_elsewhere[kind, name].add(pod.namespace or DEFAULT_NAMESPACE)
     must_be_defined = set(_FOR_SCHEDULING)
     if not new.unread:
         must_be_defined |= _always_defined([r for refs in earlier.values() for r in refs])
     storage_classes = " ".join(name for cloud in clouds for name in CLOUDS[cloud].storage_classes)
     built_in = _BUILT_IN | {"StorageClass": storage_classes}
-    may_be_unread = any(entry.cause in FAULTS for entry in new.unread)
-    may_be_unread |= bool(new_remote_sources(old, new))
     for was, now in workloads_with_predecessors(old, new):
         if now is None:
             continue
@@ -123,24 +172,16 @@ def broken_references(
             if reference.is_defined
             and not ((kept := current.get(reference[:2])) and kept.is_defined)
         }
-        for kind, name, at, is_defined in current.values():
-            if is_defined or (kind, name) in made_elsewhere:
+        for (kind, name), reference in current.items():
+            is_replaced = kind == "StorageClass" and before.find(kind, name, "")
+            if reference.is_defined or (name in built_in.get(kind, "").split() and not is_replaced):
                 continue
-            is_removed = before.find(kind, name, now.namespace) is not None
-            if name in built_in.get(kind, "").split() and not (
-                is_removed and kind == "StorageClass"
-            ):
-                continue
-            if kind not in must_be_defined and kind not in lost:
-                continue
-            is_sure = is_removed and kind in _FOR_SCHEDULING and not may_be_unread
-            level: Level = "error" if is_sure else "warning"
-            state = "this change removes" if is_removed else "no manifest defines"
-            effect = (_FOR_SCHEDULING | _OFTEN_MADE_ELSEWHERE)[kind]
-            message = f"{now.title} needs {kind} {name}, which {state}. Without it, {effect}."
-            yield codes.MISSING_REFERENCE.at(at, message, level=level)
-    yield from _lost_targets(old, new, before, after)
-    yield from _lost_keys(old, new, before, after)
+            namespaces = made_elsewhere.get((kind, name), set())
+            is_elsewhere = (now.namespace or DEFAULT_NAMESPACE) not in namespaces
+            if not namespaces and (kind in must_be_defined or kind in lost):
+                yield _Undefined(now, reference, belongs_in_files=True)
+            elif was and is_elsewhere and kind in _NAMESPACED:
+                yield _Undefined(now, reference, belongs_in_files=False)
 
 
 def unsure_namespaces(

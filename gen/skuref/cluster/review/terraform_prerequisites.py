@@ -33,7 +33,7 @@ _NETWORKS = any_of(
 """The types of resources and the sources of modules that make a network."""
 _ACCESS = re.compile(
     r"(?<![a-z])(iam|irsa|identity|access_entry|auth|role|service.accounts?|security.group|firewall"
-    r"|security_rule|kms|key_vault_key|ami|ec2_tag|resource_group|namespace)(?![a-z])"
+    r"|security_rule|kms|key_vault_key|ami|ec2_tag|resource_group)(?![a-z])"
 )
 """Matches the kinds that nodes need only where something shows that they are the nodes' own."""
 _FOR_NODES = re.compile(

@@ -100,6 +100,9 @@ class Schedule:
         """
         usable = (p for p in self.placements(workload) if not self.is_rejected(p.template))
         taking = (placement for placement in usable if placement.fits.possible)
-        ordered = sorted(taking, key=lambda p: (not p.template.is_provisioned, p.step))
+        if self.cluster.pools:
+            ordered = sorted(taking, key=lambda p: (not p.template.is_provisioned, p.step))
+        else:  # Each template is a cloud, and the cluster's own comes first already.
+            ordered = sorted(taking, key=lambda p: p.step)
         last = next((n for n, placement in enumerate(ordered) if placement.fits.sure), len(ordered))
         return ordered[: last + 1]

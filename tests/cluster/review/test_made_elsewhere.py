@@ -1,0 +1,106 @@
+"""Changes that come to rely on what Terraform, an ApplicationSet or a person makes."""
+
+import shutil
+
+import pytest
+
+from tests.cluster.review.test_group_rules import eks
+from tests.support.commands import git, run_json
+from tests.support.manifests import dump, pool, resource, workload
+from tests.support.repositories import CHART
+
+
+def with_secret(secret, namespace="shop", name="app"):
+    volumes = [{"name": "keys", "secret": {"secretName": secret}}] if secret else []
+    app = workload(name=name, volumes=volumes)
+    app["metadata"]["namespace"] = namespace
+    return app
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "needs"),
+    [
+        ([with_secret("db")], [with_secret("db", "web")], "web/app now needs Secret db"),
+        ([with_secret("db")], [with_secret("bd")], "shop/app now needs Secret bd"),
+        ([with_secret(None)], [with_secret("db")], "shop/app now needs Secret db"),
+        ([with_secret("db", "")], [with_secret("db", "default")], None),
+        ([with_secret("db")], [with_secret("db"), with_secret("api", name="new")], None),
+        (
+            [with_secret("db"), with_secret(None, name="other")],
+            [with_secret("db"), with_secret("db", name="other")],
+            None,
+        ),
+    ],
+)
+def test_a_running_workload_comes_to_need_an_undefined_secret(reasons_for, before, after, needs):
+    reason = (
+        f"Deployment {needs}, which no manifest defines. Unless it is made elsewhere, its pods "
+        "cannot start"
+    )
+    found = reasons_for({"all.yaml": [pool(), *before]}, {"all.yaml": [pool(), *after]})
+    assert found == ([reason] if needs else [])
+
+
+def terraform_secret(name="db", data='user = "a"'):
+    text = f"""resource "kubernetes_secret_v1" "db" {{
+      metadata {{ name = "{name}" }}
+      data = {{ {data} }}
+    }}
+    """
+    return {"main.tf": text + eks()}
+
+
+@pytest.mark.parametrize(
+    ("after", "state"),
+    [
+        (terraform_secret(name="backend"), "was removed, or gets another name or namespace"),
+        ({"main.tf": eks()}, "was removed, or gets another name or namespace"),
+        (terraform_secret(data='login = "a"'), "loses the key user"),
+        (terraform_secret(data='user = "b", host = "c"'), None),
+    ],
+)
+def test_terraform_stops_making_a_secret(reasons_for, after, state):
+    reason = f"kubernetes_secret_v1.db {state}, and pods may need it"
+    assert reasons_for(terraform_secret(), after) == ([reason] if state else [])
+
+
+def application_set(path, **source):
+    template = {"spec": {"source": {"path": path, **source}}}
+    spec = {"generators": [{"clusters": {}}], "template": template}
+    return resource("argoproj.io/v1alpha1", "ApplicationSet", "web", spec)
+
+
+def chart(memory="128Mi", note="a"):
+    app = workload(memory=memory)
+    app["metadata"]["annotations"] = {"note": note}
+    return {"charts/web/Chart.yaml": CHART, "charts/web/templates/app.yaml": dump(app)}
+
+
+@pytest.mark.parametrize(
+    ("path", "helm", "edit", "is_unchecked"),
+    [
+        ("charts/web", {"values": "replicas: 10"}, {"memory": "2Gi"}, True),
+        ("charts/{{name}}", {"valueFiles": ["../{{name}}.yaml"]}, {"memory": "2Gi"}, True),
+        ("charts/web", {"values": "replicas: 10"}, {"note": "b"}, False),
+        ("charts/web", {"valueFiles": ["values.yaml"]}, {"memory": "2Gi"}, False),
+        ("charts/other", {"values": "replicas: 10"}, {"memory": "2Gi"}, False),
+    ],
+)
+def test_an_application_set_has_values_of_its_own(reasons_for, path, helm, edit, is_unchecked):
+    before = {"all.yaml": [pool(), application_set(path, helm=helm)]} | chart()
+    reason = (
+        f"pods change, and ApplicationSet web deploys {path} with values that skuref does not apply"
+    )
+    assert reasons_for(before, chart(**edit)) == [reason] * is_unchecked
+
+
+def test_a_folder_that_an_application_set_names_is_renamed(repository):
+    repository.write({"all.yaml": [pool(), application_set("./charts/web")]} | chart())
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    shutil.move("charts/web", "charts/site")
+    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    assert [entry["reason"] for entry in answer["unchecked"]] == [
+        "ApplicationSet web deploys ./charts/web, which this change removes"
+    ]
