@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.commands import git, run_json
+from tests.support.manifests import workload
 from tests.support.repositories import application, flux, pool_of
 
 
@@ -64,3 +65,17 @@ def test_flux_waits_for_a_config_map_of_variables(reasons_for, is_optional):
     )
     reasons = reasons_for({"pools/pool.yaml": pool_of("m5.large")} | deployer(), after)
     assert reasons == ([] if is_optional else [reason])
+
+
+def test_workloads_are_not_removed_when_their_clusters_turn_out_to_be_one(review):
+    before = {"common/pool.yaml": pool_of("m5.large"), "base/app.yaml": [workload()]}
+    before["base/kustomization.yaml"] = {"resources": ["app.yaml"]}
+    applications = []
+    for name in ("dev", "prod"):
+        overlay = {"namespace": name, "resources": ["../../base"]}
+        before[f"overlays/{name}/kustomization.yaml"] = overlay
+        source = {"repoURL": "https://example.com/a.git", "path": f"overlays/{name}"}
+        applications.append(application(name, {"name": "in-cluster"}, source=source))
+    answer = review(before, {"argo.yaml": applications})
+    assert answer["verdict"].startswith("Passes")
+    assert answer["findings"] == []

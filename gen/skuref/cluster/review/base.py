@@ -44,7 +44,7 @@ from skuref.cluster.review.gitops_sources import (
 )
 from skuref.cluster.review.harmless import MEDIA
 from skuref.cluster.review.orphans import orphans
-from skuref.cluster.review.pairing import paired, paired_clusters
+from skuref.cluster.review.pairing import paired, paired_clusters, regrouped_workloads
 from skuref.cluster.review.references import ClusterObjects
 
 _MISSING = Path(os.devnull, "missing")
@@ -68,6 +68,8 @@ class Sides(NamedTuple):
     parts: Mapping[Cluster, Sequence[Part]]
     orphans: frozenset[str]
     """The places that were deployed at the base, and that nothing deploys now."""
+    regrouped: set[Field]
+    """The base's workloads that are not gone, but in another cluster."""
 
     def orphaned_objects(self, cluster: Cluster) -> set[Field]:
         """The objects that are no longer deployed, and so are read without a deployer's values."""
@@ -141,6 +143,7 @@ def _sides(
         accounting.broken_renderings(compared, old, new),
         old.parts_by_cluster | new.parts_by_cluster,
         frozenset(entry.file for entry in undeployed),
+        {workload.at for workload in regrouped_workloads(pairs)},
     )
 
 

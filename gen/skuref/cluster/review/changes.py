@@ -181,6 +181,7 @@ def _compare(
         change
         for change in reduced_workloads(was, now)
         if not (change.now and change.now.at.root in orphaned)
+        and (change.now or change.was.at not in sides.regrouped)
     ]
     raised = [
         *(change.finding() for change in reduced),

@@ -71,6 +71,26 @@ def paired_clusters(
     ]
 
 
+def regrouped_workloads(pairs: Sequence[tuple[Cluster, Cluster]]) -> set[Workload]:
+    """The base's workloads that are in another cluster now, since clusters merge or divide."""
+    arrived, in_new_cluster = set(), set()
+    for was, now in pairs:
+        titles = _titles(now) - _titles(was)
+        arrived |= titles
+        if was.is_empty:
+            in_new_cluster |= titles
+    return {
+        workload
+        for was, now in pairs
+        for workload in (*was.workloads, *was.daemon_sets)
+        if workload.title in (arrived if now.is_empty else in_new_cluster)
+    }
+
+
+def _titles(cluster: Cluster) -> set[str]:
+    return {workload.title for workload in (*cluster.workloads, *cluster.daemon_sets)}
+
+
 def _nearest_first(
     identity: Callable[[T], Hashable], file_of: Callable[[T], str]
 ) -> list[Callable[[T], Hashable]]:

@@ -52,6 +52,7 @@ _OF_CONTROL_PLANE = any_of(
 _HARMLESS = any_of(
     "description depends_on timeouts lifecycle *labels display_name *flow_log* log_config",
     "addon_version most_recent resolve_conflicts* preserve",
+    "scale_down_* scan_interval expander balance_similar_node_groups skip_nodes_with_*",
     "*database_* *elasticache_* *redshift_*",
 )
 _COMPARED_APART = ("subnet_ids", "source")
