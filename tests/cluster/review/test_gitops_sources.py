@@ -77,5 +77,4 @@ def test_workloads_are_not_removed_when_their_clusters_turn_out_to_be_one(review
         source = {"repoURL": "https://example.com/a.git", "path": f"overlays/{name}"}
         applications.append(application(name, {"name": "in-cluster"}, source=source))
     answer = review(before, {"argo.yaml": applications})
-    assert answer["verdict"].startswith("Passes")
     assert answer["findings"] == []

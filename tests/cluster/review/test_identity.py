@@ -131,7 +131,7 @@ def test_a_karpenter_pool_with_no_room_for_pods_is_unchecked(review):
 
     of_pool, of_pods = reasons(review(side(110), side(1)))
     assert of_pool.endswith("a node holds at most 1 pod, and the cloud's DaemonSets may fill it")
-    assert of_pods.startswith("the nodes of Deployment app get so full")
+    assert "the nodes may have no room for Deployment app." in of_pods
 
 
 def test_another_name_in_an_eksctl_file_is_unchecked(review):

@@ -104,3 +104,59 @@ def test_a_folder_that_an_application_set_names_is_renamed(repository):
     assert [entry["reason"] for entry in answer["unchecked"]] == [
         "ApplicationSet web deploys ./charts/web, which this change removes"
     ]
+
+
+def with_key(key):
+    app = workload()
+    source = {"secretKeyRef": {"name": "db", "key": key}}
+    app["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "A", "valueFrom": source}]
+    return app
+
+
+def test_a_running_workload_comes_to_need_a_key_that_no_file_lists(reasons_for):
+    before = {"all.yaml": [pool(), with_key("user")]}
+    assert reasons_for(before, {"all.yaml": [pool(), with_key("login")]}) == [
+        "Deployment app now needs the key login of Secret db, and no manifest lists that key"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("spec", "verdict"),
+    [
+        ({"data": [{"secretKey": "login"}]}, "lacks"),
+        ({"data": [{"secretKey": "user"}, {"secretKey": "host"}]}, "passes"),
+        ({"data": [{"secretKey": "user"}], "target": {"template": {"data": {"a": "b"}}}}, "lacks"),
+        ({"data": [{"secretKey": "a"}], "target": {"template": {"data": {"user": "b"}}}}, "passes"),
+        ({"dataFrom": [{"extract": {"key": "db"}}]}, "unchecked"),
+    ],
+)
+def test_an_external_secret_gives_other_keys(review, spec, verdict):
+    def files(spec):
+        secret = resource("external-secrets.io/v1", "ExternalSecret", "db", spec)
+        return {"all.yaml": [pool(), with_key("user"), secret]}
+
+    answer = review(files({"data": [{"secretKey": "user"}]}), files(spec))
+    lacks = "Deployment app needs the key user of Secret db, which lacks it. Its pods cannot start."
+    assert [finding["message"] for finding in answer["findings"]] == [lacks] * (verdict == "lacks")
+    assert len(answer["unchecked"]) == (verdict == "unchecked")
+
+
+def test_another_definition_does_not_hide_the_loss_of_one(reasons_for):
+    def secret(name):
+        return [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}}]
+
+    before = {"eks/app.yaml": [pool(), with_secret("db")], "eks/db.yaml": secret("db")}
+    before["local/db.yaml"] = secret("db")
+    assert reasons_for(before, {"eks/db.yaml": secret("database")}) == [
+        "Deployment shop/app needs Secret db, and one of its definitions is removed. The one in "
+        "local/db.yaml may be for another cluster"
+    ]
+
+
+def test_a_new_image_beside_a_placeholder_passes(reasons_for):
+    def files(image):
+        app = workload(nodeSelector={"topology.kubernetes.io/zone": "${REGION}a"})
+        app["spec"]["template"]["spec"]["containers"][0]["image"] = image
+        return {"all.yaml": [pool(), app]}
+
+    assert reasons_for(files("web:1.0"), files("web:1.1")) == []

@@ -100,8 +100,8 @@ def test_an_autoscaler_cannot_add_its_own_node(reasons_for, size):
 
 
 CROWDED = (
-    "the nodes of Deployment app get so full that the cloud's own pods, such as kube-proxy, may "
-    "leave it Pending. Add their DaemonSets to your files to find out"
+    "beside the cloud's own pods, such as kube-proxy, the nodes may have no room for Deployment "
+    "app. Add the DaemonSets and Deployments of kube-system to your files to find out"
 )
 
 
@@ -112,11 +112,12 @@ def test_a_pod_must_leave_room_for_kube_proxy(reasons_for, cpu, is_tight):
     assert reasons_for(before, {"app.yaml": [workload(cpu)]}) == [CROWDED] * is_tight
 
 
-@pytest.mark.parametrize(("replicas", "is_tight"), [(36, False), (37, True)])
+@pytest.mark.parametrize(("replicas", "is_tight"), [(34, False), (35, True)])
 def test_a_fixed_group_must_leave_room_for_kube_proxy(reasons_for, replicas, is_tight):
-    """Each of the two m5.large has 1,930m, which holds 18 pods beside kube-proxy."""
+    """Each of the two m5.large has 1,930m, which holds 18 pods beside kube-proxy. Two are DNS."""
     before = {"eks.yaml": [groups("web")], "app.yaml": [workload()]}
-    assert reasons_for(before, {"app.yaml": [workload(replicas=replicas)]}) == [CROWDED] * is_tight
+    reasons = reasons_for(before, {"app.yaml": [workload(replicas=replicas)]})
+    assert reasons == [CROWDED.replace("app.", "kube-system/coredns.")] * is_tight
 
 
 def aks_with(size, max_pods=30):

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field
@@ -15,7 +16,14 @@ from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.node_groups import unknown_types
 from skuref.cluster.reading.cluster import Cluster
-from skuref.cluster.repository.contents import ANY_TEXT, Cause, Skipped, Unread
+from skuref.cluster.repository.contents import (
+    ANY_TEXT,
+    Cause,
+    Skipped,
+    Unread,
+    digest_of,
+    without_harmless_keys,
+)
 from skuref.cluster.scheduling.resolution import Resolution
 from skuref.reference.node_models.registry import keys_not_modelled
 
@@ -187,7 +195,9 @@ def _unevaluated(resolution: Resolution) -> Iterator[Unread]:
     for workload in (*cluster.workloads, *cluster.daemon_sets):
         values = (workload.demand, workload.replicas, workload.tolerations)
         if None in values or any(line.allowed is None for line in workload.required_lines):
-            yield _partly_unknown(workload.title, workload.at, cluster)
+            # A new image leaves the same part unknown, so a review must see no change in that.
+            digest = digest_of(without_harmless_keys(workload.at.value))
+            yield replace(_partly_unknown(workload.title, workload.at, cluster), digest=digest)
         if what := asks_for_not_modelled(workload):
             reason = f"{workload.title} asks for {what}, which is not modelled"
             yield Unread.at(workload.at, "not modelled", reason)

@@ -11,7 +11,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.accounting import Account
 from skuref.cluster.review.beside_unread import all_scheduling
-from skuref.cluster.review.references import ClusterObjects
+from skuref.cluster.review.objects import ClusterObjects
 
 _PARAMETER = re.compile(r"\{\{.*?\}\}")
 _RENDERED_ANYWAY = re.compile(r"values(-[^/]+)?\.ya?ml")

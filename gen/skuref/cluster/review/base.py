@@ -43,9 +43,9 @@ from skuref.cluster.review.gitops_sources import (
     renamed_deployers,
 )
 from skuref.cluster.review.harmless import MEDIA
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.orphans import orphans
 from skuref.cluster.review.pairing import paired, paired_clusters, regrouped_workloads
-from skuref.cluster.review.references import ClusterObjects
 
 _MISSING = Path(os.devnull, "missing")
 """Where a file lies on the side that lacks it. No such file can exist."""

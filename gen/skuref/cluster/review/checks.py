@@ -20,17 +20,19 @@ from skuref.cluster.review.gitops_sources import removed_dependencies
 from skuref.cluster.review.group_rules import rejected_groups
 from skuref.cluster.review.images import images_behind_upgrade, unknown_images
 from skuref.cluster.review.object_fields import unknown_in_objects
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pod_fields import refused_as_root, unchecked_fields
 from skuref.cluster.review.prerequisites import changed_prerequisites, prerequisites_among
 from skuref.cluster.review.references import (
-    ClusterObjects,
     broken_references,
+    lost_namesakes,
     unsure_namespaces,
     unsure_references,
 )
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
+from skuref.cluster.review.variable_keys import lost_keys, unsure_keys
 
 
 def findings_of_change(
@@ -40,6 +42,7 @@ def findings_of_change(
     was, now = old.cluster, new.cluster
     yield from findings.without_pool(old, new)
     yield from broken_references(was, now, before, after, _clouds_of(new))
+    yield from lost_keys(was, now, before, after)
     yield from rejected_groups(was, now)
     yield from newly_rejected(was, now, before, after)
     yield from findings.new_wrong_units(was, now, before, after)
@@ -85,6 +88,8 @@ def unchecked_in_change(
     yield from unsure_fits(old.schedule, new.schedule)
     yield from unsure_namespaces(was, now, before, after)
     yield from unsure_references(was, now, before, after, _clouds_of(new))
+    yield from unsure_keys(was, now, before, after)
+    yield from lost_namesakes(was, now, before, after)
     yield from unknown_with_own_values(was, now, after)
     yield from unknown_in_objects(before, after)
     yield from removed_dependencies(before, after)

@@ -17,8 +17,8 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.launching import most_nodes
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
-from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.reference.clouds.cloud import Cloud
 
@@ -69,9 +69,10 @@ def unchecked_claims(
         if subject not in known or pods > known[subject]:
             yield Unread.of_change(at, reason)
     for workload, claim, name in _mounts(new, after):
-        earlier = before.find("PersistentVolumeClaim", name, workload.namespace)
-        if earlier and (change := _refused_resize(earlier.get("spec"), claim, new, after)):
-            reason = f"claim {name} {change}, so the API server may refuse the edit"
+        earlier = before.find_all("PersistentVolumeClaim", name, workload.namespace)
+        changes = [_refused_resize(root.get("spec"), claim, new, after) for root in earlier]
+        if changes and all(changes):
+            reason = f"claim {name} {changes[0]}, so the API server may refuse the edit"
             yield Unread.of_change(claim, reason)
 
 

@@ -10,8 +10,8 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.harmless import any_of, matches_any
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.prerequisites import Prerequisite, changed_prerequisites
-from skuref.cluster.review.references import ClusterObjects
 
 _EVALUATED_OR_HARMLESS = any_of(
     "vmmemoryoverheadpercent reservedenis featuregates preferencepolicy minvaluespolicy",

@@ -16,6 +16,7 @@ from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review.budgets import pace_of_drift
 from skuref.cluster.review.drift import Replacement
 from skuref.cluster.review.edited_fields import current_classes
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import (
     paired_definitions,
     paired_findings,
@@ -25,7 +26,6 @@ from skuref.cluster.review.pairing import (
 )
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools, may_hide_pools
-from skuref.cluster.review.references import ClusterObjects
 
 _SAY_NO_NODE = (codes.FITS_NOWHERE.name, codes.LIMITS_REACHED.name)
 

@@ -10,8 +10,8 @@ from skuref.cluster.repository.contents import Unread, without_password
 from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.references import ClusterObjects
 
 _REFERENCES = (("sourceRef",), ("chartRef",), ("chart", "spec", "sourceRef"))
 _OWN_CLUSTER = ("", "in-cluster", "https://kubernetes.default.svc")

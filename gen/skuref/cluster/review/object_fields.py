@@ -8,8 +8,8 @@ from skuref.base.documents import Field, members_of
 from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pod_security import ENFORCE
-from skuref.cluster.review.references import ClusterObjects
 from skuref.reference.node_models.registry import identifying_fields
 
 _IS_DEFAULT = ("metadata", "annotations", "storageclass.kubernetes.io/is-default-class")

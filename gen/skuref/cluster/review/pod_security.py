@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.pods import Workload
 from skuref.cluster.review.edited_fields import containers_of
-from skuref.cluster.review.references import ClusterObjects
+from skuref.cluster.review.objects import ClusterObjects
 
 ENFORCE = ("metadata", "labels", "pod-security.kubernetes.io/enforce")
 _BASELINE_CAPABILITIES = {

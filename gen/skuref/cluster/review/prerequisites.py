@@ -12,8 +12,8 @@ from skuref.base.core.wording import some
 from skuref.base.documents import Field
 from skuref.cluster.repository.contents import Unread, lines_that_count
 from skuref.cluster.review.edited_fields import comparable
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.references import ClusterObjects
 from skuref.reference.node_models.registry import prerequisite_objects
 
 MEMBER = ""

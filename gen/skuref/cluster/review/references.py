@@ -1,22 +1,25 @@
 """The objects that workloads name, and that a change takes away or never defines."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from itertools import product
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from skuref.base.core.wording import some
 from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Level
-from skuref.base.kubernetes.manifests import Manifest
 from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import ObjectName
-from skuref.cluster.reading.other_kinds import moves_pods
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import containers_of
-from skuref.cluster.review.pairing import new_remote_sources, workloads_with_predecessors
+from skuref.cluster.review.objects import ClusterObjects
+from skuref.cluster.review.pairing import (
+    new_remote_sources,
+    paired_workloads,
+    workloads_with_predecessors,
+)
 from skuref.reference.clouds.registry import CLOUDS
 
 _CLAIM = "PersistentVolumeClaim"
@@ -45,44 +48,8 @@ _BUILT_IN = {
     "ConfigMap": "kube-root-ca.crt",
 }
 """What Kubernetes makes by itself."""
-_SOURCES = (("ConfigMap", "configMap"), ("Secret", "secret"))
+SOURCES = (("ConfigMap", "configMap"), ("Secret", "secret"))
 """The kinds that give a container its variables, and how the fields that name them start."""
-_SECRET_NAMES = {
-    "externalsecret": ("spec", "target", "name"),
-    "sealedsecret": ("spec", "template", "metadata", "name"),
-    "certificate": ("spec", "secretName"),
-}
-"""The kinds that make a Secret, and where they name it if not after themselves."""
-
-
-class ClusterObjects:
-    """All the objects of one cluster, of any kind."""
-
-    def __init__(self, manifests: Iterable[Manifest] = ()) -> None:
-        self._by_kind: dict[str, dict[str, list[Field]]] = defaultdict(lambda: defaultdict(list))
-        for kind, root in manifests:
-            name = root.get("metadata", "name")
-            if kind in _SECRET_NAMES:
-                kind, name = "secret", root.get(*_SECRET_NAMES[kind]) or name
-            self._by_kind[kind][str(name.value)].append(root)
-
-    def find(self, kind: str, name: str, namespace: str) -> Field | None:
-        """The object of that name. A namespace that is not stated may be any."""
-        for root in self._by_kind[kind.lower()].get(name, ()):
-            own = root.get("metadata", "namespace")
-            is_global = kind.endswith("Class") or kind in ("Namespace", "PersistentVolume")
-            if is_global or not (own and namespace) or own.value == namespace:
-                return root
-        return None
-
-    def policies(self) -> list[Field]:
-        """The policies that rewrite where pods may run."""
-        kinds = list(self._by_kind)
-        return [root for kind in kinds for root in self.of_kind(kind) if moves_pods(kind, root)]
-
-    def of_kind(self, kind: str) -> list[Field]:
-        """Every object of a kind."""
-        return [root for roots in self._by_kind[kind.lower()].values() for root in roots]
 
 
 class _Reference(NamedTuple):
@@ -123,7 +90,6 @@ def broken_references(
         message = f"{workload.title} needs {kind} {name}, which {state}. Without it, {effect}."
         yield codes.MISSING_REFERENCE.at(at, message, level=level)
     yield from _lost_targets(old, new, before, after)
-    yield from _lost_keys(old, new, before, after)
 
 
 def unsure_references(
@@ -184,6 +150,23 @@ def _newly_undefined(
                 yield _Undefined(now, reference, belongs_in_files=False)
 
 
+def lost_namesakes(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each object that a workload needs, if one of its several definitions goes."""
+    for was, now in paired_workloads(old.workloads, new.workloads):
+        for kind, field in _naming_fields(now):
+            name = _name_in(field)
+            had = {root.file for root in before.find_all(kind, name, was.namespace)}
+            has = {root.file for root in after.find_all(kind, name, now.namespace)}
+            if kind in _NAMESPACED and 0 < len(has) < len(had):
+                reason = (
+                    f"{now.title} needs {kind} {name}, and one of its definitions is removed. "
+                    f"The one in {some(sorted(has))} may be for another cluster"
+                )
+                yield Unread.of_change(field, reason)
+
+
 def unsure_namespaces(
     old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
 ) -> Iterator[Unread]:
@@ -222,32 +205,6 @@ def _always_defined(references: list[_Reference]) -> set[str]:
     own = [ref for ref in references if ref.name not in _BUILT_IN.get(ref.kind, "").split()]
     kinds = {"ConfigMap", "ServiceAccount"} | {ref.kind for ref in own if ref.kind == "Namespace"}
     return kinds - {ref.kind for ref in own if not ref.is_defined}
-
-
-def _lost_keys(
-    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
-) -> Iterator[Finding]:
-    for was, now in workloads_with_predecessors(old, new):
-        known = dict(_missing_keys(was, before)) if was else {}
-        for what, at in _missing_keys(now, after) if now else ():
-            if now and what not in known:
-                message = f"{now.title} needs {what}, which lacks it. Its pods cannot start."
-                yield codes.MISSING_REFERENCE.at(at, message)
-
-
-def _missing_keys(workload: Workload, objects: ClusterObjects) -> Iterator[tuple[str, Field]]:
-    """Each variable's key that its ConfigMap or Secret lacks, where the files list their keys."""
-    for container in containers_of(workload.spec):
-        for entry, (kind, prefix) in product(members_of(container.get("env")), _SOURCES):
-            source = entry.get("valueFrom", f"{prefix}KeyRef")
-            key, name = _name_in(source.get("key")), _name_in(source.get("name"))
-            found = objects.find(kind, name, workload.namespace)
-            if not (key and found) or str(source.get("optional").value).lower() == "true":
-                continue
-            sections = (found.get(section) for section in ("data", "stringData", "binaryData"))
-            stated = {str(field.key) for section in sections for field in members_of(section)}
-            if stated and key not in stated:
-                yield f"the key {key} of {kind} {name}", source.get("key")
 
 
 def _lost_targets(
@@ -305,7 +262,7 @@ def _naming_fields(workload: Workload) -> Iterator[tuple[str, Field]]:
         yield _source_of_volume(volume.get("ephemeral", "volumeClaimTemplate", "spec"))
         sources += [("ConfigMap", volume.get("configMap")), ("Secret", volume.get("secret"))]
     for container in containers_of(spec):
-        for kind, prefix in _SOURCES:
+        for kind, prefix in SOURCES:
             sources += (
                 (kind, entry.get(f"{prefix}Ref")) for entry in members_of(container.get("envFrom"))
             )

@@ -15,9 +15,9 @@ from skuref.base.kubernetes.resources import Container
 from skuref.cluster.cost.replicas import ReplicaLevel, replicas_at
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.review import pod_security
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import workloads_with_predecessors
 from skuref.cluster.review.pod_rules import faults_of_spec
-from skuref.cluster.review.references import ClusterObjects
 
 _STORAGE, _CLAIMS = "requests.storage", "persistentvolumeclaims"
 

@@ -1,10 +1,10 @@
 """Changes that leave no room for what runs a cluster: its autoscalers and the cloud's own pods."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from skuref.base.core import keys
 from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container
 from skuref.base.kubernetes.manifests import Manifest
@@ -14,9 +14,9 @@ from skuref.base.kubernetes.taints import PREFER_NO_SCHEDULE
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.launching import most_nodes
+from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import paired_workloads, workloads_with_predecessors
 from skuref.cluster.review.pending import Outcome, outcome_at
-from skuref.cluster.review.references import ClusterObjects
 from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 from skuref.reference.clouds.registry import CLOUDS
@@ -25,8 +25,10 @@ from skuref.reference.node_models.registry import rules_of
 _TOLERATED_BY_ADD_ONS = {"CriticalAddonsOnly"}.union(
     *(cloud.add_on_tolerations for cloud in CLOUDS.values())
 )
-_OF_CLOUD_PODS = {keys.CPU: "100m", keys.MEMORY: "100Mi"}
-"""A low guess at what a cloud's DaemonSets take of each node. kube-proxy alone requests 100m."""
+_OF_ANY_CLOUD = ("100m", "100Mi")
+"""What is taken to run on each node of a cluster that has no node group."""
+_OF_DNS_POD = ("100m", "70Mi")
+"""What each of CoreDNS's two pods requests on EKS and AKS. GKE's one kube-dns requests more."""
 
 
 def unknown_for_add_ons(old: Cluster, new: Cluster) -> Iterator[Unread]:
@@ -89,7 +91,7 @@ def _undersized(schedule: Schedule) -> Iterator[tuple[NodePool, str]]:
 
 
 def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unread]:
-    """An entry if more pods are Pending once each node also runs the cloud's own DaemonSets."""
+    """An entry if more pods are Pending once the nodes also run the cloud's own pods."""
     if any("kube-proxy" in daemon_set.name for daemon_set in new.daemon_sets):
         return
     after = _beside_cloud_pods(new, types)
@@ -101,8 +103,9 @@ def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unr
         waiting = [pods.workload for pods in (*after.no_pool, *after.no_room)]
         workload = next((pod for pod in waiting if pod.title not in had), waiting[0])
         reason = (
-            f"the nodes of {workload.title} get so full that the cloud's own pods, such as "
-            "kube-proxy, may leave it Pending. Add their DaemonSets to your files to find out"
+            f"beside the cloud's own pods, such as kube-proxy, the nodes may have no room for "
+            f"{workload.title}. Add the DaemonSets and Deployments of kube-system to your files "
+            "to find out"
         )
         yield Unread.of_change(workload.at, reason)
 
@@ -110,23 +113,35 @@ def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unr
 def _beside_cloud_pods(cluster: Cluster, types: CatalogTypes) -> Outcome | None:
     if not cluster.pools:
         return None
-    clouds = {pool.group.cloud for pool in cluster.pools if pool.group}
-    number = min((CLOUDS[cloud].pods_on_each_node for cloud in clouds), default=1)
     at = cluster.pools[0].at
-    stand_ins = [_daemon_set(_OF_CLOUD_PODS, at), *(_daemon_set({}, at) for _ in range(number - 1))]
-    cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *stand_ins])
+    clouds = [CLOUDS[pool.group.cloud] for pool in cluster.pools if pool.group]
+    requested = clouds[0].requested_on_each_node if clouds else _OF_ANY_CLOUD
+    agents = [_stand_in("daemonset", "agent", requested, at)]
+    if clouds:
+        agents += (
+            _stand_in("daemonset", "agent", ("0", "0"), at)
+            for _ in range(clouds[0].pods_on_each_node - 1)
+        )
+    workloads = list(cluster.workloads)
+    # Beside only NodePools, DNS may run on nodes that the files do not show.
+    has_dns = any(re.search("(core|kube-)dns", pod.name) for pod in workloads)
+    if clouds and not has_dns and any(map(_takes_add_ons, cluster.pools)):
+        workloads.append(_stand_in("deployment", "coredns", _OF_DNS_POD, at))
+    cluster = replace(cluster, daemon_sets=[*cluster.daemon_sets, *agents], workloads=workloads)
     return outcome_at("current", cluster, types)
 
 
-def _daemon_set(requests: Mapping[str, str], at: Field) -> Workload:
-    """A DaemonSet that runs on every node."""
+def _stand_in(kind: str, name: str, requested: tuple[str, str], at: Field) -> Workload:
+    """A DaemonSet, or a Deployment of two replicas, whose pods may run on any node."""
+    cpu, memory = requested
     pod = {
         "tolerations": [{"operator": "Exists"}],
-        "containers": [{"name": "agent", "resources": {"requests": requests}}],
+        "containers": [{"name": name, "resources": {"requests": {"cpu": cpu, "memory": memory}}}],
     }
-    tree = {"metadata": {"name": "agent"}, "spec": {"template": {"spec": pod}}}
-    [daemon_set] = read_workloads(Manifest("daemonset", at.holding(tree)))
-    return daemon_set
+    metadata = {"name": name, "namespace": "kube-system"}
+    tree = {"metadata": metadata, "spec": {"replicas": "2", "template": {"spec": pod}}}
+    [workload] = read_workloads(Manifest(kind, at.holding(tree)))
+    return workload
 
 
 def critical_without_quota(old: Cluster, new: Cluster, objects: ClusterObjects) -> Iterator[Unread]:

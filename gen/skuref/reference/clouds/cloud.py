@@ -108,6 +108,8 @@ class Cloud(Struct, Generic[F], frozen=True, kw_only=True):
     """The cloud's own taint keys that its add-on pods, such as DNS, tolerate."""
     pods_on_each_node: int = 2
     """A low guess at how many DaemonSets of its own its Kubernetes runs, such as kube-proxy."""
+    requested_on_each_node: tuple[str, str] = ("100m", "100Mi")
+    """A low guess at the CPU and the memory that those request together."""
     region_of_zone: Callable[[str], str | None] = lambda zone: None
     usual_zones: Callable[[str], tuple[str, ...]] = lambda region: ()
     """The zones that a cluster in a region is taken to have, where no input names them."""

@@ -36,6 +36,7 @@ AZURE = Cloud(
     feeds=f"{__name__}.feeds:FEEDS",
     region_of_zone=names.region_of_zone,
     pods_on_each_node=4,
+    requested_on_each_node=("200m", "150Mi"),
     usual_zones=lambda region: tuple(f"{region}-{number}" for number in "123"),
     prices_in_json=prices.in_json,
     next_page_keys=("nextLink", "NextPageLink"),

@@ -31,6 +31,7 @@ GCP = Cloud(
     can_attach=facts.can_attach,
     add_on_tolerations=("components.gke.io/gke-managed-components",),
     pods_on_each_node=4,
+    requested_on_each_node=("200m", "300Mi"),  # The logging agent takes 100m and 200Mi.
     default_region="us-central1",
     region_name=names.REGION,
     feeds=f"{__name__}.feeds:FEEDS",

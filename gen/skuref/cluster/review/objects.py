@@ -1,0 +1,48 @@
+"""Finding a cluster's objects by kind and name."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from skuref.base.documents import Field
+from skuref.base.kubernetes.manifests import Manifest
+from skuref.cluster.reading.other_kinds import moves_pods
+
+_SECRET_NAMES = {
+    "externalsecret": ("spec", "target", "name"),
+    "sealedsecret": ("spec", "template", "metadata", "name"),
+    "certificate": ("spec", "secretName"),
+}
+"""The kinds that make a Secret, and where they name it if not after themselves."""
+
+
+class ClusterObjects:
+    """All the objects of one cluster, of any kind."""
+
+    def __init__(self, manifests: Iterable[Manifest] = ()) -> None:
+        self._by_kind: dict[str, dict[str, list[Field]]] = defaultdict(lambda: defaultdict(list))
+        for kind, root in manifests:
+            name = root.get("metadata", "name")
+            if kind in _SECRET_NAMES:
+                kind, name = "secret", root.get(*_SECRET_NAMES[kind]) or name
+            self._by_kind[kind][str(name.value)].append(root)
+
+    def find(self, kind: str, name: str, namespace: str) -> Field | None:
+        """The first object of that name."""
+        return next(iter(self.find_all(kind, name, namespace)), None)
+
+    def find_all(self, kind: str, name: str, namespace: str) -> list[Field]:
+        """Each definition of that name. A namespace that is not stated may be any."""
+        roots = self._by_kind[kind.lower()].get(name, [])
+        if kind.endswith("Class") or kind in ("Namespace", "PersistentVolume") or not namespace:
+            return roots
+        possible = (None, namespace)
+        return [root for root in roots if root.get("metadata", "namespace").value in possible]
+
+    def policies(self) -> list[Field]:
+        """The policies that rewrite where pods may run."""
+        kinds = list(self._by_kind)
+        return [root for kind in kinds for root in self.of_kind(kind) if moves_pods(kind, root)]
+
+    def of_kind(self, kind: str) -> list[Field]:
+        """Every object of a kind."""
+        return [root for roots in self._by_kind[kind.lower()].values() for root in roots]

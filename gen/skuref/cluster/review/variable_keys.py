@@ -1,0 +1,89 @@
+"""The keys of ConfigMaps and Secrets from which containers take their variables."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from skuref.base.documents import Field, members_of
+from skuref.base.findings import codes
+from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.repository.contents import Unread
+from skuref.cluster.review.edited_fields import containers_of
+from skuref.cluster.review.objects import ClusterObjects
+from skuref.cluster.review.pairing import workloads_with_predecessors
+from skuref.cluster.review.references import SOURCES
+
+
+class _Need(NamedTuple):
+    """A key that a container cannot start without."""
+
+    what: str
+    at: Field
+    is_there: bool | None
+    """None if the files do not list the keys of its object."""
+    undefined: str
+    """The kind and the name of its object, if no file defines that."""
+
+
+def lost_keys(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    """A finding for each key that an object in the files newly lacks."""
+    for was, now in workloads_with_predecessors(old, new):
+        if now is None:
+            continue
+        known = {need.what for need in _needs(was, before) if need.is_there is False} if was else ()
+        for what, at, is_there, _ in _needs(now, after):
+            if is_there is False and what not in known:
+                message = f"{now.title} needs {what}, which lacks it. Its pods cannot start."
+                yield codes.MISSING_REFERENCE.at(at, message)
+
+
+def unsure_keys(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each key that a running workload comes to need, and that no file lists."""
+    earlier = [need for pod in (*old.workloads, *old.daemon_sets) for need in _needs(pod, before)]
+    known = {need.what for need in earlier if need.is_there is None}
+    made_elsewhere = {need.undefined for need in earlier}
+    for was, now in workloads_with_predecessors(old, new):
+        if not (was and now):
+            continue
+        for what, at, is_there, undefined in _needs(now, after):
+            if undefined and undefined not in made_elsewhere:
+                continue  # The whole object is named as missing.
+            if is_there is None and what not in known:
+                reason = f"{now.title} now needs {what}, and no manifest lists that key"
+                yield Unread.of_change(at, reason)
+
+
+def _needs(workload: Workload, objects: ClusterObjects) -> Iterator[_Need]:
+    for container in containers_of(workload.spec):
+        for entry, (kind, prefix) in product(members_of(container.get("env")), SOURCES):
+            source = entry.get("valueFrom", f"{prefix}KeyRef")
+            key, name = source.get("key"), source.get("name")
+            is_optional = str(source.get("optional").value).lower() == "true"
+            if not (key and name) or key.is_placeholder or is_optional:
+                continue
+            found = objects.find(kind, str(name.value), workload.namespace)
+            keys = _keys_of(found) if found else set()
+            is_there = str(key.value) in keys if keys else None
+            title = f"{kind} {name.value}"
+            yield _Need(f"the key {key.value} of {title}", key, is_there, "" if found else title)
+
+
+def _keys_of(root: Field) -> set[str]:
+    """The keys of a ConfigMap or a Secret, or of the one that an object makes. Empty if unknown."""
+    spec = root.get("spec")
+    template = spec.get("target", "template") or spec.get("template")
+    sections = [root.get(key) for key in ("data", "stringData", "binaryData")]
+    sections += [template.get("data"), spec.get("encryptedData")]
+    keys = {str(field.key) for section in sections for field in members_of(section)}
+    # An ExternalSecret's template takes the place of what it fetches, unless it merges with that.
+    if template.get("data") and template.get("mergePolicy").value != "Merge":
+        return set() if template.get("templateFrom") else keys
+    if spec.get("dataFrom") or template.get("templateFrom"):
+        return set()
+    return keys | {str(entry.get("secretKey").value) for entry in members_of(spec.get("data"))}
