@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.commands import run
-from tests.support.manifests import workload
+from tests.support.manifests import dump, workload
+from tests.support.repositories import CHART
 
 GROUP = """\
 resource "aws_eks_node_group" "work" {
@@ -116,3 +117,17 @@ def test_a_cluster_with_no_pool_is_answered_for_the_cloud_of_the_repository(repo
     repository.write({"infra/main.tf": terraform} | overlays)
     text = run("explain", ".", "--cluster=dev").output
     assert "types of Google Cloud. It also fits in 2 other clouds." in text
+
+
+def test_a_finding_points_into_the_file_of_values_that_terraform_reads(repository):
+    release = """resource "helm_release" "web" {
+      name   = "web"
+      chart  = "./web"
+      values = [file("prod.yaml")]
+    }
+    """
+    template = dump(workload(memory="SIZE")).replace("SIZE", "{{ .Values.memory }}")
+    files = {"main.tf": GROUP + release, "web/Chart.yaml": CHART, "web/templates/a.yaml": template}
+    answer = repository.explain(files | {"prod.yaml": "a: b\nmemory: 64Gi\n"}, status=1)
+    finding = answer.finding("fits-nowhere")
+    assert (finding["file"], finding["line"]) == ("prod.yaml", 2)

@@ -78,3 +78,17 @@ def test_workloads_are_not_removed_when_their_clusters_turn_out_to_be_one(review
         applications.append(application(name, {"name": "in-cluster"}, source=source))
     answer = review(before, {"argo.yaml": applications})
     assert answer["findings"] == []
+
+
+def test_a_kustomization_is_renamed_beside_its_namesake_in_another_cluster(reasons_for):
+    def files(cluster, name):
+        source = {"kind": "GitRepository", "name": "flux-system"}
+        sync = flux("Kustomization", name, path=f"./apps/{cluster}", prune=True, sourceRef=source)
+        pool = {f"apps/{cluster}/pool.yaml": pool_of("m5.large")}
+        return pool | {f"clusters/{cluster}/apps.yaml": sync}
+
+    before = files("production", "apps") | files("staging", "apps")
+    assert reasons_for(before, files("production", "shop")) == [
+        "Kustomization apps becomes Kustomization shop. Deleting the old one may delete all that "
+        "it deployed, before the new one takes that over"
+    ]

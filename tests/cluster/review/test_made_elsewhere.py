@@ -160,3 +160,74 @@ def test_a_new_image_beside_a_placeholder_passes(reasons_for):
         return {"all.yaml": [pool(), app]}
 
     assert reasons_for(files("web:1.0"), files("web:1.1")) == []
+
+
+def test_a_volume_names_a_key_that_its_config_map_lacks(review):
+    def files(key):
+        volumes = [{"name": "a", "configMap": {"name": "conf", "items": [{"key": key}]}}]
+        conf = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "conf"}}
+        return {"all.yaml": [pool(), workload(volumes=volumes), conf | {"data": {"a.conf": "x"}}]}
+
+    assert [f["message"] for f in review(files("a.conf"), files("b.conf"))["findings"]] == [
+        "Deployment app needs the key b.conf of ConfigMap conf, which lacks it. Its pods cannot "
+        "start."
+    ]
+
+
+def release(label="web", name="web", namespace="kubernetes_namespace.a.metadata[0].name", more=""):
+    text = f"""locals {{ team = "shop" }}
+    resource "kubernetes_namespace" "a" {{
+      metadata {{ name = local.team }}
+    }}
+    resource "helm_release" "{label}" {{
+      name      = "{name}"
+      namespace = {namespace}
+      chart     = "./charts/web"
+    }}
+    {more}
+    """
+    return {"main.tf": text + eks()} | chart()
+
+
+REINSTALLS = "so Terraform may destroy it and create another, without its pods"
+
+
+@pytest.mark.parametrize(
+    ("edit", "reason"),
+    [
+        ({"name": "site"}, f"helm_release.web changes its name, {REINSTALLS}"),
+        ({"namespace": '"other"'}, f"helm_release.web changes its namespace, {REINSTALLS}"),
+        (
+            {"label": "site"},
+            "helm_release.web is now helm_release.site, so Terraform destroys it and creates "
+            "another. To keep it, add a `moved` block",
+        ),
+        ({"label": "b", "more": "moved {\nfrom = helm_release.web\nto = helm_release.b\n}"}, None),
+        ({"namespace": '"shop"'}, None),
+        ({"namespace": "kubernetes_namespace.a.id"}, None),
+        ({"namespace": '"${kubernetes_namespace.a.metadata.0.name}"'}, None),
+    ],
+)
+def test_terraform_reinstalls_a_release(reasons_for, edit, reason):
+    assert reasons_for(release(), release(**edit)) == ([reason] if reason else [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "pod"),
+    [
+        ("Secret", {"imagePullSecrets": [{"name": "db"}]}),
+        ("Secret", {"volumes": [{"projected": {"sources": [{"secret": {"name": "db"}}]}}]}),
+        ("ServiceAccount", {"serviceAccount": "db"}),
+        (
+            "SecretProviderClass",
+            {"volumes": [{"csi": {"volumeAttributes": {"secretProviderClass": "db"}}}]},
+        ),
+    ],
+)
+def test_an_object_is_renamed_under_its_pods(review, kind, pod):
+    def files(name):
+        api = "secrets-store.csi.x-k8s.io/v1" if kind.endswith("Class") else "v1"
+        return {"all.yaml": [pool(), workload(**pod), resource(api, kind, name, {})]}
+
+    [finding] = review(files("db"), files("database"))["findings"]
+    assert finding["message"].startswith(f"Deployment app needs {kind} db, which this change remo")

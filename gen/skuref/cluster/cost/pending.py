@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skuref.base.core import keys
-from skuref.base.core.wording import some
+from skuref.base.core.wording import joined, some
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
 from skuref.base.kubernetes.requirements import ANY_VALUE
@@ -126,11 +126,18 @@ def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
     if not usable:  # Only node groups take the pod, and they count the nodes that exist.
         return ""
     wanted = pod.strict.get(key, ANY_VALUE)
-    for template in templates:
-        if others := sorted(d for d in domains_of(template, key) - usable if d in wanted):
-            return (
-                f"Karpenter counts {some(others)} in the spread because pool "
-                f"{template.types.name} allows it, but this pod cannot get a node there. Correct "
-                "that pool, or add a node affinity that keeps the pod away from there."
-            )
-    return ""
+    added = {
+        str(template.types.name): others
+        for template in templates
+        if (others := {d for d in domains_of(template, key) - usable if d in wanted})
+    }
+    if not added:
+        return ""
+    domains, pools = some(sorted(set().union(*added.values()))), joined(sorted(added))
+    cause, remedy = f"pool {pools} allows it", "that pool"
+    if len(added) > 1:
+        cause, remedy = f"the pools {pools} allow it", "those pools"
+    return (
+        f"Karpenter counts {domains} in the spread because {cause}, but this pod cannot get a "
+        f"node there. Correct {remedy}, or add a node affinity that keeps the pod away from there."
+    )

@@ -123,11 +123,12 @@ class Skipped(NamedTuple):
 
 
 class TerraformInstance(NamedTuple):
-    """A control plane or a node group, with its whole address and its provider's arguments."""
+    """A control plane, a node group, a release or a manifest, with its whole address."""
 
     address: str
     manifest: Manifest
     provider: Field | None
+    """Its provider's arguments."""
 
 
 class Contents(Struct, eq=False, kw_only=True):

@@ -37,7 +37,9 @@ class Overrides:
         """Where a value of the object named `owner` is most likely written."""
         candidates = self._by_value.get(str(value), [])
         alike = [leaf for leaf in candidates if leaf.key in (key, "value")]
-        if not alike and (isinstance(key, int) or len(candidates) == 1):
+        # A plain number under another key is more likely a coincidence.
+        is_distinct = len(candidates) == 1 and not str(value).isdigit()
+        if not alike and (isinstance(key, int) or is_distinct):
             alike = candidates
         owned = (leaf for leaf in alike if leaf.root.get("metadata", "name").value == owner)
         # A patch knows its object by the name that it has before a prefix or a suffix is added.

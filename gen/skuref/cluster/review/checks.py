@@ -16,6 +16,7 @@ from skuref.cluster.review import (
 )
 from skuref.cluster.review.application_sets import unknown_with_own_values
 from skuref.cluster.review.controllers import changed_controllers
+from skuref.cluster.review.data_keys import lost_keys, unsure_keys
 from skuref.cluster.review.gitops_sources import removed_dependencies
 from skuref.cluster.review.group_rules import rejected_groups
 from skuref.cluster.review.images import images_behind_upgrade, unknown_images
@@ -32,7 +33,6 @@ from skuref.cluster.review.references import (
 from skuref.cluster.review.rejections import newly_rejected
 from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
-from skuref.cluster.review.variable_keys import lost_keys, unsure_keys
 
 
 def findings_of_change(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.manifests import Manifest
@@ -11,7 +11,7 @@ from skuref.cluster.repository.gitops import is_deployer
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.objects import ClusterObjects
-from skuref.cluster.review.pairing import paired
+from skuref.cluster.review.pairing import nearest_first, paired
 
 _REFERENCES = (("sourceRef",), ("chartRef",), ("chart", "spec", "sourceRef"))
 _OWN_CLUSTER = ("", "in-cluster", "https://kubernetes.default.svc")
@@ -67,13 +67,14 @@ def renamed_deployers(old: Tree, new: Tree) -> Iterator[Unread]:
 
     before, after = (
         {
-            name(manifest.root): manifest.root
+            (name(manifest.root), manifest.root.file): manifest.root
             for manifest in _manifests(tree)
             if is_deployer(manifest) and manifest.kind in ("kustomization", "application")
         }
         for tree in (old, new)
     )
-    for was, now in paired(list(before.values()), list(after.values()), name, content):
+    keys = (*nearest_first(name, attrgetter("file")), *nearest_first(content, attrgetter("file")))
+    for was, now in paired(list(before.values()), list(after.values()), *keys):
         if not (was and now) or _title(was) == _title(now):
             continue
         prunes = str(was.get("spec", "prune").value).lower() == "true"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from skuref.base.documents import Field
+from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.reading.other_kinds import moves_pods
 
@@ -13,6 +13,7 @@ _SECRET_NAMES = {
     "certificate": ("spec", "secretName"),
 }
 """The kinds that make a Secret, and where they name it if not after themselves."""
+_GLOBAL = ("Namespace", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass")
 
 
 class ClusterObjects:
@@ -25,6 +26,8 @@ class ClusterObjects:
             if kind in _SECRET_NAMES:
                 kind, name = "secret", root.get(*_SECRET_NAMES[kind]) or name
             self._by_kind[kind][str(name.value)].append(root)
+            for synced in members_of(root.get("spec", "secretObjects")):  # A SecretProviderClass's
+                self._by_kind["secret"][str(synced.get("secretName").value)].append(root)
 
     def find(self, kind: str, name: str, namespace: str) -> Field | None:
         """The first object of that name."""
@@ -33,7 +36,7 @@ class ClusterObjects:
     def find_all(self, kind: str, name: str, namespace: str) -> list[Field]:
         """Each definition of that name. A namespace that is not stated may be any."""
         roots = self._by_kind[kind.lower()].get(name, [])
-        if kind.endswith("Class") or kind in ("Namespace", "PersistentVolume") or not namespace:
+        if kind in _GLOBAL or not namespace:
             return roots
         possible = (None, namespace)
         return [root for root in roots if root.get("metadata", "namespace").value in possible]

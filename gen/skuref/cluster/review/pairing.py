@@ -91,7 +91,7 @@ def _titles(cluster: Cluster) -> set[str]:
     return {workload.title for workload in (*cluster.workloads, *cluster.daemon_sets)}
 
 
-def _nearest_first(
+def nearest_first(
     identity: Callable[[T], Hashable], file_of: Callable[[T], str]
 ) -> list[Callable[[T], Hashable]]:
     """Keys that pair like-named objects by as much of their files' paths as they share."""
@@ -128,20 +128,20 @@ def paired_pools(old: Schedule, new: Schedule) -> list[PoolPair]:
     def file_of(template: NodeClaimTemplate) -> str:
         return template.pool.at.file if template.pool else ""
 
-    keys = _nearest_first(attrgetter("types.name", "types.cloud"), file_of)
+    keys = nearest_first(attrgetter("types.name", "types.cloud"), file_of)
     return [PoolPair(*pair) for pair in paired(old.templates, new.templates, *keys)]
 
 
 def paired_definitions(old: Cluster, new: Cluster) -> list[tuple[NodePool | None, NodePool | None]]:
     """The pools of two clusters as they are written, whether or not they can be evaluated."""
-    return paired(old.pools, new.pools, *_nearest_first(attrgetter("name"), attrgetter("at.file")))
+    return paired(old.pools, new.pools, *nearest_first(attrgetter("name"), attrgetter("at.file")))
 
 
 def paired_workloads(
     old: Sequence[Workload], new: Sequence[Workload]
 ) -> list[tuple[Workload, Workload]]:
     """The workloads that both sides have."""
-    pairs = paired(old, new, *_nearest_first(attrgetter("title"), attrgetter("at.file")))
+    pairs = paired(old, new, *nearest_first(attrgetter("title"), attrgetter("at.file")))
     return [(was, now) for was, now in pairs if was and now]
 
 
@@ -205,7 +205,7 @@ def paired_findings(
         )
         return finding.code, finding.level, kind, namespace, Path(root.file).name, words
 
-    keys = _nearest_first(in_words, attrgetter("at.file"))
+    keys = nearest_first(in_words, attrgetter("at.file"))
     return paired(old, new, *keys, on_value, but_for_the_name)
 
 

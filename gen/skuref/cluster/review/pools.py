@@ -91,6 +91,8 @@ def _allocatable(
 ) -> Iterator[AllocatableChange]:
     if was.index is now.index and was.overlaid == now.overlaid:
         return
+    if was.types.lacks_class != now.types.lacks_class:  # One side has only assumed settings.
+        return
     steps = defaultdict(list)
     for name in names:
         old, new = (side.allocatable(side.index.position[name]) for side in (was, now))

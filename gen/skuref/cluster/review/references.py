@@ -37,10 +37,11 @@ _OFTEN_MADE_ELSEWHERE = {
     "ServiceAccount": _NOT_CREATED,
     "ConfigMap": "its pods cannot start",
     "Secret": "its pods cannot start",
+    "SecretProviderClass": "its pods cannot start",
 }
 """Likewise, for kinds whose name must be defined only if the name that it replaces was."""
 _WITHOUT = _FOR_SCHEDULING | _OFTEN_MADE_ELSEWHERE
-_NAMESPACED = (_CLAIM, "ServiceAccount", "ConfigMap", "Secret")
+_NAMESPACED = (_CLAIM, "ServiceAccount", "ConfigMap", "Secret", "SecretProviderClass")
 _BUILT_IN = {
     "PriorityClass": "system-cluster-critical system-node-critical",
     "Namespace": "default kube-system",
@@ -253,14 +254,16 @@ def _naming_fields(workload: Workload) -> Iterator[tuple[str, Field]]:
     yield "Namespace", workload.at.get("metadata", "namespace")
     yield "PriorityClass", spec.get("priorityClassName")
     yield "RuntimeClass", spec.get("runtimeClassName")
-    yield "ServiceAccount", spec.get("serviceAccountName")
+    yield "ServiceAccount", spec.get("serviceAccountName") or spec.get("serviceAccount")
     for template in members_of(workload.at.get("spec", "volumeClaimTemplates")):
         yield _source_of_volume(template.get("spec"))
-    sources = []
+    sources = [("Secret", secret) for secret in members_of(spec.get("imagePullSecrets"))]
     for volume in members_of(spec.get("volumes")):
         yield _CLAIM, volume.get("persistentVolumeClaim", "claimName")
         yield _source_of_volume(volume.get("ephemeral", "volumeClaimTemplate", "spec"))
-        sources += [("ConfigMap", volume.get("configMap")), ("Secret", volume.get("secret"))]
+        yield "SecretProviderClass", volume.get("csi", "volumeAttributes", "secretProviderClass")
+        for mounted in (volume, *members_of(volume.get("projected", "sources"))):
+            sources += ((kind, mounted.get(prefix)) for kind, prefix in SOURCES)
     for container in containers_of(spec):
         for kind, prefix in SOURCES:
             sources += (

@@ -1,4 +1,4 @@
-"""Changes after which Terraform destroys a control plane or a node group, and makes another."""
+"""Changes after which Terraform destroys a cluster, a pool or a release, and makes another."""
 
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -8,11 +8,12 @@ from typing import NamedTuple
 from skuref.base.core.wording import some
 from skuref.base.documents import Field, members_of
 from skuref.cluster.repository.contents import ANY_TEXT, TerraformInstance, Unread
+from skuref.cluster.repository.terraform.resources import is_deployed_object
 from skuref.cluster.repository.terraform.syntax import HclBlock, text_of
 from skuref.cluster.review.accounting import Account
 from skuref.cluster.review.edited_fields import comparable
 from skuref.cluster.review.harmless import any_of
-from skuref.cluster.review.pairing import paired
+from skuref.cluster.review.pairing import nearest_first, paired
 from skuref.cluster.review.terraform_text import (
     OTHER_BLOCK,
     WrittenBlock,
@@ -72,13 +73,13 @@ def recreated(
     new_blocks: Sequence[WrittenBlock],
 ) -> Iterator[Unread]:
     """An entry for each control plane or node group that is no longer the same one."""
+    file = attrgetter("at.file")
+    *in_same_file, _ = nearest_first(attrgetter("address"), file)
     keys = (
-        attrgetter("address", "name", "at.file", "settings", "state"),
-        attrgetter("address", "name", "at.file"),
-        attrgetter("address", "name"),
-        attrgetter("address", "at.file"),
-        attrgetter("kind", "name", "at.file"),
-        attrgetter("kind", "name"),
+        *nearest_first(attrgetter("address", "name", "settings", "state"), file),
+        *nearest_first(attrgetter("address", "name"), file),
+        *in_same_file,
+        *nearest_first(attrgetter("kind", "name"), file),
     )
     before, after = list(_identities(old, old_blocks)), list(_identities(new, new_blocks))
     for was, now in paired(before, after, *keys, _if_control_plane):
@@ -99,9 +100,10 @@ def _difference(was: _Identity, now: _Identity) -> str:
         if text not in (earlier, _BLOCK.sub(lambda block: _moved(block[0], now.moves), earlier)):
             edited.add(key)
     if before and after and edited:
+        lost = "pods" if is_deployed_object(now.kind) else "nodes and pods"
         return (
             f"{now.address} changes its {some(sorted(edited))}, so Terraform may destroy it and "
-            "create another, without its nodes and pods"
+            f"create another, without its {lost}"
         )
     kept = (was.address, _moved(was.address, now.moves))
     if _without_first_index(now.address) not in map(_without_first_index, kept):
@@ -109,7 +111,7 @@ def _difference(was: _Identity, now: _Identity) -> str:
             f"{was.address} is now {now.address}, so Terraform destroys it and creates another. "
             "To keep it, add a `moved` block"
         )
-    if was.state and was.state != now.state:
+    if was.state and was.state != now.state and not is_deployed_object(now.kind):
         return (
             f"the backend keeps the state of {now.address} in another place. Unless that state "
             "is migrated, Terraform tries to create it again"
@@ -148,7 +150,7 @@ def _identities(side: Account, all_blocks: Sequence[WrittenBlock]) -> Iterator[_
             for key, value in settings.items():
                 if written and ANY_TEXT in str(value) and (text := _expression(written, key)):
                     expressions[key] = text
-            name = comparable(at.find("node_group_name|name|cluster_name").value)
+            name = comparable(at.find("node_group_name|name|cluster_name|yaml_body|manifest").value)
             whole = _Identity(
                 kind, address, name, at, frozenset(settings.items()), expressions, state, moves
             )
@@ -186,6 +188,9 @@ def _places_of_state(block: HclBlock) -> list[str]:
 
 def _settings(instance: TerraformInstance) -> dict[str, Hashable]:
     _, (kind, at), provider = instance
+    if is_deployed_object(kind):
+        names = {key: at.get(key).value for key in ("name", "namespace", "override_namespace")}
+        return {"kind": kind} | {key: name for key, name in names.items() if name != "default"}
     is_control_plane = kind in control_plane_kinds()
     if not is_control_plane and INHERITED in at.value:
         return {}

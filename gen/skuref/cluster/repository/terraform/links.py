@@ -17,6 +17,7 @@ from skuref.cluster.repository.terraform.resources import (
     LAUNCH_TEMPLATE,
     MODULE,
     Resource,
+    is_deployed_object,
     module_of,
 )
 from skuref.reference.node_models.registry import control_plane_kinds, terraform_reader
@@ -55,7 +56,10 @@ def link(resources: Sequence[Resource], *, is_plan: bool = False) -> Contents:
                 resource.arguments.value[SCOPE] = _scope(resource)
     installed: dict[tuple[str, str], Manifest] = {}
     for resource in resources:
-        if reader := terraform_reader(resource.type):
+        if is_deployed_object(resource.type):
+            instance = TerraformInstance(resource.instance, _manifest(resource), None)
+            contents.instances.append(instance)
+        elif reader := terraform_reader(resource.type):
             provider = resource.provider.arguments if resource.provider else None
             contents.instances.append(
                 TerraformInstance(resource.instance, _manifest(resource), provider)

@@ -448,7 +448,11 @@ class RootModule:
         return [source for source in sources if source in kept]
 
     def _references(self, folder: Path) -> set[str]:
-        return _references_in(self._kept(folder))
+        return _references_in([*self._kept(folder), *self._namespaces(folder)])
+
+    def _namespaces(self, folder: Path) -> list[_Source]:
+        kinds = ("kubernetes_namespace", "kubernetes_namespace_v1")
+        return [source for source in self._modules[folder] if source.type in kinds]
 
     def _unset(self, inputs: _Inputs) -> set[str]:
         """The root's variables with no value, which tfparse would take for null."""
@@ -484,6 +488,7 @@ class RootModule:
                 for s in self._modules[folder]
                 if s.called
             },
+            namespaces=rewriting.namespace_names(s.block for s in self._namespaces(folder)),
         )
         text = rewriting.DECLARATION
         text += rewriter.converted_variables(source.block for source in self._modules[folder])

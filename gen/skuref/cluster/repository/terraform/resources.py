@@ -61,6 +61,11 @@ def module_of(instance: str) -> str:
     return "".join(MODULE.findall(instance))
 
 
+def is_deployed_object(kind: str) -> bool:
+    """Whether destroying a resource of this type deletes objects from a cluster."""
+    return kind in (HELM_RELEASE, *_MANIFEST_ARGUMENTS) and kind != _LOCAL_FILE
+
+
 def is_read(kind: str) -> bool:
     """Whether resources or modules of this type can bear on nodes."""
     own = kind in (HELM_RELEASE, *_MANIFEST_ARGUMENTS) or _WORKLOAD.fullmatch(kind) is not None
@@ -120,7 +125,12 @@ def release_of(resource: Resource, folder: Path | None) -> HelmRelease:
         version=arguments["version"].prose(),
     )
     for values in arguments["values"].listed():
-        release.add_values(values)
+        try:
+            roots = list(_roots(values, resource))
+        except InputError:
+            roots = []
+        for root in roots or [values]:
+            release.add_values(root)
     for key in ("set", "set_list", "set_sensitive"):
         for entry in arguments[key].blocks():
             if entry["name"].is_placeholder:

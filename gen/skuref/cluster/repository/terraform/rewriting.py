@@ -62,6 +62,7 @@ _CONVERSIONS = ("yamlencode", "jsonencode", "yamldecode")
 _PATH_FUNCTIONS = re.compile(r"file\w*|templatefile|abspath|pathexpand")
 _HIDDEN_PARENT = r"[.{},\\]\.([/{},\\]|$)"
 """Matches a glob that braces or escapes could turn into `..`."""
+_NAMESPACE_NAME = re.compile(r"(\w+\.[\w-]+)\.(id|metadata(\[0\]|\.0)\.name)")
 _VARIABLES = "skuref_converted"
 _KEYS, _ITEMS, _COUNT = "skuref_keys_", "skuref_items_", "skuref_count_"
 _OUTPUT = "skuref_output_"
@@ -93,6 +94,18 @@ def references_of(users: Iterable[HclBlock], every: Iterable[HclBlock]) -> set[s
     return needed
 
 
+def namespace_names(blocks: Iterable[HclBlock]) -> dict[str, Node]:
+    """The expression that names each `kubernetes_namespace` with one instance, by its address."""
+    return {
+        ".".join(block.labels): value_of(name)
+        for block in blocks
+        if {"count", "for_each"}.isdisjoint(block.argument_names)
+        for nested in blocks_in(block.node)
+        if kind_of(nested) == "metadata"
+        for name in arguments_named(nested, "name")
+    }
+
+
 class Rewriter(NamedTuple):
     """Rewrites the blocks of one module."""
 
@@ -113,6 +126,8 @@ class Rewriter(NamedTuple):
     """
     calls: Mapping[str, ModuleCall]
     """The blocks that call local modules, by `module.NAME`."""
+    namespaces: Mapping[str, Node]
+    """The name that each `kubernetes_namespace` is given, by its address."""
     items: str = ""
     """The local that holds the values of the `for_each` whose block is being rewritten."""
     in_template: bool = False
@@ -233,6 +248,8 @@ class Rewriter(NamedTuple):
         return f"{name} = ({text}\n)\n{IS_NULL}{name} = ({text}\n) == null\n"
 
     def _text(self, node: Node, in_parts: bool = False) -> str:
+        if node.type == "expression" and (name := self._namespace_named(node)):
+            return f"({self._replace(namespaces={})._text(name)}\n)"
         if node.type == "variable_expr":
             following = node.next_named_sibling
             named = {text_of(node), text_of(node) + (text_of(following) if following else "")}
@@ -253,6 +270,11 @@ class Rewriter(NamedTuple):
             text = textwrap.dedent(body) if start.startswith("<<-") else body
             return f"{{{PARTS} = {self._parts(_template(Document('', text)))}}}"
         return self._children_text(node, in_parts and not node.type.endswith("_template"))
+
+    def _namespace_named(self, expression: Node) -> Node | None:
+        """What a reference to a namespace's name stands for. Other attributes are unknown."""
+        reference = _NAMESPACE_NAME.fullmatch(text_of(expression)) if self.namespaces else None
+        return self.namespaces.get(reference[1]) if reference else None
 
     def _children_text(self, node: Node, in_parts: bool) -> str:
         source, done = node.text or b"", 0
@@ -306,7 +328,12 @@ class Rewriter(NamedTuple):
             return UNKNOWN
         # A template sees only its own variables, and may not read another.
         inner = self._replace(
-            unknown=(), provide=lambda path: None, in_template=True, calls={}, items=""
+            unknown=(),
+            provide=lambda path: None,
+            in_template=True,
+            calls={},
+            namespaces={},
+            items="",
         )
         parts = inner._parts(template)
         text = f"{{{PARTS} = {parts}}}" if in_parts else f'join("", flatten({parts}))'

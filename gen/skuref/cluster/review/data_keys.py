@@ -1,7 +1,6 @@
-"""The keys of ConfigMaps and Secrets from which containers take their variables."""
+"""The keys of ConfigMaps and Secrets that pods name."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 from skuref.base.documents import Field, members_of
@@ -60,18 +59,28 @@ def unsure_keys(
 
 
 def _needs(workload: Workload, objects: ClusterObjects) -> Iterator[_Need]:
-    for container in containers_of(workload.spec):
-        for entry, (kind, prefix) in product(members_of(container.get("env")), SOURCES):
-            source = entry.get("valueFrom", f"{prefix}KeyRef")
-            key, name = source.get("key"), source.get("name")
-            is_optional = str(source.get("optional").value).lower() == "true"
-            if not (key and name) or key.is_placeholder or is_optional:
-                continue
-            found = objects.find(kind, str(name.value), workload.namespace)
-            keys = _keys_of(found) if found else set()
-            is_there = str(key.value) in keys if keys else None
-            title = f"{kind} {name.value}"
-            yield _Need(f"the key {key.value} of {title}", key, is_there, "" if found else title)
+    for kind, source, key in _named_keys(workload):
+        name = source.get("name") or source.get("secretName")
+        is_optional = str(source.get("optional").value).lower() == "true"
+        if not (key and name) or key.is_placeholder or is_optional:
+            continue
+        found = objects.find(kind, str(name.value), workload.namespace)
+        keys = _keys_of(found) if found else set()
+        is_there = str(key.value) in keys if keys else None
+        title = f"{kind} {name.value}"
+        yield _Need(f"the key {key.value} of {title}", key, is_there, "" if found else title)
+
+
+def _named_keys(workload: Workload) -> Iterator[tuple[str, Field, Field]]:
+    """Each key of a variable or of a volume, with its kind of object and what names that."""
+    for kind, prefix in SOURCES:
+        for container in containers_of(workload.spec):
+            for entry in members_of(container.get("env")):
+                source = entry.get("valueFrom", f"{prefix}KeyRef")
+                yield kind, source, source.get("key")
+        for volume in members_of(workload.spec.get("volumes")):
+            source = volume.get(prefix)
+            yield from ((kind, source, item.get("key")) for item in members_of(source.get("items")))
 
 
 def _keys_of(root: Field) -> set[str]:
