@@ -321,3 +321,8 @@ def test_a_finding_points_at_the_values_of_its_own_subchart(repository):
         "ads": "shop/charts/ads/values.yaml",
         "cart": "shop/values.yaml",
     }
+
+
+def test_a_chart_may_have_an_emoji_in_its_description(repository):
+    files = pool_chart() | {"chart/Chart.yaml": f"{CHART}description: Pools \N{ROCKET}\n"}
+    assert repository.explain(files).selected == ["m5.large"]

@@ -1,9 +1,12 @@
 """What `explain` and `plan` say of node groups that Terraform defines."""
 
+import re
+
 import pytest
 
-from tests.support.commands import run
-from tests.support.manifests import dump, workload
+from skuref.reference.node_models.registry import label_keys
+from tests.support.commands import run, run_json
+from tests.support.manifests import affinity, dump, line, resource, workload
 from tests.support.repositories import CHART
 
 GROUP = """\
@@ -131,3 +134,49 @@ def test_a_finding_points_into_the_file_of_values_that_terraform_reads(repositor
     answer = repository.explain(files | {"prod.yaml": "a: b\nmemory: 64Gi\n"}, status=1)
     finding = answer.finding("fits-nowhere")
     assert (finding["file"], finding["line"]) == ("prod.yaml", 2)
+
+
+GROUP_OF_CLOUD = {
+    "aws": GROUP.replace("= 2", "= 9").replace("= 4", "= 9"),
+    "azure": """resource "azurerm_kubernetes_cluster_node_pool" "work" {
+      name       = "work"
+      vm_size    = "Standard_D4s_v5"
+      node_count = 9
+    }
+    """,
+    "gcp": """resource "google_container_node_pool" "work" {
+      name       = "work"
+      location   = "us-central1-a"
+      node_count = 9
+      node_config { machine_type = "n2-standard-4" }
+    }
+    """,
+}
+
+
+@pytest.mark.parametrize("cloud", GROUP_OF_CLOUD)
+def test_a_plan_gives_a_group_the_labels_that_explain_gives_it(repository, cloud):
+    pods = [
+        workload("1m", "1Mi", f"app-{number}", affinity=affinity([line(key, "Exists")]))
+        for number, key in enumerate(["karpenter.sh/capacity-type", *label_keys()])
+    ]
+    repository.write({"main.tf": GROUP_OF_CLOUD[cloud], "pods.yaml": pods})
+    explained, plan = (run_json(command, ".", status=None) for command in ("explain", "plan"))
+    chosen = {entry["name"]: entry["chosen"] for entry in explained["workloads"]}
+    on_nodes = set(re.findall(r"app-\d+", str([node["pods"] for node in plan["running"]])))
+    assert "app-0" not in on_nodes  # Only Karpenter sets that label.
+    assert {name for name in on_nodes if chosen[name] is not None} == {
+        name for name, is_chosen in chosen.items() if is_chosen
+    }
+
+
+def test_a_plan_names_the_variable_that_it_lacks(repository):
+    text = GROUP_OF_CLOUD["gcp"].replace('"us-central1-a"', "var.zone")
+    repository.write({"main.tf": f'variable "zone" {{}}\n{text}'})
+    assert "zones. Pass a .tfvars file that sets zone" in run("plan", ".", status=2).output
+
+
+def test_a_pool_that_shows_no_cloud_is_for_that_of_its_cluster(repository):
+    bare = resource("karpenter.sh/v1alpha5", "Provisioner", "old", {"requirements": []})
+    answer = repository.explain({"main.tf": GROUP, "old.yaml": [bare]})
+    assert [pool["cloud"] for pool in answer.pools if pool["name"] == "old"] == ["aws"]

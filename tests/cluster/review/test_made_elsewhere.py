@@ -231,3 +231,39 @@ def test_an_object_is_renamed_under_its_pods(review, kind, pod):
 
     [finding] = review(files("db"), files("database"))["findings"]
     assert finding["message"].startswith(f"Deployment app needs {kind} db, which this change remo")
+
+
+def test_a_volume_gets_another_driver(reasons_for):
+    def files(driver):
+        return {"all.yaml": [pool(), workload(volumes=[{"name": "a", "csi": {"driver": driver}}])]}
+
+    assert reasons_for(files("secrets-store.csi.k8s.io"), files("secrets-store.csi.x-k8s.io")) == [
+        "Deployment app sets spec.template.spec.volumes[0].csi.driver. skuref does not evaluate "
+        "that field there, and it may keep the pods from running"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("group", "key", "value", "words"),
+    [
+        ("azurerm_resource_group", "zone", "northeurope-1", "cluster seems to be in westeurope"),
+        ("data.azurerm_resource_group", "zone", "northeurope-1", None),
+        ("data.azurerm_resource_group", "region", "northeurope", "cluster's region is unknown"),
+    ],
+)
+def test_a_cluster_takes_its_region_from_a_resource_group(review, group, key, value, words):
+    text = f"""resource "azurerm_resource_group" "a" {{ location = "West Europe" }}
+    resource "azurerm_kubernetes_cluster" "c" {{
+      location = {group}.a.location
+      default_node_pool {{
+        name       = "main"
+        vm_size    = "Standard_D4s_v3"
+        node_count = 3
+        zones      = ["1", "2"]
+      }}
+    }}
+    """
+    moved = workload(nodeSelector={f"topology.kubernetes.io/{key}": value})
+    answer = review({"main.tf": text, "app.yaml": [workload()]}, {"app.yaml": [moved]})
+    assert answer["verdict"].startswith("Not checked in full")
+    assert [words in entry["reason"] for entry in answer["unchecked"]] == [True] * bool(words)

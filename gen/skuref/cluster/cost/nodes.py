@@ -107,7 +107,9 @@ class PlannedNode(NamedTuple):
     def room(self) -> ExistingNode:
         """The node once it has joined the cluster."""
         template, (position, zone, capacity_type, *_) = self.sized, self.launch.offering
-        labels = dict(self.type.karpenter.labels) | {keys.CAPACITY_TYPE: (capacity_type,)}
+        labels = dict(self.type.karpenter.labels)
+        if not (template.pool and template.pool.group):  # Only Karpenter sets this label.
+            labels[keys.CAPACITY_TYPE] = (capacity_type,)
         if zone:
             labels[keys.ZONE] = (zone,)
         count_key = template.index.rules.chosen_count

@@ -125,6 +125,9 @@ def _unusable_domains(pod: Pod, key: str, schedule: Schedule) -> str:
             usable.update(domain for domain in domains_of(template, key) if domain in allowed)
     if not usable:  # Only node groups take the pod, and they count the nodes that exist.
         return ""
+    least = max((c.min_domains for c in pod.workload.constraints if c.key == key), default=0)
+    if len(usable) < least:
+        return f"Its minDomains is {least}, and it can get a node only in {some(sorted(usable))}."
     wanted = pod.strict.get(key, ANY_VALUE)
     added = {
         str(template.types.name): others

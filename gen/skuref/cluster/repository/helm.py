@@ -185,7 +185,9 @@ class _Chart:
             if self._gather_dependency(dependency, folder, inside, keys)
         ]
         rewritten = description.value | {"dependencies": list(map(_as_dependency, kept))}
-        self._files[inside / CHART] = json.dumps(rewritten | _flags(description))
+        self._files[inside / CHART] = json.dumps(
+            rewritten | _flags(description), ensure_ascii=False
+        )
 
     def _gather_dependency(
         self, dependency: Field, folder: Path, inside: Path, keys: tuple[str, ...]

@@ -60,6 +60,8 @@ from skuref.cluster.review.workloads import (
 )
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 
+_LOSE_PODS = (codes.PODS_REJECTED.name, codes.NODE_CLASS_MISSING.name)
+
 
 class _State(NamedTuple):
     """What a review keeps of one side of a cluster. Its schedule and plan take megabytes."""
@@ -209,7 +211,7 @@ def _compare(
         plans.holds_fewer_pods(was, now, before, after)
         or any(move.after is None for move in moves)
         or any(change.loses_autoscaler for change in reduced)
-        or any(finding.code == codes.PODS_REJECTED.name for finding in raised)
+        or any(finding.code in _LOSE_PODS for finding in raised)
     )
     standing, accepted = _accept(raised, was, now, ignored)
     cost = cost and plans.with_stranded_pods(cost, now, raised)

@@ -13,8 +13,8 @@ from skuref.reference.node_models.shared.arguments import TEMPLATE
 
 _POOL_DEFAULTS = {"expireAfter": "720h"}
 """What the CRD fills in. To write such a value out changes nothing."""
-_ADDED = "skuref_"
-"""The prefix of what the reader adds to a Terraform resource from the blocks that it links to."""
+_NOT_ITS_OWN = ("skuref_", "for_each")
+"""The start of what the reader adds to a Terraform resource, and of what lists all instances."""
 _DURATIONS = ("expireAfter", "terminationGracePeriod")
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
@@ -38,7 +38,7 @@ class Definition(NamedTuple):
 def edited_in_pool(old: NodePool, new: NodePool) -> list[str]:
     """The paths of the fields that differ, below a NodePool's `spec` or in a node group."""
     if old.group or new.group:
-        written = [key for key in _differing(old.at, new.at) if not key.startswith(_ADDED)]
+        written = [key for key in _differing(old.at, new.at) if not key.startswith(_NOT_ITS_OWN)]
         return written or _differing_by_inheritance(old, new)
     was, now = old.at.get("spec"), new.at.get("spec")
     paths = [key for key in _differing(was, now) if key != "template"]

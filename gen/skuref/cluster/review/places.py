@@ -38,8 +38,10 @@ def _may_lack_zones(pool: PoolTypes, line: Requirement, base: Cluster) -> bool:
     if pool.cloud == "aws":
         return True
     regions = set(possible_regions(base, pool.cloud))
+    if pool.pool is None or pool.pool.group:
+        return pool.pool is not None and not regions
     usual = {zone for region in regions for zone in CLOUDS[pool.cloud].usual_zones(region)}
-    return bool(pool.pool and not pool.pool.group) and usual.isdisjoint(line.values)
+    return usual.isdisjoint(line.values)
 
 
 def _zone_lines(workload: Workload) -> list[Requirement]:
@@ -53,12 +55,14 @@ def unknown_regions(old: Schedule, new: Schedule) -> Iterator[Unread]:
         known = set(possible_regions(old.cluster, cloud))
         earlier = {(title, region) for title, region, _ in _regions_asked(old.cluster, cloud)}
         for title, region, line in _regions_asked(new.cluster, cloud):
-            if known and region not in known and (title, region) not in earlier:
-                reason = (
-                    f"{title} asks for nodes in {region}, and the cluster seems to be in "
-                    f"{some(sorted(known))}"
-                )
+            if region in known or (title, region) in earlier:
+                continue
+            lead = f"{title} asks for nodes in {region}, and"
+            if known:
+                reason = f"{lead} the cluster seems to be in {some(sorted(known))}"
                 yield Unread.of_change(line.at, reason)
+            elif line.key == keys.REGION:
+                yield Unread.of_change(line.at, f"{lead} the cluster's region is unknown")
 
 
 def _regions_asked(cluster: Cluster, cloud: str) -> Iterator[tuple[str, str, Requirement]]:

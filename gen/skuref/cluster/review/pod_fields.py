@@ -41,6 +41,14 @@ _AROUND_POD = any_of(
     "successfulJobsHistoryLimit failedJobsHistoryLimit",
 )
 """The fields of a Deployment, a StatefulSet, a DaemonSet, a Job or a CronJob, at any level."""
+_OF_VOLUME = any_of(
+    # Modelled
+    "name persistentVolumeClaim ephemeral configMap secret projected csi",
+    # Harmless
+    "emptyDir hostPath downwardAPI image",
+)
+_OF_CSI_VOLUME = any_of("volumeAttributes readOnly fsType nodePublishSecretRef")
+"""All but the driver, which only the cluster can have."""
 _OF_AFFINITY = any_of("nodeAffinity podAffinity podAntiAffinity")
 _OF_TERMS = any_of(
     "requiredDuringSchedulingIgnoredDuringExecution preferredDuringSchedulingIgnoredDuringExecution"
@@ -109,6 +117,8 @@ def _other_fields(workload: Workload) -> Iterator[Field]:
     known += ((term, _OF_NODE_TERM) for term in members_of(required.get("nodeSelectorTerms")))
     for container in containers_of(spec):
         known += [(container, _OF_CONTAINER), (container.get("resources"), ("requests", "limits"))]
+    for volume in members_of(spec.get("volumes")):
+        known += [(volume, _OF_VOLUME), (volume.get("csi"), _OF_CSI_VOLUME)]
     outer = spec.parent
     while outer is not None and workload.kind.lower() in BUILT_IN_KINDS:
         known.append((outer, _AROUND_POD))

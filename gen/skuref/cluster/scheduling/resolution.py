@@ -85,7 +85,7 @@ class _Resolver:
             yield UnevaluatedPool(pool, pool.group.cloud, "not modelled")
             return
         node_class = None if pool.group else _node_class(pool, self._cluster.node_classes)
-        for newest in _models(pool, node_class, self._provider):
+        for newest in _models(pool, node_class, self._provider, self._cluster):
             cloud = newest.cloud.id
             if cloud in self._provider.clouds:
                 yield self._on_cloud(pool, newest, node_class.root if node_class else None)
@@ -161,7 +161,9 @@ def _node_class(pool: NodePool, classes: list[Manifest]) -> Manifest | None:
     return first if all(rival.root.value.get("spec") == spec for rival in rivals) else None
 
 
-def _models(pool: NodePool, node_class: Manifest | None, provider: TypeProvider) -> list[AnyModel]:
+def _models(
+    pool: NodePool, node_class: Manifest | None, provider: TypeProvider, cluster: Cluster
+) -> list[AnyModel]:
     """For each cloud that the pool may be for, the newest model of its maker."""
     if pool.group:
         named = models_named(pool.group.model)
@@ -176,7 +178,16 @@ def _models(pool: NodePool, node_class: Manifest | None, provider: TypeProvider)
     if by_keys := _models_by_keys(lines):
         return by_keys
     clouds = [cloud for cloud in CLOUDS if any(_is_clue(line, cloud) for line in lines)]
-    return [_model_with_node_pools(cloud, provider) for cloud in clouds or provider.clouds]
+    clouds = clouds or _clouds_shown(cluster, provider) or list(provider.clouds)
+    return [_model_with_node_pools(cloud, provider) for cloud in clouds]
+
+
+def _clouds_shown(cluster: Cluster, provider: TypeProvider) -> list[str]:
+    """The clouds of a cluster's NodeClasses, of its node groups and of its Terraform."""
+    models = (model_of_class(manifest.api[0], manifest.kind) for manifest in cluster.node_classes)
+    shown = {model.cloud.id for model in models if model} | cluster.clouds
+    shown.update(pool.group.cloud for pool in cluster.pools if pool.group)
+    return [cloud for cloud in provider.clouds if cloud in shown]
 
 
 def _models_by_keys(lines: list[Requirement]) -> list[AnyModel]:

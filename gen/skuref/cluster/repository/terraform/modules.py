@@ -448,11 +448,10 @@ class RootModule:
         return [source for source in sources if source in kept]
 
     def _references(self, folder: Path) -> set[str]:
-        return _references_in([*self._kept(folder), *self._namespaces(folder)])
+        return _references_in([*self._kept(folder), *self._with_stated_attributes(folder)])
 
-    def _namespaces(self, folder: Path) -> list[_Source]:
-        kinds = ("kubernetes_namespace", "kubernetes_namespace_v1")
-        return [source for source in self._modules[folder] if source.type in kinds]
+    def _with_stated_attributes(self, folder: Path) -> list[_Source]:
+        return [s for s in self._modules[folder] if s.type in rewriting.STATED_ATTRIBUTES]
 
     def _unset(self, inputs: _Inputs) -> set[str]:
         """The root's variables with no value, which tfparse would take for null."""
@@ -488,7 +487,9 @@ class RootModule:
                 for s in self._modules[folder]
                 if s.called
             },
-            namespaces=rewriting.namespace_names(s.block for s in self._namespaces(folder)),
+            stated=rewriting.stated_attributes(
+                s.block for s in self._with_stated_attributes(folder)
+            ),
         )
         text = rewriting.DECLARATION
         text += rewriter.converted_variables(source.block for source in self._modules[folder])

@@ -44,6 +44,13 @@ FOR_EACH = "skuref_each_"
 """Starts the name of a value that holds a `for_each`, since an unknown one leaves no instance."""
 NESTED = "skuref_nested_"
 """Starts the name of an argument that stands for a nested block. Its type and its place follow."""
+_NAME_OF_NAMESPACE = ("name", ("id", "metadata[0].name", "metadata.0.name"))
+STATED_ATTRIBUTES = {
+    "kubernetes_namespace": _NAME_OF_NAMESPACE,
+    "kubernetes_namespace_v1": _NAME_OF_NAMESPACE,
+    "azurerm_resource_group": ("location", ("location",)),
+}
+"""For each type of resource, an argument and the attributes that repeat it. Others are unknown."""
 
 _META_ARGUMENTS = (
     "for_each",
@@ -62,7 +69,6 @@ _CONVERSIONS = ("yamlencode", "jsonencode", "yamldecode")
 _PATH_FUNCTIONS = re.compile(r"file\w*|templatefile|abspath|pathexpand")
 _HIDDEN_PARENT = r"[.{},\\]\.([/{},\\]|$)"
 """Matches a glob that braces or escapes could turn into `..`."""
-_NAMESPACE_NAME = re.compile(r"(\w+\.[\w-]+)\.(id|metadata(\[0\]|\.0)\.name)")
 _VARIABLES = "skuref_converted"
 _KEYS, _ITEMS, _COUNT = "skuref_keys_", "skuref_items_", "skuref_count_"
 _OUTPUT = "skuref_output_"
@@ -94,16 +100,18 @@ def references_of(users: Iterable[HclBlock], every: Iterable[HclBlock]) -> set[s
     return needed
 
 
-def namespace_names(blocks: Iterable[HclBlock]) -> dict[str, Node]:
-    """The expression that names each `kubernetes_namespace` with one instance, by its address."""
-    return {
-        ".".join(block.labels): value_of(name)
-        for block in blocks
-        if {"count", "for_each"}.isdisjoint(block.argument_names)
-        for nested in blocks_in(block.node)
-        if kind_of(nested) == "metadata"
-        for name in arguments_named(nested, "name")
-    }
+def stated_attributes(blocks: Iterable[HclBlock]) -> dict[str, Node]:
+    """The expression behind each reference to a namespace's name or a resource group's location."""
+    stated = {}
+    for block in blocks:
+        if not {"count", "for_each"}.isdisjoint(block.argument_names):
+            continue
+        key, references = STATED_ATTRIBUTES[block.labels[0]]
+        for holder in (block.node, *blocks_in(block.node)):
+            for argument in arguments_named(holder, key):
+                for reference in references:
+                    stated[".".join((*block.labels, reference))] = value_of(argument)
+    return stated
 
 
 class Rewriter(NamedTuple):
@@ -126,8 +134,8 @@ class Rewriter(NamedTuple):
     """
     calls: Mapping[str, ModuleCall]
     """The blocks that call local modules, by `module.NAME`."""
-    namespaces: Mapping[str, Node]
-    """The name that each `kubernetes_namespace` is given, by its address."""
+    stated: Mapping[str, Node]
+    """The expression that each of some references to a resource stands for."""
     items: str = ""
     """The local that holds the values of the `for_each` whose block is being rewritten."""
     in_template: bool = False
@@ -248,8 +256,8 @@ class Rewriter(NamedTuple):
         return f"{name} = ({text}\n)\n{IS_NULL}{name} = ({text}\n) == null\n"
 
     def _text(self, node: Node, in_parts: bool = False) -> str:
-        if node.type == "expression" and (name := self._namespace_named(node)):
-            return f"({self._replace(namespaces={})._text(name)}\n)"
+        if node.type == "expression" and self.stated and (stated := self.stated.get(text_of(node))):
+            return f"({self._replace(stated={})._text(stated)}\n)"
         if node.type == "variable_expr":
             following = node.next_named_sibling
             named = {text_of(node), text_of(node) + (text_of(following) if following else "")}
@@ -270,11 +278,6 @@ class Rewriter(NamedTuple):
             text = textwrap.dedent(body) if start.startswith("<<-") else body
             return f"{{{PARTS} = {self._parts(_template(Document('', text)))}}}"
         return self._children_text(node, in_parts and not node.type.endswith("_template"))
-
-    def _namespace_named(self, expression: Node) -> Node | None:
-        """What a reference to a namespace's name stands for. Other attributes are unknown."""
-        reference = _NAMESPACE_NAME.fullmatch(text_of(expression)) if self.namespaces else None
-        return self.namespaces.get(reference[1]) if reference else None
 
     def _children_text(self, node: Node, in_parts: bool) -> str:
         source, done = node.text or b"", 0
@@ -332,7 +335,7 @@ class Rewriter(NamedTuple):
             provide=lambda path: None,
             in_template=True,
             calls={},
-            namespaces={},
+            stated={},
             items="",
         )
         parts = inner._parts(template)
