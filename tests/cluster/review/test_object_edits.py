@@ -123,3 +123,24 @@ def test_an_operators_pods_are_named_as_unread(review):
     assert [entry["reason"] for entry in answer["skipped"] if entry["cause"]] == [
         "SparkApplication etl may make pods, and skuref does not read this kind"
     ]
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_lost"),
+    [
+        ({"app": "ap"}, True),
+        ({"app": "app", "tier": "web"}, True),
+        ({"app": "green"}, False),
+        ({"app": "${NAME}"}, False),
+        ({"app": "app", "apps.kubernetes.io/pod-index": "0"}, False),
+        (None, False),
+    ],
+)
+def test_a_service_stops_selecting_pods(review, selector, is_lost):
+    def files(selector):
+        service = named("Service", "web", spec={"selector": selector})
+        return {"all.yaml": [pool(), workload(), workload(name="green"), service]}
+
+    findings = review(files({"app": "app"}), files(selector))["findings"]
+    message = "Service web no longer selects Deployment app, or any other pod."
+    assert [finding["message"] for finding in findings] == [message] * is_lost

@@ -31,6 +31,7 @@ from skuref.cluster.review.references import (
     unsure_references,
 )
 from skuref.cluster.review.rejections import newly_rejected
+from skuref.cluster.review.targets import lost_endpoints, lost_targets
 from skuref.cluster.review.unknowns import unsure_fits
 from skuref.cluster.review.unread_pods import unknown_for_unread_pods
 
@@ -42,6 +43,8 @@ def findings_of_change(
     was, now = old.cluster, new.cluster
     yield from findings.without_pool(old, new)
     yield from broken_references(was, now, before, after, _clouds_of(new))
+    yield from lost_targets(was, now, before, after)
+    yield from lost_endpoints(was, now, before, after)
     yield from lost_keys(was, now, before, after)
     yield from rejected_groups(was, now)
     yield from newly_rejected(was, now, before, after)

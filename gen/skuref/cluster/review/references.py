@@ -90,7 +90,6 @@ def broken_references(
         effect = _WITHOUT[kind]
         message = f"{workload.title} needs {kind} {name}, which {state}. Without it, {effect}."
         yield codes.MISSING_REFERENCE.at(at, message, level=level)
-    yield from _lost_targets(old, new, before, after)
 
 
 def unsure_references(
@@ -206,24 +205,6 @@ def _always_defined(references: list[_Reference]) -> set[str]:
     own = [ref for ref in references if ref.name not in _BUILT_IN.get(ref.kind, "").split()]
     kinds = {"ConfigMap", "ServiceAccount"} | {ref.kind for ref in own if ref.kind == "Namespace"}
     return kinds - {ref.kind for ref in own if not ref.is_defined}
-
-
-def _lost_targets(
-    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
-) -> Iterator[Finding]:
-    had_target = {
-        (scaler.namespace, scaler.name)
-        for scaler in old.autoscalers
-        if before.find(scaler.target_kind, scaler.target_name, scaler.namespace)
-    }
-    for scaler in new.autoscalers:
-        has_target = after.find(scaler.target_kind, scaler.target_name, scaler.namespace)
-        if (scaler.namespace, scaler.name) in had_target and not has_target:
-            message = (
-                f"Autoscaler {scaler.name} targets {scaler.target_kind} {scaler.target_name}, "
-                "which no manifest defines. Without it, nothing is scaled."
-            )
-            yield codes.MISSING_REFERENCE.at(scaler.at.get("spec", "scaleTargetRef"), message)
 
 
 def _references(workload: Workload, objects: ClusterObjects) -> Iterator[_Reference]:

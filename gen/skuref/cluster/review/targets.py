@@ -1,0 +1,69 @@
+"""The autoscalers and the Services that a change leaves without their workloads."""
+
+from collections.abc import Iterable, Iterator
+
+from skuref.base.core.wording import some
+from skuref.base.documents import Field, members_of
+from skuref.base.findings import codes
+from skuref.base.findings.finding import Finding
+from skuref.base.kubernetes.pods import Workload
+from skuref.cluster.reading.cluster import Cluster
+from skuref.cluster.review.objects import ClusterObjects
+from skuref.cluster.review.pairing import workloads_with_predecessors
+
+_SET_BY_CONTROLLERS = ("statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index")
+"""The labels that a pod has although its template does not."""
+
+
+def lost_targets(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    """A warning for each autoscaler whose workload is gone or renamed."""
+    had_target = {
+        (scaler.namespace, scaler.name)
+        for scaler in old.autoscalers
+        if before.find(scaler.target_kind, scaler.target_name, scaler.namespace)
+    }
+    for scaler in new.autoscalers:
+        has_target = after.find(scaler.target_kind, scaler.target_name, scaler.namespace)
+        if (scaler.namespace, scaler.name) in had_target and not has_target:
+            message = (
+                f"Autoscaler {scaler.name} targets {scaler.target_kind} {scaler.target_name}, "
+                "which no manifest defines. Without it, nothing is scaled."
+            )
+            yield codes.MISSING_REFERENCE.at(scaler.at.get("spec", "scaleTargetRef"), message)
+
+
+def lost_endpoints(
+    old: Cluster, new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Finding]:
+    """A warning for each Service that selected a workload which stays, and now selects none."""
+    kept = {was: now for was, now in workloads_with_predecessors(old, new) if was and now}
+    for service in after.of_kind("Service"):
+        name, selector = service.get("metadata", "name").value, service.get("spec", "selector")
+        earlier = before.find("Service", str(name), _namespace(service))
+        if not (earlier and selector) or any(
+            _selected(service, (*new.workloads, *new.daemon_sets))
+        ):
+            continue
+        if lost := [kept[was].title for was in _selected(earlier, kept)]:
+            message = f"Service {name} no longer selects {some(lost)}, or any other pod."
+            yield codes.MISSING_REFERENCE.at(selector, message)
+
+
+def _selected(service: Field, workloads: Iterable[Workload]) -> Iterator[Workload]:
+    """A namespace that is not stated may be any, and so may a placeholder."""
+    namespace, selector = _namespace(service), members_of(service.get("spec", "selector"))
+    wanted = {
+        (label.key, str(label.value))
+        for label in selector
+        if not label.is_placeholder and label.key not in _SET_BY_CONTROLLERS
+    }
+    for workload in workloads if selector else ():
+        is_beside = not namespace or workload.namespace in ("", namespace)
+        if is_beside and wanted <= workload.labels.items():
+            yield workload
+
+
+def _namespace(service: Field) -> str:
+    return str(service.get("metadata", "namespace").value or "")
