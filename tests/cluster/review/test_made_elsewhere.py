@@ -1,6 +1,6 @@
 """Changes that come to rely on what Terraform, an ApplicationSet or a person makes."""
 
-import shutil
+import os
 
 import pytest
 
@@ -99,7 +99,7 @@ def test_a_folder_that_an_application_set_names_is_renamed(repository):
     git("init")
     git("add", ".")
     git("commit", "-m", "Start")
-    shutil.move("charts/web", "charts/site")
+    os.renames("charts/web", "charts/site")
     answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
     assert [entry["reason"] for entry in answer["unchecked"]] == [
         "ApplicationSet web deploys ./charts/web, which this change removes"
@@ -267,3 +267,45 @@ def test_a_cluster_takes_its_region_from_a_resource_group(review, group, key, va
     answer = review({"main.tf": text, "app.yaml": [workload()]}, {"app.yaml": [moved]})
     assert answer["verdict"].startswith("Not checked in full")
     assert [words in entry["reason"] for entry in answer["unchecked"]] == [True] * bool(words)
+
+
+@pytest.mark.parametrize("moved", ["pools/gpu.yml", "pools/more/gpu.yaml", "pools/other.yaml"])
+def test_a_file_moves_out_of_what_terraform_applies(repository, moved):
+    text = """resource "kubectl_manifest" "pools" {
+      for_each  = fileset("${path.module}/pools", "*.yaml")
+      yaml_body = file("${path.module}/pools/${each.value}")
+    }
+    """
+    pools = {f"pools/{name}.yaml": [pool(name=name)] for name in ("web", "gpu")}
+    repository.write({"main.tf": text} | pools)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    os.renames("pools/gpu.yaml", moved)
+    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    [entry] = answer["unchecked"]
+    if moved == "pools/other.yaml":  # Its key changes, and so does its address.
+        assert "so Terraform destroys it and creates another" in entry["reason"]
+    else:
+        assert (entry["file"], entry["reason"][:34]) == (
+            moved,
+            "it was deployed before this change",
+        )
+
+
+def test_aks_loses_the_driver_for_secrets(reasons_for):
+    def files(add_on):
+        text = f"""resource "azurerm_kubernetes_cluster" "c" {{
+          {add_on}
+          default_node_pool {{
+            name       = "main"
+            vm_size    = "Standard_D4s_v3"
+            node_count = 3
+          }}
+        }}
+        """
+        return {"main.tf": text}
+
+    add_on = "key_vault_secrets_provider { secret_rotation_enabled = true }"
+    [reason] = reasons_for(files(add_on), files(""))
+    assert reason.startswith("azurerm_kubernetes_cluster.c changes key_vault_secrets_provider")

@@ -44,7 +44,9 @@ class Overrides:
         owned = (leaf for leaf in alike if leaf.root.get("metadata", "name").value == owner)
         # A patch knows its object by the name that it has before a prefix or a suffix is added.
         renamed = (leaf for leaf in alike if _name_in(leaf.root, owner))
-        return next(chain(owned, renamed, alike), None)
+        # A chart of several workloads keeps each one's values under its name.
+        named = (leaf for leaf in alike if set(owner.split("-")) & set(leaf.path.split(".")))
+        return next(chain(owned, renamed, named, alike), None)
 
 
 def _name_in(patch: Field, owner: str) -> bool:

@@ -198,7 +198,7 @@ def _compare(
         raised += pending
         waiting = {pods.workload.at.root for pods in after.no_room}
     elif after:
-        raised += pending_at_maximum(was, now, types)
+        raised += pending_at_maximum(was, now, after, types)
     if before and after:
         raised += more_without_pool(old, new, before, after, renamed)
         if not unknown and (at := _place_of_change(now, edits)):

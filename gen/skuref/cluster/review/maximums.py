@@ -12,7 +12,9 @@ from skuref.cluster.review.pending import Outcome, outcome_at
 from skuref.cluster.scheduling.type_providers import CatalogTypes
 
 
-def pending_at_maximum(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Finding]:
+def pending_at_maximum(
+    old: Cluster, new: Cluster, current: Outcome, types: CatalogTypes
+) -> Iterator[Finding]:
     """A warning if pods no longer fit, or fit only in a group that nothing is known to grow."""
     after = outcome_at("max", new, types) if new.autoscalers else None
     if after is None:
@@ -24,7 +26,7 @@ def pending_at_maximum(old: Cluster, new: Cluster, types: CatalogTypes) -> Itera
     yield from _more_pending(before, after)
     had_to_grow = {pool.name for pool in _without_autoscaler(before, old)} if before else set()
     for pool, pods in unscaled.items():
-        if pool.name not in had_to_grow:
+        if pool.name not in had_to_grow and pool not in current.grown:
             message = (
                 f"With every HPA at its maximum, {count(pods, 'pod gets', 'pods get')} a node only "
                 f"if pool {pool.name} grows, and the files show no cluster-autoscaler to grow it."

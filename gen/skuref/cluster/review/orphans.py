@@ -26,6 +26,8 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
     included = old.opened - {path for part in old.parts for path in _own_files(part, old)}
     deployed = {path for part in new.parts if part.is_deployed for path in part.contents.used}
     undeployed = _deployed_objects(old) - _deployed_objects(new)
+    # A file that has moved out of a module's or an overlay's reach has no counterpart in the base.
+    set_loose = _included_objects(old) - _included_objects(new)
     places = set()
     for part in new.parts:
         if part.is_deployed or not part.found_at:
@@ -35,7 +37,9 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
             (earlier.get(path) or old.tree.path_of(new.tree.name_of(path))) in included
             for path in _own_files(part, new) - deployed
         )
-        if (was_included and (objects or part.contents.unread)) or _names(objects) & undeployed:
+        if (was_included and (objects or part.contents.unread)) or _names(objects) & (
+            undeployed | set_loose
+        ):
             places.add(part.found_at)
     for place in sorted(places):
         yield Unread(file=place, reason=_REASON, cause="changed")
@@ -59,6 +63,16 @@ def _own_files(part: Part, side: Account) -> set[Path]:
 
 def _deployed_objects(side: Account) -> set[tuple[str, str]]:
     return _names([m for part in side.parts if part.is_deployed for m in part.contents.manifests])
+
+
+def _included_objects(side: Account) -> set[tuple[str, str]]:
+    """The objects that a module, an overlay, a chart or a deployer gives, and no lone file."""
+    parts = (
+        part
+        for part in side.parts
+        if part.is_deployed or (part.found_at and side.tree.path_of(part.found_at).is_dir())
+    )
+    return _names([manifest for part in parts for manifest in part.contents.manifests])
 
 
 def _names(manifests: Sequence[Manifest]) -> set[tuple[str, str]]:

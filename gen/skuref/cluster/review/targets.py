@@ -39,12 +39,11 @@ def lost_endpoints(
 ) -> Iterator[Finding]:
     """A warning for each Service that selected a workload which stays, and now selects none."""
     kept = {was: now for was, now in workloads_with_predecessors(old, new) if was and now}
+    current = [*new.workloads, *new.daemon_sets]
     for service in after.of_kind("Service"):
         name, selector = service.get("metadata", "name").value, service.get("spec", "selector")
         earlier = before.find("Service", str(name), _namespace(service))
-        if not (earlier and selector) or any(
-            _selected(service, (*new.workloads, *new.daemon_sets))
-        ):
+        if not (earlier and selector) or any(_selected(service, current)):
             continue
         if lost := [kept[was].title for was in _selected(earlier, kept)]:
             message = f"Service {name} no longer selects {some(lost)}, or any other pod."

@@ -46,9 +46,10 @@ _OF_CONTROL_PLANE = any_of(
     "*endpoint_p*access vpc_config private_cluster_config *private_nodes network_profile",
     "*iam_* enable_irsa authentication_mode access_config *aws_auth_configmap aws_auth_roles",
     "*service_account identity kubelet_identity service_principal *kms_key_arn *encryption_config",
-    "workload_identity_config",
+    "workload_identity_* oidc_issuer_enabled key_vault_secrets_provider secret_manager_config",
+    "workload_autoscaler_profile dns_config",
 )
-"""A control plane's arguments that no answer depends on, but that its nodes may."""
+"""A control plane's arguments that no answer depends on, but that its nodes or pods may."""
 _HARMLESS = any_of(
     "description depends_on timeouts lifecycle *labels display_name *flow_log* log_config",
     "addon_version most_recent resolve_conflicts* preserve",
