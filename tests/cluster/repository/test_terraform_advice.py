@@ -173,7 +173,7 @@ def test_a_plan_gives_a_group_the_labels_that_explain_gives_it(repository, cloud
 def test_a_plan_names_the_variable_that_it_lacks(repository):
     text = GROUP_OF_CLOUD["gcp"].replace('"us-central1-a"', "var.zone")
     repository.write({"main.tf": f'variable "zone" {{}}\n{text}'})
-    assert "zones. Pass a .tfvars file that sets zone" in run("plan", ".", status=2).output
+    assert "zones. No .tfvars file sets zone" in run("plan", ".", status=2).output
 
 
 def test_a_pool_that_shows_no_cloud_is_for_that_of_its_cluster(repository):

@@ -309,3 +309,27 @@ def test_aks_loses_the_driver_for_secrets(reasons_for):
     add_on = "key_vault_secrets_provider { secret_rotation_enabled = true }"
     [reason] = reasons_for(files(add_on), files(""))
     assert reason.startswith("azurerm_kubernetes_cluster.c changes key_vault_secrets_provider")
+
+
+def test_a_workload_may_take_an_account_that_terraform_makes(review):
+    account = """variable "account" { default = "admin" }
+    resource "kubernetes_service_account" "a" {
+      metadata { name = var.account }
+    }
+    """
+    before = {"main.tf": eks(), "app.yaml": [workload()]}
+    answer = review(before, {"a.tf": account, "app.yaml": [workload(serviceAccountName="admin")]})
+    assert (answer["verdict"].partition(":")[0], answer["findings"]) == ("Passes", [])
+
+
+def test_a_workload_names_a_key_that_terraform_does_not_give(review):
+    before = terraform_secret() | {"app.yaml": [with_key("user")]}
+    assert [f["message"] for f in review(before, {"app.yaml": [with_key("uri")]})["findings"]] == [
+        "Deployment app needs the key uri of Secret db, which lacks it. Its pods cannot start."
+    ]
+
+
+def test_the_state_of_another_module_hides_no_pool(repository):
+    bucket = {"mode": "managed", "type": "aws_s3_bucket", "name": "a", "instances": []}
+    state = {"version": 4, "terraform_version": "1.9.0", "resources": [bucket]}
+    assert len(repository.explain({"main.tf": eks(), "state.json": state}).pools) == 1

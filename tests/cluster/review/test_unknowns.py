@@ -255,3 +255,20 @@ def test_a_module_that_loses_its_call_gains_no_type(changed):
     assert (answer["pools"], answer["replacements"]) == ([], [])
     assert answer["edits"] == []
     assert "tf/app" in [entry["file"] for entry in answer["unchecked"]]
+
+
+UNCOUNTED = """data "aws_ssm_parameter" "size" {}
+resource "aws_eks_node_group" "main" {
+  node_group_name = "main"
+  instance_types  = ["m5.large"]
+  labels          = { env = terraform.workspace }
+  scaling_config { desired_size = data.aws_ssm_parameter.size.value }
+}
+"""
+
+
+@pytest.mark.parametrize(("cpu", "is_unchecked"), [("900m", True), ("50m", False)])
+def test_pods_grow_on_nodes_that_are_not_counted(reasons_for, cpu, is_unchecked):
+    before = {"main.tf": UNCOUNTED, "app.yaml": [workload(replicas=3)]}
+    reason = "skuref cannot count the nodes of Deployment app, so its pods may be Pending"
+    assert reasons_for(before, {"app.yaml": [workload(cpu, replicas=3)]}) == [reason] * is_unchecked

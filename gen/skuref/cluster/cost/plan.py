@@ -152,7 +152,7 @@ def why_not_planned(cluster: Cluster) -> str:
         return "holds no NodePool to plan with"
     lacks = "; ".join(f"pool {pool.name} {_lack_of(pool)}" for pool in cluster.pools)
     if unset := sorted({name for _, name in cluster.unset_variables}):
-        lacks += f". Pass a .tfvars file that sets {some(unset, 8)}"
+        lacks += f". No .tfvars file sets {some(unset, 8)}"
     return f"has no nodes that can be counted: {lacks}"
 
 

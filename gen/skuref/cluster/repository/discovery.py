@@ -333,7 +333,12 @@ class _Discovery:
     def _modules(self, exclude: Sequence[str], workspace: str | None) -> Iterator[_Entry]:
         """Each folder of .tf files that no other calls, unless a plan or a state lies in it."""
         by_folder = defaultdict(list)
-        planned = {path.parent for path, contents in self._plain.items() if contents.is_plan}
+        # A state with nothing of a cluster in it may be another module's, such as a backend's.
+        planned = {
+            path.parent
+            for path, contents in self._plain.items()
+            if contents.is_plan and (contents.manifests or contents.controllers or contents.unread)
+        }
         for path in self._terraform:
             by_folder[path.parent].append(path)
         for path in self._terraform_json:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Field, git, read
 from skuref.base.documents.files import STDIN, is_folder, name_of_path
-from skuref.base.kubernetes.manifests import LIMIT_MIB, SUFFIXES
+from skuref.base.kubernetes.manifests import LIMIT_MIB, SUFFIXES, Manifest
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.manifests import Manifests, clusters_of, refuse_empty
 from skuref.cluster.reading.partition import partition
@@ -66,6 +66,8 @@ class Sides(NamedTuple):
     broken: list[Unread]
     """The renderings that worked at the base, and now fail."""
     parts: Mapping[Cluster, Sequence[Part]]
+    from_terraform: Mapping[Cluster, Sequence[Manifest]]
+    """The Secrets and the like that any Terraform of a cluster's side makes."""
     orphans: frozenset[str]
     """The places that were deployed at the base, and that nothing deploys now."""
     regrouped: set[Field]
@@ -79,7 +81,8 @@ class Sides(NamedTuple):
     def objects_of(self, cluster: Cluster) -> ClusterObjects:
         """All that a cluster of either side defines."""
         parts = self.parts.get(cluster, ())
-        return ClusterObjects(manifest for part in parts for manifest in part.contents.manifests)
+        manifests = [manifest for part in parts for manifest in part.contents.manifests]
+        return ClusterObjects([*manifests, *self.from_terraform.get(cluster, ())])
 
 
 class _Side(NamedTuple):
@@ -142,6 +145,7 @@ def _sides(
         unchecked,
         accounting.broken_renderings(compared, old, new),
         old.parts_by_cluster | new.parts_by_cluster,
+        _from_terraform(old) | _from_terraform(new),
         frozenset(entry.file for entry in undeployed),
         {workload.at for workload in regrouped_workloads(pairs)},
     )
@@ -159,6 +163,16 @@ def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> li
     from skuref.cluster.review.terraform_changes import unchecked_in_terraform
 
     return unchecked_in_terraform(changed, old, new)
+
+
+def _from_terraform(side: Account) -> dict[Cluster, list[Manifest]]:
+    if not terraform.is_installed():
+        return {}
+    from skuref.cluster.review.terraform_objects import objects_in
+    from skuref.cluster.review.terraform_text import written_blocks
+
+    objects = list(objects_in(written_blocks(side)))
+    return dict.fromkeys(side.clusters, objects)
 
 
 def _files_of_copies(

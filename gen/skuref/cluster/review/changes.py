@@ -51,7 +51,12 @@ from skuref.cluster.review.pools import (
     with_pools_maybe_moved,
 )
 from skuref.cluster.review.result import Review, WorkloadMove
-from skuref.cluster.review.unknowns import uncounted_nodes, unknown_in_plan, unknown_in_pools
+from skuref.cluster.review.unknowns import (
+    harder_to_place,
+    uncounted_nodes,
+    unknown_in_plan,
+    unknown_in_pools,
+)
 from skuref.cluster.review.workloads import (
     as_autoscaled,
     fit_changes,
@@ -203,6 +208,7 @@ def _compare(
         raised += more_without_pool(old, new, before, after, renamed)
         if not unknown and (at := _place_of_change(now, edits)):
             unknown += unknown_in_plan(before, after, at)
+        unknown = unknown or list(harder_to_place(was, new.schedule, after, edits))
         unknown += outgrown_nodes(was, new.schedule, before.nodes)
         unknown += plans.unknown_in_plans(was, now, before, after, bool(pools or edits), types)
     unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]

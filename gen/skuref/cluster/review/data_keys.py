@@ -21,7 +21,7 @@ class _Need(NamedTuple):
     what: str
     at: Field
     is_there: bool | None
-    """None if the files do not list the keys of its object."""
+    """None if the files do not list the keys of its object, or disagree on them."""
     undefined: str
     """The kind and the name of its object, if no file defines that."""
 
@@ -64,9 +64,9 @@ def _needs(workload: Workload, objects: ClusterObjects) -> Iterator[_Need]:
         is_optional = str(source.get("optional").value).lower() == "true"
         if not (key and name) or key.is_placeholder or is_optional:
             continue
-        found = objects.find(kind, str(name.value), workload.namespace)
-        keys = _keys_of(found) if found else set()
-        is_there = str(key.value) in keys if keys else None
+        found = objects.find_all(kind, str(name.value), workload.namespace)
+        answers = {str(key.value) in keys if keys else None for keys in map(_keys_of, found)}
+        is_there = answers.pop() if len(answers) == 1 else None
         title = f"{kind} {name.value}"
         yield _Need(f"the key {key.value} of {title}", key, is_there, "" if found else title)
 

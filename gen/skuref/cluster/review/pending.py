@@ -40,8 +40,8 @@ class Outcome(NamedTuple):
     """Pods that fit no pool."""
     need_growth: int
     """How many pods get a node only if a node group grows."""
-    undecided: int
-    """How many of those have no node in `nodes`, since too little is known of their pool."""
+    undecided: Counter[Workload]
+    """Those of them that have no node in `nodes`, since too little is known of their pool."""
     grown: Mapping[NodePool, int]
     """How many pods each node group takes on nodes beyond its stated size."""
     replicas: int
@@ -92,7 +92,7 @@ def outcome_of(plan: Plan) -> Outcome:
             grown[node.template.pool] += node.pods.total()
     need_growth, replicas = grown.total(), plan.replicas.total()
     if not waiting:
-        return Outcome(nodes, [], no_pool, need_growth, 0, grown, replicas)
+        return Outcome(nodes, [], no_pool, need_growth, Counter(), grown, replicas)
     batch = result.batch
     lasting = {w: number for w, number in batch.replicas.items() if w not in batch.ending}
     nodes, pending = _in_batches(plan, lasting, batch.running)
@@ -100,7 +100,7 @@ def outcome_of(plan: Plan) -> Outcome:
     for job in (workload for workload in waiting if workload in batch.ending):
         if first := _in_batches(plan, {job: 1}, nodes)[1].get(job):
             pending[job] = first._replace(replicas=batch.replicas[job])
-    no_room, undecided = [], 0
+    no_room, undecided = [], Counter[Workload]()
     for workload, pods in pending.items():
         if workload not in waiting:
             continue
@@ -108,8 +108,9 @@ def outcome_of(plan: Plan) -> Outcome:
         if not is_unsized and not why_room_is_unknown(workload, pods, schedule, batch.running):
             no_room.append(_explained(workload, pods, schedule, nodes))
         elif workload not in batch.ending:
-            undecided += pods.replicas
-    return Outcome(nodes, no_room, no_pool, need_growth + undecided, undecided, grown, replicas)
+            undecided[workload] = pods.replicas
+    need_growth += undecided.total()
+    return Outcome(nodes, no_room, no_pool, need_growth, undecided, grown, replicas)
 
 
 def _pools_for(workload: Workload, schedule: Schedule) -> list[NodePool]:

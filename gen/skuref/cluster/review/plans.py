@@ -80,7 +80,9 @@ def holds_fewer_pods(
     was: Cluster, now: Cluster, before: Outcome | None, after: Outcome | None
 ) -> bool:
     """Whether more pods are Pending, undecided or of unknown size."""
-    if before and after and (after.pending > before.pending or after.undecided > before.undecided):
+    if before and after and after.pending > before.pending:
+        return True
+    if before and after and after.undecided.total() > before.undecided.total():
         return True
     return _count_unknown(now) > _count_unknown(was)
 

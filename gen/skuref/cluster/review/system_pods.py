@@ -1,6 +1,7 @@
 """Changes that leave no room for what runs a cluster: its autoscalers and the cloud's own pods."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -94,20 +95,27 @@ def crowded_out(old: Cluster, new: Cluster, types: CatalogTypes) -> Iterator[Unr
     """An entry if more pods are Pending once the nodes also run the cloud's own pods."""
     if any("kube-proxy" in daemon_set.name for daemon_set in new.daemon_sets):
         return
-    after = _beside_cloud_pods(new, types)
-    if not (after and after.pending):
+    waiting = _without_node(_beside_cloud_pods(new, types))
+    if not waiting:
         return
-    before = _beside_cloud_pods(old, types)
-    if after.pending > (before.pending if before else 0):
-        had = {pods.workload.title for pods in (*before.no_pool, *before.no_room)} if before else ()
-        waiting = [pods.workload for pods in (*after.no_pool, *after.no_room)]
-        workload = next((pod for pod in waiting if pod.title not in had), waiting[0])
+    waited = _without_node(_beside_cloud_pods(old, types))
+    if waiting.total() > waited.total():
+        had = {workload.title for workload in waited}
+        workload = next((pod for pod in waiting if pod.title not in had), next(iter(waiting)))
         reason = (
             f"beside the cloud's own pods, such as kube-proxy, the nodes may have no room for "
             f"{workload.title}. Add the DaemonSets and Deployments of kube-system to your files "
             "to find out"
         )
         yield Unread.of_change(workload.at, reason)
+
+
+def _without_node(outcome: Outcome | None) -> Counter[Workload]:
+    """The pods that are Pending, or that only a partly unknown pool could take."""
+    if outcome is None:
+        return Counter()
+    pending = {pods.workload: pods.replicas for pods in (*outcome.no_pool, *outcome.no_room)}
+    return Counter(pending) + outcome.undecided
 
 
 def _beside_cloud_pods(cluster: Cluster, types: CatalogTypes) -> Outcome | None:

@@ -6,20 +6,17 @@ from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
 
-from skuref.base.core.wording import some
 from skuref.base.kubernetes.node_pools import NodePool
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.repository.terraform import resources
 from skuref.cluster.repository.terraform.syntax import text_of
 from skuref.cluster.review.harmless import HARMLESS_ARGUMENTS, acts_on_cluster
 from skuref.cluster.review.pairing import paired
-from skuref.cluster.review.prerequisites import MEMBER
-from skuref.cluster.review.terraform_text import WrittenBlock, leaves_of, without_layout
+from skuref.cluster.review.terraform_text import WrittenBlock, without_layout
 
 _FILTERS = re.compile(r"firewall|network_security|network_acl")
 _ROUTES = re.compile(r"_route(_table)?$")
 _DENIES = re.compile(r'(?i)"deny"|\bdeny\s*\{')
-_NAMED_BY_PODS = re.compile(r"kubernetes_(secret|config_map|service_account|namespace)(_v1)?")
 
 
 class _UnreadBlock(NamedTuple):
@@ -33,33 +30,6 @@ class _UnreadBlock(NamedTuple):
 def unchecked_blocks(old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]) -> Iterator[Unread]:
     """Each such block that came, went or changed, in itself or in a value that it takes."""
     return _differences(_unread_blocks(old), _unread_blocks(new))
-
-
-def lost_objects(old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]) -> Iterator[Unread]:
-    """Each Secret or the like that Terraform no longer makes under its name, with all its keys."""
-    keys_now = {name: keys for _, name, keys in _objects_for_pods(new)}
-    for written, name, keys in _objects_for_pods(old):
-        if name not in keys_now:
-            state = "was removed, or gets another name or namespace"
-        elif lost := keys - keys_now[name]:
-            state = f"loses the key {some(sorted(lost))}"
-        else:
-            continue
-        reason = f"{written.address} {state}, and pods may need it"
-        yield Unread(file=written.file, line=written.block.line, reason=reason, cause="changed")
-
-
-def _objects_for_pods(
-    blocks: Sequence[WrittenBlock],
-) -> Iterator[tuple[WrittenBlock, tuple[str, ...], set[str]]]:
-    """Each such block, with its kind, namespace and name as they are written, and its keys."""
-    for written in blocks:
-        if kind := _NAMED_BY_PODS.fullmatch(written.kind):
-            leaves = dict(leaves_of(written.block.node))
-            texts = (leaves.get(("metadata", key), "") for key in ("namespace", "name"))
-            name = (without_layout(written.module.written_out(text)) for text in texts)
-            keys = {path[1] for path in leaves if path[0] == "data" and len(path) > 1}
-            yield written, (kind[1], *name), keys - {MEMBER}
 
 
 def unchecked_pools(

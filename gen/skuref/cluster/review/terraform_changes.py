@@ -6,8 +6,9 @@ from pathlib import Path
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.accounting import Account, FilePair
 from skuref.cluster.review.prerequisites import changed_prerequisites
-from skuref.cluster.review.terraform_blocks import lost_objects, unchecked_blocks, unchecked_pools
+from skuref.cluster.review.terraform_blocks import unchecked_blocks, unchecked_pools
 from skuref.cluster.review.terraform_identity import recreated
+from skuref.cluster.review.terraform_objects import lost_objects
 from skuref.cluster.review.terraform_prerequisites import prerequisites_in
 from skuref.cluster.review.terraform_references import lost_subnets, replaced_references
 from skuref.cluster.review.terraform_text import written_blocks

@@ -72,6 +72,20 @@ def uncounted_nodes(old: Cluster, new: Cluster, edits: Sequence[PoolEdit]) -> It
         yield Unread.of_change(places[0], reason)
 
 
+def harder_to_place(
+    old: Cluster, new: Schedule, after: Outcome, edits: Sequence[PoolEdit]
+) -> Iterator[Unread]:
+    """An entry for each workload whose nodes are not counted, if it or one of its pools changes."""
+    edited = {edit.pool for edit in edits if set(edit.fields) - _TAGS}
+    for was, now in workloads_with_predecessors(old, new.cluster):
+        if now is None or now not in after.undecided:
+            continue
+        pools = {p.template.types.name for p in new.placements(now) if p.fits.possible}
+        if _needs_more(was, now) or pools & edited:
+            reason = f"skuref cannot count the nodes of {now.title}, so its pods may be Pending"
+            yield Unread.of_change(now.at, reason)
+
+
 def _is_sure(placement: Placement) -> bool:
     """Whether a type is known to have room for the pod. Its labels are judged apart."""
     holding = placement.template.holding(millis(placement.requests or {}))
@@ -96,8 +110,8 @@ def unknown_in_plan(before: Outcome, after: Outcome, at: Field) -> Iterator[Unre
     had, has = ([n for n in side.nodes if n.capacity_type != keys.SPOT] for side in (before, after))
     if hourly_if_known(had) is not None and hourly_if_known(has) is None:
         yield Unread.of_change(at, "the cost is no longer known, since a planned node has no price")
-    if after.undecided > before.undecided:
-        pods = count(after.undecided, "pod needs", "pods need")
+    if after.undecided.total() > before.undecided.total():
+        pods = count(after.undecided.total(), "pod needs", "pods need")
         yield Unread.of_change(
             at, f"{pods} more nodes, and skuref cannot tell how many of them will get one"
         )
