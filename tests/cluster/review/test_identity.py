@@ -1,5 +1,7 @@
 """Changes to what or where something is, and the harmless edits that resemble them."""
 
+import json
+
 import pytest
 
 from tests.support.manifests import dump, node_class, pool, resource, workload
@@ -258,3 +260,63 @@ def test_a_pool_may_not_have_zones_in_two_regions(review):
     )
     errors = [finding["message"] for finding in answer["findings"] if finding["level"] == "error"]
     assert errors == ["Pool web has zones in several regions: us-central1, us-east1."]
+
+
+def aks_in_a_group(pool="system", group="shop"):
+    module = f"""resource "azurerm_resource_group" "a" {{ name = "{group}" }}
+    output "name" {{ value = azurerm_resource_group.a.name }}
+    """
+    root = f"""module "group" {{ source = "./group" }}
+    resource "azurerm_kubernetes_cluster" "c" {{
+      resource_group_name = module.group.name
+      default_node_pool {{
+        name       = "{pool}"
+        vm_size    = "Standard_D4s_v3"
+        node_count = 3
+      }}
+    }}
+    """
+    return {"main.tf": root, "group/main.tf": module, "app.yaml": [workload()]}
+
+
+def gke_without_default_pool(spot="false", names=("web",)):
+    text = f"""locals {{ names = {json.dumps(names)} }}
+    resource "google_container_cluster" "c" {{
+      location                 = "us-central1-a"
+      remove_default_node_pool = true
+      node_config {{ spot = {spot} }}
+    }}
+    resource "google_container_node_pool" "p" {{
+      count      = length(local.names)
+      name       = local.names[count.index]
+      cluster    = google_container_cluster.c.id
+      node_count = 1
+    }}
+    """
+    return {"main.tf": text}
+
+
+@pytest.mark.parametrize(
+    ("files", "edit", "words"),
+    [
+        (aks_in_a_group, {"pool": "main"}, "c changes its default_node_pool.name, so"),
+        (aks_in_a_group, {"group": "store"}, "c changes its resource_group_name, so"),
+        (gke_without_default_pool, {"spot": "true"}, "c changes its node_config"),
+        (gke_without_default_pool, {"names": ["new", "web"]}, "p[0] is now google_container_n"),
+        (gke_without_default_pool, {"names": ["web", "new"]}, None),
+    ],
+)
+def test_terraform_replaces_more_than_the_edit_shows(review, repository, files, edit, words):
+    repository.sources = []  # The bundled data has every cloud.
+    found = reasons(review(files(), files(**edit)))
+    assert [str(words) in reason for reason in found] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_unchecked"),
+    [("azure_policy_enabled = true", True), ('sku_tier = "Standard"', False)],
+)
+def test_a_setting_of_a_control_plane_is_harmless_or_unchecked(reasons_for, setting, is_unchecked):
+    before = aks_in_a_group()
+    after = before["main.tf"].replace("default_node_pool {", f"{setting}\ndefault_node_pool {{")
+    assert len(reasons_for(before, {"main.tf": after})) == is_unchecked

@@ -13,7 +13,7 @@ from skuref.reference.node_models.shared.arguments import TEMPLATE
 
 _POOL_DEFAULTS = {"expireAfter": "720h"}
 """What the CRD fills in. To write such a value out changes nothing."""
-_NOT_ITS_OWN = ("skuref_", "for_each")
+_NOT_ITS_OWN = ("skuref_", "for_each", "count")
 """The start of what the reader adds to a Terraform resource, and of what lists all instances."""
 _DURATIONS = ("expireAfter", "terminationGracePeriod")
 _SECONDS = {"h": 3600, "m": 60, "s": 1}

@@ -29,6 +29,7 @@ _HARMLESS_FILES = any_of(
     "*dashboard*.json dashboards/*.json",
     # The settings of git, editors, linters and bots
     ".git[aikm]* .*ignore .editorconfig .vscode/* .idea/* .devcontainer/* .*-version*",
+    ".ds_store thumbs.db",
     ".*lint* .prettierrc* .pre-commit-* .terraform-docs.* .sops.yaml .nvmrc *mise.toml",
     "*renovate*.json* .github/*.yml .github/*.yaml mkdocs.yml catalog-info.yaml",
     # What builds an image, and what only pins or checks

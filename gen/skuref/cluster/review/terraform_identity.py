@@ -42,6 +42,8 @@ _NESTED = any_of(
     "network_profile",
 )
 """The blocks that hold some of those arguments."""
+_OF_OWN_POOLS = any_of("default_node_pool.name node_pool node_config.spot node_config.preemptible")
+"""What a cluster is created with, of the pools that are written inside it."""
 _BLOCK = re.compile(rf"{OTHER_BLOCK.pattern}|\brandom_\w+\.[\w-]+")
 _SCOPES = {"account": "account or project", "group": "resource_group_name", "location": "location"}
 _PLACE_OF_STATE = re.compile(
@@ -78,8 +80,8 @@ def recreated(
     keys = (
         *nearest_first(attrgetter("address", "name", "settings", "state"), file),
         *nearest_first(attrgetter("address", "name"), file),
-        *in_same_file,
         *nearest_first(attrgetter("kind", "name"), file),
+        *in_same_file,
     )
     before, after = list(_identities(old, old_blocks)), list(_identities(new, new_blocks))
     for was, now in paired(before, after, *keys, _if_control_plane):
@@ -200,6 +202,9 @@ def _settings(instance: TerraformInstance) -> dict[str, Hashable]:
         for field in (field for block in (at, *nested) for field in members_of(block)):
             if (key := str(field.key).removeprefix("cluster_")) in _FIXED:
                 settings[key] = comparable(field.value)
+        settings |= {path: comparable(at.find(*path.split(".")).value) for path in _OF_OWN_POOLS}
+        if str(at.get("remove_default_node_pool").value) == "true":
+            settings["node_config"] = comparable(at.get("node_config").value)
     else:
         settings["cluster"] = at.get(CONTROL_PLANE).value or None
     settings |= {_SCOPES[key]: value for key, value in at.value.get(SCOPE, {}).items()}

@@ -41,15 +41,19 @@ _FOR_NODES = re.compile(
     r"|NodeServiceAccount|kubelet_identity|kubernetes_cluster\.[\w-]+(\[\w+\])?\.identity"
 )
 _NAMED_FOR_NODES = re.compile(r"(?<![a-z])(nodes?|nodegroup|nodepool)(?![a-z])")
-_OF_CONTROL_PLANE = any_of(
-    "*addons addons_config *csi_driver storage_profile auto_scaler_profile *security_group*",
-    "*endpoint_p*access vpc_config private_cluster_config *private_nodes network_profile",
-    "*iam_* enable_irsa authentication_mode access_config *aws_auth_configmap aws_auth_roles",
-    "*service_account identity kubelet_identity service_principal *kms_key_arn *encryption_config",
-    "workload_identity_* oidc_issuer_enabled key_vault_secrets_provider secret_manager_config",
-    "workload_autoscaler_profile dns_config",
+_SETTLED_IN_CONTROL_PLANE = any_of(
+    # Evaluated, and compared by value
+    "name cluster_name location region regional zones project* resource_group_name dns_prefix",
+    "*version count for_each create *node_pool* node_config node_locations initial_node_count",
+    "*node_groups *node_group_defaults fargate_profile* default_max_pods_per_node",
+    # Harmless
+    "*log_* *logging* monitor* oms_agent microsoft_defender notification_* security_posture_*",
+    "maintenance_* *upgrade* release_channel sku_tier support_plan deletion_* image_cleaner_*",
+    "*cost_* resource_usage_* run_command_enabled *authorized_* api_server_access_profile",
+    "access_entries azure_active_directory_* local_account_disabled authenticator_*",
+    "*ingress* web_app_routing http_load_balancing gateway_api_* *pod_autoscaling",
 )
-"""A control plane's arguments that no answer depends on, but that its nodes or pods may."""
+"""A control plane's arguments that are not compared as text. Nodes or pods may need any other."""
 _HARMLESS = any_of(
     "description depends_on timeouts lifecycle *labels display_name *flow_log* log_config",
     "addon_version most_recent resolve_conflicts* preserve",
@@ -176,4 +180,5 @@ def _may_matter(written: WrittenBlock, path: tuple[str, ...]) -> bool:
     if "public_access_cidrs" in path:
         # Without a private endpoint, the nodes reach the API server through the public one.
         return not re.search(r"private_access\s*=\s*true", text_of(written.block.node))
-    return written.kind not in control_plane_kinds() or matches_any(path[0], _OF_CONTROL_PLANE)
+    is_control_plane = written.kind in control_plane_kinds()
+    return not (is_control_plane and matches_any(path[0], _SETTLED_IN_CONTROL_PLANE))

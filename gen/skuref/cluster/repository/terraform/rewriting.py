@@ -44,13 +44,13 @@ FOR_EACH = "skuref_each_"
 """Starts the name of a value that holds a `for_each`, since an unknown one leaves no instance."""
 NESTED = "skuref_nested_"
 """Starts the name of an argument that stands for a nested block. Its type and its place follow."""
-_NAME_OF_NAMESPACE = ("name", ("id", "metadata[0].name", "metadata.0.name"))
+_OF_NAMESPACE = dict.fromkeys(("id", "metadata[0].name", "metadata.0.name"), "name")
 STATED_ATTRIBUTES = {
-    "kubernetes_namespace": _NAME_OF_NAMESPACE,
-    "kubernetes_namespace_v1": _NAME_OF_NAMESPACE,
-    "azurerm_resource_group": ("location", ("location",)),
+    "kubernetes_namespace": _OF_NAMESPACE,
+    "kubernetes_namespace_v1": _OF_NAMESPACE,
+    "azurerm_resource_group": {"name": "name", "location": "location"},
 }
-"""For each type of resource, an argument and the attributes that repeat it. Others are unknown."""
+"""For each type of resource, the attributes that repeat an argument. All others are unknown."""
 
 _META_ARGUMENTS = (
     "for_each",
@@ -101,16 +101,15 @@ def references_of(users: Iterable[HclBlock], every: Iterable[HclBlock]) -> set[s
 
 
 def stated_attributes(blocks: Iterable[HclBlock]) -> dict[str, Node]:
-    """The expression behind each reference to a namespace's name or a resource group's location."""
+    """The expression behind each reference to one of STATED_ATTRIBUTES."""
     stated = {}
     for block in blocks:
         if not {"count", "for_each"}.isdisjoint(block.argument_names):
             continue
-        key, references = STATED_ATTRIBUTES[block.labels[0]]
-        for holder in (block.node, *blocks_in(block.node)):
-            for argument in arguments_named(holder, key):
-                for reference in references:
-                    stated[".".join((*block.labels, reference))] = value_of(argument)
+        for attribute, key in STATED_ATTRIBUTES[block.labels[0]].items():
+            for holder in (block.node, *blocks_in(block.node)):
+                for argument in arguments_named(holder, key):
+                    stated[".".join((*block.labels, attribute))] = value_of(argument)
     return stated
 
 
