@@ -79,6 +79,8 @@ def plan_command(
     project = Project(config, reading=reading, only_cloud=cloud)
     require_paths(project.manifests.all_paths)
     if not any(map(can_be_planned, project.clusters)):
+        if faults := [error for cluster in project.clusters for error in cluster.errors]:
+            raise faults[0]  # The pools may be in that file.
         names = ", ".join(map(name_of_path, project.manifests.all_paths))
         with_pools = [cluster for cluster in project.clusters if cluster.pools]
         problems = map(why_not_planned, with_pools or project.clusters)

@@ -180,3 +180,10 @@ def test_a_pool_that_shows_no_cloud_is_for_that_of_its_cluster(repository):
     bare = resource("karpenter.sh/v1alpha5", "Provisioner", "old", {"requirements": []})
     answer = repository.explain({"main.tf": GROUP, "old.yaml": [bare]})
     assert [pool["cloud"] for pool in answer.pools if pool["name"] == "old"] == ["aws"]
+
+
+def test_a_plan_names_the_fault_in_the_only_file_of_pools(repository):
+    group = {"name": "a", "instanceType": "m5.large", "labels": "web"}
+    config = {"apiVersion": "eksctl.io/v1alpha5", "kind": "ClusterConfig", "nodeGroups": [group]}
+    repository.write({"cluster.yaml": config, "app.yaml": [workload()]})
+    assert "labels: must be a mapping" in run("plan", ".", status=2).output

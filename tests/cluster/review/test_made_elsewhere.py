@@ -53,8 +53,8 @@ def terraform_secret(name="db", data='user = "a"'):
 @pytest.mark.parametrize(
     ("after", "state"),
     [
-        (terraform_secret(name="backend"), "was removed, or gets another name or namespace"),
-        ({"main.tf": eks()}, "was removed, or gets another name or namespace"),
+        (terraform_secret(name="backend"), "may be removed, or get another name or namespace"),
+        ({"main.tf": eks()}, "may be removed, or get another name or namespace"),
         (terraform_secret(data='login = "a"'), "loses the key user"),
         (terraform_secret(data='user = "b", host = "c"'), None),
     ],
@@ -333,3 +333,39 @@ def test_the_state_of_another_module_hides_no_pool(repository):
     bucket = {"mode": "managed", "type": "aws_s3_bucket", "name": "a", "instances": []}
     state = {"version": 4, "terraform_version": "1.9.0", "resources": [bucket]}
     assert len(repository.explain({"main.tf": eks(), "state.json": state}).pools) == 1
+
+
+@pytest.mark.parametrize(
+    ("block", "reason"),
+    [
+        (
+            'resource "kubernetes_deployment" "a" {\n}',
+            "kubernetes_deployment.a is a workload written in HCL, which skuref does not read. "
+            "This change may destroy it",
+        ),
+        (
+            'resource "kubernetes_secret" "a" {\n}',
+            "kubernetes_secret.a may be removed, or get another name or namespace, and pods may "
+            "need it",
+        ),
+        (
+            'resource "null_resource" "a" {\nprovisioner "local-exec" {\n'
+            'command = "kubectl delete -f app.yaml"\n}\n}',
+            "null_resource.a was edited, and skuref cannot tell how that affects pods",
+        ),
+        (
+            'resource "null_resource" "a" {\nprovisioner "local-exec" {\n'
+            'command = "kubectl get nodes"\n}\n}',
+            None,
+        ),
+    ],
+)
+def test_a_module_is_switched_off(reasons_for, block, reason):
+    call = """variable "enabled" {}
+    module "apps" {
+      source = "./apps"
+      count  = var.enabled ? 1 : 0
+    }
+    """
+    before = {"main.tf": eks() + call, "apps/main.tf": block, "terraform.tfvars": "enabled = true"}
+    assert reasons_for(before, {"terraform.tfvars": "enabled = false"}) == [reason] * bool(reason)

@@ -41,7 +41,7 @@ def test_karpenter_needs_the_namespace_that_terraform_makes(reasons_for):
         return {"main.tf": text + eks()}
 
     assert reasons_for(files("karpenter"), files("autoscaling")) == [
-        "kubernetes_namespace.karpenter was removed, or gets another name or namespace, and pods "
+        "kubernetes_namespace.karpenter may be removed, or get another name or namespace, and pods "
         "may need it"
     ]
 

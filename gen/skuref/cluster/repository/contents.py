@@ -63,6 +63,8 @@ class Unread(Struct, frozen=True, eq=False, kw_only=True):
     error: InputError | None = None
     remote: tuple[str, ...] = ()
     """What takes a remote chart, base or module, and its address, but not its version."""
+    is_resource: bool = False
+    """Whether it is a Terraform resource, whose pods or nodes are destroyed when it goes."""
     is_values_file: bool = False
     """Whether the file holds Helm values, and so is read after all if a release takes it."""
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Hashable
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.base.kubernetes.pods import Workload
@@ -26,12 +28,19 @@ MAY_LEAVE_PODS_OUT = {
 
 
 def changed_unread(before: Coverage, after: Coverage) -> list[Unread]:
-    """The unread inputs that changed or came, and the remote ones that went."""
+    """The unread inputs that changed or came, and the remote ones and resources that went."""
     pairs = paired(before.unread, after.unread, attrgetter("digest"))
     changed = [now for was, now in pairs if now and not was and now.cause != "no pool"]
     edited = {entry.remote for entry in changed}
-    gone = (was for was, now in pairs if was and not now and was.cause == "remote")
-    return changed + [entry for entry in gone if entry.remote not in edited]
+    gone = [was for was, now in pairs if was and not now]
+    remote = [entry for entry in gone if entry.cause == "remote" and entry.remote not in edited]
+    reasons = {entry.reason for entry in changed}
+    destroyed = [
+        replace(entry, reason=f"{entry.reason}. This change may destroy it")
+        for entry in gone
+        if entry.is_resource and entry.reason not in reasons
+    ]
+    return [*changed, *remote, *destroyed]
 
 
 def is_beside_unread(

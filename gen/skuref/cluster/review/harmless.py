@@ -29,7 +29,7 @@ _HARMLESS_FILES = any_of(
     "*dashboard*.json dashboards/*.json",
     # The settings of git, editors, linters and bots
     ".git[aikm]* .*ignore .editorconfig .vscode/* .idea/* .devcontainer/* .*-version*",
-    ".ds_store thumbs.db",
+    ".ds_store thumbs.db .*_history",
     ".*lint* .prettierrc* .pre-commit-* .terraform-docs.* .sops.yaml .nvmrc *mise.toml",
     "*renovate*.json* .github/*.yml .github/*.yaml mkdocs.yml catalog-info.yaml",
     # What builds an image, and what only pins or checks
@@ -38,7 +38,7 @@ _HARMLESS_FILES = any_of(
     "pyproject.toml cargo.toml pom.xml *.gradle *.schema.json *.tftest.hcl *.example",
 )
 _PIPELINES = any_of(
-    ".github/workflows/* .github/actions/* .gitlab-ci.yml .gitlab/* .circleci/* .buildkite/*",
+    ".github/workflows/* .github/actions/* .gitlab-ci.y*ml .gitlab/* .circleci/* .buildkite/*",
     "jenkinsfile azure-pipelines*.yml cloudbuild*.yaml buildspec*.yml bitbucket-pipelines.yml",
     "makefile *.mk justfile taskfile.y*ml",
 )

@@ -16,6 +16,10 @@ from skuref.cluster.review.terraform_text import WrittenBlock, without_layout
 
 _FILTERS = re.compile(r"firewall|network_security|network_acl")
 _ROUTES = re.compile(r"_route(_table)?$")
+_DEPLOYS_BY_COMMAND = re.compile(
+    r'(?s)provisioner\s+"(local|remote)-exec".*\b(kubectl|helm|eksctl)\b[^\n]*'
+    r"\b(apply|create|delete|patch|scale|taint|install|upgrade|uninstall)\b"
+)
 _DENIES = re.compile(r'(?i)"deny"|\bdeny\s*\{')
 
 
@@ -67,6 +71,7 @@ def _unread_blocks(blocks: Sequence[WrittenBlock]) -> list[_UnreadBlock]:
         _UnreadBlock(written.address, _definition(written), written.file, written.block.line)
         for written in blocks
         if _may_cut_nodes_off(written)
+        or _DEPLOYS_BY_COMMAND.search(text_of(written.block.node))
         or (acts_on_cluster(written.kind) and not resources.is_read(written.kind))
     ]
 
@@ -84,4 +89,4 @@ def _definition(written: WrittenBlock) -> str:
     for name in HARMLESS_ARGUMENTS:
         if value := written.block.argument(name):
             text = re.sub(rf"\b{name}\s*=\s*{re.escape(value)}", "", text, count=1)
-    return without_layout(written.module.with_sources(text))
+    return without_layout(written.module.with_sources(text)) + written.instances

@@ -30,11 +30,11 @@ def objects_in(blocks: Sequence[WrittenBlock]) -> Iterator[Manifest]:
 
 def lost_objects(old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]) -> Iterator[Unread]:
     """Each Secret or the like that Terraform no longer makes under its name, with all its keys."""
-    keys_now = {name: keys for _, name, keys in _objects_for_pods(new)}
+    keys_now = {(name, written.instances): keys for written, name, keys in _objects_for_pods(new)}
     for written, name, keys in _objects_for_pods(old):
-        if name not in keys_now:
-            state = "was removed, or gets another name or namespace"
-        elif lost := keys - keys_now[name]:
+        if (name, written.instances) not in keys_now:
+            state = "may be removed, or get another name or namespace"
+        elif lost := keys - keys_now[name, written.instances]:
             state = f"loses the key {some(sorted(lost))}"
         else:
             continue

@@ -113,6 +113,16 @@ class WrittenBlock(NamedTuple):
         prefix = () if self.block.kind == "resource" else (self.block.kind,)
         return ".".join((*prefix, *self.block.labels))
 
+    @property
+    def instances(self) -> str:
+        """The `count` and `for_each` of the block and of the calls that lead to it, as written."""
+        texts = (
+            written.module.with_sources(written.block.argument(key))
+            for written in self.with_calls()
+            for key in ("count", "for_each")
+        )
+        return without_layout("\n".join(texts))
+
     def with_calls(self) -> list[WrittenBlock]:
         """The block, then each `module` block that leads to it."""
         return [self, *self.module.call.with_calls()] if self.module.call else [self]

@@ -92,7 +92,8 @@ def unread_maker(at: Field, address: str) -> Unread:
     """An entry for a resource that may make nodes."""
     reason = f"{address} may create nodes, and skuref does not read it. {SHOW_NODES}"
     unread = Unread.at(at, "not modelled", reason, may_hold_pools=True)
-    return replace(unread, namespaces=_namespaces(at.value)) if "fargate" in address else unread
+    namespaces = _namespaces(at.value) if "fargate" in address else ()
+    return replace(unread, namespaces=namespaces, is_resource=True)
 
 
 def _namespaces(definition: object) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Document, Field, yaml_documents, yaml_tree
 from skuref.base.kubernetes.manifests import Manifest, in_namespace, unpack
@@ -105,7 +107,8 @@ def contents_of(resource: Resource) -> Contents:
         return _manifests(resource)
     if _WORKLOAD.fullmatch(resource.type):
         reason = f"{resource.address} is a workload written in HCL, which skuref does not read"
-        return Contents(unread=[Unread.at(resource.arguments, "template", reason)])
+        unread = Unread.at(resource.arguments, "template", reason)
+        return Contents(unread=[replace(unread, is_resource=True)])
     if resource.type == LAUNCH_TEMPLATE:
         return Contents()
     return Contents(manifests=[Manifest(resource.type, resource.arguments)])
@@ -174,7 +177,7 @@ def _manifests(resource: Resource) -> Contents:
     unread = Unread.at(
         resource.arguments, "unknown", reason, written, may_hold_pools=may_hold_pools
     )
-    return Contents(unread=[unread])
+    return Contents(unread=[replace(unread, is_resource=True)])
 
 
 def _roots(body: Field, resource: Resource) -> Iterator[Field]:
