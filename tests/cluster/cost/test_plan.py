@@ -60,6 +60,7 @@ def test_limits_count_each_node_at_its_largest_type(plan):
     answer = plan(capped, workload(replicas=3, **apart("app")))
     assert (launched(answer), pending(answer)) == ([("m5.large", 1)], 2)
     assert "may place some of these pods later" in answer["pending"][0]["because"]
+    assert answer["bound"] == "lower"
 
 
 def test_a_pod_waits_for_the_one_that_it_must_join(plan):

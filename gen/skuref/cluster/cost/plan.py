@@ -26,7 +26,7 @@ from skuref.cluster.cost.growth import (
 )
 from skuref.cluster.cost.launch import Launcher
 from skuref.cluster.cost.nodes import AnyNode, PlannedNode, RunningNode, pods_on
-from skuref.cluster.cost.pending import PendingPods
+from skuref.cluster.cost.pending import LATER, PendingPods
 from skuref.cluster.cost.pins import PinnedNode, pinned
 from skuref.cluster.cost.region import RegionalTypes
 from skuref.cluster.cost.replicas import ReplicaLevel
@@ -56,6 +56,8 @@ LEFT_OUT = (
     "your own discounts",
     "disks and traffic",
 )
+
+MORE_NODES_LATER = Caveat("lower", "Karpenter may add nodes for the Pending pods later.")
 
 
 class Repack(NamedTuple):
@@ -211,16 +213,20 @@ def make_plan(
     # Only `explain`, which makes every finding, can tell that an acceptance matches none.
     standing, _ = accept(findings, cluster, [codes.STALE_ACCEPTANCE.name])
     clouds = {template.types.cloud for template in schedule.templates}
+    pending = [
+        with_reason(workload, pods, schedule, [*result.running, *result.nodes])
+        for workload, pods in result.pending.items()
+        if workload not in start.elsewhere
+    ]
+    caveats = [*start.caveats, *_overflow(result, start), *unknown_bounds(result)]
+    if any(LATER in pods.because for pods in pending):
+        caveats.append(MORE_NODES_LATER)
     return Plan(
         result=result,
         level=level,
-        pending=[
-            with_reason(workload, pods, schedule, [*result.running, *result.nodes])
-            for workload, pods in result.pending.items()
-            if workload not in start.elsewhere
-        ],
+        pending=pending,
         owners=start.owners,
-        caveats=[*start.caveats, *_overflow(result, start), *unknown_bounds(result)],
+        caveats=caveats,
         repack=_repack(start, running, cluster),
         unsettled=dumped_nodes(
             read_unsettled([cluster]), schedule, NodePricer(catalog, commitment)

@@ -212,6 +212,8 @@ def _compare(
         unknown += outgrown_nodes(was, new.schedule, before.nodes)
         unknown += plans.unknown_in_plans(was, now, before, after, bool(pools or edits), types)
     unknown += [*at_launch, *unchecked_in_change(old, new, *objects)]
+    undeployed = {(root.file, root.line) for root in orphaned}
+    unknown = [entry for entry in unknown if (entry.file, entry.line) not in undeployed]
     raised = [finding for finding in raised if finding.at.root not in orphaned]
     whole.loses_pods |= (
         plans.holds_fewer_pods(was, now, before, after)

@@ -21,6 +21,8 @@ _IMMUTABLE = {
     "PersistentVolumeClaim": ("accessModes", "selector", "storageClassName", "volumeMode"),
 }
 """The keys of each kind's `spec` that the API server lets no update change."""
+_HOOKS = [("metadata", "annotations", key) for key in ("argocd.argoproj.io/hook", "helm.sh/hook")]
+"""A hook may be deleted once it has run."""
 _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
     "StorageClass": [
         ("provisioner",),
@@ -29,6 +31,8 @@ _NOT_MODELLED: Mapping[str, Sequence[tuple[str, ...]]] = {
         ("volumeBindingMode",),
         ("allowedTopologies",),
     ],
+    "Deployment": _HOOKS,
+    "StatefulSet": _HOOKS,
     "RuntimeClass": [("handler",)],
     "ScaledObject": [("metadata", "annotations", "autoscaling.keda.sh/paused")],
     "Namespace": [

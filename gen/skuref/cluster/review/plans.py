@@ -7,7 +7,7 @@ from skuref.base.core.errors import InputError
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding
 from skuref.cluster.cost.charges import caveats_of, hourly_if_known
-from skuref.cluster.cost.plan import can_be_planned
+from skuref.cluster.cost.plan import MORE_NODES_LATER, can_be_planned
 from skuref.cluster.cost.printers import price_citation
 from skuref.cluster.cost.replicas import replicas_at
 from skuref.cluster.reading.cluster import Cluster
@@ -45,7 +45,8 @@ class Planned(NamedTuple):
         except InputError as error:
             return Planned(error=error)
         nodes = outcome.nodes
-        caveats = [*caveats_of(nodes), *plan.caveats]
+        # The outcome has the later batches too.
+        caveats = [*caveats_of(nodes), *(c for c in plan.caveats if c != MORE_NODES_LATER)]
         hourly = hourly_if_known(nodes)
         cost = ClusterCost(
             hourly, plan.currency, len(nodes), outcome.pending, outcome.need_growth, caveats

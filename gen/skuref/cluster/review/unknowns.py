@@ -21,7 +21,7 @@ from skuref.cluster.scheduling.schedule import Schedule
 from skuref.cluster.scheduling.template import NodeClaimTemplate, millis
 
 _TAGS = {"tags", "tags_all", "resource_labels"}
-_FEWEST_PODS = 9
+_FEWEST_PODS = 11
 """A node's network, proxy, storage and logging agents may fill one with room for fewer pods."""
 
 

@@ -20,7 +20,7 @@ _DEFAULT_MAX_PODS = 110
 class GkeRules(GroupRules):
     """For Terraform's resources and module, and for gcloud's JSON."""
 
-    smallest_disk_gib = 10
+    smallest_disk_gib = 12  # The API takes 10, but the image does not fit.
     further_zones = ("us-central1-f",)
 
     def faults(self, pool: NodePool) -> Iterator[str]:
