@@ -7,7 +7,7 @@ import pytest
 from tests.cluster.review.test_group_rules import eks
 from tests.support.commands import git, run_json
 from tests.support.manifests import dump, pool, resource, workload
-from tests.support.repositories import CHART
+from tests.support.repositories import CHART, application
 
 
 def with_secret(secret, namespace="shop", name="app"):
@@ -369,3 +369,37 @@ def test_a_module_is_switched_off(reasons_for, block, reason):
     """
     before = {"main.tf": eks() + call, "apps/main.tf": block, "terraform.tfvars": "enabled = true"}
     assert reasons_for(before, {"terraform.tfvars": "enabled = false"}) == [reason] * bool(reason)
+
+
+@pytest.mark.parametrize("own", ["", 'provider "aws" {}\n'])
+def test_a_module_that_nothing_calls_is_not_deployed(repository, own):
+    files = {
+        "main.tf": 'module "eks" { source = "./modules/eks" }',
+        "modules/eks/main.tf": eks(),
+        "modules/ca/main.tf": own + 'resource "helm_release" "a" { chart = "cluster-autoscaler" }',
+    }
+    answer = repository.explain(files)
+    assert (len(answer.pools), answer.complete) == (1, not own)
+
+
+def test_argo_cd_stops_deploying_a_config_map(reasons_for):
+    def files(include):
+        source = {"repoURL": "https://example.com/a.git", "path": "web"}
+        source["directory"] = {"include": include}
+        return {"argo.yaml": application("web", source=source)}
+
+    conf = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "conf"}}
+    before = files("*.yaml") | {"web/app.yaml": [pool(), workload()], "web/conf.yaml": conf}
+    [reason] = reasons_for(before, files("app.yaml"))
+    assert reason.startswith("it was deployed before this change")
+
+
+def test_a_daemon_set_stops_tolerating_a_startup_taint(reasons_for):
+    def files(*tolerations):
+        agent = workload(name="agent", kind="DaemonSet", tolerations=list(tolerations))
+        return {"all.yaml": [pool(startupTaints=[{"key": "cni", "effect": "NoSchedule"}]), agent]}
+
+    assert reasons_for(files({"operator": "Exists"}), files()) == [
+        "DaemonSet agent no longer tolerates the startup taint cni:NoSchedule. If it is what "
+        "removes that taint, new nodes take no pods"
+    ]

@@ -300,8 +300,8 @@ def _selects_nothing(pool: NodePool, template: NodeClaimTemplate) -> Finding:
     if not index.types:
         return codes.SELECTS_NOTHING.at(pool.at, f"{message} Correct the name.")
     if not culprits:
-        remedies = "Raise its limits, or allow more types." if pool.limits else "Allow more types."
-        return codes.SELECTS_NOTHING.at(pool.at, f"{message} {remedies}")
+        advice_text = "Raise that limit." if "the pool's limit" in message else "Allow more types."
+        return codes.SELECTS_NOTHING.at(pool.at, f"{message} {advice_text}")
     at = culprits[0].at if culprits[0].at.root is pool.at.root else pool.at
     if culprits[0].key == keys.OS and (advice := template.advice(keys.OS)):
         return codes.SELECTS_NOTHING.at(at, f"{message} {advice.text}", advice.fix)

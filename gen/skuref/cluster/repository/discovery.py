@@ -32,6 +32,7 @@ from skuref.cluster.repository.search import (
     CODE_SUFFIXES,
     TERRAFORM_JSON_SUFFIXES,
     TERRAFORM_SUFFIXES,
+    TERRAGRUNT,
     VARIABLE_SUFFIXES,
     LeftOut,
     ManifestFile,
@@ -360,9 +361,15 @@ class _Discovery:
         loaded: set[Path] = set()
         modules = [RootModule(folder, self._repository) for folder in by_folder]
         called = {p for module in modules for p in module.files if p.parent != module.folder}
+        has_terragrunt = any(path.name == TERRAGRUNT for path in self._files)
+        libraries = set() if has_terragrunt else {p for m in modules for p in m.libraries}
         for module in modules:
             first, *_ = files = by_folder[module.folder]
             if first in called or module.folder in planned:
+                continue
+            if not libraries.isdisjoint(module.folder.parents) and not module.stands_alone:
+                skipped = Skipped(self._tree.name_of(module.folder), "no module calls it")
+                yield self._entry(first, Contents(skipped=[skipped]))
                 continue
             variants = variable_files.values_for(module.folder, module.variables, workspace)
             for variant, values in variants.items():

@@ -8,10 +8,12 @@ from skuref.base.core.quantity import ZERO
 from skuref.base.core.wording import count, some
 from skuref.base.documents import Field, members_of
 from skuref.base.kubernetes.node_pools import NodeGroup, NodePool
+from skuref.base.kubernetes.pods import Workload
+from skuref.base.kubernetes.taints import Taint, read_taints
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.repository.contents import Unread
 from skuref.cluster.review.edited_fields import Definition, comparable
-from skuref.cluster.review.pairing import paired_definitions
+from skuref.cluster.review.pairing import paired_definitions, paired_workloads
 from skuref.cluster.review.pending import Outcome
 from skuref.cluster.review.pools import kept_pools
 
@@ -107,6 +109,7 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "until something removes that taint, and skuref cannot tell if anything does"
                 )
                 yield Unread.of_change(taint, reason)
+    yield from _lost_startup_tolerations(old, new)
     for was, now in kept_pools(old, new):
         had, has = (side.pool.spec.get("expireAfter") for side in (was, now))
         if has.value != had.value and _is_under_an_hour(has.known_text()):
@@ -129,6 +132,23 @@ def unknown_at_launch(old: Cluster, new: Cluster) -> Iterator[Unread]:
                     "the pool may lose a zone that pods or volumes need"
                 )
                 yield Unread.of_change(after, reason)
+
+
+def _lost_startup_tolerations(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry for each DaemonSet that stops tolerating a taint which it may be there to remove."""
+    taints = {t for pool in new.pools for t in read_taints(_startup_taints(pool)) or ()}
+    for was, now in paired_workloads(old.daemon_sets, new.daemon_sets):
+        lost = [str(t) for t in taints if _tolerates(was, t) and not _tolerates(now, t)]
+        if lost:
+            reason = (
+                f"{now.title} no longer tolerates the startup taint {some(sorted(lost))}. If it is "
+                "what removes that taint, new nodes take no pods"
+            )
+            yield Unread.of_change(now.at, reason)
+
+
+def _tolerates(workload: Workload, taint: Taint) -> bool:
+    return any(toleration.covers(taint) for toleration in workload.tolerations or ())
 
 
 def _loses_identity(definition: Definition, key: str) -> bool:

@@ -14,6 +14,8 @@ from skuref.cluster.repository.tree import CHART, KUSTOMIZATIONS
 from skuref.cluster.review.accounting import Account, FilePair
 from skuref.cluster.review.harmless import is_harmless_object
 
+_NEEDED_BY_PODS = ("configmap", "secret", "serviceaccount", "namespace", "class")
+"""The ends of the kinds that pods name."""
 _REASON = (
     "it was deployed before this change, and nothing deploys or includes it now, so its objects "
     "may be deleted. The figures still count them. Deploy it again, or delete it"
@@ -32,7 +34,7 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
     for part in new.parts:
         if part.is_deployed or not part.found_at:
             continue
-        objects = [m for m in part.contents.manifests if not is_harmless_object(m)]
+        objects = [m for m in part.contents.manifests if _bears_on_pods(m)]
         was_included = any(
             (earlier.get(path) or old.tree.path_of(new.tree.name_of(path))) in included
             for path in _own_files(part, new) - deployed
@@ -43,6 +45,10 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
             places.add(part.found_at)
     for place in sorted(places):
         yield Unread(file=place, reason=_REASON, cause="changed")
+
+
+def _bears_on_pods(manifest: Manifest) -> bool:
+    return manifest.kind.endswith(_NEEDED_BY_PODS) or not is_harmless_object(manifest)
 
 
 def _own_files(part: Part, side: Account) -> set[Path]:

@@ -59,6 +59,7 @@ from skuref.reference.node_models.registry import terraform_kinds
 
 _EVALUATE = Path(__file__).with_name("evaluate.py")
 _TEXT_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".tftpl")
+_LOCAL_SOURCE = re.compile(r'\bsource\s*=\s*"(\.\.?/[^"$]*)"')
 _OVERRIDE = re.compile(r"(.*_)?override")
 _ONE_OR_NONE = re.compile(r"\?\s*[01]\s*:\s*[01][\s)]*$")
 _WORKSPACE = "terraform.workspace"
@@ -114,6 +115,8 @@ class RootModule:
         self._is_broken_where_it_bears = False
         self._texts: dict[Path, Template] = {}
         self._named_files: set[Path] = set()
+        self._mentioned: list[Path] = []
+        """The local modules that it calls, even in a comment."""
         self._add_module(folder)
         self._sources = [source for sources in self._modules.values() for source in sources]
 
@@ -132,6 +135,7 @@ class RootModule:
             try:
                 document = self._tree.read(path)
                 text = document.text
+                self._mentioned += (folder / way for way in _LOCAL_SOURCE.findall(text))
                 for block in syntax.parse(document):
                     called = self._local_module(block, folder)
                     kind = "" if called else type_of(block)
@@ -158,6 +162,22 @@ class RootModule:
     def variables(self) -> set[str]:
         """The names of the variables that the root declares."""
         return set(self._labels(self.folder, "variable"))
+
+    @property
+    def libraries(self) -> set[Path]:
+        """The folders named `modules` from which it calls a module, unless it lies in them."""
+        above = {
+            parent for way in self._mentioned for parent in Path(os.path.normpath(way)).parents
+        }
+        return {folder for folder in above - {*self.folder.parents} if folder.name == "modules"}
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it has a provider or a backend of its own, as only a root needs to."""
+        return any(
+            source.block.kind == "provider" or re.search(r'\bbackend\s+"', str(source.at.value))
+            for source in self._modules[self.folder]
+        )
 
     def _labels(self, folder: Path, kind: str) -> list[str]:
         blocks = (source.block for source in self._modules[folder])
