@@ -1,10 +1,12 @@
 """Only the cluster knows whether a source exists, so a changed reference is never "no change"."""
 
+import os
+
 import pytest
 
 from tests.support.commands import git, run_json
 from tests.support.manifests import workload
-from tests.support.repositories import application, flux, pool_of
+from tests.support.repositories import application, flux, pool_chart, pool_of
 
 
 def deployer(interval="10m", **reference):
@@ -92,3 +94,47 @@ def test_a_kustomization_is_renamed_beside_its_namesake_in_another_cluster(reaso
         "Kustomization apps becomes Kustomization shop. Deleting the old one may delete all that "
         "it deployed, before the new one takes that over"
     ]
+
+
+@pytest.mark.parametrize(
+    ("namespace", "level", "codes"),
+    [("store", "baseline", []), ("shop", "restricted", ["pods-rejected"])],
+)
+def test_argo_cd_creates_and_labels_a_namespace(review, namespace, level, codes):
+    def files(namespace, level):
+        metadata = {"labels": {"pod-security.kubernetes.io/enforce": level}}
+        policy = {"syncOptions": ["CreateNamespace=true"], "managedNamespaceMetadata": metadata}
+        source = {"repoURL": "https://example.com/a.git", "path": "web"}
+        web = application("web", {"namespace": namespace}, source=source, syncPolicy=policy)
+        return {"argo.yaml": web, "pool.yaml": pool_of("m5.large"), "web/app.yaml": [workload()]}
+
+    findings = review(files("shop", "baseline"), files(namespace, level))["findings"]
+    assert sorted({finding["code"] for finding in findings}) == codes
+
+
+def test_a_file_leaves_a_folder_that_a_remote_chart_names(repository):
+    release = """resource "helm_release" "apps" {
+      chart  = "argocd-apps"
+      values = [yamlencode({ applications = { root = { source = { path = "apps" } } } })]
+    }
+    """
+    apps = {f"apps/{name}.yaml": [workload(name=name)] for name in ("web", "api")}
+    repository.write({"main.tf": release, "pool.yaml": pool_of("m5.large")} | apps)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    os.renames("apps/web.yaml", "apps-off/web.yaml")
+    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    assert [entry["reason"] for entry in answer["unchecked"]] == [
+        "Deployment web leaves apps. If Argo CD deploys that folder, it may delete what is no "
+        "longer there"
+    ]
+
+
+@pytest.mark.parametrize(("cpu", "verdict"), [(20, "Passes in"), (9, "Not checked")])
+def test_a_limit_may_rise_beside_a_chart_that_does_not_render(review, cpu, verdict):
+    def limited(cpu):
+        return {"pool.yaml": pool_of("m5.large", outer={"limits": {"cpu": cpu}})}
+
+    before = pool_chart(template='{{ fail "x" }}') | {"app.yaml": [workload()]} | limited(10)
+    assert review(before, limited(cpu))["verdict"].startswith(verdict)

@@ -6,13 +6,13 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from skuref.base.documents import Field, yaml_documents
+from skuref.base.documents import Field, members_of, yaml_documents
 from skuref.base.documents.declared_fields import DeclaredFields
 from skuref.base.kubernetes.manifests import Manifest
 from skuref.cluster.repository.addresses import Addresses
 from skuref.cluster.repository.contents import Unread, is_named_for_nodes, without_password
 from skuref.cluster.repository.deployment import DeployedFolder, Deployer, Target, kustomize_edits
-from skuref.cluster.repository.places import overlaid
+from skuref.cluster.repository.places import overlaid, with_children
 from skuref.cluster.repository.release import HelmRelease, Parameter, SetOption
 from skuref.cluster.repository.tree import CHART, Tree, kustomization_in
 
@@ -64,6 +64,19 @@ def application_set(manifest: Manifest) -> Deployer:
     reason = f"skuref does not run the generators of ApplicationSet {manifest.name}"
     may_hold_pools = is_named_for_nodes(manifest.name)
     return Deployer([Unread.at(manifest.root, "template", reason, may_hold_pools=may_hold_pools)])
+
+
+def created_namespaces(manifest: Manifest) -> list[Manifest]:
+    """The Namespace that an Application creates, with the labels that it gives it, if any."""
+    spec = manifest.root.get("spec")
+    policy, name = spec.get("syncPolicy"), spec.get("destination", "namespace")
+    options = [option.value for option in members_of(policy.get("syncOptions"))]
+    if not name or "CreateNamespace=true" not in options:
+        return []
+    labels = policy.get("managedNamespaceMetadata", "labels")
+    metadata = with_children(name, {"name": name, "labels": labels})
+    root = with_children(name, {"kind": name.holding("Namespace"), "metadata": metadata})
+    return [Manifest("namespace", Field(root.value, name.file, name.line))]
 
 
 def sources_of(manifest: Manifest) -> list[Field]:

@@ -63,6 +63,8 @@ class Unread(Struct, frozen=True, eq=False, kw_only=True):
     error: InputError | None = None
     remote: tuple[str, ...] = ()
     """What takes a remote chart, base or module, and its address, but not its version."""
+    paths: tuple[str, ...] = ()
+    """The paths in a remote chart's values. An Application that it makes may deploy them."""
     is_resource: bool = False
     """Whether it is a Terraform resource, whose pods or nodes are destroyed when it goes."""
     is_values_file: bool = False
@@ -139,6 +141,8 @@ class Contents(Struct, eq=False, kw_only=True):
     manifests: list[Manifest] = []
     controllers: list[Controller] = []
     """Karpenter, as a Helm release installs it."""
+    namespaces: list[Manifest] = []
+    """The Namespaces that Argo CD creates by itself."""
     instances: list[TerraformInstance] = []
     regions: list[str] = []
     clouds: set[str] = set()
@@ -160,6 +164,7 @@ class Contents(Struct, eq=False, kw_only=True):
         """Take in the objects, notes and files of other contents."""
         self.manifests += other.manifests
         self.controllers += other.controllers
+        self.namespaces += other.namespaces
         self.instances += other.instances
         self.regions += other.regions
         self.clouds |= other.clouds

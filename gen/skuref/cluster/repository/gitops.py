@@ -122,6 +122,7 @@ class GitOps:
             contents = Contents(unread=[Unread.at(manifest.root, "unknown", reason)])
             return Part(parent.steps, contents, destination=parent.destination)
         contents.used |= deployer.used
+        contents.namespaces += argo.created_namespaces(manifest)
         ignores = [text for text in deployer.ignores if self._ignores_any(text, contents.used)]
         fields = [*deployer.other_fields, *ignores]
         contents.unread += list(unread_fields(manifest.name, fields, contents, self._tree))

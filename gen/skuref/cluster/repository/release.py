@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skuref.base.core.errors import InputError
 from skuref.base.documents import Field, yaml_documents
@@ -131,13 +132,12 @@ class HelmRelease(Struct, eq=False, kw_only=True):
         given = str([field.value for field in self.values])
         may_hold_pools = is_named_for_nodes(chart) or "karpenter.sh/v1" in given
         reason = f"{self.title} installs the remote chart {chart}"
-        return [
-            Unread.at(
-                self.at,
-                "remote",
-                reason,
-                self.digest,
-                may_hold_pools=may_hold_pools,
-                remote=(self.title, chart),
-            )
-        ]
+        unread = Unread.at(
+            self.at,
+            "remote",
+            reason,
+            self.digest,
+            may_hold_pools=may_hold_pools,
+            remote=(self.title, chart),
+        )
+        return [replace(unread, paths=tuple(re.findall(r"'path': '(\w[^']*)'", given)))]

@@ -161,6 +161,10 @@ def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> 
                 reason = "it changes an instance type or a node count that is in no known pool"
                 yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
             continue
+        if pair.is_terraform and "".join(before).replace(" ", "") == "".join(after).replace(
+            " ", ""
+        ):
+            continue  # It is only formatted anew.
         if is_harmless_file(inside) or is_harmless_edit(inside, before, after):
             continue
         if all(_holds_only_harmless_objects(inside, lines) for lines in (before, after)):

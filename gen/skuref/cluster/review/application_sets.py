@@ -1,4 +1,4 @@
-"""Changes to the folders that an ApplicationSet names. Its generators are not run."""
+"""Changes to the folders that an ApplicationSet, or a remote chart's Applications, may deploy."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,9 +24,34 @@ def lost_folders(old: Account, new: Account) -> Iterator[Unread]:
     objects = ClusterObjects(m for part in new.parts for m in part.contents.manifests)
     for root in dict.fromkeys(objects.of_kind("ApplicationSet")):
         for path in _paths_in(root):
-            if _is_among(path, before) and not _is_among(path, after):
+            if _is_among(path.value, before) and not _is_among(path.value, after):
                 reason = f"{_title(root)} deploys {path.value}, which this change removes"
                 yield Unread.of_change(path, reason)
+
+
+def moved_out_of_folders(old: Account, new: Account) -> Iterator[Unread]:
+    """An entry for each such folder that loses objects which the repository still has."""
+    objects = ClusterObjects(m for part in new.parts for m in part.contents.manifests)
+    paths = {path.value for root in objects.of_kind("ApplicationSet") for path in _paths_in(root)}
+    paths.update(p for part in new.parts for entry in part.contents.unread for p in entry.paths)
+    for path in sorted(paths):
+        moved = _objects_under(path, old) - _objects_under(path, new)
+        for kind, name in sorted(moved):
+            for root in objects.find_all(kind, name, "")[:1]:
+                reason = (
+                    f"{kind} {name} leaves {path}. If Argo CD deploys that folder, it may delete "
+                    "what is no longer there"
+                )
+                yield Unread.of_change(root, reason)
+
+
+def _objects_under(path: str, side: Account) -> set[tuple[str, str]]:
+    return {
+        (str(root.get("kind").value), str(root.get("metadata", "name").value))
+        for part in side.parts
+        if not part.is_deployed and _is_among(path, [Path(part.found_at)])
+        for _, root in part.contents.manifests
+    }
 
 
 def unknown_with_own_values(old: Cluster, new: Cluster, after: ClusterObjects) -> Iterator[Unread]:
@@ -36,7 +61,7 @@ def unknown_with_own_values(old: Cluster, new: Cluster, after: ClusterObjects) -
         if not any(map(_has_own_values, (spec.get("source"), *members_of(spec.get("sources"))))):
             continue
         places = list(map(Path, (*new.found_at, *(pod.at.file for pod in new.workloads))))
-        folders = [path.value for path in _paths_in(root) if _is_among(path, places)]
+        folders = [path.value for path in _paths_in(root) if _is_among(path.value, places)]
         if folders and all_scheduling(old) != all_scheduling(new):
             reason = (
                 f"pods change, and {_title(root)} deploys {some(folders)} with values that skuref "
@@ -63,9 +88,9 @@ def _paths_in(field: Field) -> Iterator[Field]:
         yield from _paths_in(child)
 
 
-def _is_among(path: Field, places: Iterable[Path]) -> bool:
+def _is_among(path: str, places: Iterable[Path]) -> bool:
     """Whether a path may stand for one of some files or folders, or for a folder above one."""
-    pattern = Path(_PARAMETER.sub("*", path.value)).as_posix().strip("/")
+    pattern = Path(_PARAMETER.sub("*", path)).as_posix().strip("/")
     return any(fnmatchcase(f"/{place.as_posix()}/", f"*/{pattern}/*") for place in places)
 
 

@@ -33,7 +33,7 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
-from skuref.cluster.review.application_sets import lost_folders
+from skuref.cluster.review.application_sets import lost_folders, moved_out_of_folders
 from skuref.cluster.review.gitops_sources import (
     changed_destinations,
     changed_sources,
@@ -82,7 +82,10 @@ class Sides(NamedTuple):
         """All that a cluster of either side defines."""
         parts = self.parts.get(cluster, ())
         manifests = [manifest for part in parts for manifest in part.contents.manifests]
-        return ClusterObjects([*manifests, *self.from_terraform.get(cluster, ())])
+        created = [namespace for part in parts for namespace in part.contents.namespaces]
+        # Of several Applications in one namespace, the one that labels it counts.
+        created.sort(key=lambda namespace: not namespace.root.get("metadata", "labels"))
+        return ClusterObjects([*manifests, *created, *self.from_terraform.get(cluster, ())])
 
 
 class _Side(NamedTuple):
@@ -135,7 +138,8 @@ def _sides(
     unchecked += [*blocks, *accounting.unchecked_objects(old, new)]
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
     unchecked += [*changed_destinations(old.tree, new.tree), *new_cycles(old.tree, new.tree)]
-    unchecked += [*renamed_deployers(old.tree, new.tree), *lost_folders(old, new)]
+    unchecked += renamed_deployers(old.tree, new.tree)
+    unchecked += list(lost_folders(old, new)) or moved_out_of_folders(old, new)
     undeployed = list(orphans(compared, old, new))
     unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(

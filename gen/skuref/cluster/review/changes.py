@@ -224,7 +224,9 @@ def _compare(
     standing, accepted = _accept(raised, was, now, ignored)
     cost = cost and plans.with_stranded_pods(cost, now, raised)
     findings = [finding for finding in new.findings if finding.at.root not in orphaned]
-    whole.is_beside_unread |= is_beside_unread(old, new, bool(pools or edits), standing)
+    changed = {*(pool.name for pool in pools), *(edit.pool for edit in edits)}
+    may_harm = bool(changed - {edit.pool for edit in edits if edit.only_raises_limits})
+    whole.is_beside_unread |= is_beside_unread(old, new, may_harm, standing)
     whole.accepted += new.accepted + accepted
     whole.pools += pools
     whole.edits += edits

@@ -23,6 +23,8 @@ from skuref.cluster.review.pairing import (
 )
 from skuref.cluster.scheduling.template import NodeClaimTemplate
 
+_BOUNDS = frozenset(("limits", "max_count", "max_size", "maxSize"))
+
 
 class AllocatableChange(Struct, frozen=True):
     """One resource, on the types that a pool has on both sides. Negative amounts are losses."""
@@ -54,6 +56,13 @@ class PoolEdit(Struct, frozen=True):
     limits: dict[str, tuple[Quantity | None, Quantity | None]]
     """Each limit that differs, before and after. A node group's maximum size is one on `nodes`."""
     cluster: str
+
+    @property
+    def only_raises_limits(self) -> bool:
+        """Whether the pool may have more nodes, and is otherwise the same."""
+        if self.node_class_fields or not _BOUNDS.issuperset(self.fields) or not self.limits:
+            return False
+        return all(now is None or (was and now > was) for was, now in self.limits.values())
 
 
 def pool_changes(old: Explanation, new: Explanation) -> Iterator[PoolChange]:

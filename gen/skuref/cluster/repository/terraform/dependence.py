@@ -79,7 +79,8 @@ def unread_files(root: str, files: Sequence[VariableFile], for_pools: bool) -> l
                 f"its inputs may set variables of the module in `{root}`, so they are unknown. "
                 "Pass the output of `terragrunt show -json`"
             )
-        at = Field(file.text, file.name)
+        # Without its spaces, a file that is only formatted anew has the same digest.
+        at = Field(file.text and re.sub(r"[ \t]", "", file.text), file.name)
         entries.append(Unread.at(at, "values", reason, may_hold_pools=for_pools))
     return entries
 
