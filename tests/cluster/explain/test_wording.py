@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cluster.review.test_ordinary_mistakes import groups
 from tests.support.commands import run
 from tests.support.manifests import (
     AWS,
@@ -109,6 +110,11 @@ def test_auto_modes_built_in_pools(ask):
             [],
             "It also fits 1 other pool, but this one comes first.",
         ),
+        (
+            [pool(LARGE), node_class(), groups("web"), workload()],
+            [],
+            "It takes a node group's free room before Karpenter adds a node.",
+        ),
         ([pool(line(ZONE, "In", "xx-north-1a"))], [], "Pool pool may select up to"),
         (
             [pool(line(ZONE, "In", "xx-north-1a")), workload()],
@@ -127,7 +133,7 @@ def test_auto_modes_built_in_pools(ask):
         ),
         ([workload(), hpa("${TARGET}")], ["--verbose"], "HPA app has no usable CPU target."),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_sentence(objects, options, sentence, write, small_sources, cached_catalogs):
     path = write("cluster.yaml", dump(*objects))

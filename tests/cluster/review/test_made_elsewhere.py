@@ -403,3 +403,40 @@ def test_a_daemon_set_stops_tolerating_a_startup_taint(reasons_for):
         "DaemonSet agent no longer tolerates the startup taint cni:NoSchedule. If it is what "
         "removes that taint, new nodes take no pods"
     ]
+
+
+def test_a_service_in_terraform_stops_selecting_pods(review):
+    def files(app):
+        text = f"""resource "kubernetes_service_v1" "web" {{
+          metadata {{ name = "web" }}
+          spec {{ selector = {{ app = "{app}" }} }}
+        }}
+        """
+        return {"main.tf": text + eks(), "app.yaml": [workload()]}
+
+    assert [f["message"] for f in review(files("app"), files("ap"))["findings"]] == [
+        "Service web no longer selects Deployment app, or any other pod."
+    ]
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_secret_goes_that_a_remote_chart_names(reasons_for, is_named):
+    helm = {"valuesObject": {"existingSecret": "db" if is_named else "other"}}
+    source = {"repoURL": "https://example.com/charts", "chart": "chat", "helm": helm}
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}}
+    before = {"argo.yaml": application("chat", source=source), "all.yaml": [pool(), secret]}
+    reason = "Secret db is removed, and pods may need it: argo.yaml names it"
+    assert reasons_for(before, {"all.yaml": [pool()]}) == [reason] * is_named
+
+
+def test_an_autoscaler_in_hcl_makes_the_answer_partial(repository):
+    text = 'resource "kubernetes_horizontal_pod_autoscaler_v2" "a" {\n}\n'
+    [(_, reason)] = repository.explain({"main.tf": text + eks()}).unread
+    assert reason.endswith("a is an autoscaler written in HCL, which skuref does not read")
+
+
+def test_a_hidden_folder_of_workloads_is_named_or_read(repository):
+    files = {"pool.yaml": [pool()], ".k8s/app.yaml": [workload()]}
+    assert [file for file, _ in repository.explain(files).unread] == [".k8s/app.yaml"]
+    answer = repository.explain({}, ".", ".k8s")
+    assert (answer.complete, len(answer.workloads)) == (True, 1)

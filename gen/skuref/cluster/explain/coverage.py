@@ -44,7 +44,7 @@ _NOUNS: Mapping[Cause, tuple[str, str]] = {
     "generated": ("program that writes pools", "programs that write pools"),
     "changed": ("changed file", "changed files"),
     "values": ("source of values", "sources of values"),
-    "hidden": ("hidden file with a pool", "hidden files with pools"),
+    "hidden": ("file in a hidden folder", "files in hidden folders"),
     "remote": ("remote chart, base or module", "remote charts, bases or modules"),
     "unknown": ("object with unknown values", "objects with unknown values"),
     "field": ("field that is not modelled", "fields that are not modelled"),

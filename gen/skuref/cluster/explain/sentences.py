@@ -87,7 +87,11 @@ def workload(scheduled: ScheduledWorkload) -> str:
     if others := sum(bool(other.fits.sure) for other in scheduled.placements) - 1:
         if placement.template.pool is None:
             return f"{text} It also fits in {count(others, 'other cloud')}."
-        return f"{text} It also fits {count(others, 'other pool')}, but this one comes first."
+        text += f" It also fits {count(others, 'other pool')}"
+        fitting = (other.template.pool for other in scheduled.placements if other.fits.sure)
+        if placement.template.is_provisioned and any(pool and pool.group for pool in fitting):
+            return f"{text}. It takes a node group's free room before Karpenter adds a node."
+        return f"{text}, but this one comes first."
     return text
 
 

@@ -65,6 +65,8 @@ class Unread(Struct, frozen=True, eq=False, kw_only=True):
     """What takes a remote chart, base or module, and its address, but not its version."""
     paths: tuple[str, ...] = ()
     """The paths in a remote chart's values. An Application that it makes may deploy them."""
+    names: frozenset[str] = frozenset()
+    """The short texts in a remote chart's values. One may name a Secret that its pods need."""
     is_resource: bool = False
     """Whether it is a Terraform resource, whose pods or nodes are destroyed when it goes."""
     is_values_file: bool = False
@@ -209,6 +211,11 @@ def lines_that_count(text: str) -> list[str]:
     """The lines of a text, without those that are blank or only a comment."""
     lines = (line.rstrip() for line in text.splitlines())
     return [line for line in lines if line and not line.lstrip().startswith(("#", "//"))]
+
+
+def names_in(printed: str) -> frozenset[str]:
+    """The values of a tree, as Python prints it, that could be the names of objects."""
+    return frozenset(re.findall(r"'([a-z0-9][a-z0-9.-]*)'(?!:)", printed))
 
 
 def text_with_pools(text: str) -> str | None:

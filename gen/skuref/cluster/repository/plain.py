@@ -82,8 +82,9 @@ def without_objects(document: Document) -> Contents:
 
 
 def hidden_contents(document: Document) -> Contents:
-    """A note that a file in a hidden folder is unread, if the file defines a pool."""
-    if (text := text_with_pools(document.text)) is None:
+    """A note that a file in a hidden folder is unread, if it defines a pool or a workload."""
+    text = text_with_pools(document.text)
+    if text is None and not re.search(r"(?m)^kind: *(Deployment|\w+Set)\s*$", document.text):
         return Contents()
     unread = Unread.at(
         _whole(document),

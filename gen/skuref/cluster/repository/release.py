@@ -14,6 +14,7 @@ from skuref.cluster.repository.contents import (
     Unread,
     digest_of,
     is_named_for_nodes,
+    names_in,
     without_password,
 )
 from skuref.cluster.repository.places import embedded_yaml
@@ -140,4 +141,5 @@ class HelmRelease(Struct, eq=False, kw_only=True):
             may_hold_pools=may_hold_pools,
             remote=(self.title, chart),
         )
-        return [replace(unread, paths=tuple(re.findall(r"'path': '(\w[^']*)'", given)))]
+        paths = tuple(re.findall(r"'path': '(\w[^']*)'", given))
+        return [replace(unread, paths=paths, names=names_in(given))]

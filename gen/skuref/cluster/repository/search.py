@@ -97,7 +97,9 @@ def find_files(
     for location in locations:
         if is_folder(location.path):
             for file in _files_in(location, named, exclude, ignored):
-                files.setdefault(file.real, file)
+                earlier = files.setdefault(file.real, file)
+                if earlier.left_out_because is LeftOut.HIDDEN:  # Its folder may be named too.
+                    files[file.real] = file
     return list(files.values())
 
 

@@ -27,6 +27,7 @@ from skuref.cluster.review.prerequisites import changed_prerequisites, prerequis
 from skuref.cluster.review.references import (
     broken_references,
     lost_namesakes,
+    lost_to_unread_pods,
     unsure_namespaces,
     unsure_references,
 )
@@ -92,6 +93,7 @@ def unchecked_in_change(
     yield from unsure_namespaces(was, now, before, after)
     yield from unsure_references(was, now, before, after, _clouds_of(new))
     yield from unsure_keys(was, now, before, after)
+    yield from lost_to_unread_pods(now, before, after)
     yield from lost_namesakes(was, now, before, after)
     yield from unknown_with_own_values(was, now, after)
     yield from unknown_in_objects(before, after)

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from skuref.base.core.wording import some
 from skuref.base.documents import Field, members_of
 from skuref.base.findings import codes
 from skuref.base.findings.finding import Finding, Level
-from skuref.base.kubernetes.pods import DEFAULT_NAMESPACE, Workload
+from skuref.base.kubernetes.pods import BUILT_IN_KINDS, DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
 from skuref.cluster.reading.definitions import ObjectName
-from skuref.cluster.repository.contents import Unread
+from skuref.cluster.repository.contents import Unread, names_in
 from skuref.cluster.review.edited_fields import containers_of
 from skuref.cluster.review.objects import ClusterObjects
 from skuref.cluster.review.pairing import (
@@ -148,6 +149,21 @@ def _newly_undefined(
                 yield _Undefined(now, reference, belongs_in_files=True)
             elif was and is_elsewhere and kind in _NAMESPACED:
                 yield _Undefined(now, reference, belongs_in_files=False)
+
+
+def lost_to_unread_pods(
+    new: Cluster, before: ClusterObjects, after: ClusterObjects
+) -> Iterator[Unread]:
+    """An entry for each object that goes, while a remote chart's values or an operator name it."""
+    named = {name: entry.file for entry in new.unread for name in entry.names}
+    for workload in new.workloads:
+        if workload.kind.lower() not in BUILT_IN_KINDS:
+            around = {k: v for k, v in workload.at.root.value.items() if k != "metadata"}
+            named |= dict.fromkeys(names_in(str(around)), workload.at.file)
+    for kind, name in product(_NAMESPACED, sorted(named)):
+        if (root := before.find(kind, name, "")) and not after.find(kind, name, ""):
+            reason = f"{kind} {name} is removed, and pods may need it: {named[name]} names it"
+            yield Unread.of_change(root, reason)
 
 
 def lost_namesakes(

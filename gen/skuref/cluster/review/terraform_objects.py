@@ -11,7 +11,9 @@ from skuref.cluster.repository.terraform.resources import as_tree
 from skuref.cluster.review.prerequisites import MEMBER
 from skuref.cluster.review.terraform_text import WrittenBlock, leaves_of, without_layout
 
-_NAMED_BY_PODS = re.compile(r"kubernetes_(secret|config_map|service_account|namespace)(_v1)?")
+_NAMED_BY_PODS = re.compile(
+    r"kubernetes_(secret|config_map|service_account|namespace|service)(_v1)?"
+)
 _PLAIN_TEXT = re.compile(r'"([\w.-]+)"')
 
 
@@ -23,7 +25,13 @@ def objects_in(blocks: Sequence[WrittenBlock]) -> Iterator[Manifest]:
             if plain := _PLAIN_TEXT.fullmatch(namespace):
                 metadata["namespace"] = plain[1]
             title = kind.title().replace("_", "")
-            tree = {"kind": title, "metadata": metadata, "data": dict.fromkeys(keys, ANY_TEXT)}
+            tree: dict[str, object] = {
+                "kind": title,
+                "metadata": metadata,
+                "data": dict.fromkeys(keys, ANY_TEXT),
+            }
+            if kind == "service":
+                tree["spec"] = {"selector": _selector(written) or None}
             line = written.block.line
             yield Manifest(title.lower(), Field(as_tree(tree, line), written.file, line))
 
@@ -32,6 +40,8 @@ def lost_objects(old: Sequence[WrittenBlock], new: Sequence[WrittenBlock]) -> It
     """Each Secret or the like that Terraform no longer makes under its name, with all its keys."""
     keys_now = {(name, written.instances): keys for written, name, keys in _objects_for_pods(new)}
     for written, name, keys in _objects_for_pods(old):
+        if name[0] == "service":
+            continue  # No pod needs one to start.
         if (name, written.instances) not in keys_now:
             state = "may be removed, or get another name or namespace"
         elif lost := keys - keys_now[name, written.instances]:
@@ -55,6 +65,16 @@ def _objects_for_pods(
             paths = (path for path, _ in leaves_of(written.block.node))
             keys = {path[1] for path in paths if path[0] in ("data", "binary_data") and path[1:]}
             yield written, (kind[1], namespace, _metadata(written, "name")), keys - {MEMBER}
+
+
+def _selector(written: WrittenBlock) -> dict[str, str]:
+    """A Service's selector. A value that is no plain text is a placeholder."""
+    selector = {}
+    for path, text in leaves_of(written.block.node):
+        if path[:2] == ("spec", "selector") and path[2:] and path[2] != MEMBER:
+            plain = _PLAIN_TEXT.fullmatch(written.module.written_out(text))
+            selector[path[2]] = plain[1] if plain else ANY_TEXT
+    return selector
 
 
 def _metadata(written: WrittenBlock, key: str) -> str:

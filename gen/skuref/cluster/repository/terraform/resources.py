@@ -32,7 +32,10 @@ _MANIFEST_ARGUMENTS = {
     _LOCAL_FILE: "content",
 }
 _SET_OPTIONS: dict[str, SetOption] = {"string": "--set-string", "literal": "--set-literal"}
-_WORKLOAD = re.compile(r"kubernetes_(deployment|stateful_set|daemon_?set|(cron_)?job|pod)(_v1)?")
+_WORKLOAD = re.compile(
+    r"kubernetes_(deployment|stateful_set|daemon_?set|(cron_)?job|pod|horizontal_pod_autoscaler)"
+    r"(_v\d\w*)?"
+)
 _PROVIDERS = {
     "aws": ("aws", "awscc"),
     "azure": ("azurerm", "azapi", "azure"),
@@ -106,7 +109,8 @@ def contents_of(resource: Resource) -> Contents:
     if resource.type in _MANIFEST_ARGUMENTS:
         return _manifests(resource)
     if _WORKLOAD.fullmatch(resource.type):
-        reason = f"{resource.address} is a workload written in HCL, which skuref does not read"
+        noun = "an autoscaler" if "autoscaler" in resource.type else "a workload"
+        reason = f"{resource.address} is {noun} written in HCL, which skuref does not read"
         unread = Unread.at(resource.arguments, "template", reason)
         return Contents(unread=[replace(unread, is_resource=True)])
     if resource.type == LAUNCH_TEMPLATE:
