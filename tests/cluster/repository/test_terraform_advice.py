@@ -187,3 +187,11 @@ def test_a_plan_names_the_fault_in_the_only_file_of_pools(repository):
     config = {"apiVersion": "eksctl.io/v1alpha5", "kind": "ClusterConfig", "nodeGroups": [group]}
     repository.write({"cluster.yaml": config, "app.yaml": [workload()]})
     assert "labels: must be a mapping" in run("plan", ".", status=2).output
+
+
+def test_a_gke_cluster_with_no_location_is_in_the_zone_of_its_provider(repository):
+    text = """provider "google" { zone = "us-central1-a" }
+    resource "google_container_cluster" "main" { initial_node_count = 2 }
+    """
+    repository.write({"main.tf": text, "app.yaml": [workload()]})
+    assert run("plan", ".").output.startswith("1 pod on 2 nodes")

@@ -291,3 +291,15 @@ def test_a_larger_pod_may_not_fit_where_the_reservations_are_unknown(
     before = {"eks.yaml": [config], "app.yaml": [workload()]}
     reason = "skuref knows too little of pool web to tell whether Deployment app fits"
     assert reasons_for(before, {"app.yaml": [workload(memory=memory)]}) == [reason] * is_larger
+
+
+@pytest.mark.parametrize("size", [0, 1])
+def test_karpenter_needs_a_node_group_to_run_on(reasons_for, size):
+    after = groups("web")
+    after["managedNodeGroups"][0] |= {"desiredCapacity": size, "minSize": 0, "maxSize": 2}
+    before = {"eks.yaml": [groups("web")], "pool.yaml": [POOL], "app.yaml": [workload()]}
+    reason = (
+        "no node group starts with a node now. Unless Karpenter runs elsewhere, no node is "
+        "launched for pool"
+    )
+    assert reasons_for(before, {"eks.yaml": [after]}) == ([] if size else [reason])

@@ -80,6 +80,7 @@ def unchecked_in_change(
     yield from launching.unknown_without_autoscaler(was, now)
     yield from changed_controllers(was, now, before, after)
     yield from system_pods.unknown_for_add_ons(was, now)
+    yield from system_pods.karpenter_without_host(was, now)
     yield from system_pods.autoscalers_without_node(old.schedule, new.schedule)
     yield from system_pods.undersized_groups(old.schedule, new.schedule)
     yield from daemon_sets.without_device_plugin(old.schedule, new.schedule)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from skuref.base.core.wording import some
 from skuref.base.documents import Field
 from skuref.base.kubernetes.controller import autoscaler_container
 from skuref.base.kubernetes.manifests import Manifest
@@ -50,6 +51,19 @@ def _takes_add_ons(pool: NodePool) -> bool:
         taint.effect == PREFER_NO_SCHEDULE or taint.key in _TOLERATED_BY_ADD_ONS
         for taint in pool.taints or ()
     )
+
+
+def karpenter_without_host(old: Cluster, new: Cluster) -> Iterator[Unread]:
+    """An entry if NodePools lose the last node group that starts with a node."""
+    pools = [pool for pool in new.pools if not pool.group]
+    had, has = ([p for p in side.pools if p.group and p.group.size != 0] for side in (old, new))
+    is_in_files = any(c.at == pod.at for c in new.controllers for pod in new.workloads)
+    if pools and had and not has and not is_in_files:
+        reason = (
+            "no node group starts with a node now. Unless Karpenter runs elsewhere, no node is "
+            f"launched for {some([pool.name for pool in pools])}"
+        )
+        yield Unread.of_change(pools[0].at, reason)
 
 
 def autoscalers_without_node(old: Schedule, new: Schedule) -> Iterator[Unread]:

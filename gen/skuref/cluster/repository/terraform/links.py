@@ -44,6 +44,8 @@ def link(resources: Sequence[Resource], *, is_plan: bool = False) -> Contents:
     contents = Contents()
     clusters = [resource for resource in resources if resource.type in control_plane_kinds()]
     templates = [resource for resource in resources if resource.type == LAUNCH_TEMPLATE]
+    for cluster in clusters:
+        _take_zone_of_provider(cluster)
     _name_clusters(clusters)
     for resource in resources:
         # A fault in the arguments is reported when the pools are read.
@@ -104,6 +106,20 @@ def _scope(resource: Resource) -> dict[str, str]:
         if text and ANY_TEXT not in text:
             scope[key] = text.lower().replace(" ", "")
     return scope
+
+
+def _take_zone_of_provider(cluster: Resource) -> None:
+    """Google's provider puts a cluster that states no place in the provider's own zone.
+
+    Some of its releases prefer its region, so beside one the place stays unknown.
+    """
+    arguments = cluster.arguments
+    if cluster.provider is None or arguments.find("location|zone|zones|region"):
+        return
+    zone, region = (cluster.provider.arguments.get(key) for key in ("zone", "region"))
+    if zone and not region:
+        arguments.value["location"] = zone.value
+        arguments.value.lines["location"] = arguments.line
 
 
 def _manifest(resource: Resource) -> Manifest:
