@@ -144,3 +144,14 @@ def test_a_service_stops_selecting_pods(review, selector, is_lost):
     findings = review(files({"app": "app"}), files(selector))["findings"]
     message = "Service web no longer selects Deployment app, or any other pod."
     assert [finding["message"] for finding in findings] == [message] * is_lost
+
+
+def test_eksctl_stops_making_an_account(review):
+    def files(name):
+        config = groups("web") | {"iam": {"serviceAccounts": [{"metadata": {"name": name}}]}}
+        return {"all.yaml": [config, workload(serviceAccountName="api")]}
+
+    assert [f["message"] for f in review(files("api"), files("web"))["findings"]] == [
+        "Deployment app needs ServiceAccount api, which this change removes. Without it, its pods "
+        "cannot be created."
+    ]

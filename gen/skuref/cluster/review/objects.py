@@ -26,6 +26,10 @@ class ClusterObjects:
             if kind in _SECRET_NAMES:
                 kind, name = "secret", root.get(*_SECRET_NAMES[kind]) or name
             self._by_kind[kind][str(name.value)].append(root)
+            for account in members_of(root.get("iam", "serviceAccounts")):  # eksctl makes these.
+                if str(account.get("roleOnly").value).lower() != "true":
+                    stated = str(account.get("metadata", "name").value)
+                    self._by_kind["serviceaccount"][stated].append(account)
             for synced in members_of(root.get("spec", "secretObjects")):  # A SecretProviderClass's
                 self._by_kind["secret"][str(synced.get("secretName").value)].append(root)
 

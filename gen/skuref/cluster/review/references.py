@@ -12,7 +12,6 @@ from skuref.base.findings.finding import Finding, Level
 from skuref.base.kubernetes.pods import BUILT_IN_KINDS, DEFAULT_NAMESPACE, Workload
 from skuref.cluster.explain.coverage import FAULTS
 from skuref.cluster.reading.cluster import Cluster
-from skuref.cluster.reading.definitions import ObjectName
 from skuref.cluster.repository.contents import Unread, names_in
 from skuref.cluster.review.edited_fields import containers_of
 from skuref.cluster.review.objects import ClusterObjects
@@ -191,7 +190,7 @@ def unsure_namespaces(
     for workload, found, namespaces in _half_stated(new, after):
         if namespaces not in known:
             reason = (
-                f"{workload.title} needs {ObjectName.of(found)}, and only one of the two states a "
+                f"{workload.title} needs {found}, and only one of the two states a "
                 "namespace. Its pods cannot start unless both are in the same one"
             )
             yield Unread.of_change(workload.at, reason)
@@ -199,7 +198,7 @@ def unsure_namespaces(
 
 def _half_stated(
     cluster: Cluster, objects: ClusterObjects
-) -> Iterator[tuple[Workload, Field, tuple[str, str]]]:
+) -> Iterator[tuple[Workload, str, tuple[str, str]]]:
     """Each such workload and object, with their namespaces. The default one counts as unstated."""
     for workload in (*cluster.workloads, *cluster.daemon_sets):
         for kind, field in _naming_fields(workload):
@@ -210,7 +209,8 @@ def _half_stated(
                     for root in (workload.at.root, found)
                 )
                 if own != theirs:
-                    yield workload, found, (own, theirs)
+                    prefix = "" if theirs == DEFAULT_NAMESPACE else f"{theirs}/"
+                    yield workload, f"{kind} {prefix}{_name_in(field)}", (own, theirs)
 
 
 def _always_defined(references: list[_Reference]) -> set[str]:
