@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.commands import git, run_json
@@ -5,14 +7,16 @@ from tests.support.commands import git, run_json
 
 @pytest.fixture
 def review(repository):
-    """Commits some files, writes others over them, and reviews the difference."""
+    """Commits some files, writes others over them or moves some, and reviews the difference."""
 
-    def answer(before, after):
+    def answer(before, after, moves=()):
         repository.write(before)
         git("init")
         git("add", ".")
         git("commit", "-m", "Start")
         repository.write(after)
+        for old, new in moves:
+            os.renames(old, new)
         arguments = ("explain", ".", "--base=git:HEAD")
         return run_json(*arguments, status=None, sources=repository.sources)
 

@@ -1,7 +1,5 @@
 """Only the cluster knows whether a source exists, so a changed reference is never "no change"."""
 
-import os
-
 import pytest
 
 from tests.support.commands import git, run_json
@@ -112,19 +110,16 @@ def test_argo_cd_creates_and_labels_a_namespace(review, namespace, level, codes)
     assert sorted({finding["code"] for finding in findings}) == codes
 
 
-def test_a_file_leaves_a_folder_that_a_remote_chart_names(repository):
+def test_a_file_leaves_a_folder_that_a_remote_chart_names(review):
     release = """resource "helm_release" "apps" {
       chart  = "argocd-apps"
       values = [yamlencode({ applications = { root = { source = { path = "apps" } } } })]
     }
     """
     apps = {f"apps/{name}.yaml": [workload(name=name)] for name in ("web", "api")}
-    repository.write({"main.tf": release, "pool.yaml": pool_of("m5.large")} | apps)
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    os.renames("apps/web.yaml", "apps-off/web.yaml")
-    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    before = {"main.tf": release, "pool.yaml": pool_of("m5.large")} | apps
+    answer = review(before, {}, moves=[("apps/web.yaml", "apps-off/web.yaml")])
+    assert not answer["failed"]
     assert [entry["reason"] for entry in answer["unchecked"]] == [
         "Deployment web leaves apps. If Argo CD deploys that folder, it may delete what is no "
         "longer there"

@@ -1,11 +1,8 @@
 """Changes that come to rely on what Terraform, an ApplicationSet or a person makes."""
 
-import os
-
 import pytest
 
 from tests.cluster.review.test_group_rules import eks
-from tests.support.commands import git, run_json
 from tests.support.manifests import dump, pool, resource, workload
 from tests.support.repositories import CHART, application
 
@@ -94,13 +91,10 @@ def test_an_application_set_has_values_of_its_own(reasons_for, path, helm, edit,
     assert reasons_for(before, chart(**edit)) == [reason] * is_unchecked
 
 
-def test_a_folder_that_an_application_set_names_is_renamed(repository):
-    repository.write({"all.yaml": [pool(), application_set("./charts/web")]} | chart())
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    os.renames("charts/web", "charts/site")
-    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+def test_a_folder_that_an_application_set_names_is_renamed(review):
+    before = {"all.yaml": [pool(), application_set("./charts/web")]} | chart()
+    answer = review(before, {}, moves=[("charts/web", "charts/site")])
+    assert not answer["failed"]
     assert [entry["reason"] for entry in answer["unchecked"]] == [
         "ApplicationSet web deploys ./charts/web, which this change removes"
     ]
@@ -270,19 +264,16 @@ def test_a_cluster_takes_its_region_from_a_resource_group(review, group, key, va
 
 
 @pytest.mark.parametrize("moved", ["pools/gpu.yml", "pools/more/gpu.yaml", "pools/other.yaml"])
-def test_a_file_moves_out_of_what_terraform_applies(repository, moved):
+def test_a_file_moves_out_of_what_terraform_applies(review, moved):
     text = """resource "kubectl_manifest" "pools" {
       for_each  = fileset("${path.module}/pools", "*.yaml")
       yaml_body = file("${path.module}/pools/${each.value}")
     }
     """
     pools = {f"pools/{name}.yaml": [pool(name=name)] for name in ("web", "gpu")}
-    repository.write({"main.tf": text} | pools)
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    os.renames("pools/gpu.yaml", moved)
-    answer = run_json("explain", ".", "--base=git:HEAD", sources=repository.sources)
+    before = {"main.tf": text} | pools
+    answer = review(before, {}, moves=[("pools/gpu.yaml", moved)])
+    assert not answer["failed"]
     [entry] = answer["unchecked"]
     if moved == "pools/other.yaml":  # Its key changes, and so does its address.
         assert "so Terraform destroys it and creates another" in entry["reason"]

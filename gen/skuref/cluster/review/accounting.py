@@ -161,9 +161,7 @@ def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> 
                 reason = "it changes an instance type or a node count that is in no known pool"
                 yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
             continue
-        if pair.is_terraform and "".join(before).replace(" ", "") == "".join(after).replace(
-            " ", ""
-        ):
+        if pair.is_terraform and _without_spaces(before) == _without_spaces(after):
             continue  # It is only formatted anew.
         if is_harmless_file(inside) or is_harmless_edit(inside, before, after):
             continue
@@ -175,6 +173,10 @@ def unchecked_files(changed: Sequence[FilePair], old: Account, new: Account) -> 
         if pair.is_terraform and path in side.opened:
             reason = f"it {state}, and may affect a part of its module that skuref could not read"
         yield Unread(file=side.tree.name_of(path), reason=reason, cause="changed")
+
+
+def _without_spaces(lines: list[str]) -> str:
+    return "".join(lines).replace(" ", "")
 
 
 def _changes_objects(old: Account, new: Account, earlier: Path, current: Path) -> bool:

@@ -18,10 +18,15 @@ _RENDERED_ANYWAY = re.compile(r"values(-[^/]+)?\.ya?ml")
 """Matches the files with which a chart is rendered although nothing is known to install it."""
 
 
-def lost_folders(old: Account, new: Account) -> Iterator[Unread]:
+def changed_folders(old: Account, new: Account) -> list[Unread]:
+    """The folders that are gone or, if there is none, the objects that leave one."""
+    objects = ClusterObjects(m for part in new.parts for m in part.contents.manifests)
+    return list(_lost_folders(old, new, objects)) or list(_moved_out(old, new, objects))
+
+
+def _lost_folders(old: Account, new: Account, objects: ClusterObjects) -> Iterator[Unread]:
     """An entry for each path that led to manifests, and no longer does."""
     before, after = ({path.parent for path in side.opened} for side in (old, new))
-    objects = ClusterObjects(m for part in new.parts for m in part.contents.manifests)
     for root in dict.fromkeys(objects.of_kind("ApplicationSet")):
         for path in _paths_in(root):
             if _is_among(path.value, before) and not _is_among(path.value, after):
@@ -29,9 +34,8 @@ def lost_folders(old: Account, new: Account) -> Iterator[Unread]:
                 yield Unread.of_change(path, reason)
 
 
-def moved_out_of_folders(old: Account, new: Account) -> Iterator[Unread]:
+def _moved_out(old: Account, new: Account, objects: ClusterObjects) -> Iterator[Unread]:
     """An entry for each such folder that loses objects which the repository still has."""
-    objects = ClusterObjects(m for part in new.parts for m in part.contents.manifests)
     paths = {path.value for root in objects.of_kind("ApplicationSet") for path in _paths_in(root)}
     paths.update(p for part in new.parts for entry in part.contents.unread for p in entry.paths)
     for path in sorted(paths):

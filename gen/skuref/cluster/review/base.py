@@ -33,7 +33,7 @@ from skuref.cluster.repository.search import (
 from skuref.cluster.repository.tree import Tree
 from skuref.cluster.review import accounting
 from skuref.cluster.review.accounting import Account, FilePair
-from skuref.cluster.review.application_sets import lost_folders, moved_out_of_folders
+from skuref.cluster.review.application_sets import changed_folders
 from skuref.cluster.review.gitops_sources import (
     changed_destinations,
     changed_sources,
@@ -131,7 +131,7 @@ def _sides(
     changed = [file for file in compared if file.lines[0] != file.lines[1]]
     earlier_texts = {tuple(file.lines[0]) for file in changed}
     edited = (file.after for file in changed if tuple(file.lines[1]) not in earlier_texts)
-    blocks = _unchecked_blocks(changed, old, new)
+    blocks, from_terraform = _in_terraform(changed, old, new)
     named = {entry.file for entry in blocks}
     of_files = accounting.unchecked_files(changed, old, new)
     unchecked = [entry for entry in of_files if entry.file not in named]
@@ -139,7 +139,7 @@ def _sides(
     unchecked += [*changed_sources(old.tree, new.tree), *lost_dependencies(old.tree, new.tree)]
     unchecked += [*changed_destinations(old.tree, new.tree), *new_cycles(old.tree, new.tree)]
     unchecked += renamed_deployers(old.tree, new.tree)
-    unchecked += list(lost_folders(old, new)) or moved_out_of_folders(old, new)
+    unchecked += changed_folders(old, new)
     undeployed = list(orphans(compared, old, new))
     unchecked += [*newly_suspended(old.tree, new.tree), *undeployed]
     return Sides(
@@ -149,7 +149,7 @@ def _sides(
         unchecked,
         accounting.broken_renderings(compared, old, new),
         old.parts_by_cluster | new.parts_by_cluster,
-        _from_terraform(old) | _from_terraform(new),
+        from_terraform,
         frozenset(entry.file for entry in undeployed),
         {workload.at for workload in regrouped_workloads(pairs)},
     )
@@ -160,23 +160,23 @@ def _account(side: _Side, manifests: Manifests) -> Account:
     return Account(side.tree, manifests.shares(side.locations, repository))
 
 
-def _unchecked_blocks(changed: list[FilePair], old: Account, new: Account) -> list[Unread]:
-    """Without the `terraform` extra no .tf file is read, so each changed one is unchecked whole."""
+def _in_terraform(
+    changed: list[FilePair], old: Account, new: Account
+) -> tuple[list[Unread], dict[Cluster, list[Manifest]]]:
+    """The unchecked blocks, and the objects that Terraform makes for each cluster's pods.
+
+    Without the `terraform` extra no .tf file is read, so each changed one is unchecked whole.
+    """
     if not terraform.is_installed():
-        return []
+        return [], {}
     from skuref.cluster.review.terraform_changes import unchecked_in_terraform
-
-    return unchecked_in_terraform(changed, old, new)
-
-
-def _from_terraform(side: Account) -> dict[Cluster, list[Manifest]]:
-    if not terraform.is_installed():
-        return {}
     from skuref.cluster.review.terraform_objects import objects_in
     from skuref.cluster.review.terraform_text import written_blocks
 
-    objects = list(objects_in(written_blocks(side)))
-    return dict.fromkeys(side.clusters, objects)
+    before, after = written_blocks(old), written_blocks(new)
+    had, has = list(objects_in(before)), list(objects_in(after))
+    objects = dict.fromkeys(old.clusters, had) | dict.fromkeys(new.clusters, has)
+    return unchecked_in_terraform(changed, old, new, before, after), objects
 
 
 def _files_of_copies(

@@ -249,7 +249,7 @@ def _mounts(cluster: Cluster, objects: ClusterObjects) -> Iterator[_Mount]:
 
 
 def _doubts(cluster: Cluster, objects: ClusterObjects, clouds: Collection[str]) -> Iterator[_Doubt]:
-    mounts = list(_mounts(cluster, objects))
+    mounts, has_one_node = list(_mounts(cluster, objects)), _has_one_node(cluster)
     most = {
         workload: scaler.max_replicas
         for scaler, workload in with_workloads(cluster.autoscalers, cluster.workloads)
@@ -272,7 +272,7 @@ def _doubts(cluster: Cluster, objects: ClusterObjects, clouds: Collection[str]) 
             yield _Doubt("no class", claim or workload.at, reason)
         is_file_system = _FILE_SYSTEM.search(driver) is not None
         sharing = pods[workload.namespace, name] if name else 1
-        may_lie_apart = not (is_file_system or _has_one_node(cluster))
+        may_lie_apart = not (is_file_system or has_one_node)
         for field in members_of(claim.get("accessModes")):
             mode = str(field.value)
             if mode not in ("ReadWriteOnce", "ReadWriteOncePod") and not is_file_system:

@@ -29,7 +29,7 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
     deployed = {path for part in new.parts if part.is_deployed for path in part.contents.used}
     undeployed = _deployed_objects(old) - _deployed_objects(new)
     # A file that has moved out of a module's or an overlay's reach has no counterpart in the base.
-    set_loose = _included_objects(old) - _included_objects(new)
+    undeployed |= _included_objects(old) - _included_objects(new)
     places = set()
     for part in new.parts:
         if part.is_deployed or not part.found_at:
@@ -39,9 +39,7 @@ def orphans(files: Sequence[FilePair], old: Account, new: Account) -> Iterator[U
             (earlier.get(path) or old.tree.path_of(new.tree.name_of(path))) in included
             for path in _own_files(part, new) - deployed
         )
-        if (was_included and (objects or part.contents.unread)) or _names(objects) & (
-            undeployed | set_loose
-        ):
+        if (was_included and (objects or part.contents.unread)) or _names(objects) & undeployed:
             places.add(part.found_at)
     for place in sorted(places):
         yield Unread(file=place, reason=_REASON, cause="changed")

@@ -11,12 +11,17 @@ from skuref.cluster.review.terraform_identity import recreated
 from skuref.cluster.review.terraform_objects import lost_objects
 from skuref.cluster.review.terraform_prerequisites import prerequisites_in
 from skuref.cluster.review.terraform_references import lost_subnets, replaced_references
-from skuref.cluster.review.terraform_text import written_blocks
+from skuref.cluster.review.terraform_text import WrittenBlock
 
 
-def unchecked_in_terraform(changed: Sequence[FilePair], old: Account, new: Account) -> list[Unread]:
+def unchecked_in_terraform(
+    changed: Sequence[FilePair],
+    old: Account,
+    new: Account,
+    before: Sequence[WrittenBlock],
+    after: Sequence[WrittenBlock],
+) -> list[Unread]:
     """The first entry for each place. A module that is called twice would give each one twice."""
-    before, after = written_blocks(old), written_blocks(new)
     entries = list(recreated(old, new, before, after))
     if any(pair.is_terraform for pair in changed):
         groups = {pool.at.key for cluster in old.clusters for pool in cluster.pools}
